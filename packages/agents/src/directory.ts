@@ -1,0 +1,23 @@
+import type { Member } from "@muster/schema";
+
+/** Finds the member behind a name as a source or a person wrote it. */
+export type Directory = (name: string) => string | undefined;
+
+export function foldName(name: string): string {
+  return name.trim().replace(/^@/, "").toLowerCase();
+}
+
+export function directoryOf(members: Pick<Member, "name" | "aliases">[]): Directory {
+  const exact = new Map<string, string>();
+  const firstNames = new Map<string, string | undefined>();
+  for (const { name, aliases } of members) {
+    for (const alias of [name, ...aliases].map(foldName)) {
+      exact.set(alias, name);
+      const first = /^(\p{L}+) \p{L}/u.exec(alias)?.[1];
+      // A first name that two members share names neither.
+      if (first) firstNames.set(first, firstNames.has(first) && firstNames.get(first) !== name ? undefined : name);
+    }
+  }
+  for (const { name } of members) exact.set(foldName(name), name);
+  return (name) => exact.get(foldName(name)) ?? firstNames.get(foldName(name));
+}

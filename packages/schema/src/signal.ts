@@ -1,0 +1,94 @@
+import type { MemberProfile } from "./member.ts";
+import type { Due, Instant } from "./time.ts";
+import type { SignalKind, SourceState, TaskType, Urgency } from "./vocabulary.ts";
+
+/** One version of one thing. Its text is well-formed and free of NUL. People are named as the source names them. */
+export interface Signal extends EventDetails {
+  source: string;
+  id: string;
+  kind: SignalKind;
+  title: string;
+  body: string;
+  /** The time of this version. */
+  at: Instant;
+  state: SourceState;
+  /** When the item was opened or this episode of the alert began. */
+  created?: Instant;
+  author?: string;
+  url?: string;
+  /** Shared by a conversation within its source: the id of its first message, or of the item commented on. */
+  thread?: string;
+  assignee?: string;
+  due?: Due;
+  urgency?: Urgency;
+  type?: TaskType;
+  estimate_minutes?: number;
+  labels?: string[];
+  to?: string[];
+  cc?: string[];
+  reviewers?: string[];
+  /** Names beside `id` and `url` by which others refer to it, such as `PROJ-12`. */
+  keys?: string[];
+  /** Ids, keys or URLs of other items, as are the next three. */
+  links?: string[];
+  blocked_by?: string[];
+  /** What a pull request is the work for. */
+  fixes?: string[];
+  /** What is finished because this commit or pull request reached the default branch. */
+  closes?: string[];
+  /** Why its tracker holds it as `blocked`. */
+  waiting_on?: string;
+  /** The alert group. */
+  group?: string;
+  /** An auto-reply, bounce, newsletter or bot message. */
+  automated?: boolean;
+  private?: boolean;
+  capture?: { key?: string };
+}
+
+export interface EventDetails {
+  /** Dates for an all-day event, whose `end` is the day after its last. */
+  start?: Due;
+  end?: Due;
+  attendees?: string[];
+  declined?: string[];
+  /** An RFC 5545 rule such as `FREQ=WEEKLY;BYDAY=MO`, expanded in `timezone`. */
+  recurrence?: string;
+  timezone?: string;
+  /** Starts that the rule yields but that do not take place. A moved occurrence is a signal of its own. */
+  except?: Due[];
+  /** Starts beside the rule's. */
+  also?: Due[];
+  free?: boolean;
+  out_of_office?: boolean;
+  /** From someone's own calendar, so it is theirs whoever else attends. */
+  personal?: boolean;
+}
+
+/** As a reader gives it: with no time of its own, it takes its arrival's. */
+export type IncomingSignal = Omit<Signal, "at"> & { at?: Instant };
+
+/** Bytes as they arrived: a file, a part of one, or a request's body. */
+export interface Delivery {
+  name: string;
+  bytes: Uint8Array;
+  /** The line of the file on which these bytes begin. */
+  line?: number;
+  /** What a reader needs that is not in the bytes, such as a webhook's event header. Never a secret. */
+  hints?: Record<string, string>;
+}
+
+export interface Reject {
+  file: string;
+  line: number | null;
+  cause: string;
+  raw: Uint8Array;
+}
+
+export interface Reading {
+  /** `raw` is the record as it was written, unless the signal itself keeps all of that. */
+  signals: { signal: IncomingSignal; raw?: Uint8Array }[];
+  members: MemberProfile[];
+  rejects: Reject[];
+  warnings: string[];
+}

@@ -1,0 +1,34 @@
+export const signalKinds = ["issue", "pull_request", "alert", "email", "message", "meeting", "event", "note"] as const;
+export type SignalKind = (typeof signalKinds)[number];
+
+/** What a source says of its own item. */
+export const sourceStates = ["open", "in_progress", "backlog", "blocked", "done", "dismissed"] as const;
+export type SourceState = (typeof sourceStates)[number];
+
+export const statuses = ["triage", "backlog", "todo", "in_progress", "done", "dismissed"] as const;
+export type Status = (typeof statuses)[number];
+
+export const taskTypes = ["bug", "incident", "security", "feature", "review", "chore", "question"] as const;
+export type TaskType = (typeof taskTypes)[number];
+
+export const taskKinds = ["ship", "scout"] as const;
+export type TaskKind = (typeof taskKinds)[number];
+
+/** From least to most. */
+export const urgencies = ["low", "medium", "high", "critical"] as const;
+export type Urgency = (typeof urgencies)[number];
+
+/** The queue sorts by tier, then score, then age. */
+export const tiers = { live: 0, pinned: 1, critical: 2, normal: 3, backlog: 4, closed: 5 } as const;
+export type Tier = (typeof tiers)[keyof typeof tiers];
+
+export const agentNames = ["ingest", "extract", "fuse", "audit", "rank", "plan"] as const;
+export type AgentName = (typeof agentNames)[number];
+
+export function isClosed(state: SourceState | Status): boolean {
+  return state === "done" || state === "dismissed";
+}
+
+export function taskKey(number: number): string {
+  return `MU-${number}`;
+}
