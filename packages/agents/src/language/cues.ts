@@ -1,0 +1,37 @@
+import { words } from "./pattern.ts";
+
+// Every exported pattern is global: test it with `affirms` or `mentions`.
+
+/** Something that people rely on cannot be used. */
+export const OUTAGE = words(
+  "outages?",
+  "(?:is|are|went|gone|be|been|it's|we're)(?: (?:still|now|completely|totally|hard|currently|all))? (?:down(?! (?:to|by|from|\\d|with|the|in the (?:list|file)))|offline|unreachable)",
+  "(?:prod|production|site|website|service|api|app|database|db|checkout|login) (?:is )?(?:down|unavailable)",
+  "(?:customers|users|nobody|no one|everyone)(?: \\w+){0,2} (?:can't|cannot|can|unable to) (?:log ?in|sign ?in|check ?out|pay)",
+);
+
+export const SECURITY = words(
+  "vulnerab(?:le|ility|ilities)|CVE-\\d+-\\d+|CVEs?|XSS|CSRF|SSRF|RCE|exploit(?:s|ed|able)?|breach(?:ed)?|phishing|malware",
+  "(?:sql|command|code) injection|cross-site scripting|remote code execution|privilege escalation|auth(?:entication)? bypass",
+  "security (?:hole|flaw|issue|bug|incident|patch|fix|advisory|risk)",
+  "(?:leaked|exposed|compromised) (?:\\w+ )?(?:credentials?|secrets?|tokens?|keys?|passwords?|accounts?)",
+);
+
+export const CRITICAL_WORDS = words("p0|sev[ -]?[01]|severity[ :-]{1,2}[01]");
+
+export const URGENT_WORDS = words(
+  "p1|sev[ -]?2|urgent(?:ly)?|asap|as soon as possible|immediately|right away|emergency|(?:high|top|highest)[ -]priority",
+  "(?:is|it's|as) critical|time[ -]sensitive",
+);
+
+export const RELAXED_WORDS = words(
+  "p[34]|low[ -]priority|no (?:rush|hurry)|not urgent|nice[ -]to[ -]have|when(?:ever)? you (?:get|have) (?:a chance|time|a moment)",
+);
+
+const FILLER =
+  /^(?:to ?do|tbd|tba|wip|n\/?a|none|nothing|misc|test(?:ing)?|untitled|no (?:title|subject|action items?)|action items?|next steps?|(?:see|as|same as) (?:above|below|attached|discussed)|(?:fix|do|check|handle|look (?:at|into)|take care of|work on|follow up on) (?:it|this|that|these|stuff|things)|follow[ -]?up|take a look|have a look|bug|issue|problem|help|question|update|fix|stuff|things)$/i;
+
+/** Whether a title says nothing of its work. */
+export function isFiller(title: string): boolean {
+  return title.length < 40 && FILLER.test(title.replace(/^[\s\p{P}]+|[\s\p{P}]+$/gu, ""));
+}
