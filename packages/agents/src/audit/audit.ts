@@ -1,0 +1,32 @@
+import type { Audit, Dossier } from "@muster/schema";
+import { meanBy } from "es-toolkit";
+import { dimensions } from "./dimensions.ts";
+import { excerpt } from "./excerpt.ts";
+
+const ACTIONABLE_FROM = 55;
+const CHARACTERS_READ = 6000;
+
+/** Says whether someone could start on the task as it is written, and if not, what to ask. */
+export function auditTask(task: Dossier): Audit {
+  const report = { task, text: `${task.title}\n${excerpt(task.text, CHARACTERS_READ)}` };
+  const marks = dimensions
+    .filter(({ types }) => types.includes(task.type))
+    .map((dimension) => ({
+      dimension,
+      score: dimension.levels.find(({ when }) => when(report))?.score ?? dimension.otherwise,
+    }));
+  const score = Math.round(meanBy(marks, (mark) => mark.score));
+  const gaps = marks.filter((mark) => mark.score === mark.dimension.otherwise).map((mark) => mark.dimension);
+  return {
+    score,
+    verdict: verdictOf(task, score),
+    missing: gaps.map((gap) => gap.lack),
+    questions: score < ACTIONABLE_FROM ? gaps.map((gap) => gap.question) : [],
+    dimensions: Object.fromEntries(marks.map((mark) => [mark.dimension.name, mark.score])),
+  };
+}
+
+function verdictOf(task: Dossier, score: number): Audit["verdict"] {
+  if (task.blocked_by.length > 0 || task.waiting_on !== null) return "blocked";
+  return score >= ACTIONABLE_FROM ? "actionable" : "needs_info";
+}
