@@ -6,18 +6,27 @@ const STOP_WORDS = new Set(
 );
 
 const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}ー]`;
+const IS_UNSPACED = new RegExp(UNSPACED, "v");
+
+/** Runs are bounded, so that megabytes without a space cannot overflow the matcher's stack. */
 const PART = new RegExp(
-  String.raw`(${UNSPACED}+)|\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|\p{N}+|[[\p{L}\p{M}]--[\p{Lu}\p{Ll}${UNSPACED}]]+`,
+  [
+    String.raw`\p{Lu}?\p{Ll}[\p{Ll}\p{M}]{0,99}`,
+    String.raw`\p{Lu}{1,100}(?:s(?!\p{Ll}))?(?!\p{Ll})`,
+    String.raw`\p{N}{1,100}(?:\.\p{N}{1,100}){0,9}`,
+    `${UNSPACED}{1,100}`,
+    String.raw`[[\p{L}\p{M}]--[\p{Lu}\p{Ll}${UNSPACED}]]{1,100}`,
+  ].join("|"),
   "gv",
 );
 
 /** Makes "fails", "failed" and "failing" one word. The result need not be a word of English. */
 function stem(word: string): string {
-  if (word.length < 4 || word.length > 30) return word;
+  if (word.length < 4) return word;
   return word
     .replace(/(?<=..)ie[sd]$/, "y")
-    .replace(/(?<=[^sui])s$/, "")
-    .replace(/(?<=[aeiouy].*)(?<=...)(?:ing|ed)$|(?<=...)e$/, "")
+    .replace(/(?<=[^su])s$/, "")
+    .replace(/(?<=...)(?:ing|(?<!e)ed|e)$/, "")
     .replace(/(?<=..)([b-df-hj-np-tv-z])\1$/, "$1");
 }
 
@@ -27,11 +36,35 @@ function characterPairs(run: string): string[] {
   return characters.length === 1 ? characters : characters.slice(1).map((next, at) => characters[at] + next);
 }
 
-/** The words that tell texts apart, in order: identifiers split, in lower case, stemmed, without stop words. */
+function normalize(part: string): string[] {
+  if (IS_UNSPACED.test(part)) return characterPairs(part);
+  const word = part.toLowerCase();
+  return STOP_WORDS.has(word) ? [] : [stem(word)];
+}
+
+/** V8 keeps a longer substring as a view, which holds its whole text in memory. */
+export const LONGEST_COPY = 12;
+const MOST_REMEMBERED = 50_000;
+const remembered = new Map<string, readonly string[]>();
+
+/** What one of a text's `parts` comes to: nothing for a stop word, and several words in an unspaced script. */
+export function wordsOfPart(part: string): readonly string[] {
+  const known = remembered.get(part);
+  if (known) return known;
+  const found = normalize(part);
+  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
+  if (part.length <= LONGEST_COPY) remembered.set(part, found);
+  return found;
+}
+
+/** A text cut into words as they are written. Identifiers are split, and a version such as 3.2.1 stays whole. */
+export function parts(text: string): string[] {
+  return text.normalize("NFKC").match(PART) ?? [];
+}
+
+/** The words that tell texts apart, in order: in lower case, stemmed, and without stop words. */
 export function words(text: string): string[] {
-  return [...text.normalize("NFKC").matchAll(PART)].flatMap(([part, unspaced]) => {
-    if (unspaced) return characterPairs(unspaced);
-    const word = part.toLowerCase();
-    return STOP_WORDS.has(word) ? [] : stem(word);
-  });
+  const found: string[] = [];
+  for (const part of parts(text)) for (const word of wordsOfPart(part)) found.push(word);
+  return found;
 }
