@@ -1,0 +1,97 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { type Delivery, type MemberProfile, member, messageOf, type Reading } from "@muster/schema";
+import { z } from "zod";
+import { type Draft, finish, type Setting, wellFormed } from "./draft.ts";
+import { limits } from "./limits.ts";
+import { lineCounter } from "./lines.ts";
+
+/** One record of a delivery. */
+export interface Place {
+  line: number | null;
+  raw: string | Uint8Array;
+}
+
+const profile = member.partial().required({ name: true });
+
+/** UTF-8, or what a byte order mark says. */
+export function decode(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes, "utf-8");
+}
+
+/** What a reader is handed: one delivery, and the reading that is made of it. */
+export class Intake implements Setting {
+  readonly reading: Reading = { signals: [], members: [], rejects: [], warnings: [] };
+  readonly delivery: Delivery;
+  readonly hints: Record<string, string | undefined>;
+  readonly zone: string;
+  readonly firstLine: number;
+  readonly #warned = new Set<string>();
+  #line: number | null = null;
+
+  constructor(delivery: Delivery, zone: string) {
+    this.delivery = delivery;
+    this.hints = delivery.hints ?? {};
+    this.zone = zone;
+    this.firstLine = delivery.line ?? 1;
+  }
+
+  /** The whole delivery as one record. */
+  get whole(): Place {
+    return { line: this.delivery.line ?? null, raw: this.delivery.bytes };
+  }
+
+  text(): string {
+    const text = decode(this.delivery.bytes);
+    const damage = text.indexOf("\uFFFD");
+    if (damage !== -1) {
+      this.#line = lineCounter(text, this.firstLine)(damage);
+      this.warn("Some characters are unreadable. Save the file as UTF-8.");
+    }
+    return text;
+  }
+
+  /** Reads one record, which fails alone. Its signals keep its raw bytes, unless `keepRaw` is false. */
+  take(place: Place, read: () => Draft[], keepRaw = true): void {
+    this.#line = place.line;
+    try {
+      const signals = read().map((draft) => finish(draft, this));
+      const raw = keepRaw && signals.length > 0 ? bytesOf(place) : undefined;
+      for (const [index, signal] of signals.entries()) {
+        // A private event is stored as busy time only, and a record that holds many signals is stored once.
+        const bare = !raw || index > 0 || (signal.kind === "event" && signal.private);
+        this.reading.signals.push(bare ? { signal } : { signal, raw });
+      }
+    } catch (error) {
+      this.reject(place, error);
+    }
+  }
+
+  addMember(described: MemberProfile): void {
+    const clean = JSON.parse(JSON.stringify(described), (_, value) =>
+      typeof value === "string" ? wellFormed(value) : value,
+    );
+    this.reading.members.push(profile.parse(clean));
+  }
+
+  reject(place: Place, error: unknown): void {
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    this.reading.rejects.push({
+      file: wellFormed(this.delivery.name),
+      line: place.line,
+      cause: wellFormed(cause.slice(0, limits.titleChars)),
+      raw: bytesOf(place),
+    });
+  }
+
+  /** Says a thing once, at the first record that it is true of. */
+  readonly warn = (warning: string): void => {
+    if (this.#warned.has(warning) || this.#warned.size >= limits.warnings) return;
+    this.#warned.add(warning);
+    const place = this.#line === null ? this.delivery.name : `${this.delivery.name}:${this.#line}`;
+    this.reading.warnings.push(wellFormed(`${place}: ${warning}`.slice(0, limits.urlChars)));
+  };
+}
+
+function bytesOf({ raw }: Place): Uint8Array {
+  return typeof raw === "string" ? Buffer.from(raw) : raw;
+}

@@ -1,0 +1,86 @@
+import { MusterError, messageOf } from "@muster/schema";
+import { sumBy } from "es-toolkit";
+import { inMegabytes, limits } from "../limits.ts";
+import { cutFile } from "./cut.ts";
+import { entriesAt } from "./disk.ts";
+import { type Entry, type Part, type Piece, refusal } from "./entry.ts";
+import { Window } from "./window.ts";
+
+const ZIP_SIGNATURES = ["504b0304", "504b0506"];
+
+/** What one call may still unzip. */
+interface Allowance {
+  bytes: number;
+  files: number;
+}
+
+/** Turns files, folders, zips and `-` (standard input) into deliveries that can each be read alone. */
+export async function* splitPaths(paths: string[]): AsyncGenerator<Part> {
+  yield* splitAll(await entriesAt(paths), Number.POSITIVE_INFINITY);
+}
+
+/** The same for an upload. */
+export function splitBytes(name: string, bytes: Uint8Array): AsyncGenerator<Part> {
+  return splitAll([{ name, size: bytes.length, open: () => [bytes] }], limits.uploadUnzippedBytes);
+}
+
+async function* splitAll(entries: Entry[], unzippedBytes: number): AsyncGenerator<Part> {
+  const total = sumBy(entries, ({ size }) => size);
+  for await (const { read = total, ...part } of splitEntries(
+    entries,
+    { bytes: unzippedBytes, files: limits.zipFiles },
+    0,
+  )) {
+    yield { ...part, progress: { done: read, total: Math.max(total, read) } };
+  }
+}
+
+async function* splitEntries(entries: Entry[], allowance: Allowance, depth: number): AsyncGenerator<Piece> {
+  let before = 0;
+  let read = 0;
+  for (const entry of entries) {
+    for await (const piece of splitEntry(entry, allowance, depth)) {
+      read = Math.max(read, before + (piece.read ?? entry.size));
+      yield { ...piece, read };
+    }
+    before = Math.max(read, before + entry.size);
+  }
+}
+
+async function* splitEntry(entry: Entry, allowance: Allowance, depth: number): AsyncGenerator<Piece> {
+  let window: Window | undefined;
+  try {
+    window = new Window(entry.open());
+    await window.fill(limits.partBytes);
+    const isZip = ZIP_SIGNATURES.includes(window.bytes.toString("hex", 0, 4));
+    yield* isZip ? splitZip(entry, window, allowance, depth + 1) : cutFile(entry.name, window);
+  } catch (error) {
+    yield refusal(entry.name, error instanceof MusterError ? error.message : `It cannot be read: ${messageOf(error)}`);
+  } finally {
+    await window?.close();
+  }
+}
+
+async function* splitZip(entry: Entry, window: Window, allowance: Allowance, depth: number): AsyncGenerator<Piece> {
+  if (depth > limits.zipDepth) throw tooMuch(`lies more than ${limits.zipDepth} zips deep`);
+  if (!entry.path) await window.fill(limits.uploadUnzippedBytes);
+  if (!entry.path && !window.ended) throw tooMuch(`is larger than ${inMegabytes(limits.uploadUnzippedBytes)}`);
+  const { openZip } = await import("./zip.ts");
+  const zip = await openZip(entry.name, entry.path ?? window.bytes);
+  try {
+    const unzipped = sumBy(zip.entries, ({ size }) => size);
+    if (unzipped > allowance.bytes) throw tooMuch(`unzips to more than ${inMegabytes(limits.uploadUnzippedBytes)}`);
+    if (zip.entries.length > allowance.files) throw tooMuch(`brings the zipped files to over ${limits.zipFiles}`);
+    allowance.bytes -= unzipped;
+    allowance.files -= zip.entries.length;
+    for await (const piece of splitEntries(zip.entries, allowance, depth)) {
+      yield { ...piece, read: Math.round(((piece.read ?? unzipped) / (unzipped || 1)) * entry.size) };
+    }
+  } finally {
+    zip.close();
+  }
+}
+
+function tooMuch(fact: string): MusterError {
+  return new MusterError("too_large", `This zip ${fact}. Unzip it, and give the folder to "muster run".`);
+}

@@ -1,0 +1,37 @@
+/** The unread beginning of a stream. */
+export class Window {
+  bytes = Buffer.alloc(0);
+  ended = false;
+  /** How many bytes came before it. */
+  offset = 0;
+  readonly #chunks: AsyncGenerator<Uint8Array>;
+
+  constructor(stream: AsyncIterable<Uint8Array> | Iterable<Uint8Array>) {
+    this.#chunks = (async function* () {
+      yield* stream;
+    })();
+  }
+
+  /** Reads until it holds more than `size` bytes or the stream ends. */
+  async fill(size: number): Promise<void> {
+    const chunks: Uint8Array[] = [this.bytes];
+    let held = this.bytes.length;
+    while (held <= size && !this.ended) {
+      const next = await this.#chunks.next();
+      if (next.done) this.ended = true;
+      else held += chunks[chunks.push(next.value) - 1]?.length ?? 0;
+    }
+    if (chunks.length > 1) this.bytes = Buffer.concat(chunks);
+  }
+
+  take(length: number): Buffer {
+    const taken = this.bytes.subarray(0, length);
+    this.bytes = this.bytes.subarray(length);
+    this.offset += taken.length;
+    return taken;
+  }
+
+  async close(): Promise<void> {
+    await this.#chunks.return(undefined);
+  }
+}
