@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -79,6 +79,14 @@ test("after kill -9 the data is back, and a process that inherited an old id is 
   expect(await query(databaseUrl, "select number from kept")).toEqual([{ number: 7 }]);
   expect(await redisSetting(redisUrl, "port")).toBe("0");
   expect(stranger.signalCode).toBeNull();
+});
+
+test("a plain copy of a stopped home opens with its data", async () => {
+  const [home, copy] = [newHome(), newHome()];
+  await query((await startServers(home)).databaseUrl, "create table kept as select 7 as number");
+  await stopServers(home);
+  execFileSync("cp", ["-R", home, copy]);
+  expect(await query((await startServers(copy)).databaseUrl, "select number from kept")).toEqual([{ number: 7 }]);
 });
 
 test("data of a Postgres version that is not installed is refused with the version to install", async () => {

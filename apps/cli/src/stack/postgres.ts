@@ -1,5 +1,15 @@
 import { spawnSync } from "node:child_process";
-import { chownSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  lchownSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { join } from "node:path";
 import { MusterError } from "@muster/schema/errors";
 import { type Account, postgresAccount } from "./account.ts";
@@ -52,6 +62,7 @@ async function launch(home: string, sockets: string): Promise<void> {
   const { path } = postgresFor(home);
   const account = postgresAccount();
   if (!existsSync(data)) createCluster(home, path, account);
+  handOver(data, account);
   // Postgres would take any process with the old id for itself. Its shared memory still guards against a second server.
   for (const lock of ["postmaster.pid", `.s.PGSQL.${port}.lock`]) rmSync(join(data, lock), { force: true });
   const settings = Object.entries({ ...serverSettings, unix_socket_directories: `"${sockets}"` });
@@ -66,13 +77,22 @@ function createCluster(home: string, postgres: string, account: Account): void {
   const letters = process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8";
   const options = [`--username=${user}`, "--auth=trust", "--encoding=UTF8", "--locale=C", `--lc-ctype=${letters}`];
   try {
-    if (account.owner) chownSync(draft, account.owner, account.owner);
+    handOver(draft, account);
     run(account.command([initdbBeside(postgres), "-D", draft, ...options]));
     const alone: Command = [postgres, "--single", "-D", draft, "--exit_on_error=on", "postgres"];
     run(account.command(alone), `CREATE DATABASE ${database}\n`);
     renameSync(draft, stackPath(home, "postgres"));
   } finally {
     rmSync(draft, { recursive: true, force: true });
+  }
+}
+
+/** Postgres insists on a private folder of its own, which a copy or a restored backup no longer is. */
+function handOver(data: string, { owner }: Account): void {
+  chmodSync(data, 0o700);
+  if (!owner || statSync(data).uid === owner) return;
+  for (const name of [...readdirSync(data, { recursive: true, encoding: "utf8" }), "."]) {
+    lchownSync(join(data, name), owner, owner);
   }
 }
 

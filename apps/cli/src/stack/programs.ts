@@ -9,7 +9,7 @@ export interface Program {
   minor: number;
 }
 
-const oldestPostgres = 15;
+export const oldestPostgres = 15;
 const oldestRedis = { major: 6, minor: 2 };
 
 const checkoutTools = resolve(import.meta.dirname, "../../../../.tools");

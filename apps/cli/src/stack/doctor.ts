@@ -1,0 +1,106 @@
+import { accessSync, constants, existsSync, statfsSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Settings } from "@muster/core/settings";
+import { connectPostgres, connectRedis } from "@muster/core/store/addresses";
+import { messageOf } from "@muster/schema/errors";
+import { postgresAccount } from "./account.ts";
+import { freePort } from "./address.ts";
+import { stackPath } from "./layout.ts";
+import { postgresFor } from "./postgres.ts";
+import { findRedis, oldestPostgres, type Program } from "./programs.ts";
+import { status } from "./status.ts";
+
+export interface Finding {
+  name: string;
+  ok: boolean;
+  detail: string;
+}
+
+const leastFreeMegabytes = 500;
+const connectSeconds = 5;
+
+/** Each check says what it found, or throws what is wrong and the way out. */
+const checks: Record<string, (settings: Settings) => string | Promise<string>> = {
+  home: ({ home }) => checkHome(home),
+  postgres: ({ home, databaseUrl }) => (databaseUrl ? checkTeamPostgres(databaseUrl) : checkOwnPostgres(home)),
+  redis: ({ redisUrl }) => (redisUrl ? checkTeamRedis(redisUrl) : describe(findRedis())),
+  stack: checkStack,
+};
+
+/** Looks at everything that `up` needs, and changes nothing. */
+export async function doctor(settings: Settings): Promise<{ ok: boolean; findings: Finding[] }> {
+  const findings = await Promise.all(
+    Object.entries(checks).map(async ([name, check]) => {
+      try {
+        return { name, ok: true, detail: await check(settings) };
+      } catch (error) {
+        return { name, ok: false, detail: messageOf(error) };
+      }
+    }),
+  );
+  return { ok: findings.every(({ ok }) => ok), findings };
+}
+
+function checkHome(home: string): string {
+  let folder = stackPath(home);
+  while (!existsSync(folder)) folder = dirname(folder);
+  try {
+    accessSync(`${folder}/`, constants.W_OK);
+  } catch {
+    throw new Error(`${folder} is not a folder that you can write to. Set MUSTER_HOME to one.`);
+  }
+  const { bavail, bsize } = statfsSync(folder);
+  const free = Math.floor((bavail * bsize) / 1e6);
+  if (free < leastFreeMegabytes) throw new Error(`Only ${free} MB are free in ${folder}. Make room on that disk.`);
+  return `${home}, ${(free / 1000).toFixed(1)} GB free`;
+}
+
+function checkOwnPostgres(home: string): string {
+  postgresAccount();
+  return describe(postgresFor(home));
+}
+
+function describe({ path, major, minor }: Program): string {
+  return `${major}.${minor} at ${path}`;
+}
+
+async function checkTeamPostgres(url: string): Promise<string> {
+  const sql = connectPostgres(url, { connect_timeout: connectSeconds });
+  const [server] = await sql`select current_setting('server_version') as version, current_setting('fsync') as fsync`
+    .catch(unreachable("MUSTER_DATABASE_URL"))
+    .finally(() => sql.end({ timeout: 0 }));
+  if (Number.parseInt(server?.version, 10) < oldestPostgres) {
+    throw new Error(`Postgres ${server?.version} is too old. Upgrade it to ${oldestPostgres} or later.`);
+  }
+  if (server?.fsync !== "on") throw new Error("Postgres runs with fsync off, so a crash loses signals. Turn it on.");
+  return `${server.version} at MUSTER_DATABASE_URL`;
+}
+
+async function checkTeamRedis(url: string): Promise<string> {
+  const timeoutMs = connectSeconds * 1000;
+  const redis = connectRedis(url, { connectTimeout: timeoutMs, commandTimeout: timeoutMs, retryStrategy: () => null });
+  // The cause of a failed connection comes as an event; the command only hears that it closed.
+  const failure = new Promise<never>((_, reject) => redis.on("error", reject));
+  const info = await Promise.race([failure, redis.info()])
+    .catch(unreachable("MUSTER_REDIS_URL"))
+    .finally(() => redis.disconnect());
+  if (!info.includes("maxmemory_policy:noeviction")) {
+    throw new Error("Redis may evict keys, which breaks the queues. Set its maxmemory-policy to noeviction.");
+  }
+  return `${/redis_version:(\S+)/.exec(info)?.[1]} at MUSTER_REDIS_URL`;
+}
+
+function unreachable(variable: string): (error: unknown) => never {
+  return (error) => {
+    throw new Error(`Cannot connect (${messageOf(error)}). Check ${variable}, and that the server runs.`);
+  };
+}
+
+async function checkStack({ home, host, port }: Settings): Promise<string> {
+  const { state, url, processes } = await status(home);
+  if (state === "running") return `running at ${url}`;
+  if (state === "stopped") return `stopped; port ${await freePort(host, port)} is free`;
+  const dead = processes.filter(({ pid }) => !pid).map(({ name }) => name);
+  const fault = dead.length > 0 ? `Not running: ${dead.join(", ")}` : "The API is not ready";
+  throw new Error(`${fault}. Look in ${stackPath(home, "logs")}, then run "muster up".`);
+}

@@ -1,0 +1,69 @@
+// The process that `muster up` leaves behind. It restarts what dies and keeps the logs short.
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "@muster/schema/errors";
+import { birthOf } from "./birth.ts";
+import { type DaemonName, daemonNames, pidOf } from "./daemons.ts";
+import { appNames, externalServers, type Launch, privateServers, readLaunch, startApp } from "./launch.ts";
+import { trimLog } from "./logs.ts";
+import { startServers } from "./servers.ts";
+import { socketFolder } from "./sockets.ts";
+
+const tickMs = 500;
+const longestPauseMs = 10_000;
+
+async function supervise(home: string, launch: Launch): Promise<void> {
+  await Promise.all([
+    ...privateServers(launch).map((name) => keepAlive(home, name, () => startServers(home, externalServers(launch)))),
+    ...appNames.map((name) => keepAlive(home, name, () => startApp(home, launch, name, process.env))),
+    keepHouse(home),
+  ]);
+}
+
+/** Restarts a daemon, ever more slowly while it keeps dying young. It ends with the home, since `down` then cannot. */
+async function keepAlive(home: string, name: DaemonName, start: () => Promise<unknown>): Promise<void> {
+  let pauseMs = 0;
+  while (readLaunch(home)) {
+    const startedAt = performance.now();
+    await watch(home, name);
+    pauseMs = performance.now() - startedAt > longestPauseMs ? 0 : Math.min(2 * pauseMs + tickMs, longestPauseMs);
+    await sleep(pauseMs);
+    if (!readLaunch(home)) return;
+    report(`${name} is not running; starting it again`);
+    await start().catch((error) => report(messageOf(error)));
+  }
+}
+
+/** Returns when the daemon has died, or has been told to because its home was deleted. */
+async function watch(home: string, name: DaemonName): Promise<void> {
+  const pid = pidOf(home, name);
+  if (!pid) return;
+  const birth = birthOf(pid);
+  while (birth && birthOf(pid) === birth) {
+    if (!readLaunch(home)) return void process.kill(pid, "SIGTERM");
+    await sleep(tickMs);
+  }
+}
+
+async function keepHouse(home: string): Promise<void> {
+  while (readLaunch(home)) {
+    try {
+      for (const name of daemonNames) trimLog(home, name);
+      // Cleaners of /tmp remove the link to the sockets.
+      socketFolder(home);
+    } catch (error) {
+      report(messageOf(error));
+    }
+    await sleep(2 * tickMs);
+  }
+}
+
+function report(message: string): void {
+  console.error(`${new Date().toISOString()} ${message}`);
+}
+
+// A handler runs between steps, so a daemon is never started but left off the record.
+process.on("SIGTERM", () => process.exit());
+
+const [home = ""] = process.argv.slice(2);
+const launch = readLaunch(home);
+if (launch) await supervise(home, launch);
