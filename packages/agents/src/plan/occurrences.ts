@@ -1,0 +1,119 @@
+import type { Due, EventDetails, Instant, Signal } from "@muster/schema";
+import { addDays, after, atWallTime, DAY, isWholeDay, isZone, localDate, toInstant } from "@muster/schema";
+import { attempt, uniq } from "es-toolkit";
+import { LRUCache } from "lru-cache";
+import { RRuleTemporal } from "rrule-temporal";
+import { Temporal } from "temporal-polyfill";
+
+export interface Occurrence {
+  start: Due;
+  end: Due;
+}
+
+type TimedEvent = EventDetails & { start: Due };
+
+/** Past these the library throws, which bounds what a rule can cost. */
+const effort = { maxIterations: 5000, maxCandidateEvaluations: 10_000 };
+/** No meeting recurs by the minute or second. */
+const tooFrequent = /FREQ=(SECONDLY|MINUTELY)|BYSECOND=\d+,/i;
+const expansions = new LRUCache<string, { starts: Due[] | null }>({ max: 5000 });
+
+/** Those that overlap `from` to `to`, in order. `zone` is for whole days and for events with no zone of their own. */
+export function occurrences(event: Signal, from: Instant, to: Instant, zone: string): Occurrence[] {
+  return expand(event, from, to, zone).occurrences;
+}
+
+/** A rule that cannot be followed leaves the event's listed starts, and sets `brokenRule`. */
+export function expand(
+  event: Signal,
+  from: Instant,
+  to: Instant,
+  zone: string,
+): { occurrences: Occurrence[]; brokenRule: boolean } {
+  if (!hasStart(event)) return { occurrences: [], brokenRule: false };
+  const ruled = event.recurrence ? startsByRule(event, from, to, zone) : [];
+  const found = uniq([event.start, ...(event.also ?? []), ...(ruled ?? [])])
+    .map((start) => occurrenceAt(start, event))
+    .filter((occurrence) => isWithin(occurrence, from, to, zone) && !isExcepted(occurrence.start, event, zone))
+    .sort((a, b) => Date.parse(a.start) - Date.parse(b.start));
+  return { occurrences: found, brokenRule: ruled === null };
+}
+
+/** A time by which the event is over for good, or null if there may be none. */
+export function lastEnd(event: Signal, zone: string): Instant | null {
+  if (!hasStart(event)) return event.at;
+  const [, last] = attempt(() => (event.recurrence ? lastStartByRule(event, zone) : event.start));
+  if (!last) return null;
+  const ends = [event.start, last, ...(event.also ?? [])].map((start) => occurrenceAt(start, event).end);
+  return ends.map((end) => instantOf(end, zone)).reduce((a, b) => (a > b ? a : b));
+}
+
+function hasStart(event: Signal): event is Signal & TimedEvent {
+  return event.start !== undefined;
+}
+
+function instantOf(time: Due, zone: string): Instant {
+  return isWholeDay(time) ? atWallTime(time, zone) : time;
+}
+
+function zoneOf(event: TimedEvent, zone: string): string {
+  return !isWholeDay(event.start) && event.timezone && isZone(event.timezone) ? event.timezone : zone;
+}
+
+function lengthOf({ start, end = start }: TimedEvent): number {
+  return Math.max(Date.parse(end) - Date.parse(start), isWholeDay(start) ? DAY : 0);
+}
+
+function occurrenceAt(start: Due, event: TimedEvent): Occurrence {
+  const length = lengthOf(event);
+  return { start, end: isWholeDay(start) ? addDays(start, Math.ceil(length / DAY)) : after(start, length) };
+}
+
+function isWithin({ start, end }: Occurrence, from: Instant, to: Instant, zone: string): boolean {
+  const begins = instantOf(start, zone);
+  return begins < to && (begins >= from || instantOf(end, zone) > from);
+}
+
+function isExcepted(start: Due, event: TimedEvent, zone: string): boolean {
+  return (event.except ?? []).some((except) => {
+    if (isWholeDay(except) === isWholeDay(start)) return except === start;
+    const isNear = Math.abs(Date.parse(except) - Date.parse(start)) < 2 * DAY;
+    return isNear && localDate(except, zoneOf(event, zone)) === localDate(start, zoneOf(event, zone));
+  });
+}
+
+function ruleOf(event: TimedEvent, zone: string): RRuleTemporal {
+  const rruleString = event.recurrence ?? "";
+  if (tooFrequent.test(rruleString)) throw new RangeError("The rule recurs too often.");
+  const tzid = zoneOf(event, zone);
+  const dtstart = Temporal.Instant.from(instantOf(event.start, tzid)).toZonedDateTimeISO(tzid);
+  return new RRuleTemporal({ rruleString, dtstart, tzid, ...effort });
+}
+
+function startAt({ epochMilliseconds }: { epochMilliseconds: number }, event: TimedEvent, zone: string): Due {
+  const instant = toInstant(epochMilliseconds);
+  return isWholeDay(event.start) ? localDate(instant, zone) : instant;
+}
+
+function startsByRule(event: TimedEvent, from: Instant, to: Instant, zone: string): Due[] | null {
+  const key = [event.recurrence, event.start, event.end, event.timezone, from, to, zone].join(" ");
+  const known = expansions.get(key);
+  if (known) return known.starts;
+  // The extra day allows for a whole day that daylight saving lengthens.
+  const earliest = new Date(Date.parse(from) - lengthOf(event) - DAY);
+  const [, starts] = attempt(() =>
+    ruleOf(event, zone)
+      .between(earliest, new Date(to), true)
+      .map((start) => startAt(start, event, zone)),
+  );
+  expansions.set(key, { starts });
+  return starts;
+}
+
+function lastStartByRule(event: TimedEvent, zone: string): Due | null {
+  const rule = ruleOf(event, zone);
+  const { until, count } = rule.options();
+  if (!until && count === undefined) return null;
+  const last = until ?? rule.all().at(-1);
+  return last ? startAt(last, event, zone) : event.start;
+}
