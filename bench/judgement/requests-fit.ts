@@ -1,0 +1,116 @@
+import { type LinearModel, margin } from "@muster/agents/extract/learned/linear";
+import type { Models } from "@muster/agents/extract/learned/models";
+import { partition, range, round, sumBy } from "es-toolkit";
+import type { Case, Example } from "./requests-data.ts";
+
+export const FOLDS = 5;
+
+interface Settings {
+  /** The pull of every weight towards zero. */
+  penalty: number;
+  /** How many negatives a positive counts for. */
+  positiveWeight: number;
+  /** A feature seen in fewer examples is left out. */
+  rarest: number;
+  /** How many weights the model keeps. */
+  size: number;
+}
+
+const SETTINGS: Record<keyof Models, Settings> = {
+  mail: { penalty: 0.1, positiveWeight: 1, rarest: 3, size: 6000 },
+  speech: { penalty: 0.5, positiveWeight: 5, rarest: 5, size: 3000 },
+};
+
+const STEPS = 150;
+
+export function split(cases: Case[], fold: number, foldOf: (group: number) => number): { held: Case[]; rest: Case[] } {
+  const [held, rest] = partition(cases, ({ group }) => foldOf(group) % FOLDS === fold);
+  return { held, rest };
+}
+
+/** A model learned from `cases` alone, its cut-off from a cross-validation among them. */
+export function train(name: keyof Models, cases: Case[]): LinearModel {
+  const fitTo = (some: Case[]): LinearModel =>
+    fit(
+      some.flatMap(({ examples }) => examples),
+      SETTINGS[name],
+    );
+  const scored = range(FOLDS).flatMap((fold) => {
+    const { held, rest } = split(cases, fold, (group) => Math.floor(group / FOLDS));
+    const model = fitTo(rest);
+    return held.flatMap(({ examples }) =>
+      examples.map(({ features, label }) => ({ score: margin(model, features), label })),
+    );
+  });
+  const { bias, weights } = fitTo(cases);
+  return { bias: round(bias - bestCutOff(scored), 2), weights };
+}
+
+/** The middle of the cut-offs that come within half a point of the best F1, which is steadier than the best itself. */
+function bestCutOff(scored: { score: number; label: number }[]): number {
+  const positives = sumBy(scored, ({ label }) => label);
+  let hits = 0;
+  const curve = scored
+    .toSorted((a, b) => b.score - a.score)
+    .map(({ score, label }, index) => {
+      hits += label;
+      return { score, f1: (2 * hits) / (positives + index + 1) };
+    });
+  const best = curve.reduce((most, { f1 }) => Math.max(most, f1), 0);
+  const plateau = curve.filter(({ f1 }) => f1 > best - 0.005);
+  return plateau[plateau.length >> 1]?.score ?? 0;
+}
+
+/** Logistic regression, cut down to its weightiest features. */
+function fit(examples: Example[], settings: Settings): LinearModel {
+  const counts = new Map<string, number>();
+  for (const { features } of examples) {
+    for (const { names } of features) for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
+  }
+  const common = [...counts.keys()].filter((name) => (counts.get(name) ?? 0) >= settings.rarest);
+  const { weights } = descend(examples, common, settings);
+  const heft = (name: string): number => Math.abs(weights.get(name) ?? 0);
+  return descend(examples, common.sort((a, b) => heft(b) - heft(a)).slice(0, settings.size), settings);
+}
+
+/** Full-batch gradient descent with momentum and a step for each weight (Adam). Column 0 is the bias. */
+function descend(examples: Example[], names: string[], { penalty, positiveWeight }: Settings): LinearModel {
+  const columnOf = new Map(names.map((name, index) => [name, index + 1]));
+  const rows = examples.map(({ features, label }) => {
+    const [columns, values] = [[0], [1]];
+    for (const { names, value } of features) {
+      for (const name of names) {
+        const column = columnOf.get(name);
+        if (column === undefined) continue;
+        columns.push(column);
+        values.push(value);
+      }
+    }
+    return { label, columns, values };
+  });
+  const weights = new Float64Array(names.length + 1);
+  const momentum = weights.slice();
+  const scale = weights.slice();
+  for (let step = 1; step <= STEPS; step++) {
+    const gradient = weights.map((weight, column) => (column === 0 ? 0 : penalty * weight));
+    for (const { label, columns, values } of rows) {
+      let sum = 0;
+      for (let i = 0; i < columns.length; i++) sum += (weights[columns[i] ?? 0] ?? 0) * (values[i] ?? 0);
+      const error = (1 / (1 + Math.exp(-sum)) - label) * (label ? positiveWeight : 1);
+      for (let i = 0; i < columns.length; i++) {
+        const column = columns[i] ?? 0;
+        gradient[column] = (gradient[column] ?? 0) + error * (values[i] ?? 0);
+      }
+    }
+    gradient.forEach((slope, column) => {
+      const speed = 0.8 * (momentum[column] ?? 0) + 0.2 * slope;
+      const spread = 0.95 * (scale[column] ?? 0) + 0.05 * slope ** 2;
+      [momentum[column], scale[column]] = [speed, spread];
+      weights[column] = (weights[column] ?? 0) - (0.3 * (1 - step / STEPS) * speed) / (Math.sqrt(spread) + 1e-8);
+    });
+  }
+  return {
+    bias: weights[0] ?? 0,
+    weights: new Map(names.map((name, index) => [name, round(weights[index + 1] ?? 0, 2)])),
+  };
+}

@@ -1,0 +1,103 @@
+import { DAY, type Finding, type Instant, type Signal, type Urgency } from "@muster/schema";
+import { clamp, round } from "es-toolkit";
+import { resolveDeadline } from "./due.ts";
+import { typeOfTitle } from "./task-type.ts";
+import { flawIn } from "./title.ts";
+import { rate, urgencyOfWords } from "./urgency.ts";
+
+export interface ExtractContext {
+  zone: string;
+  now: Instant;
+  /** Hidden work from before this makes no task. By default, 14 days before `now`. */
+  since?: Instant;
+}
+
+const BASE_CONFIDENCE = { listed: 0.7, mail: 0.62, chat: 0.55, speech: 0.45 };
+const TODO_CONFIDENCE = 0.65;
+const TOO_OLD_AFTER = 14 * DAY;
+
+/** Hidden work as a reader of prose saw it, not yet weighed. */
+export interface Clue {
+  role: "request" | "report";
+  medium: keyof typeof BASE_CONFIDENCE;
+  title: string;
+  quote: string;
+  /** The passage around the quote. */
+  context: string;
+  /** The words that tell how urgent it is. */
+  tone: string;
+  /** Set when it was asked for in so many words, and `assignee` is no guess. */
+  certain: boolean;
+  assignee?: string;
+  deadline?: string;
+  /** It comes with a fault, which makes it a bug whatever its verb. */
+  mends?: boolean;
+  /** An outage beside it makes it pressing, but is not its own. */
+  atMost?: Urgency;
+  ticked?: boolean;
+}
+
+/** Turns a signal's clues into findings, with a reason on those that must make no task. */
+export function weigh(clues: Clue[], signal: Signal, context: ExtractContext): Finding[] {
+  const isOld =
+    Date.parse(signal.at) < (context.since ? Date.parse(context.since) : Date.parse(context.now) - TOO_OLD_AFTER);
+  const seen = new Set<string>();
+  return clues.map((clue, index) => {
+    const identity = `${clue.title} ${clue.assignee ?? ""}`
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]+/gu, " ")
+      .trim();
+    const isRepeat = seen.has(identity);
+    seen.add(identity);
+    // An edit rewords a message, but adds lines to a document and moves them.
+    const slot = signal.kind === "email" || signal.kind === "message" || isRepeat ? `work:${index}` : identity;
+    const finding = { slot, ...findingOf(clue, signal, context.zone) };
+    const flaw = isRepeat
+      ? "It repeats another in its signal."
+      : finding.urgency === "critical"
+        ? undefined
+        : flawIn(clue.title);
+    if (flaw) return { ...finding, dropped: flaw };
+    return isOld ? { ...finding, dropped: "It was already old when it arrived.", too_old: true } : finding;
+  });
+}
+
+function findingOf(clue: Clue, signal: Signal, zone: string): Omit<Finding, "slot"> {
+  const { role, title, quote, context, assignee = signal.assignee } = clue;
+  const said = urgencyOfWords(clue.tone);
+  const rating = rate(signal, () => (said === "critical" ? (clue.atMost ?? said) : said));
+  const due = (clue.deadline && resolveDeadline(clue.deadline, signal.at, zone)) || signal.due;
+  const evidence: [present: unknown, weight: number][] = [
+    [assignee, 0.12],
+    [due, 0.1],
+    [said && said !== "low", 0.08],
+    [quote.length > 100, 0.03],
+    [signal.kind === "email" && signal.title, 0.02],
+  ];
+  const sum = evidence.reduce(
+    (total, [present, weight]) => total + (present ? weight : 0),
+    BASE_CONFIDENCE[clue.medium],
+  );
+  const confidence = round(clamp(sum, 0.45, 0.95), 2);
+  const isCritical = rating.urgency === "critical";
+  const isOwned = clue.certain && assignee !== undefined && confidence >= TODO_CONFIDENCE;
+  return {
+    role,
+    title,
+    type: signal.type ?? typeOf(clue, isCritical),
+    ...rating,
+    state: clue.ticked ? "done" : "open",
+    starts_in: isCritical || isOwned ? "todo" : "triage",
+    confidence,
+    quote,
+    context,
+    assignee,
+    due,
+  };
+}
+
+function typeOf({ role, title, tone, mends }: Clue, isCritical: boolean): Finding["type"] {
+  if (role === "request" && !mends) return typeOfTitle(title) ?? "chore";
+  if (typeOfTitle(tone) === "security") return "security";
+  return isCritical ? "incident" : "bug";
+}

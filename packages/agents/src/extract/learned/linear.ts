@@ -1,0 +1,37 @@
+/** Features that are present, in groups whose members share one value. */
+export type Features = { names: string[]; value: number }[];
+
+export interface LinearModel {
+  /** Includes the cut-off, so that a positive margin means yes. */
+  bias: number;
+  weights: ReadonlyMap<string, number>;
+}
+
+export function margin({ bias, weights }: LinearModel, features: Features): number {
+  let sum = bias;
+  for (const { names, value } of features) {
+    for (const name of names) sum += (weights.get(name) ?? 0) * value;
+  }
+  return sum;
+}
+
+/** A group that has the same length, as a vector, however many words it holds. */
+export function bag(names: string[], length: number): Features[number] {
+  const distinct = [...new Set(names)];
+  return { names: distinct, value: length / Math.sqrt(distinct.length || 1) };
+}
+
+export function tokens(text: string): string[] {
+  return (
+    text
+      .toLowerCase()
+      .replace(/\d+/g, "0")
+      .match(/[a-z_]+(?:'[a-z]+)?|[0?!,:;]/g) ?? []
+  );
+}
+
+/** Every run of `size` neighbours, the start and the end of the sentence among them. */
+export function grams(words: string[], size: number): string[] {
+  const padded = ["^", ...words, "$"];
+  return padded.slice(size - 1).map((_, index) => padded.slice(index, index + size).join(" "));
+}

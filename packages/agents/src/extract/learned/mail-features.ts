@@ -1,0 +1,47 @@
+import { asksIn, orderIn } from "../asks.ts";
+import { isLasting, isVerb } from "../verbs.ts";
+import { bag, type Features, grams, tokens } from "./linear.ts";
+
+/** What is learned of one word carries over to the others of its class. */
+const CLASSES = {
+  TIME: "monday tuesday wednesday thursday friday saturday sunday tomorrow today tonight morning afternoon evening week weekend noon pm asap",
+  MODAL: "can could would will should may might shall",
+  ME: "me us",
+  THE: "the a an this that these those your my our any some",
+  MEET: "meet meeting call discuss talk chat lunch dinner schedule conference speak visit drinks together",
+  PLEASE: "please pls plz kindly",
+  WH: "what when where who how which why",
+  AUX: "do does did is are was were have has",
+  PREP: "to for with on in at by of from about",
+};
+const CLASS_OF = new Map(
+  Object.entries(CLASSES).flatMap(([name, list]) => list.split(" ").map((word) => [word, name])),
+);
+
+/** The words that carry a request. Their order counts across the words between them. */
+const SKELETON = new Set(
+  "TIME MODAL ME MEET VERB PLEASE WH you your i i'll we let let's ? if not need want like know questions attached".split(
+    " ",
+  ),
+);
+
+export function mailFeatures(sentence: string): Features {
+  const words = tokens(sentence);
+  const classes = words.map((word) => CLASS_OF.get(word) ?? (isVerb(word) ? "VERB" : word));
+  const skeleton = classes.filter((word) => SKELETON.has(word));
+  const asks = [...asksIn(sentence), orderIn(sentence) ?? []].flat();
+  const wording = [
+    ...words,
+    ...words.filter((word) => word.length > 3).map((word) => `${word.slice(0, 4)}~`),
+    ...classes,
+    ...grams(words, 2),
+    ...grams(classes, 2),
+    ...grams(classes, 3),
+    ...skeleton.flatMap((word, index) => skeleton.slice(index + 1, index + 7).map((later) => `${word}>${later}`)),
+  ];
+  const shape = [
+    `length=${Math.min(Math.floor(words.length / 6), 6)}`,
+    ...asks.map(({ who, firm, work }) => `ask=${who}${firm ? ",firm" : ""}${isLasting(work) ? ",lasting" : ""}`),
+  ];
+  return [bag(wording, 1), { names: shape, value: 0.15 }];
+}

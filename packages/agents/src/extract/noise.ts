@@ -1,0 +1,47 @@
+import type { Signal } from "@muster/schema";
+
+interface Noise {
+  reason: string;
+  matches: (signal: Signal) => boolean;
+}
+
+const AUTO_SUBJECT =
+  /^\W*(?:auto(?:matic|mated)?[ -]?(?:reply|response)|out of (?:the )?office(?: auto| reply|:|$)|ooo:|undeliver|delivery status|mail delivery|returned mail)/i;
+const AWAY =
+  /\b(?:am|I['’]m|will be) (?:currently )?(?:out of (?:the )?office|away|on (?:\w+ )?(?:leave|vacation|holiday))\b[\s\S]{0,200}\b(?:limited access|(?:up)?on my return|when I return|for (?:anything )?(?:urgent|immediate))/i;
+const BULK_SENDER = /^(?:news(?:letters?)?|marketing|digest|promotions?|offers)@/i;
+// A discussion list's footer says "To unsubscribe from this group" or gives an address, and is no newsletter.
+const BULK_FOOTER =
+  /\bview (?:this \w+ |it )?in (?:your |a )?browser|\bmanage (?:your )?(?:email |subscription )?preferences|(?<!to |[-+/])\bunsubscribe(?![@-]| (?:link|button|page|flow|endpoint))\b(?: here| at| from (?:our|these)|\W*$|\W{0,3}http| ?[|:])|\bto unsubscribe,? (?:click|visit)/im;
+const BOT_NAME = /(?:\[bot\]|[-_ ]bot|^(?:slack|dependa|renovate|deploy|build|ci|standup)?bot)$/i;
+
+const NOISE: Noise[] = [
+  {
+    reason: "It is an automatic reply.",
+    matches: ({ kind, title, body }) => kind === "email" && (AUTO_SUBJECT.test(title) || AWAY.test(body.slice(0, 500))),
+  },
+  {
+    reason: "It is a newsletter.",
+    matches: ({ kind, author = "", body }) =>
+      kind === "email" && (BULK_SENDER.test(author) || BULK_FOOTER.test(body.slice(-600))),
+  },
+  {
+    reason: "A program sent it, not a person.",
+    matches: ({ automated = false, author = "" }) => automated || BOT_NAME.test(author),
+  },
+];
+
+const ALARM =
+  /^\W{0,8}(?:\[[\w ]{1,20}\] ?)?\W{0,3}(?:alert|alarm|firing|triggered|critical|incident|p[01]|sev ?[012])\b/i;
+const ALL_CLEAR = /\b(?:resolved|recovered|cleared)\b/i;
+
+/** Why nobody should get work from this signal, if that is so. */
+export function noiseIn(signal: Signal): string | undefined {
+  return NOISE.find(({ matches }) => matches(signal))?.reason;
+}
+
+/** A monitor that pages by mail or chat is a program, but what it says is no chatter. */
+export function isAlarm({ title, body }: Signal): boolean {
+  const headline = (title || body).slice(0, 200);
+  return ALARM.test(headline) && !ALL_CLEAR.test(headline);
+}

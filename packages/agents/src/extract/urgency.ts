@@ -1,0 +1,63 @@
+import type { Finding, Signal, Urgency } from "@muster/schema";
+import { affirms } from "../language/affirms.ts";
+import { CRITICAL_WORDS, OUTAGE, RELAXED_WORDS, SECURITY, URGENT_WORDS } from "../language/cues.ts";
+import { mentions, words } from "../language/pattern.ts";
+
+export type Rating = Pick<Finding, "urgency" | "urgency_from">;
+
+const LABELS: [Urgency, RegExp][] = [
+  ["critical", /^(?:(?:priority|severity)\W{1,3})?(?:p0|sev\W?[01]|critical|blocker|outage)$/i],
+  ["high", /^(?:(?:priority|severity)\W{1,3})?(?:p1|sev\W?2|urgent|high(?:\Wpriority)?)$/i],
+  ["low", /^(?:(?:priority|severity)\W{1,3})?(?:p[34]|low(?:\Wpriority)?|minor|trivial)$/i],
+];
+
+const REHEARSAL = words("staging|sandbox|dev|qa|ci|tests?|testing|local(?:ly|host)?|preview|demo");
+const LIVE = words("prod|production|customers?|users|everyone|site|website|right now|currently|since|outage");
+const PRODUCTION = words("prod|production|customers?");
+
+/** Urgency is stated early: further down there are logs. */
+const READ_UP_TO = 4000;
+const CUE =
+  /outage|down\b|offline|unreachable|unavailable|log ?in|sign ?in|check ?out|pay\b|\bp[0134]\b|sev|urgent|asap|priority|critical|emergency|immediately|right away|soon as|sensitive|rush|hurry|to.have|when(?:ever)? you/gi;
+
+/** The source's own priority, or else what the words say. */
+export function rate(signal: Signal, fromWords: () => Urgency | undefined): Rating {
+  const stated = signal.urgency ?? LABELS.find(([, label]) => signal.labels?.some((name) => label.test(name)))?.[0];
+  if (stated) return { urgency: stated, urgency_from: "source" };
+  const urgency = fromWords();
+  return urgency ? { urgency, urgency_from: "words" } : { urgency: "medium", urgency_from: "default" };
+}
+
+/** What a title or a few sentences of conversation say. */
+export function urgencyOfWords(text: string): Urgency | undefined {
+  if (!mentions(text, CUE)) return affirms(text, SECURITY) ? "high" : undefined;
+  if (affirms(text, CRITICAL_WORDS)) return "critical";
+  const outages = text.split(/[.!?]\s|\n/).filter((sentence) => affirms(sentence, OUTAGE));
+  if (outages.some((sentence) => !isRehearsal(sentence))) return "critical";
+  if (outages.length > 0 || affirms(text, URGENT_WORDS) || affirms(text, SECURITY)) return "high";
+  return mentions(text, RELAXED_WORDS) ? "low" : undefined;
+}
+
+const DECLARED = words("(?:is|as|a|priority:?|severity:?) (?:p0|sev[ -]?[01])");
+const PRESSING = words("urgent(?:ly)?|asap|(?:is|as|a|priority:?|severity:?) (?:p1|sev[ -]?2)");
+const BODY_CUE =
+  /outage|down\b|unreachable|unavailable|offline|can(?:no|['’])?t? (?:log|sign|check|pay)|unable to|p[01]\b|sev|urgent|asap/i;
+
+/**
+ * What a tracker item says. Its body describes how software behaves ("the node is down, so the client retries"), so an
+ * outage there counts only in a sentence about the live system.
+ */
+export function urgencyOfItem(title: string, body: string): Urgency | undefined {
+  const headline = urgencyOfWords(title);
+  const text = body.slice(0, READ_UP_TO);
+  if (headline === "critical" || !BODY_CUE.test(text)) return headline;
+  const isLiveOutage = (sentence: string): boolean =>
+    affirms(sentence, OUTAGE) && mentions(sentence, LIVE) && !isRehearsal(sentence);
+  if (affirms(text, DECLARED) || (affirms(text, OUTAGE) && text.split(/[.!?]\s|\n/).some(isLiveOutage)))
+    return "critical";
+  return affirms(text, PRESSING) ? "high" : headline;
+}
+
+function isRehearsal(sentence: string): boolean {
+  return mentions(sentence, REHEARSAL) && !affirms(sentence, PRODUCTION);
+}
