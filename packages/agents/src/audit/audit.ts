@@ -2,13 +2,14 @@ import type { Audit, Dossier } from "@muster/schema";
 import { meanBy } from "es-toolkit";
 import { dimensions } from "./dimensions.ts";
 import { excerpt } from "./excerpt.ts";
+import { questionsFor } from "./questions.ts";
 
 const ACTIONABLE_FROM = 55;
 const CHARACTERS_READ = 6000;
 
 /** Says whether someone could start on the task as it is written, and if not, what to ask. */
 export function auditTask(task: Dossier): Audit {
-  const report = { task, text: `${task.title}\n${excerpt(task.text, CHARACTERS_READ)}` };
+  const report = { task, text: `${task.title}\n${task.labels.join(", ")}\n${excerpt(task.text, CHARACTERS_READ)}` };
   const marks = dimensions
     .filter(({ types }) => types.includes(task.type))
     .map((dimension) => ({
@@ -21,7 +22,7 @@ export function auditTask(task: Dossier): Audit {
     score,
     verdict: verdictOf(task, score),
     missing: gaps.map((gap) => gap.lack),
-    questions: score < ACTIONABLE_FROM ? gaps.map((gap) => gap.question) : [],
+    questions: score < ACTIONABLE_FROM ? questionsFor(report, gaps) : [],
     dimensions: Object.fromEntries(marks.map((mark) => [mark.dimension.name, mark.score])),
   };
 }

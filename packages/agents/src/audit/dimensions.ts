@@ -1,5 +1,6 @@
 import { type Dossier, type TaskType, taskTypes } from "@muster/schema";
 import { isFiller } from "../language/cues.ts";
+import { isSpecific, titleLength } from "./title.ts";
 
 /** A task with its title and text as one string. */
 export interface Report {
@@ -7,14 +8,17 @@ export interface Report {
   text: string;
 }
 
+export type DimensionName = "title" | "steps" | "logs" | "environment" | "expected" | "severity" | "owner";
+
 export interface Dimension {
-  name: string;
+  name: DimensionName;
   /** What a task lacks when it reaches none of the levels. */
   lack: string;
   types: readonly TaskType[];
   /** From best to worst: the first that holds counts. */
   levels: { score: number; when: (report: Report) => boolean }[];
   otherwise: number;
+  /** Asked when no topic has a better question. */
   question: string;
 }
 
@@ -35,10 +39,6 @@ const has =
   (pattern: RegExp) =>
   (report: Report): boolean =>
     pattern.test(report.text);
-const titleOver =
-  (length: number) =>
-  ({ task }: Report): boolean =>
-    task.title.length > length && !isFiller(task.title);
 
 const faults = ["bug", "incident", "security"] as const;
 
@@ -48,8 +48,8 @@ export const dimensions: readonly Dimension[] = [
     lack: "a clear title",
     types: taskTypes,
     levels: [
-      { score: 85, when: titleOver(30) },
-      { score: 65, when: titleOver(18) },
+      { score: 85, when: ({ task }) => titleLength(task.title) > 30 && isSpecific(task.title) },
+      { score: 65, when: ({ task }) => titleLength(task.title) > 18 && !isFiller(task.title) },
     ],
     otherwise: 35,
     question: "What exactly is wrong or wanted, and where?",

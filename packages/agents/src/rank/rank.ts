@@ -1,42 +1,50 @@
-import type { Audit, Dossier, FactorName, Instant, Score, TeamSettings } from "@muster/schema";
+import type { Audit, Dossier, FactorScore, Score, TeamSettings } from "@muster/schema";
 import { round, sumBy } from "es-toolkit";
-import { excerpt } from "../audit/excerpt.ts";
-import { affirms } from "../language/affirms.ts";
-import { BLOCKS_OTHERS } from "./cues.ts";
-import { deadlinesAt } from "./deadline.ts";
-import { factors } from "./factors.ts";
+import { adjustments } from "./adjustments.ts";
+import { type Evidence, gatherEvidence, type RankContext } from "./evidence.ts";
+import { type Earlier, factors } from "./factors.ts";
 
-export interface RankContext {
-  now: Instant;
-  settings: TeamSettings;
+export type { RankContext };
+
+/** A reason, with how far it moved the score. */
+interface Effect {
+  reason: string;
+  points: number;
 }
 
+/** Scores a task from 0 to 10. Pass one `context` object for a whole batch: what follows from it is worked out once. */
 export function rankTask(task: Dossier, audit: Audit, context: RankContext): Score {
-  const text = `${task.title}\n${excerpt(task.text, 3000)}`;
-  const deadline = task.due === null ? null : deadlinesAt(context.now, context.settings.zone)(task.due);
-  const evidence = {
-    task,
-    audit,
-    text,
-    daysLeft: deadline?.days ?? null,
-    keyCustomer: null,
-    saysItBlocks: affirms(text, BLOCKS_OTHERS),
+  const evidence = gatherEvidence(task, audit, context);
+  const { scores, effects } = assess(evidence, context.settings.weights);
+  let score = sumBy(scores, (factor) => factor.weight * factor.score);
+  for (const { reason, when, apply } of adjustments) {
+    if (!when(evidence)) continue;
+    effects.push({ reason, points: apply(score) - score });
+    score = apply(score);
+  }
+  return {
+    score: round(score, 2),
+    reasons: effects.sort((a, b) => Math.abs(b.points) - Math.abs(a.points)).map((effect) => effect.reason),
+    factors: scores,
+    changes_at: evidence.deadline?.changes_at ?? null,
   };
-  const earlier: Partial<Record<FactorName, number>> = {};
-  const scored = factors.map(({ name, weight, assess }) => {
-    const { score, reason } = assess(evidence, earlier);
+}
+
+function assess(evidence: Evidence, chosen: TeamSettings["weights"]): { scores: FactorScore[]; effects: Effect[] } {
+  // A team's weights are shares of their sum, so that scores stay on one scale.
+  const total = sumBy(factors, (factor) => chosen[factor.name] ?? factor.weight) || 1;
+  const earlier: Earlier = {};
+  const effects: Effect[] = [];
+  const scores = factors.map(({ name, weight: usualWeight, levels, otherwise }) => {
+    const level = levels.find(({ when }) => when(evidence)) ?? otherwise;
+    const weight = round((chosen[name] ?? usualWeight) / total, 4);
+    const score = round(typeof level.score === "number" ? level.score : level.score(evidence, earlier), 2);
+    const reason = typeof level.reason === "string" ? level.reason : level.reason(evidence);
     earlier[name] = score;
+    // Severity is always given, so that no task is without a reason.
+    const telling = name === "severity" || (level !== otherwise && weight > 0);
+    if (telling) effects.push({ reason, points: weight * (score - Number(otherwise.score)) });
     return { name, weight, score, reason };
   });
-  return {
-    score: round(
-      sumBy(scored, ({ weight, score }) => weight * score),
-      2,
-    ),
-    reasons: scored
-      .filter(({ score }, at) => at === 0 || score > (factors[at]?.usual ?? 10))
-      .map(({ reason }) => reason),
-    factors: scored,
-    changes_at: deadline?.changes_at ?? null,
-  };
+  return { scores, effects };
 }

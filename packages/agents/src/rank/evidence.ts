@@ -1,0 +1,67 @@
+import type { Audit, Dossier, Due, Instant, TeamSettings } from "@muster/schema";
+import { excerpt } from "../audit/excerpt.ts";
+import { affirms } from "../language/affirms.ts";
+import { BLOCKS_OTHERS } from "./cues.ts";
+import { type Deadline, deadlinesAt } from "./deadline.ts";
+import { type Gravity, gravityOf } from "./harms.ts";
+
+export interface RankContext {
+  readonly now: Instant;
+  readonly settings: TeamSettings;
+}
+
+/** All that the factors and the adjustments judge by. */
+export interface Evidence {
+  task: Dossier;
+  audit: Audit;
+  /** The title, the labels, and as much of the text as is read. */
+  text: string;
+  gravity: Gravity;
+  deadline: Deadline | null;
+  keyCustomer: string | null;
+  saysItBlocks: boolean;
+}
+
+interface Lookups {
+  deadlineOf: (due: Due) => Deadline;
+  keyCustomerIn: (text: string) => string | null;
+}
+
+const CHARACTERS_READ = 6000;
+/** Further down, a long report mentions every kind of harm in passing. */
+const CHARACTERS_WEIGHED = 1200;
+
+const lookupsByContext = new WeakMap<RankContext, Lookups>();
+
+export function gatherEvidence(task: Dossier, audit: Audit, context: RankContext): Evidence {
+  const { deadlineOf, keyCustomerIn } = lookupsFor(context);
+  const heading = [task.title, ...task.labels].join("\n");
+  const text = `${heading}\n${excerpt(task.text, CHARACTERS_READ)}`;
+  return {
+    task,
+    audit,
+    text,
+    gravity: gravityOf(heading, task.text.slice(0, CHARACTERS_WEIGHED)),
+    deadline: task.due === null ? null : deadlineOf(task.due),
+    keyCustomer: keyCustomerIn(text),
+    saysItBlocks: affirms(text, BLOCKS_OTHERS),
+  };
+}
+
+function lookupsFor(context: RankContext): Lookups {
+  const lookups = lookupsByContext.get(context) ?? {
+    deadlineOf: deadlinesAt(context.now, context.settings.zone),
+    keyCustomerIn: nameFinder(context.settings.key_customers),
+  };
+  lookupsByContext.set(context, lookups);
+  return lookups;
+}
+
+/** Finds a whole name in any case. A name in a script without spaces needs none around it. */
+function nameFinder(names: string[]): (text: string) => string | null {
+  if (names.length === 0) return () => null;
+  const letter = String.raw`[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}]`;
+  const spelled = new Map(names.map((name) => [name.toLowerCase(), name]));
+  const pattern = new RegExp(`(?<!${letter})(?:${[...spelled.keys()].map(RegExp.escape).join("|")})(?!${letter})`, "u");
+  return (text) => spelled.get(pattern.exec(text.toLowerCase())?.[0] ?? "") ?? null;
+}
