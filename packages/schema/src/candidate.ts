@@ -40,9 +40,38 @@ export interface Finding {
   too_old?: boolean;
 }
 
-/** What Fuse matches on, worked out once and outside the fusion lock. */
+/**
+ * How a candidate names another thing. `link` is the only one of its sort among a signal's links and `listed` one of
+ * several; `about` is the subject of a message, and `mention` anything else that a text names.
+ */
+export type Relation = "thread" | "closes" | "fixes" | "about" | "link" | "listed" | "depends" | "mention";
+
+export interface Reference {
+  name: string;
+  relation: Relation;
+}
+
+/** What Fuse matches on, worked out once and outside the fusion lock. Lists of words are joined by spaces. */
 export interface Marks {
-  keys: string[];
+  /** What others call it. */
+  names: string[];
+  references?: Reference[];
+  /** Its alert group or capture key. */
+  series?: string;
+  /** A hash of its reporter, title and body. */
+  print?: string;
+  /** The terms of its title. */
+  subject?: string;
+  /** The further terms of its opening words. */
+  detail?: string;
+  /** What tells it from a look-alike, each as `sort=value`. */
+  identifiers?: string;
+  /** What a request asks for, unless that is just to deal with the matter. */
+  action?: string;
+  /** The only finding of its signal. */
+  sole?: boolean;
+  /** An earlier episode of its signal. */
+  ended?: boolean;
 }
 
 /** A finding with all that Fuse and a task need to know of its signal. */

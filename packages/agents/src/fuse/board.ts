@@ -1,0 +1,111 @@
+import { after, type Candidate, DAY, type Instant, isHidden, type Overrides, type Status } from "@muster/schema";
+import { uniq } from "es-toolkit";
+import { digest, tailOf, taskNumberIn } from "./names.ts";
+
+export interface BoardTask {
+  id: number;
+  status: Status;
+  owner: string | null;
+  overrides: Overrides;
+  closed_at: Instant | null;
+  candidates: Candidate[];
+  /** The tasks from which a person has split it. */
+  apart: number[];
+}
+
+/** The part of the store that some candidates could touch. */
+export interface Board {
+  tasks: BoardTask[];
+  /** From a merged task's id to its survivor's. */
+  redirects: Map<number, number>;
+  /** `key` is an alert's id or one of its other names, or the `series` of its marks. */
+  mutes: { key: string; until: Instant }[];
+  next_id: number;
+}
+
+/** What the store must put on the board, beside the tasks that hold an earlier version of the candidates' signals. */
+export interface Wanted {
+  keys: string[];
+  tasks: number[];
+  recent: { from: Instant; to: Instant; skip_tracker: string | null } | null;
+  /** The hidden tasks that a person dismissed within `DISMISSAL_STANDS`. */
+  dismissed: boolean;
+}
+
+export const DISMISSAL_STANDS = 30 * DAY;
+/** Texts further apart than this never merge. */
+export const CLOSE_IN_TIME = 5 * DAY;
+/** An item's version may be this much newer than the talk about it. */
+const STILL_RECENT = 14 * DAY;
+
+export function captureKey(member: string, key: string): string {
+  return `capture:${digest(JSON.stringify([member, key]))}`;
+}
+
+export function namedKey(name: string): string {
+  return `is:${tailOf(name)}`;
+}
+
+export function namingKey(name: string): string {
+  return `of:${tailOf(name)}`;
+}
+
+function sharedKeys({ marks: { series, print } }: Candidate): string[] {
+  return [series, print].filter((key) => key !== undefined);
+}
+
+/** The keys under which a candidate's task is found. */
+export function indexKeys(candidate: Candidate): string[] {
+  const { names, references = [] } = candidate.marks;
+  return uniq([...names.map(namedKey), ...references.map(({ name }) => namingKey(name)), ...sharedKeys(candidate)]);
+}
+
+/** The keys of all that a candidate names, that names it, or that shares its thread, series or print. */
+export function soughtKeys(candidate: Candidate): string[] {
+  const { names, references = [] } = candidate.marks;
+  const threads = references.filter(({ relation }) => relation === "thread");
+  return [
+    ...names.map(namingKey),
+    ...references.map(({ name }) => namedKey(name)),
+    ...threads.map(({ name }) => namingKey(name)),
+    ...sharedKeys(candidate),
+    // A pull request and its reviews find each other.
+    ...(candidate.kind === "pull_request" ? names.map(namedKey) : []),
+  ];
+}
+
+/** Pull requests and tasks added by hand are never merged on their text. */
+export function matchesOnText({ kind, source, dropped, marks }: Candidate): boolean {
+  return kind !== "pull_request" && source !== "muster" && !dropped && Boolean(marks.subject || marks.detail);
+}
+
+/** When a task must have been last heard of for this candidate's text to be compared with it. */
+export function recentFor({ started, at }: Candidate): { from: Instant; to: Instant } {
+  return { from: after(started, -CLOSE_IN_TIME), to: after(at, STILL_RECENT) };
+}
+
+/** A tracker of which a task holds an item, so that no other item of it can join on text. */
+export function trackerOf(candidates: Candidate[]): string | null {
+  const sources = candidates.filter(({ role, owner }) => role === "item" && owner === null).map(({ source }) => source);
+  return sources.sort()[0] ?? null;
+}
+
+function recentForAll(candidates: Candidate[]): Wanted["recent"] {
+  const [first] = candidates;
+  if (!first) return null;
+  const earliest = candidates.reduce((a, b) => (b.started < a.started ? b : a));
+  const latest = candidates.reduce((a, b) => (b.at > a.at ? b : a));
+  const oneTracker = candidates.every(({ role, source }) => role === "item" && source === first.source);
+  return { from: recentFor(earliest).from, to: recentFor(latest).to, skip_tracker: oneTracker ? first.source : null };
+}
+
+export function wanted(candidates: Candidate[]): Wanted {
+  const live = candidates.filter(({ dropped }) => !dropped);
+  const references = live.flatMap(({ marks }) => marks.references ?? []);
+  return {
+    keys: uniq(live.flatMap(soughtKeys)),
+    tasks: uniq(references.flatMap(({ name }) => taskNumberIn(name) ?? [])),
+    recent: recentForAll(live.filter(matchesOnText)),
+    dismissed: live.some(({ role }) => isHidden(role) && role !== "remark"),
+  };
+}

@@ -1,0 +1,174 @@
+import { type Candidate, type Instant, isClosed, isHidden, taskKey } from "@muster/schema";
+import { audible, closedBySource } from "../derive/voices.ts";
+import type { Directory } from "../directory.ts";
+import type { Board } from "./board.ts";
+import type { Bond, Scene } from "./bond.ts";
+import { earlierVersion, endEpisode, reopen, startsEpisode, takesEpisode, taskOfSeries } from "./episodes.ts";
+import { hardBonds } from "./evidence.ts";
+import { closedAt, closedByPerson, type Fusion, Ledger, type Seat, type Task } from "./ledger.ts";
+import { canonicalName, taskNumberIn } from "./names.ts";
+import { withoutAmbiguity } from "./naming.ts";
+import { TextMatcher } from "./text.ts";
+import { mayUnite } from "./vetoes.ts";
+
+export type { Fusion };
+
+interface Stage extends Scene {
+  text: TextMatcher;
+  muted: Set<string>;
+}
+
+/** Puts each candidate in a task, new or old, so that one problem is one task. Candidates come in fusion order. */
+export function fuse(candidates: Candidate[], board: Board, context: { now: Instant; directory: Directory }): Fusion {
+  const scene = { ...context, ledger: new Ledger(board) };
+  const mutes = board.mutes.filter(({ until }) => until > context.now);
+  const stage = { ...scene, text: new TextMatcher(scene), muted: new Set(mutes.map(({ key }) => canonicalName(key))) };
+  let version: Candidate[] = [];
+  for (const [index, candidate] of candidates.entries()) {
+    version.push(candidate);
+    const next = candidates[index + 1];
+    if (next?.signal === candidate.signal && next.at === candidate.at && next.slot !== version[0]?.slot) continue;
+    withdrawGone(candidate.signal, version, stage);
+    for (const part of version) admit(withoutAmbiguity(part, stage), stage);
+    version = [];
+  }
+  return stage.ledger.close();
+}
+
+function withdrawGone(signal: number, version: Candidate[], stage: Stage): void {
+  const slots = new Set(version.map(({ slot }) => slot));
+  for (const seat of stage.ledger.ofSignal(signal)) {
+    if (!slots.has(seat.candidate.slot) && !isClosed(seat.candidate.state)) withdraw(seat, stage);
+  }
+}
+
+function withdraw(seat: Seat, stage: Stage): void {
+  replace(seat, { ...seat.candidate, state: "dismissed" }, stage);
+}
+
+function admit(candidate: Candidate, stage: Stage): void {
+  const earlier = earlierVersion(candidate, stage);
+  finishNamedTasks(candidate, earlier?.candidate, stage);
+  if (candidate.dropped) {
+    if (!earlier) stage.ledger.drop(candidate, candidate.dropped);
+    else if (!candidate.too_old) withdraw(earlier, stage);
+  } else if (!earlier) arrive(candidate, undefined, stage);
+  else if (startsEpisode(candidate, earlier.candidate)) recur(candidate, earlier, stage);
+  else if (earlier.candidate.marks.ended) stage.ledger.drop(candidate, "It began while it was muted, and is over.");
+  else update(candidate, earlier, stage);
+}
+
+/** `Fixes MU-7` closes a task once: if a person reopens it, a later version of the same change leaves it open. */
+function finishNamedTasks(candidate: Candidate, earlier: Candidate | undefined, { ledger, now }: Stage): void {
+  const finished = (by: Candidate | undefined): string[] =>
+    (by?.marks.references ?? []).filter(({ relation }) => relation === "closes").map(({ name }) => name);
+  for (const name of finished(candidate).filter((key) => !finished(earlier).includes(key))) {
+    const task = ledger.task(taskNumberIn(name) ?? 0);
+    if (task && task.owner === candidate.owner && closedAt(task, now) === null) ledger.setStatus(task, "done");
+  }
+}
+
+function isMuted({ kind, role, marks }: Candidate, { muted }: Stage): boolean {
+  if (muted.size === 0 || (kind !== "alert" && role !== "capture")) return false;
+  return [...marks.names, canonicalName(marks.series ?? "")].some((name) => muted.has(name));
+}
+
+function recur(candidate: Candidate, earlier: Seat, stage: Stage): void {
+  const silenced = isMuted(candidate, stage) && closedAt(earlier.task, stage.now) !== null;
+  if (silenced || !takesEpisode(earlier.task, candidate, stage)) {
+    endEpisode(earlier, stage);
+    arrive(candidate, earlier.task, stage);
+    return;
+  }
+  reopen(earlier.task, stage);
+  if (earlier.candidate.marks.ended) stage.ledger.place(candidate, earlier.task);
+  else update(candidate, earlier, stage);
+}
+
+function update(candidate: Candidate, earlier: Seat, stage: Stage): void {
+  const placed = { ...candidate, joined: earlier.candidate.joined };
+  replace(earlier, placed, stage);
+  const bonds = hardBonds(placed, stage);
+  link(placed, unite(placed, earlier.task, bonds, stage) ?? earlier.task, bonds, stage);
+}
+
+function replace(seat: Seat, candidate: Candidate, stage: Stage): void {
+  const wasOpen = isOpenAtSource(seat.task);
+  stage.ledger.vacate(seat);
+  stage.ledger.place(candidate, seat.task);
+  if (wasOpen) followSource(seat.task, stage);
+}
+
+function isOpenAtSource(task: Task): boolean {
+  return closedBySource(audible(task.candidates, task.owner)) === null;
+}
+
+/** When its source closes, a task is finished even if a member had accepted or started it. */
+function followSource(task: Task, { ledger }: Stage): void {
+  if (task.overrides.status && !closedByPerson(task) && !isOpenAtSource(task)) ledger.setStatus(task, null);
+}
+
+function arrive(candidate: Candidate, lastEpisode: Task | undefined, stage: Stage): void {
+  const { ledger } = stage;
+  if (isMuted(candidate, stage)) {
+    ledger.drop(candidate, "It is muted.");
+    return;
+  }
+  const series = taskOfSeries(candidate, stage);
+  const continued = series && takesEpisode(series, candidate, stage) ? series : undefined;
+  if (continued) {
+    if (!isClosed(candidate.state)) reopen(continued, stage);
+    ledger.join(candidate, continued, candidate.role === "capture" ? "has the same key" : "is in the same alert group");
+  }
+  const bonds = [...hardBonds(candidate, stage), ...(continued ? [] : stage.text.bonds(candidate))];
+  const task = unite(candidate, continued, bonds, stage) ?? standAlone(candidate, stage);
+  if (!task) return;
+  const before = lastEpisode ?? series;
+  if (before && before.owner === task.owner) ledger.link(task, before, "episode");
+  link(candidate, task, bonds, stage);
+}
+
+function standAlone(candidate: Candidate, { ledger, text }: Stage): Task | undefined {
+  if (!isHidden(candidate.role)) return ledger.create(candidate);
+  const dismissed = candidate.role === "remark" ? undefined : text.dismissalOf(candidate);
+  if (dismissed) ledger.drop(candidate, `It is like ${taskKey(dismissed.id)}, which a person dismissed.`);
+  else if (candidate.role === "remark") ledger.drop(candidate, "It asks for nothing and is about no task.");
+  else if (isClosed(candidate.state)) ledger.drop(candidate, "It was already finished.");
+  else return ledger.create(candidate);
+  return undefined;
+}
+
+function isUniting({ kind }: Bond): boolean {
+  return kind === "series" || kind === "work" || kind === "talk" || kind === "text";
+}
+
+/** Follows each bond that no veto stops, and answers the task in which the candidate ends, if any. */
+function unite(candidate: Candidate, start: Task | undefined, bonds: Bond[], stage: Stage): Task | undefined {
+  const { ledger } = stage;
+  let own = start;
+  // Shared tasks come first, so that a private one has no say in how they turn out.
+  for (const bond of bonds
+    .filter(isUniting)
+    .sort((a, b) => Number(a.task.owner !== null) - Number(b.task.owner !== null))) {
+    const task = ledger.task(bond.task.id);
+    if (!task || task === own || !mayUnite(candidate, own, { ...bond, task }, stage)) continue;
+    const wasOpen = [task, own].some((side) => side?.overrides.status && isOpenAtSource(side));
+    if (!own && candidate.owner === null && task.owner !== null) own = ledger.create(candidate);
+    if (own) own = ledger.merge(own, task, bond.reason);
+    else ledger.join(candidate, task, bond.reason);
+    own ??= task;
+    if (wasOpen) followSource(own, stage);
+  }
+  return own;
+}
+
+/** Private candidates make no links: a link follows its task into a shared one, where all would see it. */
+function link(candidate: Candidate, own: Task, bonds: Bond[], { ledger }: Stage): void {
+  if (candidate.owner !== null || candidate.role === "remark") return;
+  for (const { kind, task, other } of bonds) {
+    if (task.owner !== null || other?.role === "remark") continue;
+    if (kind === "needs") ledger.link(own, task, "depends");
+    else if (kind === "needed") ledger.link(task, own, "depends");
+    else ledger.link(own, task, "related");
+  }
+}

@@ -1,0 +1,46 @@
+import { uniq } from "es-toolkit";
+import { ALTERNATIVES } from "./vocabulary.ts";
+
+const ALTERNATIVE = new Map(
+  Object.entries(ALTERNATIVES).flatMap(([sort, list]) =>
+    list.split(" ").map((entry) => [entry.split("=")[0], `${sort}=${entry.split("=").at(-1)}`]),
+  ),
+);
+const ALTERNATIVE_WORD = new RegExp(String.raw`\b(?:${[...ALTERNATIVE.keys()].join("|")})\b`, "g");
+
+/** A number, with the word that it is part of or follows: `db-1`, `invoice 4411`, `v3.2`. A measure is none. */
+const NUMBER =
+  /\d(?<=(?<![\w.-])(?<sort>[a-z][a-z_-]{0,30}?)(?<gap>[-_]?| #?|#)\d)(?:\d|\.\d){0,20}[a-z]?(?![\w%:/]|[.,]\d| (?:%|ms|sec|min|hour|day|week|time|[kmgt]b|am\b|pm\b|percent))/g;
+/** Words after which a number counts or measures, and names nothing. */
+const COUNTING =
+  /^(?:p|sev|x|http|status|code|error|at|to|of|in|on|by|for|from|with|is|are|was|were|has|have|had|a|an|the|and|or|about|over|under|above|below|around|than|last|next|first|since|after|only|all|now|\w+(?:ing|ed|s))$/;
+
+function numberedIn(text: string): string[] {
+  return [...text.matchAll(NUMBER)].flatMap(({ 0: value, groups: { sort = "", gap = "" } = {} }) => {
+    if (value.includes(".") && (sort === "v" || !COUNTING.test(sort))) return `version=${value}`;
+    return COUNTING.test(sort) && gap !== "-" ? [] : `${sort}=${value.replace(/^0+(?=\d)/, "")}`;
+  });
+}
+
+function identifiersOf(written: string): string[] {
+  const text = written.toLowerCase();
+  return [...numberedIn(text), ...(text.match(ALTERNATIVE_WORD) ?? []).flatMap((word) => ALTERNATIVE.get(word) ?? [])];
+}
+
+function sortOf(identifier: string): string {
+  return identifier.slice(0, identifier.indexOf("="));
+}
+
+/** The title has the last word: "fails on db-1" is about db-1, even if its body says that db-2 is fine. */
+export function identifiersIn(title: string, opening: string): string[] {
+  const titled = identifiersOf(title);
+  const sorts = titled.map(sortOf);
+  return uniq([...titled, ...identifiersOf(opening).filter((identifier) => !sorts.includes(sortOf(identifier)))]);
+}
+
+/** Both name something of one sort, and never the same one. */
+export function identifiersConflict(ours: string[], theirs: string[]): boolean {
+  const agreed = ours.filter((identifier) => theirs.includes(identifier)).map(sortOf);
+  const theirSorts = theirs.map(sortOf);
+  return ours.map(sortOf).some((sort) => theirSorts.includes(sort) && !agreed.includes(sort));
+}

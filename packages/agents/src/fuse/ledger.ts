@@ -1,0 +1,170 @@
+import { type Candidate, type Instant, isClosed, type Status, type TaskLink } from "@muster/schema";
+import { uniqBy } from "es-toolkit";
+import { audible, closedBySource } from "../derive/voices.ts";
+import { type Board, type BoardTask, indexKeys } from "./board.ts";
+
+export interface Fusion {
+  /** Rows to upsert by signal and slot; the last one wins. */
+  placed: { candidate: Candidate; task: number | null }[];
+  created: { id: number; owner: string | null }[];
+  /** Whole tasks, to be applied in order after `placed`. */
+  merged: { from: number; into: number; reason: string }[];
+  links: TaskLink[];
+  /** Changes to the status override; null clears it. */
+  statuses: { task: number; status: Status | null }[];
+  /** How many candidates joined a task that was already there. */
+  joined: number;
+}
+
+export type Task = Omit<BoardTask, "status">;
+
+/** A candidate where it now sits. */
+export interface Seat {
+  candidate: Candidate;
+  task: Task;
+}
+
+export function closedByPerson({ overrides: { status } }: Task): boolean {
+  return status !== undefined && isClosed(status);
+}
+
+/** When a task closed, or null while it is open. */
+export function closedAt(task: Task, now: Instant): Instant | null {
+  if (task.overrides.status === undefined) return closedBySource(audible(task.candidates, task.owner));
+  return closedByPerson(task) ? (task.closed_at ?? now) : null;
+}
+
+export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
+  const list = lists.get(key);
+  if (list) list.push(value);
+  else lists.set(key, [value]);
+}
+
+/** The board as one fusion changes it, and the record of those changes. The board itself is left as it was. */
+export class Ledger {
+  /** Every seat in the order in which it was taken. One that was given up has left its task's candidates. */
+  readonly seats: Seat[] = [];
+  readonly #tasks = new Map<number, Task>();
+  readonly #seatOf = new Map<Candidate, Seat>();
+  readonly #byKey = new Map<string, Seat[]>();
+  readonly #bySignal = new Map<number, Seat[]>();
+  readonly #redirects: Map<number, number>;
+  readonly #firstId: number;
+  readonly #fusion: Fusion = { placed: [], created: [], merged: [], links: [], statuses: [], joined: 0 };
+
+  constructor({ tasks, redirects, next_id }: Board) {
+    this.#redirects = new Map(redirects);
+    this.#firstId = next_id;
+    for (const stored of tasks) {
+      const task: Task = { ...stored, candidates: [] };
+      this.#tasks.set(task.id, task);
+      for (const candidate of stored.candidates) this.#seat(candidate, task);
+    }
+  }
+
+  task(id: number): Task | undefined {
+    return this.#tasks.get(this.#survivor(id));
+  }
+
+  withKey(key: string): Seat[] {
+    return this.#byKey.get(key)?.filter((seat) => this.isTaken(seat)) ?? [];
+  }
+
+  ofSignal(signal: number): Seat[] {
+    return this.#bySignal.get(signal)?.filter((seat) => this.isTaken(seat)) ?? [];
+  }
+
+  isTaken(seat: Seat): boolean {
+    return this.#seatOf.get(seat.candidate) === seat;
+  }
+
+  keptApart(a: Task, b: Task): boolean {
+    return a.apart.some((id) => this.#survivor(id) === b.id) || b.apart.some((id) => this.#survivor(id) === a.id);
+  }
+
+  create(candidate: Candidate): Task {
+    const created = { id: this.#firstId + this.#fusion.created.length, owner: candidate.owner };
+    const task: Task = { ...created, overrides: {}, closed_at: null, candidates: [], apart: [] };
+    this.#fusion.created.push(created);
+    this.#tasks.set(task.id, task);
+    this.place(candidate, task);
+    return task;
+  }
+
+  join(candidate: Candidate, task: Task, reason: string): void {
+    this.#fusion.joined += 1;
+    this.place({ ...candidate, joined: reason }, task);
+  }
+
+  place(candidate: Candidate, task: Task): void {
+    this.#fusion.placed.push({ candidate, task: task.id });
+    this.#seat(candidate, task);
+  }
+
+  drop(candidate: Candidate, reason: string): void {
+    this.#fusion.placed.push({ candidate: { ...candidate, dropped: reason }, task: null });
+  }
+
+  vacate({ candidate, task }: Seat): void {
+    this.#seatOf.delete(candidate);
+    task.candidates.splice(task.candidates.indexOf(candidate), 1);
+  }
+
+  /** The older task survives, but a private one always gives way to a shared one. */
+  merge(a: Task, b: Task, reason: string): Task {
+    const aSurvives = a.owner === b.owner ? a.id < b.id : a.owner === null;
+    const [into, from] = aSurvives ? [a, b] : [b, a];
+    for (const candidate of from.candidates) {
+      const seat = this.#seatOf.get(candidate);
+      if (seat) seat.task = into;
+    }
+    into.candidates = into.candidates.concat(from.candidates);
+    into.apart = into.apart.concat(from.apart);
+    into.overrides = { ...from.overrides, ...into.overrides };
+    this.#tasks.delete(from.id);
+    this.#redirects.set(from.id, into.id);
+    this.#fusion.merged.push({ from: from.id, into: into.id, reason });
+    return into;
+  }
+
+  link(task: Task, other: Task, kind: TaskLink["kind"]): void {
+    this.#fusion.links.push({ task: task.id, other: other.id, kind });
+  }
+
+  setStatus(task: Task, status: Status | null): void {
+    if ((task.overrides.status ?? null) === status) return;
+    task.overrides = { ...task.overrides, status: status ?? undefined };
+    task.closed_at = null;
+    this.#fusion.statuses.push({ task: task.id, status });
+  }
+
+  /** Links and statuses name the tasks that are left after all merges. */
+  close(): Fusion {
+    const links = this.#fusion.links
+      .map(({ task, other, kind }) => ({ task: this.#survivor(task), other: this.#survivor(other), kind }))
+      .filter(({ task, other }) => task !== other)
+      .map((link) =>
+        link.kind === "related" && link.task < link.other ? { ...link, task: link.other, other: link.task } : link,
+      );
+    const changed = new Set(this.#fusion.statuses.map(({ task }) => this.#survivor(task)));
+    return {
+      ...this.#fusion,
+      links: uniqBy(links, ({ task, other, kind }) => `${task} ${other} ${kind}`),
+      statuses: [...changed].map((task) => ({ task, status: this.task(task)?.overrides.status ?? null })),
+    };
+  }
+
+  #survivor(id: number): number {
+    const next = this.#redirects.get(id);
+    return next === undefined ? id : this.#survivor(next);
+  }
+
+  #seat(candidate: Candidate, task: Task): void {
+    const seat = { candidate, task };
+    task.candidates.push(candidate);
+    this.seats.push(seat);
+    this.#seatOf.set(candidate, seat);
+    append(this.#bySignal, candidate.signal, seat);
+    for (const key of indexKeys(candidate)) append(this.#byKey, key, seat);
+  }
+}

@@ -1,0 +1,70 @@
+import { type Candidate, isHidden } from "@muster/schema";
+import { maxBy } from "es-toolkit";
+import { namedKey, namingKey } from "./board.ts";
+import { type Bond, canSee, ownersDiffer, type Scene, samePerson } from "./bond.ts";
+import type { Seat } from "./ledger.ts";
+import { answersTo } from "./names.ts";
+import { byFusionOrder } from "./order.ts";
+import { asksFor, nameDifferentThings, sharedTerms, termsOf } from "./resemblance.ts";
+
+/** A reply with no more terms than this, such as "I'll take a look", leans on its thread for a subject. */
+const LEANS_ON_THREAD = 1;
+const CHANGES_SUBJECT = /\b(?:unrelated|separate(?:ly)?|another (?:thing|issue|problem)|by the way|btw)\b|^also\b/i;
+
+export function threadOf({ marks }: Candidate): string | undefined {
+  return marks.references?.find(({ relation }) => relation === "thread")?.name;
+}
+
+function isIn(thread: string, candidate: Candidate): boolean {
+  return threadOf(candidate) === thread || answersTo(candidate.marks.names, thread);
+}
+
+function threadMates(candidate: Candidate, { ledger }: Scene): Seat[] {
+  const thread = threadOf(candidate) ?? candidate.marks.names[0] ?? "";
+  const root = threadOf(candidate) ? ledger.withKey(namedKey(thread)) : [];
+  return [...root, ...ledger.withKey(namingKey(thread))]
+    .filter((seat) => seat.candidate.source === candidate.source && seat.candidate.signal !== candidate.signal)
+    .filter((seat) => isIn(thread, seat.candidate) && canSee(candidate, seat))
+    .filter(({ candidate: { role, marks } }) => role !== "remark" && role !== "review" && !marks.ended)
+    .sort((a, b) => byFusionOrder(a.candidate, b.candidate) || a.task.id - b.task.id);
+}
+
+function addsNothing(reply: Candidate, earlier: Candidate, { directory }: Scene): boolean {
+  if (reply.role === "remark") return true;
+  if (nameDifferentThings(reply, earlier) || CHANGES_SUBJECT.test(reply.quote)) return false;
+  if (reply.role === "report") return earlier.marks.action === undefined || sharedTerms(reply, earlier).length > 0;
+  if (!asksFor(reply, earlier) || (isHidden(earlier.role) && ownersDiffer(reply, earlier, directory))) return false;
+  const { subject } = termsOf(reply);
+  const fresh = subject.filter((term) => !termsOf(earlier).all.has(term));
+  return fresh.length <= Math.max(LEANS_ON_THREAD, subject.length / 2);
+}
+
+/** Of several tasks in a thread, a reply belongs to the one whose words it uses, then to its speaker's. */
+function affinity(reply: Candidate, other: Candidate, { directory }: Scene): number {
+  const answers = samePerson(reply.author, other.assignee, directory);
+  return (
+    4 * sharedTerms(reply, other).length +
+    2 * Number(answers) +
+    Number(samePerson(reply.author, other.author, directory))
+  );
+}
+
+/** Replies that add no new request are one task with what they answer. The rest of a thread is linked. */
+export function threadBonds(candidate: Candidate, scene: Scene): Bond[] {
+  const mates = threadMates(candidate, scene);
+  const isReply = threadOf(candidate) !== undefined;
+  const same = mates.filter(({ candidate: mate }) =>
+    isReply ? addsNothing(candidate, mate, scene) : addsNothing(mate, candidate, scene),
+  );
+  const closest = isReply ? [maxBy(same, (mate) => affinity(candidate, mate.candidate, scene))] : same;
+  // Linking each task to the thread's first is enough, and keeps a long thread's links few.
+  const linked = isReply ? mates.slice(0, 1) : mates;
+  return [
+    ...closest.filter((seat) => seat !== undefined).map((seat) => bond("talk", seat)),
+    ...linked.map((seat) => bond("related", seat)),
+  ];
+}
+
+function bond(kind: Bond["kind"], { task, candidate }: Seat): Bond {
+  return { kind, task, other: candidate, reason: "in the same thread" };
+}
