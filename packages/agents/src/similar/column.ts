@@ -1,14 +1,13 @@
 /** A number for each small whole number, 0 until it is set. */
 export class Column {
-  #values = new Float64Array(1024);
+  #values = new Float32Array(1024);
 
   get(at: number): number {
     return at < this.#values.length ? (this.#values[at] as number) : 0;
   }
 
   set(at: number, value: number): void {
-    if (at >= this.#values.length) this.#grow(2 * at);
-    this.#values[at] = value;
+    this.upTo(at)[at] = value;
   }
 
   /** Returns the value that was there before. */
@@ -25,8 +24,14 @@ export class Column {
     return value;
   }
 
+  /** The values themselves, with room up to `last`, for a loop that cannot afford a call for each. */
+  upTo(last: number): Float32Array {
+    if (last >= this.#values.length) this.#grow(2 * last);
+    return this.#values;
+  }
+
   #grow(length: number): void {
-    const values = new Float64Array(length);
+    const values = new Float32Array(length);
     values.set(this.#values);
     this.#values = values;
   }

@@ -1,12 +1,15 @@
 import { crc32 } from "node:zlib";
 import { DAY, type Instant, type Similar } from "@muster/schema";
+import { round } from "es-toolkit";
 import { Column } from "./column.ts";
+import { isLikely } from "./likely.ts";
 import { defaultParameters, type Parameters } from "./parameters.ts";
 import { Postings } from "./postings.ts";
 import { Probe } from "./probe.ts";
-import { reasonsFor } from "./reason.ts";
+import { Rarity } from "./rarity.ts";
+import { Reasons } from "./reason.ts";
 import { type Scored, Shortlist } from "./shortlist.ts";
-import { Terms, termOf, type Vector } from "./terms.ts";
+import { type Vector, Vectors } from "./vectors.ts";
 
 export interface IndexedTask {
   id: number;
@@ -19,7 +22,6 @@ export interface IndexedTask {
 
 interface Entry {
   title: string;
-  owner: string | null;
   checksum: number;
   words: Vector;
   spelling: Vector;
@@ -28,18 +30,22 @@ interface Entry {
 /** The index reads no further into a task's text than this. */
 export const CHARACTERS_INDEXED = 2000;
 const LONGEST_TITLE = 300;
-const COMPARED = 40;
+const COMPARED = 32;
 const LISTED = 10;
 
 /** Finds each task's most similar earlier tasks, at a cost that does not grow with the store. */
 export class SimilarIndex {
   readonly #parameters: Parameters;
   readonly #entries = new Map<number, Entry>();
-  readonly #opened = new Column();
-  readonly #terms = new Terms();
+  /** Of private tasks only. */
+  readonly #owners = new Map<number, string>();
+  readonly #openedDay = new Column();
+  readonly #vectors = new Vectors();
+  readonly #rarity = new Rarity();
   readonly #postings = new Postings();
-  readonly #words = new Probe(this.#terms);
-  readonly #spelling = new Probe(this.#terms);
+  readonly #words = new Probe(this.#rarity);
+  readonly #spelling = new Probe(this.#rarity);
+  readonly #reasons = new Reasons(this.#vectors.vocabulary);
 
   constructor(parameters: Parameters = defaultParameters) {
     this.#parameters = parameters;
@@ -47,26 +53,30 @@ export class SimilarIndex {
 
   /** Adds the task, or replaces what was known of it. */
   set(task: IndexedTask): void {
+    const { id, opened_at, owner } = task;
     const title = task.title.slice(0, LONGEST_TITLE);
     const text = task.text.slice(0, CHARACTERS_INDEXED);
     const checksum = crc32(text);
-    const known = this.#entries.get(task.id);
-    this.#opened.set(task.id, Date.parse(task.opened_at));
-    if (known?.checksum === checksum && known.title === title && known.owner === task.owner) return;
-
-    this.delete(task.id);
-    const words = this.#terms.wordVector(title, text, this.#parameters);
-    const spelling = this.#terms.spellingVector(title);
-    this.#entries.set(task.id, { title, owner: task.owner, checksum, words, spelling });
-    this.#terms.count([words, spelling], 1);
-    this.#postings.add(task.id, words);
+    const known = this.#entries.get(id);
+    if (known?.checksum !== checksum || known.title !== title) {
+      this.delete(id);
+      const words = this.#vectors.wordVector(title, text, this.#parameters);
+      const spelling = this.#vectors.spellingVector(title);
+      this.#entries.set(id, { title, checksum, words, spelling });
+      this.#rarity.count([words, spelling], 1);
+      this.#postings.add(id, words);
+    }
+    this.#openedDay.set(id, Date.parse(opened_at) / DAY);
+    if (owner === null) this.#owners.delete(id);
+    else this.#owners.set(id, owner);
   }
 
   delete(id: number): void {
     const entry = this.#entries.get(id);
     if (!entry) return;
     this.#entries.delete(id);
-    this.#terms.count([entry.words, entry.spelling], -1);
+    this.#owners.delete(id);
+    this.#rarity.count([entry.words, entry.spelling], -1);
     this.#postings.remove(id, entry.words);
   }
 
@@ -81,24 +91,24 @@ export class SimilarIndex {
     for (const { id: other } of this.#roughlyLike(id, entry)) {
       listed.offer(other, this.#likeness(this.#entry(other)) * this.#closeness(id, other));
     }
-    const reasonFor = reasonsFor(entry.title, this.#terms, (term) => this.#words.importance(term));
-    return listed.best.map(({ id: other, score }) => ({
+    this.#reasons.load(entry.title, this.#words);
+    return listed.best.map(({ id: other, score }, place) => ({
       id: other,
-      score: Math.round(score * 1000) / 1000,
-      reason: reasonFor(this.#entry(other).words),
-      likely: score > 0.5,
+      score: round(score, 3),
+      reason: this.#reasons.for(this.#entry(other).words),
+      likely: isLikely(score, place, listed.best),
     }));
   }
 
-  #roughlyLike(id: number, { words, owner }: Entry): Scored[] {
+  #roughlyLike(id: number, { words }: Entry): Scored[] {
+    const owner = this.#owners.get(id);
     const shortlist = new Shortlist(COMPARED);
-    const importance = (packed: number): number => this.#words.importance(termOf(packed));
-    this.#postings.search(id, words, importance, (other, likeness) => {
+    this.#postings.search(id, words, this.#words, (other, likeness) => {
       if (likeness < shortlist.bar) return;
       const score = likeness * this.#closeness(id, other);
       if (score < shortlist.bar) return;
-      const otherOwner = this.#entry(other).owner;
-      if (otherOwner === null || otherOwner === owner) shortlist.offer(other, score);
+      const otherOwner = this.#owners.get(other);
+      if (otherOwner === undefined || otherOwner === owner) shortlist.offer(other, score);
     });
     return shortlist.best;
   }
@@ -110,7 +120,7 @@ export class SimilarIndex {
 
   /** A duplicate tends to follow its original soon: 1 for the same moment, about 0.4 for a year apart. */
   #closeness(id: number, other: number): number {
-    const spans = Math.abs(this.#opened.get(id) - this.#opened.get(other)) / (this.#parameters.spanDays * DAY);
+    const spans = Math.abs(this.#openedDay.get(id) - this.#openedDay.get(other)) / this.#parameters.spanDays;
     return 1 / Math.sqrt(Math.sqrt(1 + spans));
   }
 
