@@ -1,5 +1,7 @@
 import { DAY, type Finding, type Instant, type Signal, type Urgency } from "@muster/schema";
 import { clamp, round } from "es-toolkit";
+import { affirms } from "../language/affirms.ts";
+import { SECURITY } from "../language/cues.ts";
 import { resolveDeadline } from "./due.ts";
 import { typeOfTitle } from "./task-type.ts";
 import { flawIn } from "./title.ts";
@@ -98,6 +100,7 @@ function findingOf(clue: Clue, signal: Signal, zone: string): Omit<Finding, "slo
 
 function typeOf({ role, title, tone, mends }: Clue, isCritical: boolean): Finding["type"] {
   if (role === "request" && !mends) return typeOfTitle(title) ?? "chore";
-  if (typeOfTitle(tone) === "security") return "security";
-  return isCritical ? "incident" : "bug";
+  if (affirms(tone, SECURITY)) return "security";
+  if (isCritical) return "incident";
+  return role === "request" && typeOfTitle(title) === "chore" ? "chore" : "bug";
 }

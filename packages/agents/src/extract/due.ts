@@ -44,7 +44,7 @@ const DEADLINE = new RegExp(
 
 /** In "find out why the job that ran on Monday failed", the day belongs to the story. */
 const PAST =
-  /\b(?:was|were|did|had|ran|sent|went|broke|saw|got|made|wrote|(?!need)\w{3,}ed)\b(?! by)(?: [\w'-]+){0,2} $/i;
+  /\b(?:was|were|did|had|ran|sent|went|broke|saw|got|made|wrote|that \w+s|(?!need)\w{3,}ed)\b(?! by)(?: [\w'-]+){0,2} $/i;
 
 const IDIOMS: [RegExp, string][] = [
   [/(?:the )?end of next week|(?<!day )next week/i, "Friday next week"],

@@ -1,8 +1,9 @@
 import { DAY, type Finding, type Instant, type Signal, type TaskType } from "@muster/schema";
 import { uniq } from "es-toolkit";
-import { asksIn, isVague, leansOnContext } from "./asks.ts";
+import { asksIn } from "./asks.ts";
 import { deadlineIn, resolveDeadline } from "./due.ts";
 import { reportsFault } from "./faults.ts";
+import { isSelfContained } from "./reference.ts";
 import { sentencesOf } from "./sentences.ts";
 import { typeOfLabels, typeOfTitle } from "./task-type.ts";
 import { cut, flawIn, statementTitle, workTitle } from "./title.ts";
@@ -54,7 +55,7 @@ export function captureFinding(signal: Signal, zone: string): Finding {
   const line = first?.text ?? "";
   const [ask] = reportsFault(line) ? [] : asksIn(line);
   const tidied = ask || !reportsFault(line) ? workTitle(ask?.work ?? line) : statementTitle(line);
-  const isPoor = flawIn(tidied) || isVague(tidied) || leansOnContext(tidied);
+  const isPoor = flawIn(tidied) || !isSelfContained(tidied);
   const title =
     signal.title.trim() && !signal.capture ? cut(signal.title.trim()) : isPoor ? openingLine(signal) : tidied;
   const deadline = reportsFault(line) ? undefined : deadlineIn(line);

@@ -6,12 +6,13 @@ const FAULT = words(
   "(?:is|are|'s|'re|been|keeps?|kept|started|still|now)(?: \\w+ly| still| now| all| just)? (?:failing|broken|crashing|crash-?looping|timing out|erroring|throwing|hanging|freezing|stuck|flaky|flapping|leaking|spiking|dropping|red|slow|unresponsive|unavailable|corrupt(?:ed)?|degraded|backed up|backing up|(?:almost |nearly )?full|blank|returning (?:errors|empty|wrong|stale|null))",
   "(?:is|are|has|have)(?: not|n't) (?:been )?(?:working|loading|responding|starting|sending|arriving|syncing|running|updating|being \\w+ed)|not (?:working|loading|responding)",
   "(?:does|do|wo)(?:n't| not) (?:work(?! for (?:me|us)| on \\w+days?| here)|load|start|build|compile|render)|stopped (?:working|responding|sending|syncing|processing)",
-  "fails|failing (?:on|in|for|with|since|again)|(?:just|has|have) (?:failed|crashed|broken?)|(?:failed|crashed|broke) (?:again|with|on|in|overnight|last night|this morning)|crashes|times out|hangs|throws",
+  "fails|failing (?:on|in|for|with|since|again)|(?:just|has|have) (?:failed|crashed|broken?)|(?:failed|crashed|broke)(?: again)? (?:last night|yesterday|again|with|on|in|overnight|this morning)|crashes|times out|hangs|throws",
   "(?:returns?|returning|throwing|getting|seeing|gives?|giving|serving|shows?|showing|reporting)(?: [\\w-]+){0,3} (?:[45]\\d\\ds?|5xx|errors?|exceptions?|time-?outs|failures)",
   "(?:can't|cannot|unable to) (?:log ?in|sign ?in|connect|access|load|check ?out|pay|upload|download|deploy|reach the)",
   "(?:connections|latency|errors|error rate|cpu|memory) (?:is |are )?(?:spiking|spiked|climbing|through the roof)|\\w+ failures (?:on|in|for|affecting)",
   "oom[ -]?kill(?:ed|s)?|(?:out of|running out of) (?:memory|disk|space|connections)|memory leak|data loss|(?:charged|billed) twice|double[ -]charged",
-  "(?:cert|certificate|token|key|licen[cs]e|domain)s?(?: [\\w.-]+){0,5} (?:expired|expires?)|(?:found|there's|there is|hit) a (?:\\w+ )?(?:bug|regression)",
+  "(?:cert|certificate|token|key|licen[cs]e|domain)s?(?: [\\w.-]+){0,5} (?:expired|expires?)|(?:found|there's|there is|hit) a (?:\\w+ )?(?:bug|regression|typo)",
+  "(?:has|shows|showing) (?:a typo|a bug|the wrong)",
 );
 
 const PRIVATE_LIFE =
@@ -21,8 +22,13 @@ const QUESTION =
 const OVER =
   /^(?:I |we )?(?:just )?(?:fixed|resolved|patched|merged|shipped|solved)\b|\b(?:post-?mortem|as expected|by design|on purpose)\b/i;
 
+/** "The outage" and "all the P0 bugs" refer to a fault that is known, and report none. */
+const ALLUSION =
+  /\b(?:the|that|their|those|all)(?: [\w-]+){0,2} (?:outage|p0|sev ?1|leak|vulnerabilit(?:y|ies)|xss|cve[\d-]*|breach|data loss)\b(?! (?:is|are) (?:still|back|ongoing|affecting))/gi;
+
 /** Whether a sentence says that something is wrong now. */
 export function reportsFault(sentence: string): boolean {
-  const isWrong = [FAULT, OUTAGE, SECURITY, CRITICAL_WORDS].some((cue) => affirms(sentence, cue));
+  const news = sentence.replace(ALLUSION, "it");
+  const isWrong = [FAULT, OUTAGE, SECURITY, CRITICAL_WORDS].some((cue) => affirms(news, cue));
   return isWrong && ![PRIVATE_LIFE, QUESTION, OVER].some((excuse) => excuse.test(sentence));
 }

@@ -28,7 +28,7 @@ const MAIL_HEADER = /^(?:from|sent|date|to|cc|subject):.*$/gim;
 
 /** What the author wrote for this signal: no quoted history, signature or pasted code. */
 export function ownWords(signal: Signal): string {
-  const text = signal.body.replaceAll("\r\n", "\n");
+  const text = (signal.body.trim() ? signal.body : signal.title).replaceAll("\r\n", "\n");
   const own = signal.kind === "email" ? withoutSignature(withoutHistory(text, signal.title)) : text;
   return own.replace(CODE_BLOCK, "\n").replace(QUOTED_LINE, "").trim();
 }

@@ -2,10 +2,11 @@ import type { Finding, Signal } from "@muster/schema";
 import { affirms } from "../language/affirms.ts";
 import { oneOf, words } from "../language/pattern.ts";
 import { openingLine } from "./explicit.ts";
-import { plain } from "./sentences.ts";
+import { excerpt, plain } from "./sentences.ts";
 import { cut } from "./title.ts";
 
-const FINISHED = "done|fixed|resolved|merged|deployed|shipped|sent|finished|completed|handled|sorted|taken care of";
+const FINISHED =
+  "done|fixed|resolved|merged|deployed|shipped|sent|finished|completed|handled|sorted|taken care of|back up";
 
 const SETTLED = new RegExp(
   oneOf(
@@ -37,7 +38,7 @@ export function remark(signal: Signal, ownWords: string, extra: Pick<Finding, "a
     starts_in: "triage",
     confidence: 0.45,
     quote: quote.replace(/…$/, ""),
-    context: ownWords.slice(0, 1000).toWellFormed(),
+    context: excerpt(ownWords),
     ...(settles && { settles }),
     ...extra,
   };

@@ -5,6 +5,8 @@ export interface Sentence {
   text: string;
   /** Counts paragraphs and list items. */
   block: number;
+  /** It opens an item of a list. */
+  isItem: boolean;
 }
 
 /** Longer runs are logs or data, of which only the start is read. */
@@ -24,18 +26,24 @@ export function sentencesOf(text: string): Sentence[] {
   let position = 0;
   unwrapped.split("\n").forEach((line, block) => {
     for (const piece of line.replace(BULLET, "").split(SENTENCE_END)) {
-      const words = piece.trim().slice(0, LONGEST).toWellFormed();
+      const words = excerpt(piece.trim(), LONGEST);
       if (!words) continue;
       position = Math.max(position, unwrapped.indexOf(piece.trim(), position));
       sentences.push({
-        quote: text.slice(position, position + words.length).toWellFormed(),
+        quote: text.slice(position, position + words.length),
         text: plain(words),
         block,
+        isItem: sentences.at(-1)?.block !== block && BULLET.test(line),
       });
       position += words.length;
     }
   });
   return sentences;
+}
+
+/** The start of a text, cut between characters. */
+export function excerpt(text: string, length = 1500): string {
+  return text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
 }
 
 /** The words of a line of Markdown or chat. */

@@ -27,7 +27,7 @@ const TITLES: [TaskType, RegExp][] = [
     "bug",
     words(
       "fix|debug|investigate|look into|bugs?|fail(?:s|ed|ing|ures?)?|broken?|breaks|crash\\w*|\\w*errors?|\\w*exceptions?|npe",
-      "leak\\w*|regression|flaky|slow|tim(?:e|es|ing)[ -]?outs?|wrong|incorrect\\w*|missing|hangs?|stuck|5\\d\\ds?|cannot|\\w+n't|not",
+      "leak\\w*|regression|flaky|slow|tim(?:e|es|ing)[ -]?outs?|wrong|incorrect\\w*|missing|hangs?|stuck|(?<!#)5\\d\\ds?|cannot|\\w+n't|not",
     ),
   ],
   ["question", /^(?:how|why|what|which|is|does|confirm|clarify|explain|let (?:me|us) know|tell (?:me|us))\b|\?$/gi],

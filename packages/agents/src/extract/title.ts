@@ -11,8 +11,8 @@ const AFTERTHOUGHT = new RegExp(
     " (?:because|cause|so that|so (?:we|I|it|they|you)|since (?:we|I|it|they|you)|as (?:we|I) (?:discussed|agreed))\\b",
     " (?:when(?:ever)?|if|once) (?:you (?:get|have|can|could|are)|you're|possible|that's ok|that works|I (?:get|have|can))\\b",
     ",? (?:and|then) (?:let (?:me|us) know|get back to|report back|keep (?:me|us))\\b",
-    ", (?:but|which|it|it's|its|they|they're|that's|this is|I|I'm|we|we're|there|so|otherwise|thanks|since|as|no rush|not urgent|the \\w+ (?:is|are|was|has))\\b",
-    " \\(?cc:? ",
+    ", (?:but|which|it|it's|its|they|they're|that's|this is|I|I'm|we|we're|there|so|will|still|otherwise|thanks|since|as|no rush|not urgent|the \\w+ (?:is|are|was|has))\\b",
+    " \\(?cc:? | to avoid ",
   ),
   "i",
 );
@@ -20,7 +20,7 @@ const AFTERTHOUGHT = new RegExp(
 const TRAILER = new RegExp(
   `[ ,(]${oneOf(
     "please|pls|plz|thanks|thank you|thx|ty|for (?:me|us)|too|as well|though|then|ok(?:ay)?|right|first|later|soon|shortly",
-    "asap|as soon as (?:possible|you can)|urgently|immediately|right (?:away|now)|now|real quick|quickly",
+    "asap|as soon as (?:possible|you can)|urgently|immediately|right (?:away|now)|(?:for )?now|real quick|quickly",
     "at your (?:earliest )?convenience|at some point|after (?:the )?(?:stand-?up|lunch|this(?: call| meeting)?|call|meeting)",
     "(?<!\\b(?:to|with|for|from|and|ask|ping|tell) )@[\\w.-]+|and|or|but|so|also",
   )}$`,
@@ -30,9 +30,9 @@ const TRAILER = new RegExp(
 const PREAMBLE = new RegExp(
   `^${oneOf(
     "(?:hey|hi|hello|morning)(?: (?:team|all|folks|everyone|there))?\\b",
-    "(?:fyi|fwiw|btw|psa|(?:quick )?heads[ -]up|hmm+|ugh|uh oh|oh no|yikes|ok(?:ay)?|so|also|and|but|well|yeah|sorry)\\b",
+    "(?:fyi|fwiw|btw|psa|separately|unrelated|(?:quick )?heads[ -]up|hmm+|ugh|uh oh|oh no|yikes|ok(?:ay)?|so|also|and|but|well|yeah|sorry)\\b",
     "(?:urgent|alert|alarm|critical|important|warning|reminder|todo|re|fwd?|aw)(?: ?[:!]| -)",
-    "(?:it )?(?:looks|seems) like|I (?:think|noticed|see)(?: that)?\\b|just noticed(?: that)?|(?:we're|we are|I'm) (?=seeing|getting)",
+    "(?:it )?(?:looks|seems) like|I (?:think|noticed|see)(?: that)?\\b|just noticed(?: that)?|(?:is )?any(?:one|body) else |(?:we're|we are|I'm) (?=seeing|getting)",
     "@[\\w.-]+|\\[[^\\]]{1,30}\\]|[\\s,:;!.—–-]",
   )}+`,
   "i",

@@ -1,91 +1,113 @@
-import { type Ask, asksIn, isVague, leansOnContext, orderIn } from "./asks.ts";
+import { type Ask, asksIn } from "./asks.ts";
 import type { Clue } from "./clue.ts";
 import { deadlineIn } from "./due.ts";
 import { reportsFault } from "./faults.ts";
 import { type LinearModel, margin } from "./learned/linear.ts";
 import { speechFeatures } from "./learned/speech-features.ts";
+import { orderIn } from "./orders.ts";
 import { findPerson } from "./people.ts";
-import { cut, flawIn, statementTitle, workTitle } from "./title.ts";
+import { isSelfContained, withTopic } from "./reference.ts";
+import { flawIn, statementTitle, workTitle } from "./title.ts";
 import type { Utterance } from "./turns.ts";
 import { urgencyOfWords } from "./urgency.ts";
 import { isLasting } from "./verbs.ts";
 
-/** Up to here a meeting is a stand-up, in which "I'll…" is about the day. Beyond, it is mostly about the meeting. */
+/** Up to this many sentences a meeting is a stand-up, where "I'll…" is about the day and not about the meeting. */
 const SHORT_MEETING = 100;
 const AGREES = /^(?:sure|yes|yeah|yep|ok(?:ay)?|will do|on it|can do|of course|absolutely|no problem)\b/i;
 
-/** The action items of a transcript: those put in so many words, and those that the model hears. */
+/** An utterance in its meeting. */
+interface Moment extends Utterance {
+  before: Utterance[];
+  after: Utterance[];
+  speakers: Set<string>;
+  isShort: boolean;
+  /** The model takes it for an action item. */
+  isHeard: boolean;
+}
+
+/** The action items of a transcript: those put in so many words, and in a long one those that the model hears. */
 export function readTranscript(utterances: Utterance[], model: LinearModel): Clue[] {
   const speakers = new Set(utterances.map(({ speaker }) => speaker));
   const isShort = utterances.length <= SHORT_MEETING;
-  const heard = speechFeatures(utterances, (features) => margin(model, features) > 0);
+  const heard = isShort ? [] : speechFeatures(utterances, (features) => margin(model, features) > 0);
   const clues: Clue[] = [];
   utterances.forEach((utterance, at) => {
-    const around = utterances.slice(Math.max(0, at - 2), at + 3);
-    const base = {
-      medium: "speech",
-      quote: utterance.quote,
-      context: around.map(({ speaker, quote }) => `${speaker}: ${quote}`).join("\n"),
-      tone: utterance.text,
-    } as const;
-    const asks = [
-      ...asksIn(utterance.text),
-      ...(isShort ? [orderIn(utterance.text) ?? []].flat().filter(({ name }) => name) : []),
-    ];
-    const found = asks
-      .filter((ask) => isPlain(ask, isShort) || (heard[at] && !isShort && !flawIn(workTitle(ask.work))))
-      .flatMap((ask): Clue[] => {
-        const assignee = ownerOf(ask, utterances.slice(at, at + 4), speakers);
-        const title = titleOf(ask, utterances[at - 1]);
-        const deadline = deadlineIn(ask.work) ?? deadlineIn(utterance.text);
-        const last = clues.at(-1);
-        // "Sure, I'll do that tomorrow" accepts the request just made.
-        if (last && !isSelfContained(ask) && around.some(({ quote }) => quote === last.quote)) {
-          if (ask.who === "speaker") last.assignee ??= assignee;
-          last.deadline ??= deadline;
-          return [];
-        }
-        return [
-          { ...base, role: "request", title, certain: ask.firm && isKnown(assignee, speakers), assignee, deadline },
-        ];
-      });
-    clues.push(...found);
-    if (found.length > 0) return;
-    if (isShort && urgencyOfWords(utterance.text) === "critical" && reportsFault(utterance.text)) {
-      clues.push({ ...base, role: "report", title: statementTitle(utterance.text), certain: false });
-    } else if (heard[at] && !isShort) {
-      clues.push({ ...base, role: "request", title: statementTitle(utterance.text), certain: false });
+    const [before, after] = [utterances.slice(Math.max(0, at - 3), at), utterances.slice(at + 1, at + 4)];
+    const moment = { ...utterance, before, after, speakers, isShort, isHeard: heard[at] ?? false };
+    const asks = asksAt(moment);
+    if (asks.length === 0) clues.push(...unspoken(moment));
+    for (const ask of asks) {
+      const last = clues.at(-1);
+      if (last && answers(ask, last, moment)) accept(last, requestClue(ask, moment));
+      else if (isWork(ask, moment)) clues.push(requestClue(ask, moment));
     }
   });
   return clues;
 }
 
-function isPlain(ask: Ask, isShort: boolean): boolean {
-  const hasDeadline = deadlineIn(ask.work) !== undefined;
-  if (isShort) return isLasting(ask.work) || (ask.firm && (hasDeadline || ask.who !== "anyone"));
-  const isOwned = ask.who === "speaker" || ask.name !== undefined;
-  return ask.firm && isSelfContained(ask) && isLasting(ask.work) && (hasDeadline || isOwned);
+function asksAt({ text, isShort }: Moment): Ask[] {
+  const asks = asksIn(text);
+  return asks.length === 0 && isShort ? orderIn(text).filter(({ firm }) => firm) : asks;
 }
 
-function isSelfContained({ work }: Ask): boolean {
-  const title = workTitle(work);
-  return !isVague(title) && !leansOnContext(title);
+function isWork({ work, firm, who, name }: Ask, { isShort, isHeard }: Moment): boolean {
+  const hasDeadline = deadlineIn(work) !== undefined;
+  if (isShort) return isLasting(work) || (firm && (hasDeadline || who !== "anyone"));
+  const isOwned = who === "speaker" || name !== undefined;
+  return isHeard || (firm && isLasting(work) && isSelfContained(workTitle(work)) && (hasDeadline || isOwned));
 }
 
-function titleOf(ask: Ask, before: Utterance | undefined): string {
+/** "Sure, I'll do that tomorrow" is about the work that was just raised. */
+function answers({ work, who }: Ask, last: Clue, { before }: Moment): boolean {
+  const isAboutIt = who === "speaker" && (!isSelfContained(workTitle(work)) || /^\S+ (?:it|that)\b/.test(work));
+  return isAboutIt && before.some(({ quote }) => quote === last.quote);
+}
+
+function accept(raised: Clue, answer: Clue): void {
+  raised.assignee = answer.assignee ?? raised.assignee;
+  raised.deadline = answer.deadline ?? raised.deadline;
+  raised.certain = answer.certain;
+}
+
+/** Work that nobody put as a request: what the model hears, and an outage. */
+function unspoken(moment: Moment): Clue[] {
+  const { text, isHeard, isShort } = moment;
+  const isOutage = isShort && urgencyOfWords(text) === "critical" && reportsFault(text);
+  if (!isOutage && !isHeard) return [];
+  return [{ ...setting(moment), role: isOutage ? "report" : "request", title: statementTitle(text), certain: false }];
+}
+
+function requestClue(ask: Ask, moment: Moment): Clue {
   const title = workTitle(ask.work);
-  const topic = statementTitle(before?.text ?? "");
-  return isSelfContained(ask) || flawIn(topic) ? title : cut(`${title}: ${topic}`);
+  const assignee = ownerOf(ask, moment);
+  return {
+    ...setting(moment),
+    role: "request",
+    title: isSelfContained(title) && !flawIn(title) ? title : withTopic(title, [moment.before.at(-1)?.text]),
+    certain: ask.firm && assignee !== undefined && (ask.who !== "named" || moment.speakers.has(assignee)),
+    assignee,
+    deadline:
+      deadlineIn(ask.work) ??
+      deadlineIn(
+        moment.text
+          .split(ask.work, 1)[0]
+          ?.split(/[,;] (?:and|but)|\band /)
+          .at(-1) ?? "",
+      ),
+  };
+}
+
+function setting(moment: Moment): Pick<Clue, "medium" | "quote" | "context" | "tone"> {
+  const around = [...moment.before.slice(-2), moment, ...moment.after.slice(0, 2)];
+  const context = around.map(({ speaker, quote }) => `${speaker}: ${quote}`).join("\n");
+  return { medium: "speech", quote: moment.quote, context, tone: moment.text };
 }
 
 /** A request that names nobody belongs to whoever says yes to it. */
-function ownerOf({ who, name }: Ask, [asking, ...next]: Utterance[], speakers: Set<string>): string | undefined {
-  if (who === "speaker") return asking?.speaker || undefined;
+function ownerOf({ who, name }: Ask, { speaker, after, speakers }: Moment): string | undefined {
+  if (who === "speaker") return speaker || undefined;
   if (name) return findPerson(name, speakers) ?? name;
-  const answer = next.find(({ speaker }) => speaker !== asking?.speaker);
+  const answer = after.find((other) => other.speaker !== speaker);
   return who === "listener" && answer && AGREES.test(answer.text) ? answer.speaker : undefined;
-}
-
-function isKnown(name: string | undefined, speakers: Set<string>): boolean {
-  return name !== undefined && speakers.has(name);
 }

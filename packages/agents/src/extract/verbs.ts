@@ -9,8 +9,8 @@ const LASTING = setOf(`
   confirm contact convert coordinate correct create debug decommission delete deliver deploy deprecate diagnose disable
   distribute document double-check downgrade draft drain e-mail edit email enable escalate estimate evaluate export
   extend file finalise finalize finish fix forward generate grant harden hotfix implement import improve increase
-  install instrument integrate interview investigate invite merge migrate mitigate monitor notify onboard optimise
-  optimize order organise organize patch pay ping port prepare print prioritise prioritize profile proofread provide
+  install instrument integrate interview investigate invite land merge migrate mitigate monitor notify onboard optimise
+  optimize order organise organize patch pay ping polish port prepare print prioritise prioritize profile proofread provide
   provision prune publish purge re-enable re-run rebase reboot rebuild redeploy redo reduce refactor refresh refund
   register reindex release remove rename renew reopen repair replace reply repro reproduce request rerun reschedule
   research reset resize resolve respond restart restore retest revert review revise revoke rework rewrite roll
@@ -22,7 +22,7 @@ const LASTING = setOf(`
 const LIGHT = setOf(`
   address advise answer ask attach attend back block bring call change check clarify clear close come compare continue
   copy cover cut decide define design dig discuss do download drop explain explore figure fill find flag flip follow
-  gather get give go grab handle have help identify include kick land let list lock log look loop lower make mark
+  gather get give go grab handle have help identify include kick let list lock log look loop lower make mark
   measure meet move open own pair pick plan post promote propose pull push put raise reach read record remind report
   retry return run save see set share sort speak spin split start stop swap switch tag take talk tell throw track try
   turn use watch wire work wrap
@@ -54,6 +54,21 @@ export function firstWord(text: string): string {
 /** Whether words that open with a verb describe work that takes place later. */
 export function isLasting(work: string): boolean {
   return LASTING.has(firstWord(work)) || LASTING_PHRASE.test(work);
+}
+
+const OBJECT =
+  /^[\p{L}-]{2,}(?: up| out| back| into| at| on| with)? (?:(?:the|an?|our|your|my|this|these|that|all|it|them|me|us|\S*[\d#]\S*)(?!\p{L})|\p{Lu})/u;
+const OWN_VERB =
+  /^\S+ (?:(?!if|whether|that|why|wh\w+|once)\S+ ){0,4}?(?:is|are|was|were|has|have|went|looks|works|failed|passed|done)\b/;
+
+/** Whether a first word is followed as a verb would be: "dockerize the worker". */
+export function hasObject(work: string): boolean {
+  return OBJECT.test(work);
+}
+
+/** "Build the image" is a command, and "Build 412 is green" is not. */
+export function isCommand(work: string): boolean {
+  return isVerb(firstWord(work)) && hasObject(work) && !OWN_VERB.test(work);
 }
 
 /** "renewing" and "renewed" give "renew". A word that is no known verb gives nothing. */

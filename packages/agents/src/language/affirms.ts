@@ -41,7 +41,7 @@ const MENDED = "resolved|fixed|over(?! \\w)|mitigated|recovered|restored|patched
 const UNDONE_AFTER = new RegExp(
   oneOf(
     "^ (?:post-? ?mortem|retro(?:spective)?|rca|drill|simulation|runbook|playbook|window)\\b",
-    `^(?: (?!since|from|start|began)[\\w-]+){0,4} (?:${EARLIER})\\b(?![^.]*\\b(?:still|again))`,
+    `^(?: (?!since|from|began|found|\\w+ed\\b)[\\w-]+){0,4} (?:${EARLIER})\\b(?![^.]*\\b(?:still|again))`,
     "^(?:\\?|:| -) *(?:no|none|false|n/a)\\s*(?:[.,\\n]|$)",
     `^(?: [\\w-]+){0,3}? (?:is|was|are|were|(?:has|have)(?: been)?) (?:now |fully )?(?:${MENDED})\\b`,
     `^[^.\\n]*(?:[.,;]|\\b(?:but|and)) (?:(?:it|all|everything|we)(?:'s|'re| is| are| has)? |is |has )(?:now |been |since )*(?:${MENDED})\\b`,

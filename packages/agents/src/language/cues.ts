@@ -2,12 +2,20 @@ import { words } from "./pattern.ts";
 
 // Every exported pattern is global: test it with `affirms` or `mentions`.
 
+const SYSTEM =
+  "(?:prod|production|site|website|service|server|cluster|gateway|api|app|database|db|checkout|login|payments)";
+
+/** What can be "down" with no harm to anyone else: a figure, a person, someone's own connection. */
+const HARMLESS =
+  "(?:I|he|she|who|anyone|wi-?fi|my \\w+|latency|errors|rates?|counts?|numbers|usage|load|costs?|prices?|sales|revenue|stock|market|traffic|times?|machine|printer)";
+
 /** Something that people rely on cannot be used. */
 export const OUTAGE = words(
-  "outages?",
-  "(?:is|are|went|gone|be|been|it's|we're)(?: (?:still|now|completely|totally|hard|currently|all))? (?:down(?! (?:to|by|from|\\d|with|the|in the (?:list|file)))|offline|unreachable)",
-  "(?:prod|production|site|website|service|api|app|database|db|checkout|login) (?:is )?(?:down|unavailable)",
-  "(?:customers|users|nobody|no one|everyone)(?: \\w+){0,2} (?:can't|cannot|can|unable to) (?:log ?in|sign ?in|check ?out|pay)",
+  "outage(?<!\\b(?:about|for|of|with|from|on|regarding) (?:the|that|their)(?: [\\w-]+){0,2} outage)",
+  `(?:is|are|went|gone|be|been|it's|we're)(?<!\\b${HARMLESS} (?:has |will )?\\w+)(?: (?:still|now|\\w+ly|hard|all))? down(?! (?:to|by|from|with|there|here|the|for (?:lunch|that|maintenance))\\b| \\d+ ?%|-)`,
+  `${SYSTEM} (?:down(?! to|-)|(?:is |are |went )?(?:still |now |\\w+ly )?(?:unavailable|unreachable|offline))`,
+  "(?:customers|users|everyone)(?: (?:are|is|still|now|currently))* (?:can't|cannot|unable to) (?:log ?in|sign ?in|check ?out|pay)",
+  "(?:nobody|no one|no customers?) can (?:log ?in|sign ?in|check ?out|pay)",
 );
 
 export const SECURITY = words(
@@ -17,7 +25,7 @@ export const SECURITY = words(
   "(?:leaked|exposed|compromised) (?:\\w+ )?(?:credentials?|secrets?|tokens?|keys?|passwords?|accounts?)",
 );
 
-export const CRITICAL_WORDS = words("p0|sev[ -]?[01]|severity[ :-]{1,2}[01]");
+export const CRITICAL_WORDS = words("p0|sev[ -]?[01]|severity[ :-]{1,2}(?:[01]|critical)");
 
 export const URGENT_WORDS = words(
   "p1|sev[ -]?2|urgent(?:ly)?|asap|as soon as possible|immediately|right away|emergency|(?:high|top|highest)[ -]priority",

@@ -1,4 +1,5 @@
-import { asksIn, orderIn } from "../asks.ts";
+import { asksIn } from "../asks.ts";
+import { orderIn } from "../orders.ts";
 import { isLasting, isVerb } from "../verbs.ts";
 import { bag, type Features, grams, tokens } from "./linear.ts";
 
@@ -29,7 +30,7 @@ export function mailFeatures(sentence: string): Features {
   const words = tokens(sentence);
   const classes = words.map((word) => CLASS_OF.get(word) ?? (isVerb(word) ? "VERB" : word));
   const skeleton = classes.filter((word) => SKELETON.has(word));
-  const asks = [...asksIn(sentence), orderIn(sentence) ?? []].flat();
+  const asks = [...asksIn(sentence), ...orderIn(sentence)];
   const wording = [
     ...words,
     ...words.filter((word) => word.length > 3).map((word) => `${word.slice(0, 4)}~`),

@@ -1,0 +1,125 @@
+import type { Signal } from "@muster/schema";
+import { maxBy } from "es-toolkit";
+import { type Ask, asksIn } from "./asks.ts";
+import type { Clue } from "./clue.ts";
+import { isCourtesy } from "./courtesy.ts";
+import { deadlineIn } from "./due.ts";
+import { reportsFault } from "./faults.ts";
+import { type LinearModel, margin } from "./learned/linear.ts";
+import { mailFeatures } from "./learned/mail-features.ts";
+import type { Message } from "./message.ts";
+import { orderIn } from "./orders.ts";
+import { findPerson, greeted, mentioned } from "./people.ts";
+import { isSelfContained, isVague, withTopic } from "./reference.ts";
+import { excerpt, type Sentence } from "./sentences.ts";
+import { flawIn, statementTitle, workTitle } from "./title.ts";
+import { isCommand, isLasting } from "./verbs.ts";
+
+const NEW_POINT = /^(?:also|and|separately|unrelated|btw|plus|one more|another|second|finally|oh)\b/i;
+/** A list is the steps of one job, unless it is announced as several. */
+const LISTS_JOBS =
+  /\b(?:few|couple(?: of)?|two|three|four|some|these|following) (?:\w+ )?(?:things|tasks|items|asks|requests)\b/i;
+const SETS_DEADLINE = /\b(?:due|deadline|need(?:s|ed)?|must|expect|ideally|has to)\b|^by /i;
+
+/** An ask in its place in a message. */
+export interface Request extends Ask {
+  /** The number of its sentence. */
+  at: number;
+  sentence: Sentence;
+  title: string;
+  assignee?: string;
+}
+
+/** The requests and commitments that have one of the usual forms. */
+export function statedRequests(message: Message, model: LinearModel): Request[] {
+  const { signal, sentences } = message;
+  const requests: Request[] = [];
+  const listsJobs = LISTS_JOBS.test(message.text);
+  let listener = message.listener;
+  sentences.forEach((sentence, at) => {
+    const asks = asksIn(sentence.text);
+    if (asks.length === 0) listener = mentioned(sentence.text) ?? listener;
+    const isJob = listsJobs && sentence.isItem;
+    for (const ask of asks.length > 0 ? asks : orderIn(sentence.text)) {
+      if (ask.who === "listener") listener = ask.name ?? listener;
+      const name = { speaker: signal.author, listener, named: ask.name, anyone: message.listener }[ask.who];
+      const assignee = name && (recipient(name, signal) ?? name);
+      const request = { ...ask, at, sentence, title: workTitle(ask.work), assignee };
+      if (isJob) requests.push({ ...request, firm: true });
+      else if (isCredible(request, message, model) && !elaborates(request, requests.at(-1))) requests.push(request);
+    }
+  });
+  return requests;
+}
+
+/** The sentence of a mail that most reads as a request, though it has none of the usual forms. */
+export function impliedRequests({ medium, sentences, listener }: Message, model: LinearModel): Request[] {
+  if (medium !== "mail") return [];
+  const scored = sentences
+    .map((sentence, at) => ({ sentence, at, score: margin(model, mailFeatures(sentence.text)) }))
+    .filter(({ sentence, score }) => score > 0 && !isCourtesy(sentence.text));
+  const best = maxBy(scored, ({ score }) => score);
+  if (!best) return [];
+  const { sentence, at } = best;
+  const title = statementTitle(sentence.text);
+  return [{ work: sentence.text, who: "listener", firm: false, at, sentence, title, assignee: listener }];
+}
+
+function recipient(name: string, { to = [], cc = [] }: Signal): string | undefined {
+  return findPerson(name, [...to, ...cc]);
+}
+
+function isCredible(request: Request, { signal, medium, subject }: Message, model: LinearModel): boolean {
+  const { who, name = "", work, firm, sentence, title } = request;
+  // "Stripe will send the invoice" is news.
+  if (who === "named" && !/@|\b[Cc](?:an|ould) /.test(sentence.text) && !recipient(name, signal)) return false;
+  if (medium === "chat") return true;
+  const isPlain = firm && isLasting(work) && (isSelfContained(title) || subject !== "");
+  return isPlain || margin(model, mailFeatures(sentence.text)) > 0;
+}
+
+/** "Can you update the docs? We need to add examples. Include the new flow." is one job. */
+function elaborates({ name, who, firm, work, sentence }: Request, previous: Request | undefined): boolean {
+  if (!previous || name || who === "speaker" || NEW_POINT.test(sentence.text)) return false;
+  if (who === "anyone") return !firm || sentence.block === previous.sentence.block;
+  return sentence.text.startsWith(work);
+}
+
+/** One of the requests in `all`, with what its message says about it. */
+export function requestClue(message: Message, request: Request, all: Request[]): Clue {
+  const passage = passageOf(message, request, all);
+  return {
+    role: "request",
+    medium: message.medium,
+    title: titleOf(message, request),
+    quote: request.sentence.quote,
+    context: excerpt(all.length === 1 ? message.text : passage.map(({ quote }) => quote).join(" ")),
+    tone: [message.subject, ...passage.map(({ text }) => text)].join("\n"),
+    certain: request.firm && request.who !== "anyone",
+    assignee: request.assignee,
+    deadline: deadlineOf(request, passage, all),
+  };
+}
+
+/** The sentences that are about one request: up to the next one, and for the first also those before it. */
+function passageOf({ sentences }: Message, request: Request, all: Request[]): Sentence[] {
+  return sentences.slice(request === all[0] ? 0 : request.at, all.find(({ at }) => at > request.at)?.at);
+}
+
+function deadlineOf(request: Request, passage: Sentence[], all: Request[]): string | undefined {
+  const own = deadlineIn(request.work);
+  if (own || all.some((other) => other !== request && other.at === request.at)) return own;
+  return passage
+    .filter((sentence) => sentence === request.sentence || SETS_DEADLINE.test(sentence.text))
+    .map(({ text }) => ({ text, deadline: deadlineIn(text) }))
+    .find(({ text, deadline }) => deadline && !reportsFault(text))?.deadline;
+}
+
+function titleOf({ subject, sentences, medium }: Message, { title, at, sentence, work }: Request): string {
+  if (isSelfContained(title) && !flawIn(title)) return title;
+  if (isVague(title) && isCommand(statementTitle(subject))) return statementTitle(subject);
+  const leadIn = /^.*(?=[,;:] | [—–-] )/.exec(sentence.text.slice(0, sentence.text.indexOf(work) + 1))?.[0];
+  const nearby = [leadIn, sentences[at - 1]?.text, sentences[at + 1]?.text].filter((text) => text && !greeted(text));
+  const placed = withTopic(title, [subject, ...nearby]);
+  return medium === "mail" && flawIn(placed) ? statementTitle(sentence.text) : placed;
+}
