@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { type ServerUrls, startServers, stopServers } from "@muster/cli/stack/servers";
 import { GenericContainer, getContainerRuntimeClient, Wait } from "testcontainers";
 import type { TestProject } from "vitest/node";
+import { createTemplate } from "./databases.ts";
 
 declare module "vitest" {
   interface ProvidedContext extends ServerUrls {}
@@ -18,6 +19,7 @@ export default async function provideServers(project: TestProject) {
     () => false,
   );
   const { databaseUrl, redisUrl, stop } = await (dockerAnswers ? startContainers() : startPrivateServers());
+  await createTemplate(databaseUrl);
   project.provide("databaseUrl", databaseUrl);
   project.provide("redisUrl", redisUrl);
   return stop;

@@ -1,4 +1,4 @@
-import type { Member } from "@muster/schema";
+import { type Member, MusterError } from "@muster/schema";
 
 /** Finds the member behind a name as a source or a person wrote it. */
 export type Directory = (name: string) => string | undefined;
@@ -20,4 +20,16 @@ export function directoryOf(members: Pick<Member, "name" | "aliases">[]): Direct
   }
   for (const { name } of members) exact.set(foldName(name), name);
   return (name) => exact.get(foldName(name)) ?? firstNames.get(foldName(name));
+}
+
+/** The member with this name or alias. */
+export function requireMember(
+  { members, directory }: { members: Member[]; directory: Directory },
+  name: string,
+): Member {
+  const known = directory(name);
+  const member = members.find((candidate) => candidate.name === known);
+  if (!member)
+    throw new MusterError("not_found", `No member is called "${name}". "muster member list" shows them all.`);
+  return member;
 }

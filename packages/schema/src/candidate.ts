@@ -66,7 +66,9 @@ export interface Marks {
   detail?: string;
   /** What tells it from a look-alike, each as `sort=value`. */
   identifiers?: string;
-  /** What a request asks for, unless that is just to deal with the matter. */
+  /** The terms that are names of people, companies or products. */
+  proper?: string;
+  /** What its title asks for, unless that is just to deal with the matter. */
   action?: string;
   /** The only finding of its signal. */
   sole?: boolean;

@@ -32,3 +32,11 @@ export class MusterError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Words what a schema found wrong, field by field. */
+export function invalidInput({ issues }: { issues: { path: PropertyKey[]; message: string }[] }): MusterError {
+  const faults = issues
+    .slice(0, 10)
+    .map(({ path, message }) => (path.length ? `${path.join(".")}: ${message}` : message));
+  return new MusterError("invalid", `${faults.join("; ")}.`);
+}

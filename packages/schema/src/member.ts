@@ -31,3 +31,12 @@ export type Member = z.infer<typeof member>;
 
 /** A member as a file describes one. `manager` may be any alias. */
 export type MemberProfile = Pick<Member, "name"> & Partial<Member>;
+
+export const scopes = ["capture", "read", "write", "admin"] as const;
+export type Scope = (typeof scopes)[number];
+
+export function scopeAllows(held: Scope, needed: Scope): boolean {
+  // Capturing changes the store, so a token that may only read may not capture.
+  if (needed === "capture") return held !== "read";
+  return scopes.indexOf(held) >= scopes.indexOf(needed);
+}

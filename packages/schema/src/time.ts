@@ -1,4 +1,5 @@
 import { Temporal } from "temporal-polyfill";
+import { MusterError } from "./errors.ts";
 
 /** UTC as `Date.toISOString` writes it, so that instants compare and sort as strings. */
 export type Instant = string;
@@ -47,5 +48,18 @@ export function isZone(zone: string): boolean {
     return true;
   } catch {
     return false;
+  }
+}
+
+/** An ISO 8601 date or time that a user gave as `what`. With no offset it is in `zone`. */
+export function readInstant(text: string, zone: string, what: string): Instant {
+  try {
+    const hasOffset = /[T ].*(?:Z|[+-]\d\d(?::?\d\d)?)$/i.test(text);
+    return hasOffset ? toInstant(Temporal.Instant.from(text).epochMilliseconds) : atWallTime(text, zone);
+  } catch {
+    throw new MusterError(
+      "invalid",
+      `${what}: "${text}" is not a date such as 2027-01-08 or a time such as 2027-01-08T09:00.`,
+    );
   }
 }

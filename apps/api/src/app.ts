@@ -1,0 +1,40 @@
+import cookie from "@fastify/cookie";
+import multipart from "@fastify/multipart";
+import type { Store } from "@muster/core/store/store";
+import fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from "fastify";
+import { serveQueueBoard } from "./board.ts";
+import { answerErrors } from "./errors.ts";
+import { serveHealth } from "./health.ts";
+import { BODY_LIMIT, UPLOAD_LIMIT } from "./limits.ts";
+import { serveOpenApi } from "./openapi.ts";
+import { refuseForeignOrigins } from "./origin.ts";
+import { serveOperations } from "./rest.ts";
+import { serveSessions } from "./sessions.ts";
+
+const parts = [
+  answerErrors,
+  refuseForeignOrigins,
+  serveHealth,
+  serveOpenApi,
+  serveSessions,
+  serveOperations,
+  serveQueueBoard,
+];
+
+export async function buildApp(store: Store): Promise<FastifyInstance> {
+  const app = fastify({
+    loggerInstance: store.log as FastifyBaseLogger,
+    // The journal says who did what, and a request's address could hold a secret.
+    logController: new LogController({ disableRequestLogging: true }),
+    bodyLimit: BODY_LIMIT,
+  });
+  await app.register(cookie);
+  await app.register(multipart, { preservePath: true, limits: { fileSize: UPLOAD_LIMIT } });
+  // A POST that needs no input may come with a JSON type and no body.
+  const parseJson = app.getDefaultJsonParser("remove", "remove");
+  app.addContentTypeParser("application/json", { parseAs: "string" }, (request, body, done) =>
+    parseJson(request, (body as string) || "{}", done),
+  );
+  for (const part of parts) await part(app, store);
+  return app;
+}

@@ -1,0 +1,19 @@
+import { createBullBoard } from "@bull-board/api";
+import { BullMQAdapter } from "@bull-board/api/bullMQAdapter";
+import { FastifyAdapter } from "@bull-board/fastify";
+import type { Store } from "@muster/core/store/store";
+import type { FastifyInstance } from "fastify";
+import { requiring } from "./identify.ts";
+
+/** Read-only: runs are retried and cancelled through their own routes, which Postgres knows of. */
+export async function serveQueueBoard(app: FastifyInstance, store: Store): Promise<void> {
+  const serverAdapter = new FastifyAdapter().setBasePath("/queues");
+  const queues = Object.values(store.dispatcher.queues).map(
+    (queue) => new BullMQAdapter(queue, { readOnlyMode: true }),
+  );
+  createBullBoard({ queues, serverAdapter, options: { uiConfig: { boardTitle: "Muster" } } });
+  await app.register(async (board) => {
+    board.addHook("onRequest", requiring(store, "admin"));
+    await board.register(serverAdapter.registerPlugin(), { prefix: "/queues" });
+  });
+}

@@ -1,0 +1,22 @@
+import { isIP } from "node:net";
+import type { Store } from "@muster/core/store/store";
+import { MusterError } from "@muster/schema";
+import type { FastifyInstance } from "fastify";
+
+/** Keeps other sites' pages from using a signed-in browser, directly or by pointing their own name at this server. */
+export function refuseForeignOrigins(app: FastifyInstance, { settings }: Store): void {
+  const publicUrl = settings.publicUrl ? new URL(settings.publicUrl) : undefined;
+  const isLocalOnly = /^(?:localhost|127\.|::1$)/.test(settings.host);
+  const isOurName = (name: string): boolean =>
+    // Nobody else can own an address or a name with no dot.
+    isIP(name) > 0 || !name.includes(".") || name === publicUrl?.hostname || !(publicUrl || isLocalOnly);
+
+  app.addHook("onRequest", async ({ hostname, host, headers: { origin } }) => {
+    if (!isOurName(hostname.toLowerCase())) {
+      throw new MusterError("forbidden", `This server is not ${hostname}. If it should be, set MUSTER_PUBLIC_URL.`);
+    }
+    if (origin && origin !== publicUrl?.origin && URL.parse(origin)?.host !== host) {
+      throw new MusterError("forbidden", "Pages from other sites may not call Muster.");
+    }
+  });
+}

@@ -1,0 +1,62 @@
+import { perform } from "@muster/core/operations/perform";
+import type { Store } from "@muster/core/store/store";
+import { MusterError } from "@muster/schema";
+import { type Contract, routeOf } from "@muster/schema/operations/contract";
+import { type OperationName, operations } from "@muster/schema/operations/index";
+import { isPlainObject, mapValues } from "es-toolkit";
+import type { FastifyInstance, FastifyRequest } from "fastify";
+import { requiring } from "./identify.ts";
+import { inputSchemaOf, type JsonSchema } from "./json-schema.ts";
+import { BODY_LIMIT, tooLarge, UPLOAD_LIMIT } from "./limits.ts";
+
+/** A route for each operation. */
+export function serveOperations(app: FastifyInstance, store: Store): void {
+  for (const [name, contract] of Object.entries(operations) as [OperationName, Contract][]) {
+    const { method, path } = routeOf(contract);
+    const fields = inputSchemaOf(contract).properties;
+    const takesFiles = "files" in fields;
+    const typed = (texts: unknown): object => mapValues(texts as object, (text, key) => fromText(text, fields[key]));
+    app.route({
+      method,
+      url: path,
+      bodyLimit: takesFiles ? UPLOAD_LIMIT : BODY_LIMIT,
+      onRequest: requiring(store, contract.scope),
+      async handler(request, reply) {
+        const body = takesFiles && request.isMultipart() ? typed(await readUpload(request)) : (request.body ?? {});
+        if (!isPlainObject(body))
+          throw new MusterError("invalid", 'Send a JSON object, as "Content-Type: application/json".');
+        const input = { ...typed(request.query), ...body, ...typed(request.params) };
+        const output = await perform(store, request.identity, name, input);
+        if (output === null) return reply.code(204).send();
+        const { status = 200 } = contract;
+        return reply.code(typeof status === "number" ? status : status(output as never)).send(output);
+      },
+    });
+  }
+}
+
+/** A path, query or form has only text. What does not convert stays, for the operation to refuse by name. */
+function fromText(text: unknown, schema: JsonSchema | undefined): unknown {
+  if (schema?.type === "array") return [text].flat().map((item) => fromText(item, schema.items as JsonSchema));
+  if (typeof text !== "string") return text;
+  if (schema?.type === "boolean") return /^(?:true|1|)$/.test(text) || (/^(?:false|0)$/.test(text) ? false : text);
+  const isNumeric = schema?.type === "integer" || schema?.type === "number";
+  return isNumeric && text.trim() && Number.isFinite(Number(text)) ? Number(text) : text;
+}
+
+async function readUpload(request: FastifyRequest): Promise<object> {
+  const files: { name: string; content: string }[] = [];
+  const fields = new Map<string, unknown>();
+  let size = 0;
+  for await (const part of request.parts()) {
+    if (part.type === "field") {
+      fields.set(part.fieldname, part.value);
+      continue;
+    }
+    const bytes = await part.toBuffer();
+    size += bytes.length;
+    if (size > UPLOAD_LIMIT) throw new MusterError("too_large", tooLarge(UPLOAD_LIMIT));
+    files.push({ name: part.filename || part.fieldname, content: bytes.toString("base64") });
+  }
+  return { ...Object.fromEntries(fields), files };
+}

@@ -1,0 +1,29 @@
+import { endSession, redeemSignIn, SESSION_LIFE } from "@muster/core/members/sign-in";
+import type { Store } from "@muster/core/store/store";
+import { invalidInput } from "@muster/schema";
+import type { FastifyInstance } from "fastify";
+import { z } from "zod";
+import { sessionCookieOf } from "./identify.ts";
+
+const signIn = z.object({ code: z.string() });
+
+export function serveSessions(app: FastifyInstance, store: Store): void {
+  const name = sessionCookieOf(store);
+  const secure = store.settings.publicUrl?.startsWith("https:") ?? false;
+  const options = { path: "/", httpOnly: true, sameSite: "strict", secure } as const;
+
+  app.post("/session", async (request, reply) => {
+    const body = signIn.safeParse(request.body);
+    if (!body.success) throw invalidInput(body.error);
+    const token = await redeemSignIn(store, body.data.code);
+    return reply
+      .setCookie(name, token, { ...options, maxAge: SESSION_LIFE / 1000 })
+      .code(204)
+      .send();
+  });
+
+  app.delete("/session", async (request, reply) => {
+    await endSession(store, request.cookies[name] ?? "");
+    return reply.clearCookie(name, options).code(204).send();
+  });
+}

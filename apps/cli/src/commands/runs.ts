@@ -1,0 +1,122 @@
+import { MusterError, type Run } from "@muster/schema";
+import type { Command } from "commander";
+import { api, readPages } from "../api.ts";
+import { define, wholeNumber } from "../define.ts";
+import { awaitRun, importParts } from "../import.ts";
+import { output } from "../print/output.ts";
+import { renderPlan } from "../print/plans.ts";
+import { renderCounts, renderRejects, renderRun, renderWarnings } from "../print/runs.ts";
+import { sections, table } from "../print/table.ts";
+import { renderQueue } from "../print/tasks.ts";
+import { counted } from "../print/text.ts";
+
+const SINCE = ["--since <date>", "hidden requests older than this make no task (default: 14 days ago)"] as const;
+
+function outputRun(command: Command, run: Run): Promise<void> {
+  if (run.status !== "completed" || run.counts.rejected) process.exitCode = 1;
+  return output(command, run, renderRun);
+}
+
+export function addRunCommands(program: Command): void {
+  define(program, "demo", "triage an example day in a throw-away store", "muster demo").action(async (_, command) => {
+    const [{ startDemo }, { stopRequested }] = await Promise.all([import("../demo.ts"), import("../serve.ts")]);
+    // Caught from the start, so that Ctrl-C leaves no server behind.
+    stopRequested();
+    await using demo = await startDemo();
+    const { tasks, plan } = demo;
+    await output(command, { tasks, plan }, () => sections(renderQueue(tasks, plan.zone), renderPlan(plan)));
+  });
+
+  define(
+    program,
+    "preview <paths...>",
+    "triage files in memory, with no server",
+    "muster preview examples --now 2027-01-04T09:00",
+  )
+    .option("--now <time>", "triage as of this time")
+    .option(...SINCE)
+    .option("--member <name>", "whose day to plan")
+    .action(async (paths, options, command) => {
+      const result = await (await import("../preview.ts")).preview(paths, options);
+      if (result.rejects.length) process.exitCode = 1;
+      await output(command, result, ({ signals, tasks, plan, rejects, warnings }) => {
+        const open = tasks.filter(({ closed_at }) => !closed_at);
+        const summary = `${counted(signals.length, "signal")}, ${counted(open.length, "open task")}, ${tasks.length - open.length} closed`;
+        return sections(
+          summary,
+          renderRejects(rejects),
+          renderWarnings(warnings),
+          renderQueue(open, plan.zone),
+          renderPlan(plan),
+        );
+      });
+    });
+
+  define(
+    program,
+    "run [paths...]",
+    "triage files or folders (- for standard input) and wait",
+    "muster run inbox.mbox issues.json",
+  )
+    .option("--full", "audit, score and plan all open tasks again")
+    .option(...SINCE)
+    .option("--shared", "show mail and direct messages to the whole team")
+    .action(async (paths: string[], { full, since, shared }, command) => {
+      if (!paths.length && !full) throw new MusterError("invalid", "Name files or folders to read, or pass --full.");
+      const { splitPaths } = await import("@muster/sources");
+      await outputRun(command, await importParts(api, splitPaths(paths), { full, since, shared }));
+    });
+
+  addRunHistory(program);
+  addRejects(program);
+}
+
+function addRunHistory(program: Command): void {
+  const runs = define(program, "runs [id]", "list the latest runs, or show one", "muster runs R-12").action(
+    async (id, _, command) => {
+      if (id) return output(command, await api("run_show", { id }), renderRun);
+      await output(
+        command,
+        await api("run_list", { limit: 20 }),
+        ({ items }) =>
+          table(items, [
+            { heading: "RUN", cell: (run) => run.id, style: () => "cyan" },
+            {
+              heading: "STATUS",
+              cell: ({ status }) => status,
+              style: ({ status }) => (status === "failed" ? "red" : undefined),
+            },
+            { heading: "RESULT", cell: (run) => run.error ?? renderCounts(run), fills: true },
+          ]) || "No runs yet.",
+      );
+    },
+  );
+  define(runs, "retry <id>", "resume a failed or cancelled run", "muster runs retry R-12").action(
+    async (id, _, command) => outputRun(command, await awaitRun(api, (await api("run_retry", { id })).id)),
+  );
+  define(runs, "cancel <id>", "cancel a run that has not begun", "muster runs cancel R-12").action(
+    async (id, _, command) => output(command, await api("run_cancel", { id }), renderRun),
+  );
+}
+
+function addRejects(program: Command): void {
+  const rejects = define(program, "rejects", "list the records that were set aside", "muster rejects").action(
+    async (_, command) =>
+      output(
+        command,
+        await readPages((paging) => api("reject_list", paging)),
+        ({ items }) =>
+          table(items, [
+            { heading: "ID", cell: ({ id }) => id, style: () => "cyan" },
+            { heading: "WHERE", cell: ({ file, line }) => (line ? `${file}:${line}` : file), most: 40 },
+            { heading: "CAUSE", cell: ({ cause }) => cause, fills: true },
+          ]) || "Nothing is set aside.",
+      ),
+  );
+  define(rejects, "replay", "run one again", "muster rejects replay 3")
+    .argument("<id>", "its number", wholeNumber)
+    .action(async (id, _, command) => outputRun(command, await awaitRun(api, (await api("reject_replay", { id })).id)));
+  define(rejects, "discard", "erase one", "muster rejects discard 3")
+    .argument("<id>", "its number", wholeNumber)
+    .action(async (id, _, command) => output(command, await api("reject_discard", { id }), () => `Erased ${id}.`));
+}

@@ -1,0 +1,26 @@
+import { version } from "@muster/schema/version";
+import { Command } from "commander";
+import { addMemberCommands } from "./commands/members.ts";
+import { addPlanCommands } from "./commands/plans.ts";
+import { addRunCommands } from "./commands/runs.ts";
+import { addStackCommands } from "./commands/stack.ts";
+import { addTaskCommands } from "./commands/tasks.ts";
+
+const groups: Record<string, (program: Command) => void> = {
+  "Triage:": addRunCommands,
+  "Tasks:": addTaskCommands,
+  "Plans:": addPlanCommands,
+  "Team:": addMemberCommands,
+  "Servers:": addStackCommands,
+};
+
+export function createProgram(): Command {
+  const program = new Command("muster")
+    .description("Issues, alerts, mail, chat and calendars in; one ranked queue and a day plan out.")
+    .version(version)
+    .option("--json", "print one JSON value and nothing else")
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+  for (const [heading, add] of Object.entries(groups)) add(program.commandsGroup(heading));
+  return program;
+}

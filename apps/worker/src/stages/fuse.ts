@@ -1,0 +1,56 @@
+import { inFusionOrder } from "@muster/agents/fusion-queue";
+import { fuseCandidates } from "@muster/core/fusion/fuse";
+import { staleTasks, type Tally } from "@muster/core/runs/progress";
+import { setStoredSignalsAside } from "@muster/core/runs/rejects";
+import { loadExtractions, takeExtractions } from "@muster/core/signals/extract";
+import { type Context, isolating } from "@muster/core/store/context";
+import { openTaskIds } from "@muster/core/tasks/find";
+import { updateTasks } from "@muster/core/tasks/update";
+import type { ExtractionRow } from "@muster/schema/tables/signals";
+import { chunk, sumBy } from "es-toolkit";
+import { type Attempt, type Stage, TASKS_IN_A_SLICE } from "../attempt.ts";
+
+/** The fusion lock is let go after this many, so that an alert never waits behind an import. */
+const SIGNALS_IN_A_SLICE = 100;
+
+export const fuseStage: Stage = async (attempt, { similar }) => {
+  const extractions = inFusionOrder(await loadExtractions(attempt.context, attempt.run.id));
+  for (const slice of chunk(extractions, SIGNALS_IN_A_SLICE))
+    await attempt.commit((context) => fuseSlice(context, slice));
+  if (attempt.run.mode === "full") await deriveOpenTasks(attempt);
+
+  await similar.catchUp();
+  await attempt.finishInSlices(await staleTasks(attempt.context, attempt.run.id), async (context, ids) => {
+    await similar.save(context, ids);
+    return {};
+  });
+};
+
+async function fuseSlice(context: Context, slice: ExtractionRow[]): Promise<Tally> {
+  const { results, failures } = await isolating(context, await takeExtractions(context, slice), (part, batch) =>
+    fuseCandidates(
+      part,
+      batch.flatMap(({ candidates }) => candidates),
+    ),
+  );
+  await setStoredSignalsAside(
+    context,
+    failures.map(({ item, cause }) => ({ id: item.signal_id, cause })),
+  );
+  return {
+    counts: {
+      created: sumBy(results, ({ created }) => created),
+      merged: sumBy(results, ({ merged }) => merged),
+      rejected: failures.length,
+    },
+  };
+}
+
+async function deriveOpenTasks(attempt: Attempt): Promise<void> {
+  for (const tasks of chunk(await openTaskIds(attempt.context), TASKS_IN_A_SLICE)) {
+    await attempt.commit(async (context) => {
+      await updateTasks(context, tasks);
+      return {};
+    });
+  }
+}

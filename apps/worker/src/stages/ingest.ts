@@ -1,0 +1,44 @@
+import { admit } from "@muster/agents/ingest/ingest";
+import { enrolMembers } from "@muster/core/members/enrol";
+import { loadTeam } from "@muster/core/members/team";
+import { loadDeliveries, readStored, removeDeliveries } from "@muster/core/runs/deliveries";
+import { failedSignal, setAside } from "@muster/core/runs/rejects";
+import { saveVersions } from "@muster/core/signals/ingest";
+import { isolating } from "@muster/core/store/context";
+import { sumBy } from "es-toolkit";
+import type { Stage } from "../attempt.ts";
+
+export const ingestStage: Stage = async (attempt) => {
+  const { chunk } = attempt.stage;
+  const [deliveries, team] = await Promise.all([
+    loadDeliveries(attempt.context, attempt.stage),
+    loadTeam(attempt.context),
+  ]);
+  const { zone } = team.settings;
+  const readings = await Promise.all(
+    deliveries.map(async (delivery) => ({ delivery, ...(await readStored(delivery, zone)) })),
+  );
+  const versions = readings.flatMap(({ delivery, signals }) => signals.map((signal) => admit(signal, delivery)));
+  const unread = readings.flatMap(({ delivery, rejects }) => rejects.map((reject) => ({ ...delivery, ...reject })));
+
+  await attempt.finish(async (context) => {
+    const { results, failures } = await isolating(context, versions, (part, batch) =>
+      saveVersions(part, batch, { zone, chunk }),
+    );
+    const members = await enrolMembers(
+      context,
+      readings.flatMap((reading) => reading.members),
+    );
+    const rejects = [...unread, ...failures.map(({ item, cause }) => failedSignal(item.signal, item.arrival, cause))];
+    await Promise.all([setAside(context, rejects), removeDeliveries(context, attempt.stage)]);
+    return {
+      counts: {
+        signals: versions.length - failures.length,
+        duplicates: sumBy(results, ({ duplicates }) => duplicates),
+        rejected: rejects.length,
+        members: members.length,
+      },
+      warnings: readings.flatMap(({ warnings }) => warnings),
+    };
+  });
+};

@@ -1,0 +1,15 @@
+import { planPeople } from "@muster/core/plans/plans";
+import { broughtEvents, completeRun, staleTasks } from "@muster/core/runs/progress";
+import type { Stage } from "../attempt.ts";
+
+export const planStage: Stage = async (attempt, { store }) => {
+  const { id, mode } = attempt.run;
+  await attempt.finish(async (context) => {
+    const concernsAll = mode === "full" || (await broughtEvents(context, id));
+    const planned = await planPeople(context, concernsAll ? "everyone" : await staleTasks(context, id));
+    await completeRun(context, id);
+    return { counts: { planned } };
+  });
+  // What arrived during this run has waited for its end.
+  store.dispatcher.nudge();
+};

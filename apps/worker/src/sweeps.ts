@@ -1,0 +1,32 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { numberEvents } from "@muster/core/journal/journal";
+import { pruneHistory, resumeLostRuns } from "@muster/core/runs/recovery";
+import { type Context, systemContext } from "@muster/core/store/context";
+import type { Store } from "@muster/core/store/store";
+import { followClock } from "@muster/core/tasks/clock";
+import { HOUR } from "@muster/schema";
+
+const SWEEP_INTERVAL = 5000;
+
+/** Each is safe to run in several workers at once. */
+const sweeps: { runOnce: (context: Context) => Promise<unknown>; every: number }[] = [
+  { runOnce: resumeLostRuns, every: SWEEP_INTERVAL },
+  { runOnce: followClock, every: SWEEP_INTERVAL },
+  { runOnce: numberEvents, every: SWEEP_INTERVAL },
+  { runOnce: pruneHistory, every: HOUR },
+];
+
+/** Plain timers, because a schedule kept in Redis would die with Redis. Resolves once stopped. */
+export async function sweepUntil(store: Store, signal: AbortSignal): Promise<void> {
+  await Promise.all(
+    sweeps.map(async ({ runOnce, every }) => {
+      while (!signal.aborted) {
+        await runOnce(systemContext(store, "sweep")).then(
+          () => store.dispatcher.nudge(),
+          (err) => store.log.warn({ err, sweep: runOnce.name }, "a sweep failed"),
+        );
+        await sleep(every, undefined, { signal }).catch(() => {});
+      }
+    }),
+  );
+}

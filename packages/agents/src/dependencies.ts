@@ -1,0 +1,41 @@
+import type { TaskLink } from "@muster/schema";
+
+/** Which task waits for which. It never holds a cycle. */
+export class Dependencies {
+  readonly #prerequisites = new Map<number, number[]>();
+
+  constructor(links: TaskLink[] = []) {
+    for (const link of links) this.#keep(link);
+  }
+
+  /** Takes the link in, or returns the cycle that it would close, from its task round to its task. */
+  addUnlessCycle(link: TaskLink): number[] | undefined {
+    const way = link.kind === "depends" || link.task === link.other ? this.#way(link.other, link.task) : undefined;
+    if (way) return [link.task, ...way];
+    this.#keep(link);
+    return undefined;
+  }
+
+  #keep({ task, other, kind }: TaskLink): void {
+    if (kind !== "depends") return;
+    const known = this.#prerequisites.get(task);
+    if (known) known.push(other);
+    else this.#prerequisites.set(task, [other]);
+  }
+
+  #way(from: number, to: number): number[] | undefined {
+    const reachedFrom = new Map<number, number | undefined>([[from, undefined]]);
+    for (const task of reachedFrom.keys()) {
+      for (const next of this.#prerequisites.get(task) ?? []) if (!reachedFrom.has(next)) reachedFrom.set(next, task);
+    }
+    if (!reachedFrom.has(to)) return undefined;
+    const way: number[] = [];
+    for (let task: number | undefined = to; task !== undefined; task = reachedFrom.get(task)) way.push(task);
+    return way.reverse();
+  }
+}
+
+/** The link as it stands once `from` has merged into `into`. */
+export function redirectLink(link: TaskLink, from: number, into: number): TaskLink {
+  return { ...link, task: link.task === from ? into : link.task, other: link.other === from ? into : link.other };
+}

@@ -1,0 +1,36 @@
+import { type Candidate, isHidden } from "@muster/schema";
+import { uniq } from "es-toolkit";
+
+/** Beyond these, more text says little more about a task, and only costs time. */
+export const SOURCES_READ = 30;
+export const CHARACTERS_READ = 20_000;
+
+export interface Source {
+  candidate: Candidate;
+  /** Of its signal. */
+  body: string;
+}
+
+/** A hidden candidate speaks for its own passage only: the rest of the meeting or mail is other work. */
+export function passageOf(candidate: Candidate): string | null {
+  return isHidden(candidate.role) ? (candidate.context ?? candidate.quote) : null;
+}
+
+export function bySourceOrder(a: Candidate, b: Candidate): number {
+  const key = ({ started, source, source_id, slot }: Candidate): string => `${started} ${source} ${source_id} ${slot}`;
+  return key(a) < key(b) ? -1 : 1;
+}
+
+/** All that was said of a task, for the agents that judge it. */
+export function dossierText(
+  task: { title: string; description: string | null },
+  sources: Source[],
+  comments: string[],
+): string {
+  const said = sources
+    .toSorted((a, b) => bySourceOrder(a.candidate, b.candidate))
+    .flatMap(({ candidate, body }) => passageOf(candidate) ?? [candidate.title, body.slice(0, CHARACTERS_READ)]);
+  return uniq([task.description, ...said, ...comments])
+    .filter((text) => text && text !== task.title)
+    .join("\n\n");
+}

@@ -1,0 +1,84 @@
+import {
+  type Audit,
+  type Candidate,
+  type FactorScore,
+  type Instant,
+  type Overrides,
+  type Similar,
+  type Status,
+  type Task,
+  type TaskFields,
+  type TaskLink,
+  type TaskSummary,
+  taskKey,
+  tiers,
+} from "@muster/schema";
+import { pick, uniqBy } from "es-toolkit";
+import { bySourceOrder } from "./dossier.ts";
+
+export interface TaskRecord extends TaskFields {
+  id: number;
+  version: number;
+  owner: string | null;
+  overrides: Overrides;
+  holder: string | null;
+  start_at: Instant | null;
+  closed_at: Instant | null;
+  failures: number;
+  score: number;
+  reasons: string[];
+  blocked_by: number[];
+  candidates: Candidate[];
+}
+
+export interface TaskDetails {
+  description: string;
+  audit: Audit | null;
+  factors: FactorScore[];
+  similar: (Similar & { title: string })[];
+  links: (TaskLink & { title: string; status: Status })[];
+  comments: Task["comments"];
+}
+
+function sourcesOf(task: TaskRecord): Candidate[] {
+  return uniqBy(task.candidates.toSorted(bySourceOrder), (candidate) => candidate.signal);
+}
+
+function nameSource({ source, source_id, kind, url }: Candidate): TaskSummary["signals"][number] {
+  return { source, id: source_id, kind, url: url ?? null };
+}
+
+export function summarize(task: TaskRecord): TaskSummary {
+  return {
+    id: taskKey(task.id),
+    ...pick(task, ["title", "status", "kind", "type", "urgency", "assignee", "due", "estimate_minutes", "labels"]),
+    ...pick(task, ["hidden", "confidence", "score", "reasons"]),
+    live: task.tier === tiers.live,
+    pinned: task.overrides.pinned ?? false,
+    private: task.owner !== null,
+    blocked_by: task.blocked_by.map(taskKey),
+    ...pick(task, ["waiting_on", "probably_done", "notice", "holder", "start_at", "failures"]),
+    ...pick(task, ["opened_at", "closed_at", "version"]),
+    signals: sourcesOf(task).map(nameSource),
+  };
+}
+
+export function present(task: TaskRecord, details: TaskDetails): Task {
+  return {
+    ...summarize(task),
+    ...pick(details, ["description", "audit", "factors", "comments"]),
+    signals: sourcesOf(task).map((candidate) => ({
+      ...nameSource(candidate),
+      quote: candidate.quote,
+      author: candidate.author ?? null,
+      at: candidate.at,
+      joined: candidate.joined ?? null,
+    })),
+    similar: details.similar.map((similar) => ({ ...similar, id: taskKey(similar.id) })),
+    links: details.links.map(({ task: from, other, ...link }) =>
+      from === task.id
+        ? { id: taskKey(other), ...link, direction: "to" }
+        : { id: taskKey(from), ...link, direction: "from" },
+    ),
+  };
+}

@@ -1,0 +1,57 @@
+import { indexKeys } from "@muster/agents/fuse/board";
+import { type Fusion, fuse } from "@muster/agents/fuse/fuse";
+import { finalPlacements } from "@muster/agents/fusion-queue";
+import { type Candidate, isHidden } from "@muster/schema";
+import { loadTeam } from "../members/team.ts";
+import { insertRows, upsertRows } from "../store/bulk.ts";
+import type { Context } from "../store/context.ts";
+import { lock } from "../store/locks.ts";
+import { loadBoard } from "./board.ts";
+import { linkUnlessCycle } from "./links.ts";
+import { mergeTask } from "./merge.ts";
+import { TouchedTasks } from "./touched.ts";
+
+export interface Fused {
+  created: number;
+  merged: number;
+}
+
+/** Places candidates, given in fusion order, in tasks. Holds the fusion lock until the transaction ends. */
+export async function fuseCandidates(context: Context, candidates: Candidate[]): Promise<Fused> {
+  const { sql, now } = context;
+  if (!candidates.length) return { created: 0, merged: 0 };
+  await lock(sql, "fusion");
+  const [board, { directory }] = await Promise.all([loadBoard(context, candidates), loadTeam(context)]);
+  const fusion = fuse(candidates, board, { now, directory });
+  const touched = new TouchedTasks(board, fusion);
+
+  await Promise.all([
+    savePlacements(context, finalPlacements(fusion)),
+    fusion.created.length && sql`update team set last_task_id = last_task_id + ${fusion.created.length}`,
+  ]);
+  const { added } = await linkUnlessCycle(context, fusion.links);
+  touched.link(added);
+  for (const merge of fusion.merged) touched.merge(merge, await mergeTask(context, merge));
+  await touched.save(context);
+
+  const stillborn = fusion.merged.filter(({ from }) => from >= board.next_id).length;
+  return { created: fusion.created.length - stillborn, merged: fusion.joined + fusion.merged.length };
+}
+
+async function savePlacements({ sql }: Context, placed: Fusion["placed"]): Promise<void> {
+  const rows = placed.map(({ candidate, task }) => ({
+    signal_id: candidate.signal,
+    slot: candidate.slot,
+    task_id: task,
+    owner: candidate.owner,
+    hidden: isHidden(candidate.role),
+    data: candidate,
+  }));
+  const keys = placed.flatMap(({ candidate, task }) =>
+    task === null ? [] : indexKeys(candidate).map((key) => ({ key, signal_id: candidate.signal })),
+  );
+  await Promise.all([
+    upsertRows(sql, "candidates", ["signal_id", "slot"], rows),
+    insertRows(sql, "signal_keys", keys, sql`on conflict do nothing`),
+  ]);
+}

@@ -1,0 +1,27 @@
+import { Dependencies } from "@muster/agents/dependencies";
+import type { TaskLink } from "@muster/schema";
+import { insertRows } from "../store/bulk.ts";
+import type { Context } from "../store/context.ts";
+
+export interface Linked {
+  added: TaskLink[];
+  /** One for each link that was refused. */
+  cycles: number[][];
+}
+
+/** The caller holds the fusion lock, so two links cannot race to close a cycle. */
+export async function linkUnlessCycle({ sql }: Context, links: TaskLink[]): Promise<Linked> {
+  const prerequisites = links.filter(({ kind }) => kind === "depends").map(({ other }) => other);
+  const upstream = prerequisites.length
+    ? await sql<TaskLink[]>`
+        with recursive upstream as (
+          select * from links where task = any(${prerequisites}) and kind = 'depends'
+          union select links.* from links join upstream on links.task = upstream.other where links.kind = 'depends')
+        select * from upstream`
+    : [];
+  const dependencies = new Dependencies(upstream);
+  const cycles = links.map((link) => dependencies.addUnlessCycle(link));
+  const allowed = links.filter((_, index) => !cycles[index]).map(({ task, other, kind }) => ({ task, other, kind }));
+  const added = await insertRows<TaskLink>(sql, "links", allowed, sql`on conflict do nothing returning *`);
+  return { added, cycles: cycles.filter((cycle) => cycle !== undefined) };
+}

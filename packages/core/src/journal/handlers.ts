@@ -1,0 +1,29 @@
+import type { Output } from "@muster/schema/operations/index";
+import type { journalOperations } from "@muster/schema/operations/journal";
+import type { Handlers } from "../operations/call.ts";
+import { visible } from "../privacy.ts";
+import { onePage, pageFrom, readNumberCursor } from "../store/paging.ts";
+import { readEvents } from "./journal.ts";
+import { listWarnings } from "./warnings.ts";
+
+export const journalHandlers: Handlers<typeof journalOperations> = {
+  async event_list(call, { cursor, limit, task }) {
+    const events = await readEvents(call, { after: readNumberCursor(cursor, 0), limit: limit + 1, task });
+    return pageFrom(events, limit, (event) => event.position);
+  },
+
+  async overview(call) {
+    const [overview] = await call.sql<[Output<"overview">]>`
+      select count(*) as open_tasks, round(avg((audit ->> 'score')::float8)) as mean_audit_score, (
+        select json_build_object(
+          'unfinished', count(*) filter (where status in ('queued', 'running')),
+          'failed', count(*) filter (where status = 'failed'),
+          'median_ms', percentile_disc(0.5) within group (order by extract(epoch from finished_at - created_at) * 1000))
+        from (select * from runs order by id desc limit 1000) recent) as runs
+      from tasks left join audits on task_id = id
+      where closed_at is null and ${visible(call, "tasks")}`;
+    return overview;
+  },
+
+  warning_list: async (call) => onePage(await listWarnings(call)),
+};

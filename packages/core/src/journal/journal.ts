@@ -1,0 +1,62 @@
+import { type JournalEvent, runKey, taskKey } from "@muster/schema";
+import type { EventRow } from "@muster/schema/tables/journal";
+import { visible } from "../privacy.ts";
+import { insertRows } from "../store/bulk.ts";
+import { type Context, transact } from "../store/context.ts";
+import { lock } from "../store/locks.ts";
+
+export interface Happening {
+  type: string;
+  task_id?: number;
+  /** The member to whom it is private. */
+  owner?: string | null;
+  data?: Record<string, unknown>;
+}
+
+/** Journals what the context's transaction did. */
+export async function record({ sql, now, actor, via, run }: Context, happenings: Happening[]): Promise<void> {
+  const origin = run && { run_id: runKey(run.id), ...(run.imported && { imported: true }) };
+  const rows = happenings.map(({ type, task_id = null, owner = null, data }) => ({
+    type,
+    at: now,
+    actor,
+    interface: via,
+    task_id,
+    owner,
+    data: { ...data, ...origin },
+  }));
+  await insertRows(sql, "events", rows);
+}
+
+/** Gives committed events their positions, and returns the last. Whoever reads by position calls this first. */
+export async function numberEvents(context: Context): Promise<number> {
+  const head = context.sql`select coalesce(max(position), 0) from events where position is not null`;
+  const [state] = await context.sql<{ head: number; waiting: boolean }[]>`
+    select (${head}) as head, exists (select from events where position is null) as waiting`;
+  if (!state?.waiting) return state?.head ?? 0;
+  return transact(context, async ({ sql }) => {
+    await lock(sql, "journal");
+    const [numbered] = await sql<{ head: number }[]>`
+      with numbered as (
+        update events set position = (${head}) + waiting.place
+        from (select ctid, row_number() over (order by id) as place from events where position is null) waiting
+        where events.ctid = waiting.ctid and events.position is null
+        returning position)
+      select coalesce(max(position), (${head})) as head from numbered`;
+    return numbered?.head ?? 0;
+  });
+}
+
+/** The events after a position that the context's actor may see. */
+export async function readEvents(
+  context: Context,
+  { after, limit, task }: { after: number; limit: number; task?: number },
+): Promise<JournalEvent[]> {
+  const { sql } = context;
+  await numberEvents(context);
+  const rows = await sql<(EventRow & { position: number })[]>`
+    select position, type, at, actor, interface, task_id, data from events
+    where position > ${after} and ${visible(context, "events")} ${task ? sql`and task_id = ${task}` : sql``}
+    order by position limit ${limit}`;
+  return rows.map((row) => ({ ...row, task_id: row.task_id ? taskKey(row.task_id) : null }));
+}

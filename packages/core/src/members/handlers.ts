@@ -1,0 +1,98 @@
+import { directoryOf, foldName, requireMember } from "@muster/agents/directory";
+import { namesOf } from "@muster/agents/ingest/roster";
+import { type Member, type MemberProfile, MusterError } from "@muster/schema";
+import type { memberOperations } from "@muster/schema/operations/members";
+import { record } from "../journal/journal.ts";
+import type { Handlers } from "../operations/call.ts";
+import { startRun } from "../runs/start.ts";
+import { json } from "../store/database.ts";
+import { lock } from "../store/locks.ts";
+import { onePage } from "../store/paging.ts";
+import { enrolMembers, memberOrNewAgent } from "./enrol.ts";
+import { loadsOf } from "./load.ts";
+import { createSignInUrl } from "./sign-in.ts";
+import { loadTeam } from "./team.ts";
+import { insertToken, TOKEN_INFO, type TokenInfo } from "./tokens.ts";
+
+function refuseTakenAliases(members: Member[], self: Member | undefined, profile: MemberProfile): void {
+  for (const alias of namesOf(profile)) {
+    const holder = members.find((member) => member !== self && namesOf(member).includes(alias));
+    if (holder) throw new MusterError("conflict", `"${alias}" is already a name of ${holder.name}.`);
+  }
+}
+
+export const memberHandlers: Handlers<typeof memberOperations> = {
+  async member_add(call, profile) {
+    await lock(call.sql, "members");
+    const team = await loadTeam(call);
+    const known = team.members.find((member) => namesOf(member).includes(foldName(profile.name)));
+    refuseTakenAliases(team.members, known, profile);
+    if (known && profile.kind && profile.kind !== known.kind) {
+      throw new MusterError("conflict", `${known.name} is already a member, and cannot become another kind.`);
+    }
+    if (profile.manager) requireMember(team, profile.manager);
+    const members = [...(await enrolMembers(call, [profile])), ...team.members];
+    const member = requireMember({ members, directory: directoryOf(members) }, profile.name);
+    const isNewPerson = !known && member.kind === "person";
+    return { ...member, sign_in_url: isNewPerson ? await createSignInUrl(call, member.name, "write") : null };
+  },
+
+  async member_list(call, { q = "" }) {
+    const { members } = await loadTeam(call);
+    const loadOf = await loadsOf(call, call.sql`select name from members`);
+    const matches = (member: Member): boolean =>
+      [member.name, member.aliases, member.skills, member.tools, member.mcp_servers]
+        .flat()
+        .some((word) => word.toLowerCase().includes(q.toLowerCase()));
+    const idle = { open: 0, urgent: 0, held: 0 };
+    return onePage(members.filter(matches).map((member) => ({ ...member, load: loadOf.get(member.name) ?? idle })));
+  },
+
+  async member_me(call) {
+    const team = await loadTeam(call);
+    return { ...call.caller, now: call.now, zone: requireMember(team, call.actor).zone ?? team.settings.zone };
+  },
+
+  async sign_in_create(call, { member = call.actor }) {
+    const { name, kind } = requireMember(await loadTeam(call), member);
+    if (kind !== "person") throw new MusterError("forbidden", `${name} is an agent. Only people sign in.`);
+    if (name === call.actor) return { url: await createSignInUrl(call, name, call.caller.scope) };
+    if (call.caller.scope !== "admin")
+      throw new MusterError("forbidden", "Only an admin makes a link for someone else.");
+    await record(call, [{ type: "member.invited", data: { name } }]);
+    return { url: await createSignInUrl(call, name, "write") };
+  },
+
+  async token_create(call, { name, scope, member = name }) {
+    const holder = await memberOrNewAgent(call, member);
+    const token = await insertToken(call.sql, { name, scope, member: holder.name, created_at: call.now });
+    await record(call, [{ type: "token.created", data: { id: token.id, member: holder.name, scope } }]);
+    return token;
+  },
+
+  async token_list({ sql }) {
+    return onePage(await sql<TokenInfo[]>`select ${sql(TOKEN_INFO)} from tokens where use = 'bearer' order by id`);
+  },
+
+  async token_revoke(call, { id }) {
+    const [token] = await call.sql<TokenInfo[]>`
+      update tokens set revoked_at = coalesce(revoked_at, ${call.now}) where id = ${id} and use = 'bearer'
+      returning ${call.sql(TOKEN_INFO)}`;
+    if (!token) throw new MusterError("not_found", `There is no token ${id}. "muster token list" shows them all.`);
+    await record(call, [{ type: "token.revoked", data: { id, member: token.member } }]);
+    return token;
+  },
+
+  settings_show: async (call) => (await loadTeam(call)).settings,
+
+  async settings_edit(call, edit) {
+    await lock(call.sql, "members");
+    const team = await loadTeam(call);
+    const settings = { ...team.settings, ...edit };
+    if (edit.triage_owner) settings.triage_owner = requireMember(team, edit.triage_owner).name;
+    await call.sql`update team set settings = ${json(call.sql, settings)}`;
+    await record(call, [{ type: "settings.updated", data: edit }]);
+    await startRun(call, { full: true });
+    return settings;
+  },
+};

@@ -1,0 +1,37 @@
+import { hash, randomBytes } from "node:crypto";
+import type { Instant, Scope } from "@muster/schema";
+import type { Caller } from "../operations/call.ts";
+import type { Sql } from "../store/database.ts";
+
+export interface TokenInfo {
+  id: number;
+  name: string;
+  member: string;
+  scope: Scope;
+  created_at: Instant;
+  revoked_at: Instant | null;
+}
+
+export const TOKEN_INFO = ["id", "name", "member", "scope", "created_at", "revoked_at"];
+
+type NewToken = Omit<TokenInfo, "id" | "revoked_at"> & { use?: "bearer" | "sign_in"; expires_at?: Instant };
+
+/** A token is 256 random bits, so a fast hash is as safe as a slow one. */
+export function hashToken(token: string): string {
+  return hash("sha256", token);
+}
+
+export async function insertToken(sql: Sql, fields: NewToken): Promise<TokenInfo & { token: string }> {
+  const token = `mu_${randomBytes(32).toString("base64url")}`;
+  const [info] = await sql<[TokenInfo]>`
+    insert into tokens ${sql({ use: "bearer", ...fields, hash: hashToken(token) })} returning ${sql(TOKEN_INFO)}`;
+  return { ...info, token };
+}
+
+export async function findCaller(sql: Sql, token: string, now: Instant): Promise<Caller | undefined> {
+  const [caller] = await sql<Caller[]>`
+    select members.name, members.kind, tokens.scope from tokens join members on members.name = tokens.member
+    where hash = ${hashToken(token)} and use = 'bearer' and revoked_at is null
+      and (expires_at is null or expires_at > ${now})`;
+  return caller;
+}

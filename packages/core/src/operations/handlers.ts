@@ -1,0 +1,17 @@
+import type { Operations } from "@muster/schema/operations/index";
+import { captureHandlers } from "../capture/handlers.ts";
+import { journalHandlers } from "../journal/handlers.ts";
+import { memberHandlers } from "../members/handlers.ts";
+import { planHandlers } from "../plans/handlers.ts";
+import { runHandlers } from "../runs/handlers.ts";
+import { taskHandlers } from "../tasks/handlers.ts";
+import type { Handlers } from "./call.ts";
+
+export const handlers: Handlers<Operations> = {
+  ...captureHandlers,
+  ...journalHandlers,
+  ...memberHandlers,
+  ...planHandlers,
+  ...runHandlers,
+  ...taskHandlers,
+};

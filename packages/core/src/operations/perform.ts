@@ -1,0 +1,48 @@
+import { type Interface, invalidInput, MusterError, type Scope, scopeAllows } from "@muster/schema";
+import { type Contract, routeOf } from "@muster/schema/operations/contract";
+import { type OperationName, type Output, operations } from "@muster/schema/operations/index";
+import { transact } from "../store/context.ts";
+import { isCollision, isOutage } from "../store/faults.ts";
+import type { Store } from "../store/store.ts";
+import type { Call, Caller } from "./call.ts";
+import { handlers } from "./handlers.ts";
+import { storable } from "./storable.ts";
+
+export interface Request {
+  caller: Caller;
+  via: Interface;
+}
+
+export function requireScope(caller: Caller, scope: Scope): void {
+  if (scopeAllows(caller.scope, scope)) return;
+  throw new MusterError("forbidden", `This needs a token with the scope "${scope}", and yours has "${caller.scope}".`);
+}
+
+/** The one way in for every interface: checks scope and input, runs the handler, and answers after the commit. */
+export async function perform<Name extends OperationName>(
+  store: Store,
+  { caller, via }: Request,
+  name: Name,
+  input: unknown,
+): Promise<Output<Name>> {
+  const contract: Contract = operations[name];
+  requireScope(caller, contract.scope);
+  const parsed = contract.input.safeParse(storable(input));
+  if (!parsed.success) throw invalidInput(parsed.error);
+
+  const handler = handlers[name] as (call: Call, input: unknown) => Promise<Output<Name>>;
+  const call: Call = { store, sql: store.pool, now: store.now(), actor: caller.name, caller, via };
+  if (routeOf(contract).method === "GET") return handler(call, parsed.data);
+  const output = await transact(call, (inTransaction) => handler(inTransaction, parsed.data));
+  store.dispatcher.nudge();
+  return output;
+}
+
+/** What a caller may be told of a failure. The cause of an unexpected one goes only to the log. */
+export function refusalFor(store: Store, error: unknown): MusterError {
+  if (error instanceof MusterError) return error;
+  store.log.error({ err: error }, "a request failed");
+  return isOutage(error) || isCollision(error)
+    ? new MusterError("unavailable", "The database is not answering. Try again shortly.")
+    : new MusterError("internal", "Muster failed unexpectedly. Its log has the cause.");
+}

@@ -1,0 +1,77 @@
+import { planDay } from "@muster/agents/plan/plan";
+import { type CalendarEntry, type PlanRequest, takesUnassigned } from "@muster/agents/plan/request";
+import { planningDate } from "@muster/agents/plan/workday";
+import { type LocalDate, localDate, type Member, type Plan, taskKey } from "@muster/schema";
+import { taskId } from "@muster/schema/operations/contract";
+import { record } from "../journal/journal.ts";
+import { loadTeam, type Team } from "../members/team.ts";
+import { visible } from "../privacy.ts";
+import { upsertRows } from "../store/bulk.ts";
+import type { Context } from "../store/context.ts";
+import { lock } from "../store/locks.ts";
+import { loadCalendar, loadPlanRequest } from "./request.ts";
+
+export interface Day {
+  team: Team;
+  member: Member;
+  date: LocalDate;
+  calendar: CalendarEntry[];
+}
+
+async function storedPlan({ sql }: Context, { member, date }: Day): Promise<Plan | null> {
+  const [stored] = await sql<{ plan: Plan }[]>`select plan from plans where member = ${member.name} and date = ${date}`;
+  return stored?.plan ?? null;
+}
+
+/** The member's plan is made anew from the stored one, with their private tasks, and saved if it differs. */
+export async function replan(
+  context: Context,
+  day: Day,
+  plan: (request: PlanRequest) => Plan = planDay,
+): Promise<Plan> {
+  const { member, date } = day;
+  await lock(context.sql, "plan", member.name);
+  const previous = await storedPlan(context, day);
+  const next = plan(await loadPlanRequest({ ...context, actor: member.name }, { ...day, previous }));
+  if (JSON.stringify(next) === JSON.stringify(previous)) return next;
+  await upsertRows(context.sql, "plans", ["member", "date"], [{ member: member.name, date, plan: next }]);
+  await record(context, [{ type: "plan.updated", owner: member.name, data: { member: member.name, date } }]);
+  return next;
+}
+
+/** A request for the plan as the context's actor may see it. A block for another's private task is left out. */
+export async function requestAsSeen(context: Context, day: Day): Promise<PlanRequest> {
+  const stored = await storedPlan(context, day);
+  if (!stored || context.actor === day.member.name) return loadPlanRequest(context, { ...day, previous: stored });
+  const ids = [...stored.slots, ...stored.pushed].flatMap(({ task_id }) => (task_id ? taskId.parse(task_id) : []));
+  const shown = await context.sql<
+    { id: number }[]
+  >`select id from tasks where id = any(${ids}) and ${visible(context, "tasks")}`;
+  const keys = new Set([null, ...shown.map(({ id }) => taskKey(id))]);
+  const slots = stored.slots.filter(({ task_id }) => keys.has(task_id));
+  const previous = { ...stored, slots, overflow: [], at_risk: [], pushed: [], recommendations: [] };
+  return loadPlanRequest(context, { ...day, previous });
+}
+
+/** Plans the working day of each person whom these tasks concern, or of everyone, and returns how many. */
+export async function planPeople(context: Context, taskIds: number[] | "everyone"): Promise<number> {
+  const team = await loadTeam(context);
+  const people = team.members.filter(({ kind }) => kind === "person");
+  const concerned = taskIds === "everyone" ? people : await concernedBy(context, team, people, taskIds);
+  if (!concerned.length) return 0;
+  const calendar = await loadCalendar(context, localDate(context.now, "UTC"));
+  for (const member of concerned) {
+    await replan(context, { team, member, calendar, date: planningDate(member, team.settings, context.now) });
+  }
+  return concerned.length;
+}
+
+async function concernedBy({ sql }: Context, team: Team, people: Member[], ids: number[]): Promise<Member[]> {
+  const rows = await sql<{ name: string | null }[]>`
+    select distinct coalesce(holder, assignee) as name from tasks where id = any(${ids})`;
+  const names = new Set(rows.map(({ name }) => name));
+  return people.filter(
+    (member) =>
+      names.has(member.name) || (names.has(null) && takesUnassigned(member, team.members, team.settings) !== "none"),
+  );
+}

@@ -1,0 +1,19 @@
+import type { Context } from "./store/context.ts";
+import type { Fragment, Sql } from "./store/database.ts";
+
+/**
+ * The one rule of who sees what: a row with no owner is the team's, and any other is its owner's alone. It holds for
+ * signals, candidates, tasks, comments and events. With no actor, only what is shared passes.
+ */
+export function visible({ sql, actor }: Pick<Context, "sql" | "actor">, table: string): Fragment {
+  return visibleTo(sql, table, sql`${actor}`);
+}
+
+/** Whether a row may shape `tasks`: only if all who see that task may see the row. */
+export function countsForTask(sql: Sql, table: string): Fragment {
+  return visibleTo(sql, table, sql`tasks.owner`);
+}
+
+function visibleTo(sql: Sql, table: string, member: Fragment): Fragment {
+  return sql`(${sql(table)}.owner is null or ${sql(table)}.owner = ${member})`;
+}

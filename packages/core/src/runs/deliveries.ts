@@ -1,0 +1,58 @@
+import type { Delivery, Reading, Signal } from "@muster/schema";
+import type { DeliveryRow } from "@muster/schema/tables/runs";
+import { readDelivery } from "@muster/sources";
+import { chunk } from "es-toolkit";
+import type { Context } from "../store/context.ts";
+import type { StageJob } from "./tree.ts";
+
+/** Marks bytes that Muster wrote itself, which are trusted unread. No caller may send it. */
+export const OWN_SIGNAL_HINT = "own_signal";
+
+export function deliveryOfSignal(signal: Signal): Delivery {
+  return { name: signal.source, bytes: Buffer.from(JSON.stringify(signal)), hints: { [OWN_SIGNAL_HINT]: "" } };
+}
+
+export async function readStored({ name, bytes, line, hints }: DeliveryRow, zone: string): Promise<Reading> {
+  if (hints?.[OWN_SIGNAL_HINT] === undefined) {
+    return readDelivery({ name, bytes, line: line ?? undefined, hints: hints ?? undefined }, { zone });
+  }
+  const signal: Signal = JSON.parse(new TextDecoder().decode(bytes));
+  return { signals: [{ signal }], members: [], rejects: [], warnings: [] };
+}
+
+/** Stores input, which may be acknowledged once this commits. With no run, the next gathered run takes it. */
+export async function deliver(
+  { sql, now, actor }: Context,
+  deliveries: (Delivery & { chunk?: number })[],
+  { shared, run = null }: { shared: boolean; run?: number | null },
+): Promise<void> {
+  const rows = deliveries.map(({ name, bytes, line = null, hints = null, chunk: branch = null }) => ({
+    ...{ name, bytes, line, hints, run_id: run, chunk: branch },
+    ...{ added_by: actor, shared, received_at: now },
+  }));
+  // Plain parameters, since JSON would carry the bytes less directly. A statement takes only so many.
+  for (const batch of chunk(rows, 100)) await sql`insert into deliveries ${sql(batch)}`;
+}
+
+export const RECORDS_IN_A_CHUNK = 250;
+const BYTES_IN_A_CHUNK = 4 * 2 ** 20;
+
+/** Deals deliveries, in order, into the branches of a run. */
+export function inChunks<Part extends { records: number; size: number }>(parts: Part[]): (Part & { chunk: number })[] {
+  let branch = { chunk: 0, records: 0, size: 0 };
+  return parts.map((part) => {
+    const isFull = branch.records + part.records > RECORDS_IN_A_CHUNK || branch.size + part.size > BYTES_IN_A_CHUNK;
+    if (isFull && branch.size) branch = { chunk: branch.chunk + 1, records: 0, size: 0 };
+    branch.records += part.records;
+    branch.size += part.size;
+    return { ...part, chunk: branch.chunk };
+  });
+}
+
+export function loadDeliveries({ sql }: Context, { run, chunk: branch }: StageJob): Promise<DeliveryRow[]> {
+  return sql<DeliveryRow[]>`select * from deliveries where run_id = ${run} and chunk = ${branch} order by id`;
+}
+
+export async function removeDeliveries({ sql }: Context, { run, chunk: branch }: StageJob): Promise<void> {
+  await sql`delete from deliveries where run_id = ${run} and chunk = ${branch}`;
+}

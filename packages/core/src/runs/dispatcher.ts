@@ -1,0 +1,99 @@
+import type { EventEmitter } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type AgentName, agentNames, type Instant } from "@muster/schema";
+import type { RunRow } from "@muster/schema/tables/runs";
+import { FlowProducer, Queue } from "bullmq";
+import type { Redis } from "ioredis";
+import type { Log } from "../log.ts";
+import { connectRedis } from "../store/addresses.ts";
+import type { Pool } from "../store/database.ts";
+import { gatherRun } from "./start.ts";
+import { treeOf } from "./tree.ts";
+
+export interface DispatcherOptions {
+  pool: Pool;
+  redisUrl: string;
+  queuePrefix: string;
+  log: Log;
+  now(): Instant;
+}
+
+/** While a gathered run is under way there is nothing to start, so a flood of captures need not ask so often. */
+const BUSY_PAUSE = 20;
+
+export function reconnectDelay(attempt: number): number {
+  return Math.min(attempt * 100, 2000);
+}
+
+/** Gives job trees to the work that waits in Postgres. Nobody waits for it, and a sweep makes up for what it misses. */
+export class Dispatcher {
+  readonly redis: Redis;
+  readonly queues: Record<AgentName, Queue>;
+  readonly #options: DispatcherOptions;
+  readonly #flows: FlowProducer;
+  #nudged = false;
+  #closed = false;
+  #working?: Promise<void>;
+
+  constructor(options: DispatcherOptions) {
+    this.#options = options;
+    this.redis = connectRedis(options.redisUrl, {
+      maxRetriesPerRequest: 1,
+      commandTimeout: 10_000,
+      retryStrategy: reconnectDelay,
+    });
+    this.redis.setMaxListeners(0).on("ready", () => this.nudge());
+    const shared = {
+      connection: this.redis,
+      prefix: options.queuePrefix,
+      skipVersionCheck: true,
+      skipWaitingForReady: true,
+    };
+    this.#flows = new FlowProducer(shared);
+    const queues = agentNames.map((agent) => [agent, new Queue(agent, { ...shared, skipMetasUpdate: true })] as const);
+    this.queues = Object.fromEntries(queues) as Record<AgentName, Queue>;
+    for (const emitter of [this.redis, this.#flows, ...Object.values(this.queues)] as EventEmitter[]) {
+      emitter.on("error", (err) => options.log.debug({ err }, "Redis is not answering"));
+    }
+  }
+
+  get isConnected(): boolean {
+    return this.redis.status === "ready";
+  }
+
+  /** Call it after a commit that may have left work. */
+  nudge(): void {
+    this.#nudged = true;
+    this.#working ??= this.#work().finally(() => {
+      this.#working = undefined;
+      if (this.#hasWork()) this.nudge();
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#working;
+    await Promise.all([this.#flows, ...Object.values(this.queues)].map((client) => client.close()));
+    this.redis.disconnect();
+  }
+
+  #hasWork(): boolean {
+    return this.#nudged && this.isConnected && !this.#closed;
+  }
+
+  async #work(): Promise<void> {
+    if (!this.#hasWork()) return;
+    this.#nudged = false;
+    const { pool, log, now } = this.#options;
+    try {
+      const gathered = await gatherRun(pool, now());
+      const runs = await pool<RunRow[]>`
+        update runs set generation = generation + 1, enqueued_at = now()
+        where enqueued_at is null and status in ('queued', 'running') returning *`;
+      if (runs.length) await this.#flows.addBulk(runs.sort((a, b) => a.id - b.id).map(treeOf));
+      if (gathered === "busy") await sleep(BUSY_PAUSE);
+    } catch (err) {
+      log.warn({ err }, "could not start a run; the next sweep will");
+    }
+  }
+}

@@ -1,0 +1,112 @@
+import { hasEnded, MusterError, type RunStatus, readInstant, runKey } from "@muster/schema";
+import type { Parsed } from "@muster/schema/operations/index";
+import type { runOperations } from "@muster/schema/operations/runs";
+import type { RejectRow } from "@muster/schema/tables/runs";
+import { splitBytes } from "@muster/sources";
+import { chunk, omit } from "es-toolkit";
+import { record } from "../journal/journal.ts";
+import { loadTeam } from "../members/team.ts";
+import type { Call, Handlers } from "../operations/call.ts";
+import { visible } from "../privacy.ts";
+import { pageFrom, readNumberCursor } from "../store/paging.ts";
+import { OWN_SIGNAL_HINT, RECORDS_IN_A_CHUNK } from "./deliveries.ts";
+import { endRun } from "./progress.ts";
+import { type RunOptions, startRun } from "./start.ts";
+import { loadRuns, showRun } from "./view.ts";
+
+const NEWEST = 2 ** 31 - 1;
+
+async function partsOf({ signals = [], files = [] }: Parsed<"run_start">): Promise<RunOptions["parts"]> {
+  const parts: RunOptions["parts"] = chunk(signals, RECORDS_IN_A_CHUNK).map((records, index) => ({
+    name: "signals",
+    bytes: Buffer.from(records.map((signal) => JSON.stringify(signal)).join("\n")),
+    line: index * RECORDS_IN_A_CHUNK + 1,
+    hints: { format: "muster" },
+    records: records.length,
+  }));
+  for (const { name, content, line, hints = {}, records } of files) {
+    const bytes = Buffer.from(content, "base64");
+    if (records !== undefined) parts.push({ name, bytes, line, hints: omit(hints, [OWN_SIGNAL_HINT]), records });
+    else for await (const part of splitBytes(name, bytes)) parts.push(part);
+  }
+  return parts;
+}
+
+async function takeReject(call: Call, id: number): Promise<RejectRow> {
+  const [reject] = await call.sql<
+    RejectRow[]
+  >`delete from rejects where id = ${id} and ${visible(call, "rejects")} returning *`;
+  if (!reject) throw new MusterError("not_found", `No item ${id} is set aside. "muster rejects" lists them.`);
+  return reject;
+}
+
+async function refuseUnless(call: Call, id: number, allowed: RunStatus[], rule: string): Promise<void> {
+  await call.sql`select from runs where id = ${id} for update`;
+  const { status } = await showRun(call, id);
+  if (!allowed.includes(status)) throw new MusterError("conflict", `${runKey(id)} is ${status}. ${rule}`);
+}
+
+export const runHandlers: Handlers<typeof runOperations> = {
+  async run_start(call, input) {
+    const { full, shared } = input;
+    if (!input.signals && !input.files && !full)
+      throw new MusterError("invalid", 'Send "signals", files, or "full": true.');
+    const since = input.since && readInstant(input.since, (await loadTeam(call)).settings.zone, "since");
+    return showRun(call, await startRun(call, { parts: await partsOf(input), full, since, shared }));
+  },
+
+  async run_list(call, { limit, cursor }) {
+    const runs = await loadRuns(call, call.sql`id < ${readNumberCursor(cursor, NEWEST)}::bigint`, limit + 1);
+    const page = pageFrom(runs, limit, ({ number }) => number);
+    return { ...page, items: page.items.map((run) => omit(run, ["number"])) };
+  },
+
+  async run_show(call, { id, wait }) {
+    const isOver = async (): Promise<boolean> => {
+      const [run] = await call.sql<{ status: RunStatus }[]>`select status from runs where id = ${id}`;
+      return !run || hasEnded(run.status);
+    };
+    if (wait) await call.store.runEnded.until(isOver, wait * 1000);
+    return showRun(call, id);
+  },
+
+  async run_retry(call, { id }) {
+    await refuseUnless(call, id, ["failed", "cancelled"], "Only a failed or cancelled run can be retried.");
+    await call.sql`
+      update runs set status = 'running', failed_agent = null, error = null, finished_at = null, enqueued_at = null, lost_trees = 0
+      where id = ${id}`;
+    await record(call, [{ type: "run.retried", data: { run_id: runKey(id) } }]);
+    return showRun(call, id);
+  },
+
+  async run_cancel(call, { id }) {
+    await refuseUnless(call, id, ["queued"], "Only a run that has not begun can be cancelled.");
+    const own = await call.sql`select from runs where id = ${id} and requested_by = ${call.actor}`;
+    if (!own.length) throw new MusterError("forbidden", `Only the member who started ${runKey(id)} can cancel it.`);
+    // The edits that it had collected are not its caller's to cancel.
+    await call.sql`update stale set run_id = null where run_id = ${id}`;
+    await endRun(call, id, { status: "cancelled", failed_agent: null, error: null });
+    return showRun(call, id);
+  },
+
+  async reject_list(call, { limit, cursor }) {
+    const rows = await call.sql<RejectRow[]>`
+      select id, run_id, file, line, cause, substring(raw for 2000) as raw from rejects
+      where id < ${readNumberCursor(cursor, NEWEST)}::bigint and ${visible(call, "rejects")} order by id desc limit ${limit + 1}`;
+    const items = rows.map((row) => ({ ...row, run_id: runKey(row.run_id), raw: new TextDecoder().decode(row.raw) }));
+    return pageFrom(items, limit, ({ id }) => id);
+  },
+
+  async reject_replay(call, { id }) {
+    const { file, raw, line, hints, shared } = await takeReject(call, id);
+    const part = { name: file, bytes: raw, line: line ?? undefined, hints: hints ?? undefined, records: 1 };
+    await record(call, [{ type: "reject.replayed", data: { id } }]);
+    return showRun(call, await startRun(call, { parts: [part], shared }));
+  },
+
+  async reject_discard(call, { id }) {
+    await takeReject(call, id);
+    await record(call, [{ type: "reject.discarded", data: { id } }]);
+    return null;
+  },
+};

@@ -1,0 +1,39 @@
+import { after, DAY, runKey } from "@muster/schema";
+import type { RunRow } from "@muster/schema/tables/runs";
+import { type Context, transact } from "../store/context.ts";
+import { endRun } from "./progress.ts";
+import { jobIdOf } from "./tree.ts";
+
+const TREES_LOST_AT_MOST = 10;
+const RUNS_KEPT = 10_000;
+const PLANS_KEPT = 90 * DAY;
+
+/** An unfinished run with no live job asks for a new tree, whose finished stages will skip. */
+export async function resumeLostRuns(context: Context): Promise<void> {
+  const { sql, store } = context;
+  if (!store.dispatcher.isConnected) return;
+  const runs = await sql<RunRow[]>`
+    select * from runs where status in ('queued', 'running') and enqueued_at < now() - interval '3 seconds' order by id`;
+  for (const run of runs) {
+    // The root outlives every other job of its tree, and fails with any of them.
+    const state = await store.dispatcher.queues.plan.getJobState(jobIdOf(run, "plan"));
+    if (!["unknown", "failed", "completed"].includes(state)) continue;
+    store.log.warn({ run_id: runKey(run.id), state }, "a run has lost its jobs");
+    if (run.lost_trees < TREES_LOST_AT_MOST) {
+      await sql`
+        update runs set enqueued_at = null, lost_trees = lost_trees + 1
+        where id = ${run.id} and generation = ${run.generation} and enqueued_at is not null`;
+    } else {
+      const error = `Its jobs were lost ${run.lost_trees} times in a row. Is a worker crashing?`;
+      await transact(context, (inTransaction) =>
+        endRun(inTransaction, run.id, { status: "failed", failed_agent: null, error }),
+      );
+    }
+  }
+}
+
+export async function pruneHistory({ sql, now }: Context): Promise<void> {
+  await sql`delete from runs where status = 'completed' and id <= (select max(id) from runs) - ${RUNS_KEPT}`;
+  await sql`delete from plans where date < ${after(now, -PLANS_KEPT)}`;
+  await sql`delete from tokens where expires_at < ${now}`;
+}

@@ -1,0 +1,70 @@
+import type { Delivery, Instant } from "@muster/schema";
+import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
+import type { RunRow } from "@muster/schema/tables/runs";
+import { sumBy } from "es-toolkit";
+import type { Context } from "../store/context.ts";
+import type { Pool, Sql } from "../store/database.ts";
+import { deliver, inChunks } from "./deliveries.ts";
+
+const BULK_FROM = 50;
+
+export interface RunOptions {
+  parts?: (Delivery & { records: number })[];
+  full?: boolean;
+  since?: Instant;
+  shared?: boolean;
+}
+
+async function insertRun(sql: Sql, run: Partial<RunRow>, parts: { chunk: number }[]): Promise<number> {
+  const chunks = (parts.at(-1)?.chunk ?? 0) + 1;
+  const [{ id }] = await sql<[{ id: number }]>`insert into runs ${sql({ ...run, chunks })} returning id`;
+  await sql`update stale set run_id = ${id} where ctid in (select ctid from stale where run_id is null for update skip locked)`;
+  return id;
+}
+
+/** Stores a run with its deliveries. The dispatcher gives it a job tree after the commit. */
+export async function startRun(
+  context: Context,
+  { parts = [], full, since, shared = false }: RunOptions,
+): Promise<number> {
+  const dealt = inChunks(parts.map((part) => ({ ...part, size: part.bytes.length })));
+  const run: Partial<RunRow> = {
+    mode: full ? "full" : "incremental",
+    bulk: full || sumBy(parts, ({ records }) => records) >= BULK_FROM,
+    requested_by: context.actor,
+    since: since ?? null,
+    created_at: context.now,
+  };
+  const id = await insertRun(context.sql, run, dealt);
+  await deliver(context, dealt, { shared, run: id });
+  return id;
+}
+
+/**
+ * Makes a run of the deliveries and stale tasks that have none. A lone one starts at once. Those that arrive while
+ * its run is young share the next, and the answer is then `busy`.
+ */
+export async function gatherRun(pool: Pool, now: Instant): Promise<"started" | "busy" | "idle"> {
+  const [{ waiting, busy }] = await pool<[{ waiting: boolean; busy: boolean }]>`
+    select exists (select from deliveries where run_id is null) or exists (select from stale where run_id is null) as waiting,
+      exists (
+        select from runs where mode = 'gathered' and status in ('queued', 'running')
+          and coalesce(enqueued_at, now()) > now() - interval '1 second') as busy`;
+  if (!waiting) return "idle";
+  if (busy) return "busy";
+  return pool.begin(async (sql) => {
+    const dealt = inChunks(
+      await sql<{ id: number; records: number; size: number }[]>`
+      select id, 1 as records, octet_length(bytes) as size from deliveries where run_id is null
+      order by id limit ${SIGNALS_IN_A_RUN} for update skip locked`,
+    );
+    const stale = await sql`select from stale where run_id is null limit 1 for update skip locked`;
+    if (!dealt.length && !stale.length) return "idle";
+    const id = await insertRun(sql, { mode: "gathered", bulk: false, created_at: now }, dealt);
+    await sql`
+      update deliveries set run_id = ${id}, chunk = dealt.chunk
+      from unnest(${dealt.map((part) => part.id)}::bigint[], ${dealt.map((part) => part.chunk)}::int[]) dealt (id, chunk)
+      where deliveries.id = dealt.id and run_id is null`;
+    return "started";
+  });
+}

@@ -1,0 +1,66 @@
+import { agentNames, type Counts, MusterError, type Run, type RunStatus, runKey, sumCounts } from "@muster/schema";
+import type { RunRow, stages, tallies } from "@muster/schema/tables/runs";
+import { pick, pickBy, sumBy, uniq } from "es-toolkit";
+import { visible } from "../privacy.ts";
+import type { Context } from "../store/context.ts";
+import type { Fragment } from "../store/database.ts";
+
+type Loaded = RunRow &
+  Pick<Run, "rejects"> & { marks: (typeof stages.$inferSelect)[]; tallies: (typeof tallies.$inferSelect)[] };
+
+export async function loadRuns(
+  context: Context,
+  condition: Fragment,
+  limit: number,
+): Promise<(Run & { number: number })[]> {
+  const { sql, actor } = context;
+  const rows = await sql<Loaded[]>`
+    select *,
+      to_json(array(select stages from stages where run_id = runs.id)) as marks,
+      to_json(array(select tallies from tallies where run_id = runs.id)) as tallies,
+      to_json(array(
+        select json_build_object('id', id, 'file', file, 'line', line, 'cause', cause) from rejects
+        where run_id = runs.id and ${visible(context, "rejects")} order by file, line limit 100)) as rejects
+    from runs where ${condition} order by id desc limit ${limit}`;
+  return rows.map((row) => ({
+    number: row.id,
+    id: runKey(row.id),
+    ...pick(row, ["mode", "status", "failed_agent", "error", "created_at", "finished_at"]),
+    // Warnings name files and quote from them, so they are for whoever brought the files.
+    stages: stagesOf(row, (row.requested_by ?? actor) === actor),
+    counts: sumCounts(row.tallies.map(({ counts }) => counts)),
+    rejects: row.rejects,
+  }));
+}
+
+export async function showRun(context: Context, id: number): Promise<Run> {
+  const [found] = await loadRuns(context, context.sql`id = ${id}`, 1);
+  if (!found) throw new MusterError("not_found", `There is no run ${runKey(id)}.`);
+  const { number: _, ...run } = found;
+  return run;
+}
+
+function stagesOf(run: Loaded, withWarnings: boolean): Run["stages"] {
+  let reached = true;
+  return agentNames.map((agent) => {
+    const marks = run.marks.filter((mark) => mark.agent === agent);
+    const parts = run.tallies.filter((tally) => tally.agent === agent);
+    const jobs = agent === "ingest" || agent === "extract" ? run.chunks : 1;
+    const done = marks.filter((mark) => mark.done).length === jobs;
+    const status = done ? "completed" : statusOfUnfinished(run, agent === run.failed_agent, reached);
+    reached &&= done;
+    return {
+      agent,
+      status,
+      attempts: Math.max(0, ...marks.map(({ attempts }) => attempts)),
+      ms: sumBy(marks, ({ ms }) => ms),
+      counts: pickBy(sumCounts(parts.map(({ counts }) => counts)), Boolean) as Partial<Counts>,
+      warnings: withWarnings ? uniq(parts.flatMap(({ warnings }) => warnings)) : [],
+    };
+  });
+}
+
+function statusOfUnfinished({ status }: RunRow, hasFailed: boolean, isReached: boolean): RunStatus {
+  if (status === "failed") return hasFailed ? "failed" : "queued";
+  return isReached || status === "cancelled" ? status : "queued";
+}

@@ -1,0 +1,53 @@
+import { extract } from "@muster/agents/extract/extract";
+import { toCandidates } from "@muster/agents/fuse/candidates";
+import type { Candidate, Instant } from "@muster/schema";
+import type { ExtractionRow, SignalRow } from "@muster/schema/tables/signals";
+import type { StageJob } from "../runs/tree.ts";
+import { insertRows } from "../store/bulk.ts";
+import type { Context } from "../store/context.ts";
+import { lock } from "../store/locks.ts";
+import { SIGNAL_COLUMNS, type SignalColumns, toSignal } from "./rows.ts";
+
+const ORIGIN = ["id", "owner", "started", "revision", "received_at"] as const;
+
+export type Extractable = SignalColumns & Pick<SignalRow, (typeof ORIGIN)[number]>;
+
+export function loadExtractable({ sql }: Context, which: StageJob | number[]): Promise<Extractable[]> {
+  const condition = Array.isArray(which)
+    ? sql`id = any(${which})`
+    : sql`run_id = ${which.run} and chunk = ${which.chunk}`;
+  return sql<Extractable[]>`select ${sql([...SIGNAL_COLUMNS, ...ORIGIN])} from signals where ${condition}`;
+}
+
+export function candidatesOf(row: Extractable, options: { zone: string; since?: Instant }): Candidate[] {
+  const signal = toSignal(row);
+  const findings = extract(signal, { ...options, now: row.received_at });
+  return toCandidates(signal, findings, { signal: row.id, owner: row.owner, started: row.started });
+}
+
+export async function saveExtractions({ sql }: Context, extractions: ExtractionRow[]): Promise<void> {
+  await insertRows(
+    sql,
+    "extractions",
+    extractions.filter(({ candidates }) => candidates.length),
+  );
+}
+
+export function loadExtractions({ sql }: Context, run: number): Promise<ExtractionRow[]> {
+  return sql<ExtractionRow[]>`select * from extractions where run_id = ${run}`;
+}
+
+/**
+ * Takes the fusion lock and these extractions out of the store. Returns those that no twin has taken and that are of
+ * their signal's latest version: a newer version's own run fuses that.
+ */
+export async function takeExtractions({ sql, run }: Context, slice: ExtractionRow[]): Promise<ExtractionRow[]> {
+  await lock(sql, "fusion");
+  const taken = await sql<{ signal_id: number; revision: number | null }[]>`
+    delete from extractions
+    where run_id = ${run?.id ?? null} and (signal_id, revision) in (
+      select * from unnest(${slice.map((row) => row.signal_id)}::bigint[], ${slice.map((row) => row.revision)}::int[]))
+    returning signal_id, (select revision from signals where id = signal_id and revision = extractions.revision)`;
+  const current = new Set(taken.map(({ signal_id, revision }) => `${signal_id} ${revision}`));
+  return slice.filter(({ signal_id, revision }) => current.has(`${signal_id} ${revision}`));
+}

@@ -1,0 +1,76 @@
+import { byIdentity, identityOf, settle, type Version } from "@muster/agents/ingest/ingest";
+import { lastEnd } from "@muster/agents/plan/occurrences";
+import type { SignalRow } from "@muster/schema/tables/signals";
+import { hex, insertRows, updateRows } from "../store/bulk.ts";
+import type { Context } from "../store/context.ts";
+import { json } from "../store/database.ts";
+import { toColumns } from "./rows.ts";
+
+type Identity = Pick<SignalRow, "id" | "source" | "source_id" | "owner">;
+type Stored = Identity & Pick<SignalRow, "hash" | "at" | "state" | "started" | "revision">;
+
+export interface Ingested {
+  /** The signals that are new or have a new version. */
+  ids: number[];
+  duplicates: number;
+}
+
+/** Stores the versions that are newer than what the store has, for that chunk of the context's run to extract. */
+export async function saveVersions(
+  context: Context,
+  versions: Version[],
+  { zone, chunk }: { zone: string; chunk: number | null },
+): Promise<Ingested> {
+  const { sql } = context;
+  const rowOf = ({ signal, raw, hash, owner, started, arrival }: Version, revision: number): object => ({
+    ...toColumns(signal),
+    ...{ raw: raw ? hex(raw) : null, hash, owner, started, revision },
+    last_end: signal.kind === "event" ? lastEnd(signal, zone) : null,
+    ...{ added_by: arrival.added_by, received_at: arrival.received_at, run_id: context.run?.id ?? null, chunk },
+  });
+  // Sorted, so that two branches with the same signals wait for each other and do not deadlock.
+  const groups = [...byIdentity(versions)].sort(([a], [b]) => (a < b ? -1 : 1));
+  const asNew = new Map(groups.map(([identity, group]) => [identity, settle(group)]));
+
+  const inserted = await insertRows<Identity>(
+    sql,
+    "signals",
+    [...asNew.values()].map(({ latest }) => rowOf(latest as Version, 1)),
+    sql`on conflict do nothing returning id, source, source_id, owner`,
+  );
+  const isNew = new Set(inserted.map(identify));
+  const known = groups.filter(([identity]) => !isNew.has(identity));
+  const stored = await lockStored(
+    context,
+    known.flatMap(([, group]) => group.slice(0, 1)),
+  );
+  const settled = known.map(([identity, group]) => {
+    const row = stored.get(identity) as Stored;
+    return { row, ...settle(group, { ...row, signal: row }) };
+  });
+  const updated = settled.flatMap(({ row, latest }) =>
+    latest ? { id: row.id, ...rowOf(latest, row.revision + 1) } : [],
+  );
+  await updateRows(sql, "signals", updated);
+
+  const outcomes = [...settled, ...[...isNew].flatMap((identity) => asNew.get(identity) ?? [])];
+  return {
+    ids: [...inserted, ...updated].map(({ id }) => id),
+    duplicates: outcomes.reduce((sum, { duplicates }) => sum + duplicates, 0),
+  };
+}
+
+function identify({ source, source_id, owner }: Identity): string {
+  return identityOf(source, source_id, owner);
+}
+
+async function lockStored({ sql }: Context, versions: Version[]): Promise<Map<string, Stored>> {
+  if (!versions.length) return new Map();
+  const wanted = versions.map(({ signal, owner }) => ({ source: signal.source, source_id: signal.id, owner }));
+  const rows = await sql<Stored[]>`
+    select stored.* from json_populate_recordset(null::signals, ${json(sql, wanted)}) wanted, lateral (
+      select id, source, source_id, owner, hash, at, state, started, revision from signals
+      where source = wanted.source and source_id = wanted.source_id and owner is not distinct from wanted.owner
+      for update) stored`;
+  return new Map(rows.map((row) => [identify(row), row]));
+}

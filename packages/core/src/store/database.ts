@@ -1,0 +1,44 @@
+import type postgres from "postgres";
+import { connectPostgres } from "./addresses.ts";
+
+export type Pool = postgres.Sql;
+export type Transaction = postgres.TransactionSql;
+export type Sql = Pool | Transaction;
+export type Fragment = postgres.PendingQuery<postgres.Row[]>;
+
+/** Postgres refuses JSON with NUL or half a surrogate pair, which any cut through an emoji leaves. */
+function toStorableJson(value: unknown): string {
+  const json = JSON.stringify(value);
+  if (!json.includes("\\u")) return json;
+  return json.replace(/\\(?:\\|u0000|ud[89a-f]..)/g, (escaped) => (escaped === "\\\\" ? escaped : "\ufffd"));
+}
+
+export function openPool(url: string): Pool {
+  return connectPostgres(url, {
+    max: 12,
+    connect_timeout: 3,
+    queue_timeout: 20,
+    backoff: 0.25,
+    idle_timeout: 300,
+    types: {
+      instant: { to: 1184, from: [1184], serialize: String, parse: (text: string) => new Date(text).toISOString() },
+      bigint: { to: 20, from: [20], serialize: String, parse: Number },
+      json: { to: 114, from: [114], serialize: toStorableJson, parse: JSON.parse },
+    } as never,
+    connection: {
+      application_name: "muster",
+      TimeZone: "UTC",
+      // A frozen process must not keep its locks.
+      idle_in_transaction_session_timeout: 15_000,
+      // A plan that was cached while a table was empty would scan it once it is full.
+      plan_cache_mode: "force_custom_plan",
+      random_page_cost: 1.1,
+      jit: "off",
+    },
+  });
+}
+
+/** A value for a `json` parameter. */
+export function json(sql: Sql, value: unknown): postgres.Parameter {
+  return sql.typed(value, 114) as postgres.Parameter;
+}

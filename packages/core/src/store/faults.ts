@@ -1,0 +1,17 @@
+function codeOf(error: unknown): string {
+  return String((error as { code?: unknown } | null)?.code);
+}
+
+// Postgres's classes for lost connections, lack of resources, shutdowns and failed I/O, then the driver's and Node's.
+const OUTAGE =
+  /^(?:08|53|57P|58|25P03|25006|CONNECT|QUEUE_TIMEOUT|ECONN|ENOENT|ENOTFOUND|EAI_AGAIN|EPIPE|ETIMEDOUT|E(?:HOST|NET)UNREACH)/;
+
+/** The database is at fault and the work is not, so the work is worth doing again later. */
+export function isOutage(error: unknown): boolean {
+  return OUTAGE.test(codeOf(error));
+}
+
+/** The transaction lost to another, and is worth running again at once. */
+export function isCollision(error: unknown): boolean {
+  return ["40001", "40P01"].includes(codeOf(error));
+}

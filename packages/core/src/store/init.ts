@@ -1,0 +1,57 @@
+import { newMember } from "@muster/agents/ingest/roster";
+import { defaultSettings, toInstant } from "@muster/schema";
+import { migrationsFolder } from "@muster/schema/migrations";
+import { drizzle } from "drizzle-orm/postgres-js";
+import { migrate } from "drizzle-orm/postgres-js/migrator";
+import { findCaller, insertToken } from "../members/tokens.ts";
+import { connectPostgres } from "./addresses.ts";
+import { insertRows } from "./bulk.ts";
+import { json, openPool } from "./database.ts";
+import { migrationsBehind } from "./format.ts";
+import { lock, locks } from "./locks.ts";
+
+export async function migrateStore(databaseUrl: string): Promise<void> {
+  // One connection, so that its lock covers the migration: of two processes that start at once, one migrates.
+  const sql = connectPostgres(databaseUrl, { max: 1, connect_timeout: 5 });
+  try {
+    await sql`select pg_advisory_lock(${locks.migration}, 0)`;
+    if (await migrationsBehind(sql)) await migrate(drizzle(sql), { migrationsFolder });
+  } finally {
+    await sql.end();
+  }
+}
+
+export interface InitOptions {
+  databaseUrl: string;
+  zone: string;
+  owner: string;
+  knownToken?: string;
+  /** Make a token only if no admin has one, so that an upgrade prints no secret. */
+  firstTokenOnly?: boolean;
+}
+
+/** Migrates, founds the team if there is none, and gives an admin token: the known one, if that still works. */
+export async function initStore(options: InitOptions & { firstTokenOnly: boolean }): Promise<{ token?: string }>;
+export async function initStore(options: InitOptions): Promise<{ token: string }>;
+export async function initStore(options: InitOptions): Promise<{ token?: string }> {
+  await migrateStore(options.databaseUrl);
+  const pool = openPool(options.databaseUrl);
+  const now = toInstant(Date.now());
+  try {
+    return await pool.begin(async (sql) => {
+      await lock(sql, "members");
+      const [first] = await sql<{ name: string }[]>`select name from members order by position limit 1`;
+      if (!first) {
+        await sql`insert into team (settings) values (${json(sql, defaultSettings(options.zone))})`;
+        await insertRows(sql, "members", [newMember(options.owner)]);
+      }
+      if (options.knownToken && (await findCaller(sql, options.knownToken, now))) return { token: options.knownToken };
+      const admins = await sql`select from tokens where scope = 'admin' and revoked_at is null and expires_at is null`;
+      if (options.firstTokenOnly && admins.length) return {};
+      const member = first?.name ?? options.owner;
+      return { token: (await insertToken(sql, { name: "owner", member, scope: "admin", created_at: now })).token };
+    });
+  } finally {
+    await pool.end();
+  }
+}

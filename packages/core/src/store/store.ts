@@ -1,0 +1,49 @@
+import { type Instant, MusterError, toInstant } from "@muster/schema";
+import { createLog, type Log } from "../log.ts";
+import { Dispatcher } from "../runs/dispatcher.ts";
+import type { Settings } from "../settings.ts";
+import { Bell } from "./bell.ts";
+import { openPool, type Pool } from "./database.ts";
+import { requireCurrentFormat } from "./format.ts";
+
+/** One process's hold on a team's Postgres and Redis. */
+export interface Store {
+  pool: Pool;
+  settings: Settings & { databaseUrl: string; redisUrl: string };
+  log: Log;
+  now(): Instant;
+  /** Keeps its queues apart from those of another store on the same Redis. */
+  queuePrefix: string;
+  dispatcher: Dispatcher;
+  runEnded: Bell;
+  close(): Promise<void>;
+}
+
+export async function openStore(settings: Settings): Promise<Store> {
+  const { databaseUrl, redisUrl } = settings;
+  if (!databaseUrl || !redisUrl) {
+    throw new MusterError("invalid", 'Set MUSTER_DATABASE_URL and MUSTER_REDIS_URL, or let "muster up" start both.');
+  }
+  const pool = openPool(databaseUrl);
+  const queuePrefix = await queuePrefixOf(pool).catch(async (error: unknown) => {
+    await pool.end();
+    throw error;
+  });
+  const log = createLog(settings.logLevel);
+  const own = { ...settings, databaseUrl, redisUrl };
+  const now = (): Instant => toInstant(Date.now() + own.clockOffset);
+  const dispatcher = new Dispatcher({ pool, redisUrl, queuePrefix, log, now });
+  const close = async (): Promise<void> => {
+    await dispatcher.close();
+    await pool.end({ timeout: 5 });
+  };
+  const runEnded = new Bell(pool, "run_ended");
+  return { pool, settings: own, log, now, queuePrefix, dispatcher, runEnded, close };
+}
+
+async function queuePrefixOf(pool: Pool): Promise<string> {
+  await requireCurrentFormat(pool);
+  const [team] = await pool<{ id: string }[]>`select id from team`;
+  if (!team) throw new MusterError("unavailable", 'This store has no team yet. Run "muster init".');
+  return `muster-${team.id}`;
+}

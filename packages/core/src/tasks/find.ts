@@ -1,0 +1,43 @@
+import { MusterError, taskKey } from "@muster/schema";
+import type { TaskRow } from "@muster/schema/tables/tasks";
+import { visible } from "../privacy.ts";
+import type { Context } from "../store/context.ts";
+import type { Fragment, Sql } from "../store/database.ts";
+
+export function byRank(sql: Sql): Fragment {
+  return sql`tasks.tier, -tasks.score, tasks.opened_at, tasks.id`;
+}
+
+/** The ids of the open prerequisites of `tasks.id`. One that is still being created counts as open. */
+export function openPrerequisites(sql: Sql): Fragment {
+  return sql`array(
+    select other from links left join tasks prerequisite on prerequisite.id = other
+    where task = tasks.id and links.kind = 'depends' and prerequisite.closed_at is null order by other)`;
+}
+
+export type FoundTask = TaskRow & { blocked_by: number[] };
+
+/** The task with this id, or the one that it was merged into, if the actor may see it. */
+export async function requireTask(context: Context, id: number): Promise<FoundTask> {
+  const { sql } = context;
+  const [task] = await sql<FoundTask[]>`
+    select *, ${openPrerequisites(sql)} as blocked_by from tasks
+    where id = coalesce((select survivor from merges where id = ${id}), ${id}) and ${visible(context, "tasks")}`;
+  if (!task) throw new MusterError("not_found", `There is no task ${taskKey(id)}.`);
+  return task;
+}
+
+/** As `requireTask`, and nobody else changes the task until the transaction ends. */
+export async function lockTask(context: Context, id: number): Promise<FoundTask> {
+  for (;;) {
+    const found = await requireTask(context, id);
+    await context.sql`select from tasks where id = ${found.id} for update`;
+    // Read anew: while we waited for the lock, it may have changed or been merged away.
+    const task = await requireTask(context, id);
+    if (task.id === found.id) return task;
+  }
+}
+
+export function openTaskIds({ sql }: Context): Promise<{ id: number }[]> {
+  return sql<{ id: number }[]>`select id from tasks where closed_at is null order by id`;
+}

@@ -1,0 +1,80 @@
+import { present, summarize, type TaskDetails, type TaskRecord } from "@muster/agents/task-view";
+import { type Task, type TaskSummary, toInstant } from "@muster/schema";
+import type { Page } from "@muster/schema/operations/contract";
+import { z } from "zod";
+import { visible } from "../privacy.ts";
+import type { Context } from "../store/context.ts";
+import type { Fragment } from "../store/database.ts";
+import { pageFrom, readCursor } from "../store/paging.ts";
+import { byRank, openPrerequisites, requireTask } from "./find.ts";
+
+const SOURCES_LISTED = 20;
+const SOURCES_SHOWN = 200;
+
+function recordColumns(context: Context, sources: number): Fragment {
+  const { sql } = context;
+  return sql`
+    tasks.*, ${openPrerequisites(sql)} as blocked_by,
+    coalesce((select reasons from scores where task_id = tasks.id), '[]') as reasons,
+    to_json(array(
+      select data from candidates where task_id = tasks.id and ${visible(context, "candidates")}
+      order by signal_id limit ${sources})) as candidates`;
+}
+
+const rankCursor = z.tuple([
+  z.coerce.number().int().min(0).max(9),
+  z.coerce.number(),
+  z.iso.datetime(),
+  z.coerce
+    .number()
+    .int()
+    .min(0)
+    .max(2 ** 31 - 1),
+]);
+
+function afterCursor({ sql }: Context, cursor: string | undefined): Fragment {
+  if (!cursor) return sql`true`;
+  const [tier, score, opened, id] = readCursor(cursor.split("_"), rankCursor);
+  return sql`(${byRank(sql)}) > (${tier}, ${-score}, ${opened}, ${id})`;
+}
+
+/** A page of the tasks that meet a condition and that the actor may see, in rank order. */
+export async function listTasks(
+  context: Context,
+  condition: Fragment,
+  { limit, cursor }: { limit: number; cursor?: string },
+): Promise<Page<TaskSummary>> {
+  const { sql } = context;
+  const rows = await sql<TaskRecord[]>`
+    select ${recordColumns(context, SOURCES_LISTED)} from tasks
+    where ${condition} and ${afterCursor(context, cursor)} and ${visible(context, "tasks")}
+    order by ${byRank(sql)} limit ${limit + 1}`;
+  const page = pageFrom(rows, limit, ({ tier, score, opened_at, id }) => [tier, score, opened_at, id].join("_"));
+  return { ...page, items: page.items.map(summarize) };
+}
+
+export async function showTask(context: Context, id: number): Promise<Task> {
+  const { sql } = context;
+  const [row] = await sql<(TaskRecord & { details: TaskDetails })[]>`
+    select ${recordColumns(context, SOURCES_SHOWN)}, json_build_object(
+      'description', coalesce(description, (select body from signals where id = lead_signal), ''),
+      'audit', (select audit from audits where task_id = tasks.id),
+      'factors', coalesce((select factors from scores where task_id = tasks.id), '[]'),
+      'similar', array(
+        select item::jsonb || jsonb_build_object('title', alike.title)
+        from similars, json_array_elements(items) with ordinality as listed (item, place)
+        join tasks alike on alike.id = (item ->> 'id')::int
+        where task_id = tasks.id and ${visible(context, "alike")} order by place),
+      'links', array(
+        select json_build_object('task', task, 'other', other, 'kind', links.kind, 'title', linked.title, 'status', linked.status)
+        from links join tasks linked on linked.id = task + other - tasks.id
+        where (task = tasks.id or other = tasks.id) and ${visible(context, "linked")}
+        order by linked.id, links.kind, task limit ${SOURCES_SHOWN}),
+      'comments', array(
+        select json_build_object('author', author, 'text', text, 'at', at) from comments
+        where task_id = tasks.id and ${visible(context, "comments")} order by id)) as details
+    from tasks where id = ${id} and ${visible(context, "tasks")}`;
+  if (!row) return showTask(context, (await requireTask(context, id)).id);
+  const comments = row.details.comments.map((comment) => ({ ...comment, at: toInstant(Date.parse(comment.at)) }));
+  return present(row, { ...row.details, comments });
+}

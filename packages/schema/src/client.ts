@@ -1,0 +1,56 @@
+import { type ErrorCode, MusterError } from "./errors.ts";
+import { routeOf } from "./operations/contract.ts";
+import { type Input, type OperationName, type Output, operations } from "./operations/index.ts";
+
+export interface ClientOptions {
+  url: string;
+  /** A page has a cookie in its place. */
+  token?: string;
+  headers?: Record<string, string>;
+}
+
+export type Client = <Name extends OperationName>(name: Name, input: Input<Name>) => Promise<Output<Name>>;
+
+/** Calls any operation by name, with its types. A refusal is thrown as a `MusterError`. */
+export function createClient({ url, token, headers }: ClientOptions): Client {
+  return async (name, input) => {
+    const { method, target, body } = requestFor(name, input);
+    const response = await fetch(url.replace(/\/$/, "") + target, {
+      method,
+      body,
+      headers: {
+        ...(token && { authorization: `Bearer ${token}` }),
+        ...(body && { "content-type": "application/json" }),
+        ...headers,
+      },
+    }).catch(() => {
+      throw new MusterError("unavailable", `Nothing answers at ${url}. Start Muster with "muster up".`);
+    });
+    if (response.ok) return (response.status === 204 ? null : await response.json()) as Output<typeof name>;
+    throw await refusalIn(response);
+  };
+}
+
+function requestFor(name: OperationName, input: object): { method: string; target: string; body?: string } {
+  const { method, path } = routeOf(operations[name]);
+  const rest = new Map(Object.entries(input).filter(([, value]) => value !== undefined));
+  const target = path.replace(/:(\w+)/g, (_, key: string) => {
+    const value = rest.get(key) ?? operations[name].input.parse(input)[key as never];
+    rest.delete(key);
+    return encodeURIComponent(String(value));
+  });
+  if (method !== "GET") return { method, target, body: JSON.stringify(Object.fromEntries(rest)) };
+  const query = [...rest].flatMap(([key, value]) =>
+    [value].flat().map((item): [string, string] => [key, String(item)]),
+  );
+  return { method, target: `${target}?${new URLSearchParams(query)}` };
+}
+
+async function refusalIn(response: Response): Promise<MusterError> {
+  const answer = (await response.json().catch(() => ({}))) as { error?: { code: ErrorCode; message: string } };
+  if (!answer.error?.code) {
+    return new MusterError("unavailable", `${response.url} answered ${response.status}, and not as Muster does.`);
+  }
+  const { code, message, ...details } = answer.error;
+  return new MusterError(code, message, details);
+}

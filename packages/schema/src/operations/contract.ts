@@ -1,0 +1,49 @@
+import { z } from "zod";
+import type { Scope } from "../member.ts";
+
+/** All that an interface needs to offer an operation. Core holds the one handler. */
+export interface Contract {
+  summary: string;
+  /** Its `:names` are taken from the input. The rest of the input is the query of a GET, or else the body. */
+  route: `${"GET" | "POST" | "PATCH" | "DELETE"} /${string}`;
+  scope: Scope;
+  input: z.ZodObject;
+  /** A `null` answer is a 204. */
+  output: z.ZodType;
+  /** The status of a success, if not 200. */
+  status?: number | ((output: never) => number);
+}
+
+export function routeOf(contract: Pick<Contract, "route">): { method: string; path: string } {
+  const [method = "", path = ""] = contract.route.split(" ");
+  return { method, path };
+}
+
+/** An id such as `MU-7`, which may be typed in any case or as the bare number. It parses to the number. */
+export function numberedId(prefix: string): z.ZodType<number, string> {
+  return z
+    .string()
+    .regex(new RegExp(`^(?:${prefix}-|${prefix.toLowerCase()}-)?\\d{1,9}$`), `is not an id such as ${prefix}-7`)
+    .transform((id) => Number(id.replace(/^\D+/, "")));
+}
+
+export const taskId = numberedId("MU");
+
+export const paging = {
+  limit: z.int().min(1).max(1000).default(50),
+  cursor: z.string().max(200).optional(),
+};
+
+export interface Page<Item> {
+  items: Item[];
+  next_cursor: string | null;
+}
+
+export function pageOf<Item extends z.ZodType>(item: Item): z.ZodType<Page<z.infer<Item>>> {
+  return z.object({ items: z.array(item), next_cursor: z.string().nullable() });
+}
+
+/** A date or a time. One with no zone is in the team's. */
+export const dateOrTime = z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })], {
+  error: "is not a date such as 2027-01-08 or a time such as 2027-01-08T15:00:00Z",
+});

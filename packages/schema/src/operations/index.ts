@@ -1,0 +1,24 @@
+import type { z } from "zod";
+import { captureOperations } from "./capture.ts";
+import { journalOperations } from "./journal.ts";
+import { memberOperations } from "./members.ts";
+import { planOperations } from "./plans.ts";
+import { runOperations } from "./runs.ts";
+import { taskOperations } from "./tasks.ts";
+
+export const operations = {
+  ...captureOperations,
+  ...journalOperations,
+  ...memberOperations,
+  ...planOperations,
+  ...runOperations,
+  ...taskOperations,
+};
+
+export type Operations = typeof operations;
+export type OperationName = keyof Operations;
+/** What a caller sends. */
+export type Input<Name extends OperationName> = z.input<Operations[Name]["input"]>;
+/** What a handler receives. */
+export type Parsed<Name extends OperationName> = z.output<Operations[Name]["input"]>;
+export type Output<Name extends OperationName> = z.output<Operations[Name]["output"]>;

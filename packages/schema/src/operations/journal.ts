@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { journalEvent } from "../event.ts";
+import { type Contract, pageOf, paging, taskId } from "./contract.ts";
+
+export const journalOperations = {
+  event_list: {
+    summary: "Read the journal in order. To follow it, pass the last position as the cursor",
+    route: "GET /events",
+    scope: "read",
+    input: z.strictObject({ ...paging, task: taskId.optional() }),
+    output: pageOf(journalEvent),
+  },
+  overview: {
+    summary: "Say how the queue and its runs are doing",
+    route: "GET /overview",
+    scope: "read",
+    input: z.strictObject({}),
+    output: z.object({
+      open_tasks: z.int(),
+      mean_audit_score: z.number().nullable(),
+      runs: z.object({ unfinished: z.int(), failed: z.int(), median_ms: z.number().nullable() }),
+    }),
+  },
+  warning_list: {
+    summary: "List what makes the queue less complete than it looks",
+    route: "GET /warnings",
+    scope: "read",
+    input: z.strictObject({}),
+    output: pageOf(z.string()),
+  },
+} satisfies Record<string, Contract>;

@@ -1,0 +1,92 @@
+import { z } from "zod";
+import { member, memberName, scopes } from "../member.ts";
+import { teamSettings } from "../team.ts";
+import { type Contract, pageOf } from "./contract.ts";
+
+const token = z.object({
+  id: z.int(),
+  name: z.string(),
+  member: z.string(),
+  scope: z.enum(scopes),
+  created_at: z.string(),
+  revoked_at: z.string().nullable(),
+});
+
+export const memberOperations = {
+  member_add: {
+    summary: "Add a member, or change one. Aliases add to those it has",
+    route: "POST /members",
+    scope: "admin",
+    status: 201,
+    input: member.partial().extend({ name: memberName }).strict(),
+    output: member.extend({ sign_in_url: z.string().nullable().describe("For a new person; it works once") }),
+  },
+  member_list: {
+    summary: "List people and agents with their load",
+    route: "GET /members",
+    scope: "read",
+    input: z.strictObject({ q: z.string().max(200).optional().describe("Part of a name, skill, tool or MCP server") }),
+    output: pageOf(member.extend({ load: z.object({ open: z.int(), urgent: z.int(), held: z.int() }) })),
+  },
+  member_me: {
+    summary: "Say who the token belongs to",
+    route: "GET /me",
+    scope: "read",
+    input: z.strictObject({}),
+    output: z.object({
+      name: z.string(),
+      kind: member.shape.kind,
+      scope: z.enum(scopes),
+      now: z.string(),
+      zone: z.string(),
+    }),
+  },
+  sign_in_create: {
+    summary: "Make a one-time link that signs a browser in as the caller",
+    route: "POST /sign-ins",
+    scope: "read",
+    status: 201,
+    input: z.strictObject({ member: memberName.optional().describe("An admin may name another person") }),
+    output: z.object({ url: z.string() }),
+  },
+  token_create: {
+    summary: "Make a token, which is shown once. An unknown member becomes an agent",
+    route: "POST /tokens",
+    scope: "admin",
+    status: 201,
+    input: z.strictObject({
+      name: memberName,
+      scope: z.enum(scopes),
+      member: memberName.optional().describe("The token's name, by default"),
+    }),
+    output: token.extend({ token: z.string() }),
+  },
+  token_list: {
+    summary: "List tokens",
+    route: "GET /tokens",
+    scope: "admin",
+    input: z.strictObject({}),
+    output: pageOf(token),
+  },
+  token_revoke: {
+    summary: "Revoke a token",
+    route: "DELETE /tokens/:id",
+    scope: "admin",
+    input: z.strictObject({ id: z.int32() }),
+    output: token,
+  },
+  settings_show: {
+    summary: "Show the team's settings",
+    route: "GET /settings",
+    scope: "read",
+    input: z.strictObject({}),
+    output: teamSettings,
+  },
+  settings_edit: {
+    summary: "Change the team's settings, and score all open tasks again",
+    route: "PATCH /settings",
+    scope: "admin",
+    input: teamSettings.partial().strict(),
+    output: teamSettings,
+  },
+} satisfies Record<string, Contract>;

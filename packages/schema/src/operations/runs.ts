@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { reject, run } from "../run.ts";
+import { type Contract, dateOrTime, numberedId, pageOf, paging } from "./contract.ts";
+
+export const SIGNALS_IN_A_RUN = 1000;
+
+const id = numberedId("R");
+
+const file = z.strictObject({
+  name: z.string().min(1).max(1000),
+  content: z.base64(),
+  records: z.int().min(0).optional().describe("Only for a part that is already cut to size: about how many it holds"),
+  line: z.int32().min(1).optional().describe("For such a part, the line of the file on which it begins"),
+  hints: z.record(z.string(), z.string()).optional(),
+});
+
+export const runOperations = {
+  run_start: {
+    summary: "Triage signals or files. A bad signal is set aside and the others go on",
+    route: "POST /runs",
+    scope: "write",
+    status: 202,
+    input: z.strictObject({
+      signals: z.array(z.unknown()).max(SIGNALS_IN_A_RUN).optional().describe("In Muster's own format"),
+      files: z.array(file).max(SIGNALS_IN_A_RUN).optional().describe("Also accepted as a multipart upload"),
+      full: z.boolean().optional().describe("Audit, score and plan all open tasks again"),
+      since: dateOrTime.optional().describe("Hidden requests older than this make no task; 14 days ago by default"),
+      shared: z.boolean().optional().describe("Show mail and direct messages to the whole team"),
+    }),
+    output: run,
+  },
+  run_list: {
+    summary: "List runs, newest first",
+    route: "GET /runs",
+    scope: "read",
+    input: z.strictObject(paging),
+    output: pageOf(run),
+  },
+  run_show: {
+    summary: "Show a run, or wait for its end",
+    route: "GET /runs/:id",
+    scope: "read",
+    input: z.strictObject({ id, wait: z.number().min(0).max(600).default(0).describe("Seconds") }),
+    output: run,
+  },
+  run_retry: {
+    summary: "Resume a failed or cancelled run from where it stopped",
+    route: "POST /runs/:id/retry",
+    scope: "write",
+    status: 202,
+    input: z.strictObject({ id }),
+    output: run,
+  },
+  run_cancel: {
+    summary: "Cancel a run that has not begun",
+    route: "POST /runs/:id/cancel",
+    scope: "write",
+    input: z.strictObject({ id }),
+    output: run,
+  },
+  reject_list: {
+    summary: "List the items that were set aside",
+    route: "GET /rejects",
+    scope: "read",
+    input: z.strictObject(paging),
+    output: pageOf(
+      reject.extend({ id: z.int(), run_id: z.string(), raw: z.string().describe("Its first 2,000 bytes") }),
+    ),
+  },
+  reject_replay: {
+    summary: "Run an item that was set aside again",
+    route: "POST /rejects/:id/replay",
+    scope: "write",
+    status: 202,
+    input: z.strictObject({ id: z.int32() }),
+    output: run,
+  },
+  reject_discard: {
+    summary: "Erase an item that was set aside",
+    route: "DELETE /rejects/:id",
+    scope: "write",
+    input: z.strictObject({ id: z.int32() }),
+    output: z.null(),
+  },
+} satisfies Record<string, Contract>;

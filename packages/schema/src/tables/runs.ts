@@ -1,0 +1,107 @@
+import { sql } from "drizzle-orm";
+import { bigserial, boolean, index, integer, json, pgTable, primaryKey, serial, text } from "drizzle-orm/pg-core";
+import type { Counts, RunStatus } from "../run.ts";
+import type { AgentName } from "../vocabulary.ts";
+import { bytes, instant } from "./columns.ts";
+
+export const runs = pgTable(
+  "runs",
+  {
+    id: serial().primaryKey(),
+    /** `gathered` runs take the captures, webhooks and edits that had no run. */
+    mode: text().$type<"incremental" | "full" | "gathered">().notNull(),
+    status: text().$type<RunStatus>().notNull().default("queued"),
+    /** The number of ingest-extract branches. */
+    chunks: integer().notNull(),
+    /** Gives way to other runs. */
+    bulk: boolean().notNull(),
+    /** Counts its job trees: each has job ids of its own. */
+    generation: integer().notNull().default(0),
+    /** Trees lost since a stage last finished. */
+    lost_trees: integer().notNull().default(0),
+    requested_by: text(),
+    since: instant(),
+    failed_agent: text().$type<AgentName>(),
+    error: text(),
+    created_at: instant().notNull(),
+    /** By the clock of the database, which all processes share. Null while it waits for a job tree. */
+    enqueued_at: instant(),
+    finished_at: instant(),
+  },
+  (table) => [index("runs_unfinished").on(table.id).where(sql`status <> 'completed'`)],
+);
+export type RunRow = typeof runs.$inferSelect;
+
+const runId = () => integer().references(() => runs.id, { onDelete: "cascade" });
+
+export const stages = pgTable(
+  "stages",
+  {
+    run_id: runId().notNull(),
+    agent: text().$type<AgentName>().notNull(),
+    chunk: integer().notNull(),
+    done: boolean().notNull(),
+    attempts: integer().notNull(),
+    ms: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.run_id, table.agent, table.chunk] })],
+);
+
+/** What a stage did, in as many parts as it committed. */
+export const tallies = pgTable(
+  "tallies",
+  {
+    run_id: runId().notNull(),
+    agent: text().$type<AgentName>().notNull(),
+    counts: json().$type<Partial<Counts>>().notNull(),
+    warnings: json().$type<string[]>().notNull(),
+  },
+  (table) => [index("tallies_by_run").on(table.run_id)],
+);
+
+const arrival = () => ({
+  hints: json().$type<Record<string, string>>(),
+  added_by: text(),
+  /** Mail and direct messages in it are for the whole team. */
+  shared: boolean().notNull(),
+  received_at: instant().notNull(),
+});
+
+/** Lives until Ingest, in one transaction, turns it into signals and rejects. */
+export const deliveries = pgTable(
+  "deliveries",
+  {
+    id: bigserial({ mode: "number" }).primaryKey(),
+    run_id: integer(),
+    chunk: integer(),
+    name: text().notNull(),
+    line: integer(),
+    bytes: bytes().notNull(),
+    ...arrival(),
+  },
+  (table) => [index("deliveries_by_run").on(table.run_id, table.id)],
+);
+export type DeliveryRow = typeof deliveries.$inferSelect;
+
+/** Items set aside, until someone replays or discards them. */
+export const rejects = pgTable(
+  "rejects",
+  {
+    id: serial().primaryKey(),
+    run_id: integer().notNull(),
+    file: text().notNull(),
+    line: integer(),
+    cause: text().notNull(),
+    raw: bytes().notNull(),
+    /** Nobody can tell what an unreadable record holds, so it is private unless it was added as shared. */
+    owner: text(),
+    ...arrival(),
+  },
+  (table) => [index("rejects_by_run").on(table.run_id)],
+);
+export type RejectRow = typeof rejects.$inferSelect;
+
+/** Tasks that need a new audit, score and plan, and the run that will see to it. */
+export const stale = pgTable("stale", { run_id: runId(), task_ids: integer().array().notNull() }, (table) => [
+  index("stale_by_run").on(table.run_id),
+]);

@@ -1,0 +1,104 @@
+import { sql } from "drizzle-orm";
+import {
+  bigint,
+  bigserial,
+  boolean,
+  index,
+  integer,
+  json,
+  pgTable,
+  primaryKey,
+  text,
+  unique,
+} from "drizzle-orm/pg-core";
+import type { Candidate } from "../candidate.ts";
+import type { Signal } from "../signal.ts";
+import type { SignalKind, SourceState } from "../vocabulary.ts";
+import { bytes, instant, key } from "./columns.ts";
+
+const signalId = () => bigint({ mode: "number" }).notNull();
+
+/** The latest version of each thing. */
+export const signals = pgTable(
+  "signals",
+  {
+    id: bigserial({ mode: "number" }).primaryKey(),
+    source: key().notNull(),
+    source_id: key().notNull(),
+    /** The member to whom it is private. */
+    owner: key(),
+    kind: text().$type<SignalKind>().notNull(),
+    title: text().notNull(),
+    body: text().notNull(),
+    at: instant().notNull(),
+    state: text().$type<SourceState>().notNull(),
+    fields: json().$type<Omit<Signal, "source" | "id" | "kind" | "title" | "body" | "at" | "state">>().notNull(),
+    raw: bytes(),
+    hash: text().notNull(),
+    started: instant().notNull(),
+    revision: integer().notNull(),
+    /** When an event's last occurrence ends, if it ever does. */
+    last_end: instant(),
+    added_by: text(),
+    received_at: instant().notNull(),
+    /** The branch that extracts this version. */
+    run_id: integer(),
+    chunk: integer(),
+  },
+  (table) => [
+    unique("signals_identity").on(table.source, table.source_id, table.owner).nullsNotDistinct(),
+    index("signals_by_run").on(table.run_id, table.chunk),
+    index("signals_calendar").on(table.last_end).where(sql`kind = 'event'`),
+  ],
+);
+export type SignalRow = typeof signals.$inferSelect;
+
+/** What Extract found, until Fuse has placed it. */
+export const extractions = pgTable(
+  "extractions",
+  {
+    run_id: integer().notNull(),
+    signal_id: signalId(),
+    revision: integer().notNull(),
+    candidates: json().$type<Candidate[]>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.run_id, table.signal_id, table.revision] })],
+);
+export type ExtractionRow = typeof extractions.$inferSelect;
+
+export const candidates = pgTable(
+  "candidates",
+  {
+    signal_id: signalId(),
+    slot: key().notNull(),
+    /** Null if it made no task, and then `data.dropped` says why. */
+    task_id: integer(),
+    owner: text(),
+    hidden: boolean().notNull(),
+    data: json().$type<Candidate>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.signal_id, table.slot] }), index("candidates_by_task").on(table.task_id)],
+);
+
+/** The names, threads and references through which Fuse finds a signal's tasks. */
+export const signalKeys = pgTable("signal_keys", { key: key().notNull(), signal_id: signalId() }, (table) => [
+  primaryKey({ columns: [table.key, table.signal_id] }),
+]);
+
+/** Each text that was captured under a client key. */
+export const captures = pgTable(
+  "captures",
+  {
+    member: text().notNull(),
+    client_key: text().notNull(),
+    text_hash: text().notNull(),
+    /** The signal of its latest episode. */
+    source: text().notNull(),
+    source_id: text().notNull(),
+    severity: integer().notNull(),
+    occurrences: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.member, table.client_key, table.text_hash] })],
+);
+
+export const mutes = pgTable("mutes", { key: text().primaryKey(), until: instant().notNull() });

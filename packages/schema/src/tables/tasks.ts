@@ -1,0 +1,154 @@
+import { sql } from "drizzle-orm";
+import {
+  bigint,
+  boolean,
+  doublePrecision,
+  index,
+  integer,
+  json,
+  pgTable,
+  primaryKey,
+  serial,
+  smallint,
+  text,
+} from "drizzle-orm/pg-core";
+import type { Overrides, TaskLink } from "../derived.ts";
+import type { Audit, FactorScore, Similar } from "../judgement.ts";
+import type { Plan } from "../plan.ts";
+import type { Status, TaskKind, TaskType, Tier, Urgency } from "../vocabulary.ts";
+import { instant } from "./columns.ts";
+
+export const tasks = pgTable(
+  "tasks",
+  {
+    id: integer().primaryKey(),
+    version: integer().notNull(),
+    /** The member to whom it is private. */
+    owner: text(),
+    score: doublePrecision().notNull(),
+    created_at: instant().notNull(),
+    closed_at: instant(),
+
+    // Set by members.
+    overrides: json().$type<Overrides>().notNull(),
+    touched_at: instant(),
+    start_at: instant(),
+    holder: text(),
+    failures: integer().notNull(),
+
+    // Derived from its candidates and overrides.
+    title: text().notNull(),
+    /** Null when it is the body of the lead signal. */
+    description: text(),
+    lead_signal: bigint({ mode: "number" }).notNull(),
+    tracker: text(),
+    status: text().$type<Status>().notNull(),
+    kind: text().$type<TaskKind>().notNull(),
+    type: text().$type<TaskType>().notNull(),
+    urgency: text().$type<Urgency>().notNull(),
+    assignee: text(),
+    due: text(),
+    estimate_minutes: integer(),
+    labels: text().array().notNull(),
+    hidden: boolean().notNull(),
+    confidence: doublePrecision().notNull(),
+    tier: smallint().$type<Tier>().notNull(),
+    waiting_on: text(),
+    probably_done: boolean().notNull(),
+    notice: text(),
+    opened_at: instant().notNull(),
+    heard_at: instant().notNull(),
+    changes_at: instant(),
+  },
+  (table) => {
+    const rank = [table.tier, sql`(-score)`, table.opened_at, table.id] as const;
+    return [
+      index("tasks_by_rank").on(...rank),
+      index("tasks_by_assignee")
+        .on(table.assignee, ...rank)
+        .where(sql`closed_at is null`),
+      index("tasks_by_heard").on(table.heard_at),
+      index("tasks_by_closed").on(table.closed_at).where(sql`closed_at is not null`),
+      index("tasks_by_due").on(table.due).where(sql`due is not null and closed_at is null`),
+      index("tasks_by_change").on(table.changes_at).where(sql`changes_at is not null`),
+      index("tasks_under_way").on(table.id).where(sql`status = 'in_progress'`),
+    ];
+  },
+);
+export type TaskRow = typeof tasks.$inferSelect;
+
+export const links = pgTable(
+  "links",
+  {
+    task: integer().notNull(),
+    other: integer().notNull(),
+    kind: text().$type<TaskLink["kind"]>().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.task, table.kind, table.other] }),
+    index("links_by_other").on(table.other, table.kind),
+  ],
+);
+
+/** All that a merged task had, so that the merge can be undone whole. */
+export interface MergedParts {
+  task: TaskRow | null;
+  candidates: { signal_id: number; slot: string }[];
+  links: TaskLink[];
+  comments: number[];
+}
+
+/** The id of a merged task leads here, and on to its survivor. */
+export const merges = pgTable(
+  "merges",
+  {
+    id: integer().primaryKey(),
+    /** Follows later merges, while `merged_into` stays. */
+    survivor: integer().notNull(),
+    merged_into: integer().notNull(),
+    parts: json().$type<MergedParts>().notNull(),
+  },
+  (table) => [index("merges_by_survivor").on(table.survivor)],
+);
+
+export const comments = pgTable(
+  "comments",
+  {
+    id: serial().primaryKey(),
+    task_id: integer().notNull(),
+    /** Null for Muster's own. */
+    author: text(),
+    owner: text(),
+    text: text().notNull(),
+    at: instant().notNull(),
+  },
+  (table) => [index("comments_by_task").on(table.task_id)],
+);
+
+export const similars = pgTable("similars", {
+  task_id: integer().primaryKey(),
+  items: json().$type<Similar[]>().notNull(),
+});
+
+export const audits = pgTable("audits", {
+  task_id: integer().primaryKey(),
+  audit: json().$type<Audit>().notNull(),
+});
+
+/** The reasons behind `tasks.score`. */
+export const scores = pgTable(
+  "scores",
+  {
+    task_id: integer().primaryKey(),
+    reasons: json().$type<string[]>().notNull(),
+    factors: json().$type<FactorScore[]>().notNull(),
+    changes_at: instant(),
+  },
+  (table) => [index("scores_by_change").on(table.changes_at).where(sql`changes_at is not null`)],
+);
+
+export const plans = pgTable(
+  "plans",
+  { member: text().notNull(), date: text().notNull(), plan: json().$type<Plan>().notNull() },
+  (table) => [primaryKey({ columns: [table.member, table.date] })],
+);
