@@ -1,4 +1,3 @@
-import { partition } from "es-toolkit";
 import type { Block, Minute } from "./block.ts";
 import { type Cell, cellsOf, type Piece, type Promises, piecesOf, promise } from "./board.ts";
 import { book, type Day, freeTime } from "./day.ts";
@@ -26,12 +25,12 @@ interface Keepable {
   proof: Block[];
 }
 
-/** Work that is already late is wanted on the first day, but never at the cost of a deadline that can be met. */
+/** Work that will be late is still wanted on the first day, but never at the cost of a deadline that can be met. */
 function keepable(pieces: Piece[], cells: Cell[], days: Day[]): Keepable {
   const dated = pieces.flatMap((piece): [Piece, Minute][] =>
     piece.job.deadline === null ? [] : [[piece, piece.job.deadline]],
   );
-  const [late, timely] = partition(dated, ([, deadline]) => deadline <= (cells[0]?.start ?? 0));
+  const timely = dated.filter(([, deadline]) => deadline > (cells[0]?.start ?? 0));
   const firstClose = days.find((day) => freeTime(day).length > 0)?.hours.end ?? 0;
   const tryAdding = (kept: Keepable, wanted: [Piece, Minute][], deadEnds: number): Keepable | null => {
     const promises = wanted.reduce((all, [piece, by]) => promise(all, piece, by), new Map(kept.promises));
@@ -42,8 +41,10 @@ function keepable(pieces: Piece[], cells: Cell[], days: Day[]): Keepable {
   const oneByOne = (start: Keepable, wanted: [Piece, Minute][]): Keepable =>
     wanted.reduce((kept, one) => tryAdding(kept, [one], patience.one) ?? kept, start);
   const none: Keepable = { promises: new Map(), proof: [] };
+  const onTime = tryAdding(none, timely, patience.all) ?? oneByOne(none, timely);
+  const late = dated.filter(([piece, deadline]) => deadline <= firstClose && !onTime.promises.has(piece));
   return oneByOne(
-    tryAdding(none, timely, patience.all) ?? oneByOne(none, timely),
+    onTime,
     late.map(([piece]) => [piece, firstClose]),
   );
 }

@@ -1,9 +1,10 @@
 import type { Due, EventDetails, Instant, Signal } from "@muster/schema";
-import { addDays, after, atWallTime, DAY, isWholeDay, isZone, localDate, toInstant } from "@muster/schema";
+import { addDays, after, DAY, isWholeDay, isZone, localDate, MINUTE, toInstant } from "@muster/schema";
 import { attempt, uniq } from "es-toolkit";
 import { LRUCache } from "lru-cache";
 import { RRuleTemporal } from "rrule-temporal";
 import { Temporal } from "temporal-polyfill";
+import { minuteAt } from "./workday.ts";
 
 export interface Occurrence {
   start: Due;
@@ -13,9 +14,11 @@ export interface Occurrence {
 type TimedEvent = EventDetails & { start: Due };
 
 /** Past these the library throws, which bounds what a rule can cost. */
-const effort = { maxIterations: 5000, maxCandidateEvaluations: 10_000 };
+const effort = { maxIterations: 10_000, maxCandidateEvaluations: 10_000 };
 /** No meeting recurs by the minute or second. */
 const tooFrequent = /FREQ=(SECONDLY|MINUTELY)|BYSECOND=\d+,/i;
+/** A longer series is not worth counting through to find its end. */
+const LONGEST_COUNTED = 1000;
 const expansions = new LRUCache<string, { starts: Due[] | null }>({ max: 5000 });
 
 /** Those that overlap `from` to `to`, in order. `zone` is for whole days and for events with no zone of their own. */
@@ -45,7 +48,7 @@ export function lastEnd(event: Signal, zone: string): Instant | null {
   const [, last] = attempt(() => (event.recurrence ? lastStartByRule(event, zone) : event.start));
   if (!last) return null;
   const ends = [event.start, last, ...(event.also ?? [])].map((start) => occurrenceAt(start, event).end);
-  return ends.map((end) => instantOf(end, zone)).reduce((a, b) => (a > b ? a : b));
+  return toInstant(ends.reduce((latest, end) => Math.max(latest, Date.parse(instantOf(end, zone))), -Infinity));
 }
 
 function hasStart(event: Signal): event is Signal & TimedEvent {
@@ -53,7 +56,7 @@ function hasStart(event: Signal): event is Signal & TimedEvent {
 }
 
 function instantOf(time: Due, zone: string): Instant {
-  return isWholeDay(time) ? atWallTime(time, zone) : time;
+  return isWholeDay(time) ? toInstant(minuteAt(time, "00:00", zone) * MINUTE) : time;
 }
 
 function zoneOf(event: TimedEvent, zone: string): string {
@@ -112,8 +115,8 @@ function startsByRule(event: TimedEvent, from: Instant, to: Instant, zone: strin
 
 function lastStartByRule(event: TimedEvent, zone: string): Due | null {
   const rule = ruleOf(event, zone);
-  const { until, count } = rule.options();
-  if (!until && count === undefined) return null;
+  const { until, count = Infinity, rscale } = rule.options();
+  if (!until && (count > LONGEST_COUNTED || rscale)) return null;
   const last = until ?? rule.all().at(-1);
   return last ? startAt(last, event, zone) : event.start;
 }

@@ -1,4 +1,4 @@
-import { addDays, type LocalDate, localDate, type Plan } from "@muster/schema";
+import { addDays, type LocalDate, localDate, type Plan, type Slot } from "@muster/schema";
 import { isEqual, sumBy } from "es-toolkit";
 import { adviceOn } from "./advice.ts";
 import { inTimeOrder, minutesIn, toSlot, upToGrid } from "./block.ts";
@@ -46,10 +46,17 @@ function planOf(date: LocalDate, schedule: Schedule, request: PlanRequest): Plan
     slots,
     overflow,
     at_risk: risks.map(({ job, reason }) => ({ task_id: job.key, title: job.task.title, reason })),
-    pushed: previous ? (isEqual(previous.slots, slots) ? previous.pushed : pushedOn(day, schedule)) : [],
+    pushed: previous ? pushedSince(previous, slots, day, schedule) : [],
     more: schedule.more,
     recommendations: adviceOn({ ...schedule, request, day, risks }),
   };
+}
+
+/** The account of the latest change stands until the slots change again. */
+function pushedSince(previous: Plan, slots: Slot[], day: Day, schedule: Schedule): Plan["pushed"] {
+  if (!isEqual(previous.slots, slots)) return pushedOn(day, schedule);
+  const open = new Set([...schedule.jobs, ...schedule.waiting].map(({ key }) => key));
+  return previous.pushed.filter(({ task_id }) => open.has(task_id));
 }
 
 /** What is left after `day`, with the date on which it goes on: null if that is over a week away. */
