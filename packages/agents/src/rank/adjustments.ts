@@ -28,7 +28,7 @@ export const adjustments: readonly Adjustment[] = [
     apply: (score) => score * 0.72,
   },
   {
-    reason: "said to block others (+2)",
+    reason: "blocks other work (+2)",
     when: ({ saysItBlocks }) => saysItBlocks,
     apply: (score) => Math.min(10, score + 2),
   },

@@ -2,7 +2,8 @@ import { type FactorName, type TaskType, taskKey, type Urgency } from "@muster/s
 import { clamp } from "es-toolkit";
 import { affirms } from "../language/affirms.ts";
 import { OUTAGE } from "../language/cues.ts";
-import { LIVE_SYSTEM, SERVER_ERRORS, STUCK, USERS_AFFECTED } from "./cues.ts";
+import { mentions } from "../language/pattern.ts";
+import { FAILING, LIVE_SYSTEM, REHEARSAL, SERVER_ERRORS, STUCK, USER_JOURNEY, USERS_AFFECTED } from "./cues.ts";
 import type { Evidence } from "./evidence.ts";
 
 /** The scores of the factors further up the table. */
@@ -13,6 +14,8 @@ type Condition = (evidence: Evidence) => boolean;
 export interface Level {
   score: number | ((evidence: Evidence, earlier: Earlier) => number);
   reason: string | ((evidence: Evidence) => string);
+  /** Left out of a task's reasons. */
+  unlisted?: boolean;
 }
 
 export interface Factor {
@@ -39,6 +42,11 @@ const dueWithin =
   (days: number): Condition =>
   ({ deadline }) =>
     deadline !== null && deadline.days <= days;
+
+function breaksUserJourney({ task: { type, urgency, title } }: Evidence): boolean {
+  const isFault = (type === "bug" || type === "incident") && urgency !== "low";
+  return isFault && mentions(title, USER_JOURNEY) && affirms(title, FAILING) && !mentions(title, REHEARSAL);
+}
 
 const MEDIUM = 5.4;
 
@@ -81,6 +89,7 @@ export const factors: readonly Factor[] = [
         when: ({ keyCustomer }) => keyCustomer !== null,
       },
       { score: 8.2, reason: "users affected", when: says(USERS_AFFECTED) },
+      { score: 8.2, reason: "fails where users sign in or pay", when: breaksUserJourney },
     ],
     otherwise: { score: 3.8, reason: "no affected users named" },
   },
@@ -101,7 +110,8 @@ export const factors: readonly Factor[] = [
     weight: 0.1,
     levels: [
       { score: 9.2, reason: ({ task }) => `blocks ${listed(task.blocks)}`, when: ({ task }) => task.blocks.length > 0 },
-      { score: 9.2, reason: "blocks other work", when: ({ saysItBlocks }) => saysItBlocks },
+      // The adjustment that this earns says so already.
+      { score: 9.2, reason: "blocks other work", when: ({ saysItBlocks }) => saysItBlocks, unlisted: true },
       { score: 7.8, reason: "stuck, expired or short of credentials", when: says(STUCK) },
     ],
     otherwise: { score: 3, reason: "blocks nothing" },

@@ -50,10 +50,10 @@ export const harms: readonly Sign[] = [
     ),
   },
   {
-    reason: "needed for a release",
+    reason: "release or licence matter",
     points: 1.4,
     cue: words(
-      "release (?:\\w+ )?v?\\d+\\.\\d+|\\d release|(?:before|for) the (?:next )?(?:release|launch)|licen[sc](?:e|ing)(?!d)|compliance",
+      "release (?:\\w+ )?v?\\d+\\.\\d+|\\d release|(?:before|for) the (?:next )?(?:release|launch)|licen[sc](?:e|ing)(?!d)",
     ),
   },
   {
@@ -77,9 +77,9 @@ export const harms: readonly Sign[] = [
       "fail(?:s|ed|ing|ures?)?|broken|breaks|unable to|cannot|can't|throws|[a-z]{0,40}exception|degrad\\w+|not working|(?:doesn't|does not) work",
     ),
   },
-  { reason: "a known fault", points: 0.8, cue: words("bugs?|buggy|reproduc(?:e|ed|es|ible)|root cause") },
+  { reason: "a reported bug", points: 0.8, cue: words("bugs?|buggy|reproduc(?:e|ed|es|ible)|root cause") },
   {
-    reason: "has consequences",
+    reason: "has knock-on effects",
     points: 0.8,
     cue: words("caus(?:es?|ing)|lead(?:s|ing)? to|result(?:s|ing)? in|due to"),
   },
@@ -88,7 +88,7 @@ export const harms: readonly Sign[] = [
 /** These count in the title alone: the report of a grave fault may well mention tests and docs. */
 export const trifles: readonly Sign[] = [
   {
-    reason: "wording or looks",
+    reason: "docs or cosmetic",
     points: -1.6,
     cue: words(
       "typos?|spelling|grammar|wording|cosmetic|nits?|(?:java)?docs?|document(?:ation)?|readme|comments?|tooltips?|icons?|padding|alignment",

@@ -24,10 +24,16 @@ export function rankTask(task: Dossier, audit: Audit, context: RankContext): Sco
   }
   return {
     score: round(score, 2),
-    reasons: effects.sort((a, b) => Math.abs(b.points) - Math.abs(a.points)).map((effect) => effect.reason),
+    reasons: explain(effects, scores),
     factors: scores,
     changes_at: evidence.deadline?.changes_at ?? null,
   };
+}
+
+/** What moved the score most comes first. Where nothing stands out, severity speaks alone. */
+function explain(effects: Effect[], scores: FactorScore[]): string[] {
+  const telling = effects.sort((a, b) => Math.abs(b.points) - Math.abs(a.points));
+  return (telling.length > 0 ? telling : scores.slice(0, 1)).map(({ reason }) => reason);
 }
 
 function assess(evidence: Evidence, chosen: TeamSettings["weights"]): { scores: FactorScore[]; effects: Effect[] } {
@@ -41,8 +47,7 @@ function assess(evidence: Evidence, chosen: TeamSettings["weights"]): { scores: 
     const score = round(typeof level.score === "number" ? level.score : level.score(evidence, earlier), 2);
     const reason = typeof level.reason === "string" ? level.reason : level.reason(evidence);
     earlier[name] = score;
-    // Severity is always given, so that no task is without a reason.
-    const telling = name === "severity" || (level !== otherwise && weight > 0);
+    const telling = level !== otherwise && !level.unlisted && weight > 0;
     if (telling) effects.push({ reason, points: weight * (score - Number(otherwise.score)) });
     return { name, weight, score, reason };
   });

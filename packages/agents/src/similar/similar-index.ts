@@ -28,7 +28,7 @@ interface Entry {
 }
 
 /** The index reads no further into a task's text than this. */
-export const CHARACTERS_INDEXED = 2000;
+const CHARACTERS_INDEXED = 2000;
 const LONGEST_TITLE = 300;
 const COMPARED = 32;
 const LISTED = 10;

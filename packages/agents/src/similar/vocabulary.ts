@@ -18,7 +18,7 @@ export class Vocabulary {
   /** Recent runs of letters and digits, by hash. Most of a text is found here without making a single string. */
   readonly #recent = new Int32Array(SLOT << SLOT_BITS);
 
-  numberOf(word: string): number {
+  #numberOf(word: string): number {
     const key = word.slice(0, LONGEST_COPY);
     const known = this.#numbers.get(key);
     if (known !== undefined) return known;
@@ -55,7 +55,7 @@ export class Vocabulary {
   }
 
   #learn(run: string, slot: number, checksum: number): number[] {
-    const terms = words(run).map((word) => this.numberOf(word));
+    const terms = words(run).map((word) => this.#numberOf(word));
     if (terms.length <= MOST_IN_SLOT) this.#recent.set([checksum, terms.length, ...terms], slot);
     return terms;
   }

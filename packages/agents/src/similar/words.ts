@@ -47,8 +47,7 @@ export const LONGEST_COPY = 12;
 const MOST_REMEMBERED = 50_000;
 const remembered = new Map<string, readonly string[]>();
 
-/** What one of a text's `parts` comes to: nothing for a stop word, and several words in an unspaced script. */
-export function wordsOfPart(part: string): readonly string[] {
+function wordsOfPart(part: string): readonly string[] {
   const known = remembered.get(part);
   if (known) return known;
   const found = normalize(part);
@@ -57,14 +56,12 @@ export function wordsOfPart(part: string): readonly string[] {
   return found;
 }
 
-/** A text cut into words as they are written. Identifiers are split, and a version such as 3.2.1 stays whole. */
-export function parts(text: string): string[] {
-  return text.normalize("NFKC").match(PART) ?? [];
-}
-
-/** The words that tell texts apart, in order: in lower case, stemmed, and without stop words. */
+/**
+ * The words that tell texts apart, in order: in lower case, stemmed, and without stop words. Identifiers are split, and
+ * a version such as 3.2.1 stays whole.
+ */
 export function words(text: string): string[] {
   const found: string[] = [];
-  for (const part of parts(text)) for (const word of wordsOfPart(part)) found.push(word);
+  for (const part of text.normalize("NFKC").match(PART) ?? []) for (const word of wordsOfPart(part)) found.push(word);
   return found;
 }
