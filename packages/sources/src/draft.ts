@@ -125,7 +125,7 @@ function body(whole: string, warn: Setting["warn"]): string {
 }
 
 /** A long one ends in a digest of the whole, so that two stay distinct and references to either still match. */
-export function identifier(value: unknown): string {
+function identifier(value: unknown): string {
   if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
     throw new MusterError("invalid", "is a number too large to read exactly. Put it in quotes.");
   }
@@ -172,7 +172,7 @@ function word(field: FieldName, lookUp: Synonyms<string>): Cleaner {
   };
 }
 
-function flag(value: unknown): boolean {
+export function flag(value: unknown): boolean {
   if (/^(true|yes|1)$/i.test(String(value))) return true;
   if (/^(false|no|0)$/i.test(String(value))) return false;
   throw new MusterError("invalid", "must be true or false.");

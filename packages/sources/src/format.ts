@@ -4,14 +4,14 @@ import type { Intake } from "./intake.ts";
 export interface Reader {
   read(intake: Intake): void | Promise<void>;
   /** Present if a file can be cut between records. It is given the file's first few megabytes. */
-  cutter?(opening: Uint8Array): Cutter;
+  cutter?(opening: Uint8Array): Cutter | undefined;
 }
 
 export interface Cutter {
   /** The offsets at which records begin in `text`, which has a character for each byte and may end in mid-record. */
   starts(text: string): Iterable<number>;
   /** What a part needs from the rest of its file. */
-  hints?(part: { text: string; first: boolean }): Record<string, string>;
+  hints?(part: { bytes: Uint8Array; first: boolean }): Record<string, string>;
 }
 
 export interface Format {

@@ -1,5 +1,8 @@
+import { isTable } from "./csv/header.ts";
 import type { Format } from "./format.ts";
 import { decode } from "./intake.ts";
+import { isMail, isMbox } from "./mail/recognise.ts";
+import { isProse, isTranscript } from "./meetings/recognise.ts";
 
 const HEAD_BYTES = 16_384;
 
@@ -7,6 +10,18 @@ const HEAD_BYTES = 16_384;
 const formats: Format[] = [
   { name: "muster", recognises: () => false, load: () => import("./own/read.ts") },
   { name: "json", recognises: (head) => /^[\s[]*(\{|\]\s*$)/.test(head), load: () => import("./json/read.ts") },
+  { name: "form", recognises: (head) => /^payload=%7B/i.test(head), load: () => import("./json/form.ts") },
+  {
+    name: "calendar",
+    recognises: (head) => /^\s*BEGIN:V(CALENDAR|EVENT)/i.test(head),
+    needsWholeFile: true,
+    load: () => import("./calendar/read.ts"),
+  },
+  { name: "mbox", recognises: isMbox, load: () => import("./mail/mbox.ts") },
+  { name: "mail", recognises: isMail, load: () => import("./mail/eml.ts") },
+  { name: "transcript", recognises: isTranscript, load: () => import("./meetings/transcript.ts") },
+  { name: "csv", recognises: isTable, load: () => import("./csv/read.ts") },
+  { name: "notes", recognises: isProse, load: () => import("./meetings/notes.ts") },
 ];
 
 export function formatOf(bytes: Uint8Array, hinted?: string): Format | undefined {

@@ -6,8 +6,11 @@ import { lineCounter } from "../lines.ts";
 import { recordSpans } from "./scan.ts";
 
 /** Hands over each JSON object of a delivery, and rejects whatever else lies among them. */
-export function eachRecord(intake: Intake, visit: (record: Record<string, unknown>, place: Place) => void): void {
-  const text = intake.text();
+export function eachRecord(
+  text: string,
+  intake: Intake,
+  visit: (record: Record<string, unknown>, place: Place) => void,
+): void {
   const lineAt = lineCounter(text, intake.firstLine);
   for (const { start, end } of recordSpans(text)) {
     const place = { line: lineAt(start), raw: text.slice(start, end) };

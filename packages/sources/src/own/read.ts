@@ -1,8 +1,9 @@
 import { MusterError } from "@muster/schema";
-import { type Draft, type FieldName, fieldNames } from "../draft.ts";
+import { busyOnly } from "../calendar/busy.ts";
+import { type Draft, type FieldName, fieldNames, flag } from "../draft.ts";
 import type { Intake, Place } from "../intake.ts";
 import { eachRecord } from "../json/records.ts";
-import { synonyms } from "../synonyms.ts";
+import { kindOf, synonyms } from "../synonyms.ts";
 
 export { cutter } from "../json/records.ts";
 
@@ -23,7 +24,7 @@ const fieldOf = synonyms(
 );
 
 export function read(intake: Intake): void {
-  eachRecord(intake, (record, place) => takeOwnRecord(record, place, intake));
+  eachRecord(intake.text(), intake, (record, place) => takeOwnRecord(record, place, intake));
 }
 
 export function isOwnRecord(record: Record<string, unknown>): boolean {
@@ -43,5 +44,9 @@ function draftOf(record: Record<string, unknown>): Draft {
   if (draft.source === undefined && draft.id === undefined) {
     throw new MusterError("invalid", "This is no record that Muster knows. A signal needs a source and an id.");
   }
-  return draft;
+  return isPrivateEvent(draft) ? busyOnly(draft) : draft;
+}
+
+function isPrivateEvent({ kind, private: hidden }: Draft): boolean {
+  return Boolean(hidden) && kindOf(String(kind)) === "event" && flag(hidden);
 }

@@ -42,8 +42,10 @@ async function* cutRecords(name: string, window: Window, cutter: Cutter): AsyncG
       skipping = cutAt === text.length;
     } else {
       for (const { end, records } of batches(starts, window.ended ? text.length : undefined)) {
-        const hints = cutter.hints?.({ text: text.slice(cutAt, end), first: window.offset === 0 });
-        yield { name, bytes: window.take(end - cutAt), line: lineAt(cutAt), hints, records, read: window.offset };
+        const first = window.offset === 0;
+        const bytes = window.take(end - cutAt);
+        const hints = cutter.hints?.({ bytes, first });
+        yield { name, bytes, line: lineAt(cutAt), hints, records, read: window.offset };
         cutAt = end;
       }
     }

@@ -1,6 +1,7 @@
 import { MusterError, messageOf } from "@muster/schema";
 import { sumBy } from "es-toolkit";
 import { inMegabytes, limits } from "../limits.ts";
+import { SlackExports } from "../slack/export.ts";
 import { cutFile } from "./cut.ts";
 import { entriesAt } from "./disk.ts";
 import { type Entry, type Part, type Piece, refusal } from "./entry.ts";
@@ -38,8 +39,9 @@ async function* splitAll(entries: Entry[], unzippedBytes: number): AsyncGenerato
 async function* splitEntries(entries: Entry[], allowance: Allowance, depth: number): AsyncGenerator<Piece> {
   let before = 0;
   let read = 0;
+  const slack = new SlackExports();
   for (const entry of entries) {
-    for await (const piece of splitEntry(entry, allowance, depth)) {
+    for await (const piece of splitEntry(entry, slack, allowance, depth)) {
       read = Math.max(read, before + (piece.read ?? entry.size));
       yield { ...piece, read };
     }
@@ -47,13 +49,23 @@ async function* splitEntries(entries: Entry[], allowance: Allowance, depth: numb
   }
 }
 
-async function* splitEntry(entry: Entry, allowance: Allowance, depth: number): AsyncGenerator<Piece> {
+async function* splitEntry(
+  entry: Entry,
+  slack: SlackExports,
+  allowance: Allowance,
+  depth: number,
+): AsyncGenerator<Piece> {
   let window: Window | undefined;
   try {
+    if (await slack.describes(entry)) return;
+    const hintsFor = await slack.hintsFor(entry);
     window = new Window(entry.open());
     await window.fill(limits.partBytes);
     const isZip = ZIP_SIGNATURES.includes(window.bytes.toString("hex", 0, 4));
-    yield* isZip ? splitZip(entry, window, allowance, depth + 1) : cutFile(entry.name, window);
+    if (isZip) return yield* splitZip(entry, window, allowance, depth + 1);
+    for await (const piece of cutFile(entry.name, window)) {
+      yield { ...piece, hints: { ...piece.hints, ...hintsFor(piece.bytes) } };
+    }
   } catch (error) {
     yield refusal(entry.name, error instanceof MusterError ? error.message : `It cannot be read: ${messageOf(error)}`);
   } finally {

@@ -1,0 +1,88 @@
+import { isZone, MusterError } from "@muster/schema";
+import type { Draft, Setting } from "../draft.ts";
+import type { Cutter } from "../format.ts";
+import { decode, type Intake } from "../intake.ts";
+import { lineCounter, type Span } from "../lines.ts";
+import { type Calendar, eventDraft, isPrivate, type Series, todoDraft, uidOf } from "./event.ts";
+import { components, Properties } from "./properties.ts";
+import { zoneFinder } from "./zones.ts";
+
+const RECORDS = "VEVENT|VTODO";
+
+/** What the events of a part need from the rest of their file. */
+interface Context {
+  /** The calendar's own properties and its time zones. */
+  frame: string;
+  series: [uid: string, Series][];
+}
+
+export function read(intake: Intake): void {
+  const text = intake.text();
+  const calendar = calendarOf(intake.hints.calendar ? JSON.parse(intake.hints.calendar) : contextOf(text), intake);
+  const lineAt = lineCounter(text, intake.firstLine);
+  for (const span of components(text, RECORDS)) {
+    intake.take({ line: lineAt(span.start), raw: text.slice(span.start, span.end) }, () => [
+      draftOf(text, span, calendar),
+    ]);
+  }
+}
+
+/** A reply or a counter-proposal changes nobody's calendar. */
+export function invitationDrafts(text: string, setting: Setting): Draft[] {
+  if (/^METHOD:(REPLY|COUNTER|DECLINECOUNTER|REFRESH)/im.test(text)) return [];
+  const calendar = calendarOf(contextOf(text), setting);
+  return Array.from(components(text, "VEVENT"), (span) => draftOf(text, span, calendar));
+}
+
+export function cutter(file: Uint8Array): Cutter {
+  const context = contextOf(decode(file));
+  const all = new Map(context.series);
+  return {
+    starts: (text) => components(text, RECORDS).map(({ start }) => start),
+    hints(part) {
+      const uids = new Set(eventsIn(decode(part.bytes)).map(uidOf));
+      const series = [...uids].filter((uid) => all.has(uid)).map((uid) => [uid, all.get(uid)]);
+      return { calendar: JSON.stringify({ frame: context.frame, series }) };
+    },
+  };
+}
+
+function draftOf(text: string, span: Span & { whole: boolean }, calendar: Calendar): Draft {
+  if (!span.whole) throw new MusterError("invalid", "The event is cut short: it has no END line.");
+  const component = text.slice(span.start, span.end);
+  return (/^BEGIN:VTODO/i.test(component) ? todoDraft : eventDraft)(new Properties(component), calendar);
+}
+
+function eventsIn(text: string): IteratorObject<Properties> {
+  return components(text, "VEVENT").map(({ start, end }) => new Properties(text.slice(start, end)));
+}
+
+function contextOf(text: string): Context {
+  const series = new Map<string, Series>();
+  for (const event of eventsIn(text)) {
+    const changed = event.lines("RECURRENCE-ID");
+    if (changed.length === 0 && !isPrivate(event)) continue;
+    const known = series.get(uidOf(event)) ?? { changed: [], private: false };
+    known.changed.push(...changed.slice(0, 1));
+    known.private ||= changed.length === 0;
+    series.set(uidOf(event), known);
+  }
+  const own = ["METHOD", "X-WR-CALNAME", "X-WR-TIMEZONE"].map(
+    (name) => new RegExp(`^${name}[:;].*`, "im").exec(text)?.[0],
+  );
+  const zones = components(text, "VTIMEZONE").map(({ start, end }) => text.slice(start, end));
+  return { frame: ["BEGIN:VCALENDAR", ...own, ...new Set(zones)].join("\n"), series: [...series] };
+}
+
+function calendarOf({ frame, series }: Context, setting: Setting): Calendar {
+  const own = new Properties(frame);
+  const zone = own.text("X-WR-TIMEZONE");
+  return {
+    zone: isZone(zone) ? zone : setting.zone,
+    warn: setting.warn,
+    findZone: zoneFinder(frame, setting),
+    series: new Map(series),
+    name: own.text("X-WR-CALNAME"),
+    cancels: own.word("METHOD") === "CANCEL",
+  };
+}

@@ -1,0 +1,151 @@
+import type { SourceState } from "@muster/schema";
+import { type Draft, digest } from "../draft.ts";
+import type { Intake } from "../intake.ts";
+import type { Fields } from "../json/fields.ts";
+import type { Shape } from "../json/shape.ts";
+import { meaningOfLabels } from "../labels.ts";
+import { typeOf } from "../synonyms.ts";
+import { checkDrafts, commitDrafts, locate, pullReferences, type Repository } from "./repository.ts";
+
+/** GitHub's webhooks, REST records and `gh --json` output. Gitea and Forgejo send the same shapes. */
+export const github: Shape[] = [
+  {
+    recognises: (body) => body.has("sender.login") || body.has("repository.full_name", "commits") || body.has("zen"),
+    read: readWebhook,
+  },
+  { recognises: (item) => typeof item.get("number") === "number" && item.has("title"), read: readListed },
+  {
+    recognises: (comment) => comment.has("issue_url", "html_url", "body"),
+    read: (comment) => commentDrafts(comment, comment, repositoryOf(comment, comment.text("html_url"))),
+  },
+];
+
+function readWebhook(body: Fields): Draft[] {
+  const repository = repositoryOf(body, body.text("repository.html_url"));
+  if (body.has("commits", "ref")) return commitDrafts(body, repository);
+  const run = body.at("check_run", "workflow_job", "workflow_run");
+  if (run.value) return runDrafts(run, repository);
+  const item = body.at("pull_request", "issue");
+  if (!item.value) return [];
+  const action = body.text("action");
+  const comment = body.at("comment", "review");
+  if (comment.value) {
+    const comments = commentDrafts(comment, item, repository).map((draft) =>
+      action === "deleted" ? gone(draft) : draft,
+    );
+    // Beside a comment, a pull request comes dressed as an issue, and would lose its reviewers.
+    return item.get("pull_request") ? comments : [itemDraft(item, repository), ...comments];
+  }
+  const draft = itemDraft(item, repository);
+  if (action !== "transferred") return [action === "deleted" ? gone(draft) : draft];
+  const moved = body.at("changes.new_issue");
+  return moved.value ? [gone(draft), itemDraft(moved, repositoryOf(body, moved.text("html_url")))] : [gone(draft)];
+}
+
+/** Keeps its time: of two versions with one time, the closed one wins. */
+function gone(draft: Draft): Draft {
+  return { ...draft, state: "dismissed" };
+}
+
+function readListed(item: Fields, intake: Intake): Draft[] {
+  const repository = repositoryOf(item, item.text("html_url", "url"));
+  if (!repository.name) {
+    intake.warn('These items have no address, so they cannot be matched with other copies. Add "url" to --json.');
+    repository.name = digest(item.text("id", "createdAt", "created_at", "title") ?? "").slice(0, 8);
+  }
+  const comments = Array.isArray(item.get("comments")) ? item.list("comments") : [];
+  return [itemDraft(item, repository), ...comments.flatMap((comment) => commentDrafts(comment, item, repository))];
+}
+
+function repositoryOf(record: Fields, address: string | undefined): Repository {
+  return {
+    // Only Gitea gives an account a `username` beside its `login`.
+    source: record.text("sender.username", "user.username") ? "gitea" : "github",
+    name:
+      locate(address?.replace("//api.github.com/repos/", "//github.com/"))?.name ??
+      record.text("repository.full_name", "repository.nameWithOwner") ??
+      "",
+    defaultBranch: record.text("repository.default_branch", "base.repo.default_branch"),
+  };
+}
+
+function itemDraft(item: Fields, repository: Repository): Draft {
+  const meaning = meaningOfLabels(item.texts(item.has("labels.nodes") ? "labels.nodes" : "labels", "name"));
+  const issue: Draft = {
+    ...meaning,
+    source: repository.source,
+    id: `${repository.name}#${item.text("number")}`,
+    kind: "issue",
+    title: item.text("title"),
+    body: item.text("body"),
+    at: item.text("updated_at", "updatedAt", "closedAt", "created_at", "createdAt"),
+    state: issueState(item),
+    created: item.text("created_at", "createdAt"),
+    author: item.text("user.login", "author.login"),
+    url: item.text("html_url", "url"),
+    assignee: item.text("assignee.login", "assignees.0.login", "assignees.nodes.0.login"),
+    due: item.text("due_date", "milestone.due_on", "milestone.dueOn")?.slice(0, 10),
+    type: typeOf(item.text("type.name", "issueType.name")) ?? meaning.type,
+  };
+  const isPull =
+    item.text("base.ref", "baseRefName", "headRefName") ||
+    item.get("pull_request") ||
+    /\/pulls?\/\d+$/.test(item.text("html_url", "url") ?? "");
+  return isPull ? { ...issue, ...pullFields(item, repository) } : issue;
+}
+
+function issueState(item: Fields): SourceState {
+  if (!/^(closed|merged)$/i.test(item.text("state") ?? "") && !item.is("closed")) return "open";
+  return /^(not_planned|duplicate)$/i.test(item.text("state_reason", "stateReason") ?? "") ? "dismissed" : "done";
+}
+
+function pullFields(pull: Fields, repository: Repository): Draft {
+  const merged =
+    pull.is("merged") ||
+    pull.text("state") === "MERGED" ||
+    !!pull.text("merged_at", "mergedAt", "pull_request.merged_at");
+  const isDraft = pull.is("draft") || pull.is("isDraft");
+  const unmerged = issueState(pull) === "open" ? (isDraft ? "in_progress" : "open") : "dismissed";
+  const requests = ["requested_reviewers", "requested_teams", "reviewRequests"];
+  return {
+    kind: "pull_request",
+    state: merged ? "done" : unmerged,
+    reviewers: isDraft ? [] : requests.flatMap((list) => pull.texts(list, "login", "slug", "name")),
+    ...pullReferences({ body: pull.text("body"), target: pull.text("base.ref", "baseRefName"), merged }, repository),
+  };
+}
+
+function commentDrafts(comment: Fields, item: Fields, repository: Repository): Draft[] {
+  const body = comment.text("body", "content")?.trim();
+  if (!body) return [];
+  const url = comment.text("html_url", "url");
+  const thread = `${repository.name}#${item.text("number") ?? locate(url)?.number}`;
+  const author = comment.text("user.login", "author.login");
+  return [
+    {
+      source: repository.source,
+      // Only its address names a comment alike in REST and in `gh`.
+      id: `${thread}/${url?.split("#")[1] ?? comment.text("id") ?? digest(body)}`,
+      kind: "message",
+      body,
+      at: comment.text("updated_at", "submitted_at", "created_at", "createdAt"),
+      author,
+      url,
+      thread,
+      automated: comment.text("user.type") === "Bot" || /\[bot\]$|^github-actions$/.test(author ?? ""),
+    },
+  ];
+}
+
+function runDrafts(run: Fields, repository: Repository): Draft[] {
+  const check = {
+    name: run.text("name"),
+    branch: run.text("head_branch", "check_suite.head_branch"),
+    outcome: run.text("conclusion"),
+    at: run.text("completed_at", "updated_at"),
+    url: run.text("html_url"),
+    details: run.text("output.summary", "output.title"),
+    links: run.texts("pull_requests", "number").map((number) => `${repository.name}#${number}`),
+  };
+  return checkDrafts(check, repository);
+}

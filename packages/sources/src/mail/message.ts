@@ -1,0 +1,93 @@
+import { messageOf } from "@muster/schema";
+import { attempt } from "es-toolkit";
+import PostalMime, { type Address, type Email } from "postal-mime";
+import { type Draft, digest, finish } from "../draft.ts";
+import { decode, type Intake } from "../intake.ts";
+import { facts, paragraphs } from "../markdown.ts";
+import { readInstant } from "../times.ts";
+import { isAutomated } from "./automated.ts";
+import { newText } from "./new-text.ts";
+
+const MOST_FORWARDS = 10;
+
+/** A mail, then the events that it invites to. `delivered` is when its mailbox took it. */
+export async function mailDrafts(bytes: Uint8Array, delivered: string | undefined, intake: Intake): Promise<Draft[]> {
+  const mail = await parse(bytes);
+  const subject = mail.subject?.trim() ?? "";
+  const text = await textOf(mail);
+  const body = paragraphs(newText(text, subject), ...(await attachedMails(mail)));
+  const author = mail.from?.address || mail.from?.name;
+  const at = timeOf(mail, delivered, intake.zone);
+  const id = firstId(mail.messageId) ?? digest([author, at, subject, text.trim().replaceAll("\r", "")].join("\n"));
+  const draft: Draft = {
+    source: "email",
+    id,
+    kind: "email",
+    title: subject || (body ? "" : "(no subject)"),
+    body,
+    at,
+    author,
+    thread: firstId(mail.references) ?? firstId(mail.inReplyTo) ?? id,
+    to: addresses(mail.to),
+    cc: addresses(mail.cc),
+    automated: isAutomated(mail),
+    private: true,
+  };
+  return [draft, ...(await invitations(mail, at, intake))];
+}
+
+function parse(content: Uint8Array | ArrayBuffer | string): Promise<Email> {
+  return PostalMime.parse(content, { forceRfc822Attachments: true });
+}
+
+async function textOf(mail: Email): Promise<string> {
+  if (mail.text?.trim() || !mail.html) return mail.text ?? "";
+  return (await import("./html.ts")).htmlText(mail.html);
+}
+
+function firstId(header: string | undefined): string | undefined {
+  return /<([^<>]+)>/.exec(header ?? "")?.[1] ?? (header?.trim().split(/\s/, 1)[0]?.replace("<>", "") || undefined);
+}
+
+function addresses(list: Address[] = []): (string | undefined)[] {
+  return list.flatMap((entry) => entry.group ?? entry).map(({ address, name }) => address || name);
+}
+
+/** Mail with no readable date would count as new, so the servers that carried it are asked too. */
+function timeOf(mail: Email, delivered: string | undefined, zone: string): string | undefined {
+  const header = (name: string): string | undefined => mail.headers.find(({ key }) => key === name)?.value;
+  for (const written of [header("date"), mail.date, header("received")?.split(";").at(-1), delivered]) {
+    const [, instant] = attempt(() => written && readInstant(written, zone));
+    if (instant) return instant;
+  }
+  return undefined;
+}
+
+async function attachedMails(mail: Email): Promise<string[]> {
+  const attached = mail.attachments.filter(({ mimeType }) => mimeType === "message/rfc822").slice(0, MOST_FORWARDS);
+  return Promise.all(
+    attached.map(async ({ content }) => {
+      const inner = await parse(content);
+      const headers = facts({ From: inner.from?.address, Date: inner.date, Subject: inner.subject });
+      return `---------- Forwarded message ----------\n${paragraphs(headers, newText(await textOf(inner), inner.subject ?? ""))}`;
+    }),
+  );
+}
+
+async function invitations(mail: Email, at: string | undefined, intake: Intake): Promise<Draft[]> {
+  const part = mail.attachments.find(
+    ({ mimeType, filename }) => /\/(calendar|ics)$/.test(mimeType) || filename?.endsWith(".ics"),
+  );
+  if (!part) return [];
+  const text = typeof part.content === "string" ? part.content : decode(new Uint8Array(part.content));
+  const { invitationDrafts } = await import("../calendar/read.ts");
+  try {
+    const drafts = invitationDrafts(text, intake).map((draft) => ({ ...draft, at, private: true }));
+    // A damaged invitation must not take its mail with it.
+    for (const draft of drafts) finish(draft, intake);
+    return drafts;
+  } catch (error) {
+    intake.warn(`An invitation was left out: ${messageOf(error)}`);
+    return [];
+  }
+}

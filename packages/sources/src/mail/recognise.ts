@@ -1,0 +1,13 @@
+const HEADER_BLOCK = /^(?:[!-9;-~]+ ?:.*\n(?:[ \t].*\n)*)+/;
+const ONLY_IN_MAIL =
+  /^(received|return-path|delivered-to|message-id|mime-version|dkim-signature|x-mozilla-status) ?:/im;
+
+export function isMbox(head: string): boolean {
+  return /^From \S.*\r?\n[\w-]+:/.test(head.trimStart());
+}
+
+/** Notes may open with lines such as "Date:" and "Subject:" too, but not with a sender's address. */
+export function isMail(head: string): boolean {
+  const headers = HEADER_BLOCK.exec(`${head.trimStart().replaceAll("\r", "")}\n`)?.[0] ?? "";
+  return ONLY_IN_MAIL.test(headers) || (/^from ?:.*@/im.test(headers) && /^(subject|to|date) ?:/im.test(headers));
+}

@@ -1,0 +1,93 @@
+import type { Draft } from "../draft.ts";
+import type { Fields } from "../json/fields.ts";
+import type { Shape } from "../json/shape.ts";
+import { facts, paragraphs } from "../markdown.ts";
+import { urgencyOf } from "../synonyms.ts";
+import { jiraText } from "./adf.ts";
+import { trackerState } from "./state.ts";
+
+export const jira: Shape[] = [
+  { recognises: (body) => body.has("webhookEvent") || body.has("issue.key", "issue.fields"), read: readWebhook },
+  { recognises: (issue) => issue.has("key", "fields"), read: readIssue },
+];
+
+function readWebhook(body: Fields): Draft[] {
+  const issue = body.at("issue");
+  if (!issue.value) return [];
+  const event = body.text("webhookEvent") ?? "";
+  const comments = body.list("comment").flatMap((comment) => commentDrafts(comment, issue));
+  // A comment's event holds only a few of its issue's fields, which must not replace the rest.
+  const drafts = event.startsWith("comment_") ? comments : [issueDraft(issue), ...comments];
+  if (!event.endsWith("_deleted")) return drafts;
+  return drafts.map((draft) => ({ ...draft, state: "dismissed", at: body.text("timestamp") }));
+}
+
+function readIssue(issue: Fields): Draft[] {
+  return [
+    issueDraft(issue),
+    ...issue.list("fields.comment.comments").flatMap((comment) => commentDrafts(comment, issue)),
+  ];
+}
+
+function placeOf(issue: Fields): { id: string; url?: string } {
+  const key = issue.text("key") ?? "";
+  const site = issue.text("self")?.split("/rest/")[0];
+  return site ? { id: `${site.replace(/^https?:\/\//, "")}/${key}`, url: `${site}/browse/${key}` } : { id: key };
+}
+
+function personOf(account: Fields): string | undefined {
+  return account.text("displayName", "emailAddress", "name");
+}
+
+function issueDraft(issue: Fields): Draft {
+  const fields = issue.at("fields");
+  const links = fields.list("issuelinks");
+  const blocks = (link: Fields): boolean =>
+    /blocked by/i.test(link.text("type.inward") ?? "") && link.has("inwardIssue");
+  return {
+    ...placeOf(issue),
+    source: "jira",
+    kind: "issue",
+    title: fields.text("summary"),
+    body: paragraphs(
+      jiraText(fields.at("description")).trim(),
+      facts({ Environment: jiraText(fields.at("environment")) }),
+    ),
+    at: fields.text("updated", "created"),
+    state: trackerState({
+      name: fields.text("status.name"),
+      category: fields.text("status.statusCategory.key"),
+      resolution: fields.text("resolution.name"),
+    }),
+    created: fields.text("created"),
+    author: personOf(fields.at("reporter", "creator")),
+    assignee: personOf(fields.at("assignee")),
+    due: fields.text("duedate"),
+    urgency: urgencyOf(fields.text("priority.name")),
+    type: fields.text("issuetype.name"),
+    estimate_minutes: Number(fields.text("timeestimate", "timeoriginalestimate") ?? 0) / 60,
+    labels: [...fields.texts("labels"), ...fields.texts("components", "name")],
+    keys: [issue.text("key")],
+    links: links.filter((link) => !blocks(link)).map((link) => link.text("inwardIssue.key", "outwardIssue.key")),
+    blocked_by: links.filter(blocks).map((link) => link.text("inwardIssue.key")),
+  };
+}
+
+function commentDrafts(comment: Fields, issue: Fields): Draft[] {
+  const { id, url } = placeOf(issue);
+  const body = jiraText(comment.at("body")).trim();
+  if (!body) return [];
+  return [
+    {
+      source: "jira",
+      id: `${id}/comment-${comment.text("id")}`,
+      kind: "message",
+      body,
+      at: comment.text("updated", "created"),
+      author: personOf(comment.at("author")),
+      url: url && `${url}?focusedCommentId=${comment.text("id")}`,
+      thread: id,
+      automated: comment.text("author.accountType") === "app",
+    },
+  ];
+}

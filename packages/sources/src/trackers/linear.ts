@@ -1,0 +1,89 @@
+import type { Draft } from "../draft.ts";
+import type { Fields } from "../json/fields.ts";
+import type { Shape } from "../json/shape.ts";
+import { meaningOfLabels } from "../labels.ts";
+import { synonyms } from "../synonyms.ts";
+import { trackerState } from "./state.ts";
+
+/** Urgent is the top of Linear's scale, and 0 is no priority. */
+export const linearUrgency = synonyms({ critical: "1, urgent", high: "2", medium: "3, normal", low: "4" });
+
+export const linear: Shape[] = [
+  {
+    recognises: (body) =>
+      body.has("action", "type") &&
+      body.text("organizationId", "webhookId", "webhookTimestamp", "data.createdAt") !== undefined,
+    read: readWebhook,
+  },
+  {
+    recognises: (issue) => issue.has("identifier", "title"),
+    read(issue) {
+      const draft = issueDraft(issue, issue.text("url"));
+      return [
+        draft,
+        ...issue.list("comments.nodes").map((comment) => commentDraft(comment, comment.text("url"), draft.id)),
+      ];
+    },
+  },
+];
+
+function readWebhook(body: Fields): Draft[] {
+  const data = body.at("data");
+  const url = data.text("url") ?? body.text("url");
+  const type = body.text("type");
+  if (type !== "Issue" && type !== "Comment") return [];
+  const draft =
+    type === "Issue"
+      ? issueDraft(data, url)
+      : commentDraft(data, url, placeOf(data.at("issue"), data.text("issue.url") ?? url).id);
+  return [body.text("action") === "remove" ? { ...draft, state: "dismissed", at: body.text("createdAt") } : draft];
+}
+
+function placeOf(issue: Fields, url: string | undefined): { id?: string; key?: string } {
+  const [, workspace, keyInUrl] = /^https:\/\/linear\.app\/([^/]+)\/issue\/([^/#]+)/.exec(url ?? "") ?? [];
+  const key = issue.text("identifier") ?? keyInUrl ?? issue.text("id");
+  return { id: workspace ? `${workspace}/${key}` : key, key };
+}
+
+function personOf(user: Fields): string | undefined {
+  return user.text("email", "name", "displayName");
+}
+
+function issueDraft(issue: Fields, url: string | undefined): Draft {
+  const { id, key } = placeOf(issue, url);
+  const meaning = meaningOfLabels(issue.texts(issue.has("labels.nodes") ? "labels.nodes" : "labels", "name"));
+  const state = trackerState({ name: issue.text("state.name", "state"), category: issue.text("state.type") });
+  const blockers = issue.list("inverseRelations.nodes").filter((relation) => relation.text("type") === "blocks");
+  return {
+    ...meaning,
+    source: "linear",
+    id,
+    kind: "issue",
+    title: issue.text("title"),
+    body: issue.text("description"),
+    at: issue.text("updatedAt", "createdAt"),
+    state: issue.is("trashed") ? "dismissed" : state,
+    created: issue.text("createdAt"),
+    author: personOf(issue.at("creator")),
+    url,
+    assignee: personOf(issue.at("assignee")),
+    due: issue.text("dueDate"),
+    urgency: linearUrgency(issue.text("priority", "priorityLabel")) ?? meaning.urgency,
+    keys: [key, ...issue.texts("previousIdentifiers")],
+    blocked_by: blockers.map((relation) => relation.text("issue.identifier")),
+  };
+}
+
+function commentDraft(comment: Fields, url: string | undefined, thread: unknown): Draft {
+  return {
+    source: "linear",
+    id: comment.text("id"),
+    kind: "message",
+    body: comment.text("body") ?? "(no text)",
+    at: comment.text("updatedAt", "createdAt"),
+    author: personOf(comment.at("user", "externalUser")),
+    url,
+    thread,
+    automated: Boolean(comment.get("botActor")) && !comment.at("user", "externalUser").value,
+  };
+}
