@@ -17,8 +17,8 @@ interface Settings {
 }
 
 const SETTINGS: Record<keyof Models, Settings> = {
-  mail: { penalty: 0.1, positiveWeight: 1, rarest: 3, size: 6000 },
-  speech: { penalty: 0.5, positiveWeight: 5, rarest: 5, size: 3000 },
+  mail: { penalty: 0.15, positiveWeight: 1, rarest: 3, size: 6000 },
+  speech: { penalty: 1, positiveWeight: 5, rarest: 5, size: 3000 },
 };
 
 const STEPS = 150;
@@ -63,18 +63,33 @@ function bestCutOff(scored: { score: number; label: number }[]): number {
 
 /** Logistic regression, cut down to its weightiest features. */
 function fit(examples: Example[], settings: Settings): LinearModel {
-  const counts = new Map<string, number>();
-  for (const { features } of examples) {
-    for (const { names } of features) for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
+  const penalties = penaltiesOf(examples, settings);
+  const { weights } = descend(examples, [...penalties], settings);
+  const heft = ([name]: [string, number]): number => Math.abs(weights.get(name) ?? 0);
+  return descend(examples, [...penalties].sort((a, b) => heft(b) - heft(a)).slice(0, settings.size), settings);
+}
+
+/** A feature that is far commoner in one class than in the other is pulled less (Wang and Manning's NBSVM). */
+function penaltiesOf(examples: Example[], { penalty, rarest }: Settings): Map<string, number> {
+  const counts = new Map<string, [number, number]>();
+  const totals: [number, number] = [0, 0];
+  for (const { features, label } of examples) {
+    for (const name of features.flatMap(({ names }) => names)) {
+      const count = counts.get(name) ?? [0, 0];
+      count[label]++;
+      totals[label]++;
+      counts.set(name, count);
+    }
   }
-  const common = [...counts.keys()].filter((name) => (counts.get(name) ?? 0) >= settings.rarest);
-  const { weights } = descend(examples, common, settings);
-  const heft = (name: string): number => Math.abs(weights.get(name) ?? 0);
-  return descend(examples, common.sort((a, b) => heft(b) - heft(a)).slice(0, settings.size), settings);
+  const common = [...counts].filter(([, [no, yes]]) => no + yes >= rarest);
+  const skew = (no: number, yes: number): number =>
+    Math.abs(Math.log(((yes + 1) / totals[1]) * (totals[0] / (no + 1))));
+  return new Map(common.map(([name, [no, yes]]) => [name, penalty / (skew(no, yes) + 0.01)]));
 }
 
 /** Full-batch gradient descent with momentum and a step for each weight (Adam). Column 0 is the bias. */
-function descend(examples: Example[], names: string[], { penalty, positiveWeight }: Settings): LinearModel {
+function descend(examples: Example[], penalties: [string, number][], { positiveWeight }: Settings): LinearModel {
+  const names = penalties.map(([name]) => name);
   const columnOf = new Map(names.map((name, index) => [name, index + 1]));
   const rows = examples.map(({ features, label }) => {
     const [columns, values] = [[0], [1]];
@@ -92,7 +107,7 @@ function descend(examples: Example[], names: string[], { penalty, positiveWeight
   const momentum = weights.slice();
   const scale = weights.slice();
   for (let step = 1; step <= STEPS; step++) {
-    const gradient = weights.map((weight, column) => (column === 0 ? 0 : penalty * weight));
+    const gradient = weights.map((weight, column) => weight * (penalties[column - 1]?.[1] ?? 0));
     for (const { label, columns, values } of rows) {
       let sum = 0;
       for (let i = 0; i < columns.length; i++) sum += (weights[columns[i] ?? 0] ?? 0) * (values[i] ?? 0);

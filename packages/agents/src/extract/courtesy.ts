@@ -4,7 +4,7 @@ import { oneOf } from "../language/pattern.ts";
 const COURTESY = new RegExp(
   oneOf(
     "\\b(?:if|should) (?:you|there) (?:have|are|need|require) (?:any |some )?(?:\\w+ )?(?:questions|concerns|queries|assistance)",
-    "\\b(?:with|for) any (?:\\w+ )?questions|\\bif you need anything|\\b(?:do not|don't) hesitate",
+    "\\b(?:with|for) any (?:\\w+ )?questions|\\bif you need anything|\\bhesitate(?: to (?:reach out|ask|contact|get in touch)|\\W*$)",
     "\\b(?:address book|safe[ -]senders?|contacts? list|to ensure (?:\\w+ )?delivery|do not (?:reply|respond) to this)\\b",
     "\\bplease (?:find|see) (?:the )?(?:attached|enclosed)|\\b(?:attached|enclosed),? please find",
     "\\bconsider the environment|\\breceived this (?:\\w+ )?in error",
@@ -33,9 +33,9 @@ const IDLE = new RegExp(
 export function withoutCourtesy(sentence: string): string {
   if (!COURTESY.test(sentence)) return sentence;
   const clauses = sentence.split(
-    /(?=,? and (?:please |then )?(?:let|call|give|feel|contact|get|e-?mail|reach|do|don't)\b|[;.] | --? )/i,
+    /(?=,? and (?:please |then )?(?:let|call|give|feel|contact|get|e-?mail|reach|do|don't)\b|[;.] )/i,
   );
-  return clauses.filter((clause) => !COURTESY.test(clause)).join("");
+  return clauses.filter((clause) => !COURTESY.test(clause) || /\bdiscuss/.test(clause)).join("");
 }
 
 export function isCourtesy(sentence: string): boolean {

@@ -28,7 +28,7 @@ const SKELETON = new Set(
 
 export function mailFeatures(sentence: string): Features {
   const words = tokens(sentence);
-  const classes = words.map((word) => CLASS_OF.get(word) ?? (isVerb(word) ? "VERB" : word));
+  const classes = words.map(classOf);
   const skeleton = classes.filter((word) => SKELETON.has(word));
   const asks = [...asksIn(sentence), ...orderIn(sentence)];
   const wording = [
@@ -44,5 +44,19 @@ export function mailFeatures(sentence: string): Features {
     `length=${Math.min(Math.floor(words.length / 6), 6)}`,
     ...asks.map(({ who, firm, work }) => `ask=${who}${firm ? ",firm" : ""}${isLasting(work) ? ",lasting" : ""}`),
   ];
-  return [bag(wording, 1), { names: shape, value: 0.15 }];
+  return [bag(wording, 1), bag(clauseOpenings(sentence), 0.5), { names: shape, value: 0.15 }];
+}
+
+function classOf(word: string): string {
+  return CLASS_OF.get(word) ?? (isVerb(word) ? "VERB" : word);
+}
+
+/** A verb asks for something at the start of a clause, and seldom inside one. */
+function clauseOpenings(sentence: string): string[] {
+  return sentence.split(/[,;:.!?]| - |\b(?:and|but|so|then)\b/).flatMap((clause) => {
+    const words = tokens(clause).slice(0, 3);
+    return [words, words.map(classOf)].flatMap((opening) =>
+      opening.map((_, last) => `|${opening.slice(0, last + 1).join(" ")}`),
+    );
+  });
 }
