@@ -40,7 +40,7 @@ export const BLOCKS_OTHERS = words(
 );
 
 export const STUCK = words(
-  "stuck|stalled|expired|(?:missing|invalid|revoked|need|needs|waiting (?:for|on)|blocked (?:on|by)) (?:\\w+ ){0,3}credentials",
+  "stuck|stalled|expired|(?:missing|invalid|revoked|need|needs|waiting (?:for|on)|blocked (?:on|by)) (?:\\S+ ){0,3}credentials",
   "credentials (?:are )?(?:missing|invalid|revoked|pending|needed)",
 );
 

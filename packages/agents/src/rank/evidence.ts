@@ -29,7 +29,7 @@ interface Lookups {
 
 const CHARACTERS_READ = 6000;
 /** Further down, a long report mentions every kind of harm in passing. */
-const CHARACTERS_WEIGHED = 1200;
+const CHARACTERS_WEIGHED = 1000;
 
 const lookupsByContext = new WeakMap<RankContext, Lookups>();
 

@@ -1,13 +1,19 @@
+import { identifiersConflict, identifiersIn } from "../fuse/identifiers.ts";
 import type { Scored } from "./shortlist.ts";
 
 const MOST_SHOWN = 3;
-const STRONG = 0.6;
-const FAIR = 0.22;
-/** The task in this place stands for what is merely on the same subject. */
-const ALSO_RAN = 4;
+const STRONG = 0.5;
+const FAIR = 0.2;
+/** How many times the score of the third task, which stands for what is merely on the same subject. */
 const LEAD = 2.5;
 
-/** A possible duplicate is a strong match, or a fair one that stands well clear of the rest of the list. */
-export function isLikely(score: number, place: number, list: Scored[]): boolean {
-  return place < MOST_SHOWN && (score >= STRONG || score >= Math.max(FAIR, LEAD * (list[ALSO_RAN]?.score ?? 0)));
+/** A possible duplicate is a strong match, or a fair one that is well clear of the rest of the list. */
+export function standsOut(list: Scored[], place: number): boolean {
+  const score = list[place]?.score ?? 0;
+  return place < MOST_SHOWN && (score >= STRONG || score >= Math.max(FAIR, LEAD * (list[2]?.score ?? 0)));
+}
+
+/** "Disk full on db-1" is much like "Disk full on db-2", and surely another problem. */
+export function nameDifferentThings(title: string, other: string): boolean {
+  return identifiersConflict(identifiersIn(title, ""), identifiersIn(other, ""));
 }

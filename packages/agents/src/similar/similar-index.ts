@@ -2,7 +2,7 @@ import { crc32 } from "node:zlib";
 import { DAY, type Instant, type Similar } from "@muster/schema";
 import { round } from "es-toolkit";
 import { Column } from "./column.ts";
-import { isLikely } from "./likely.ts";
+import { nameDifferentThings, standsOut } from "./likely.ts";
 import { defaultParameters, type Parameters } from "./parameters.ts";
 import { Postings } from "./postings.ts";
 import { Probe } from "./probe.ts";
@@ -96,7 +96,7 @@ export class SimilarIndex {
       id: other,
       score: round(score, 3),
       reason: this.#reasons.for(this.#entry(other).words),
-      likely: isLikely(score, place, listed.best),
+      likely: standsOut(listed.best, place) && !nameDifferentThings(entry.title, this.#entry(other).title),
     }));
   }
 
