@@ -1,15 +1,16 @@
 import { isTable } from "./csv/header.ts";
 import type { Format } from "./format.ts";
 import { decode } from "./intake.ts";
+import { isJson } from "./json/recognise.ts";
 import { isMail, isMbox } from "./mail/recognise.ts";
 import { isProse, isTranscript } from "./meetings/recognise.ts";
 
-const HEAD_BYTES = 16_384;
+export const HEAD_BYTES = 16_384;
 
 /** The first that recognises a file reads it. Each loads its parser only then. */
 const formats: Format[] = [
   { name: "muster", recognises: () => false, load: () => import("./own/read.ts") },
-  { name: "json", recognises: (head) => /^[\s[]*(\{|\]\s*$)/.test(head), load: () => import("./json/read.ts") },
+  { name: "json", recognises: isJson, load: () => import("./json/read.ts") },
   { name: "form", recognises: (head) => /^payload=%7B/i.test(head), load: () => import("./json/form.ts") },
   {
     name: "calendar",

@@ -35,6 +35,11 @@ export class Intake implements Setting {
     this.firstLine = delivery.line ?? 1;
   }
 
+  /** The delivery's name without its folders, whichever system wrote it. */
+  get fileName(): string {
+    return this.delivery.name.split(/[/\\]/).at(-1) ?? "";
+  }
+
   /** The whole delivery as one record. */
   get whole(): Place {
     return { line: this.delivery.line ?? null, raw: this.delivery.bytes };

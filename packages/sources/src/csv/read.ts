@@ -3,7 +3,6 @@ import { attempt, isEqual } from "es-toolkit";
 import type { Cutter } from "../format.ts";
 import { decode, type Intake } from "../intake.ts";
 import { lineCounter } from "../lines.ts";
-import { fileName } from "../meetings/date.ts";
 import { dayOrderOf } from "../times.ts";
 import { findHeader } from "./header.ts";
 import { identityOf, rowDrafts } from "./layouts.ts";
@@ -13,13 +12,13 @@ import { rowSpans } from "./rows.ts";
 const NO_HEADER = 'This table has no column of tasks. Name one "Title" or "Summary" in its first row.';
 
 export function read(intake: Intake): void {
-  const text = intake.text().replace(/\r(?!\n)/g, "\n");
+  const text = withLineFeeds(intake.text());
   const { table: hinted, seen: earlier = "[]", continued } = intake.hints;
   const table: Table = hinted ? JSON.parse(hinted) : tableOf(text);
   const rowOf = rowReader(table, intake.zone);
   const seen = new Map<string, number>(JSON.parse(earlier));
   const origin = {
-    file: fileName(intake.delivery.name),
+    file: intake.fileName,
     makeId: (row: Row) => `${identityOf(row)}-${count(row, seen)}`,
   };
   const lineAt = lineCounter(text, intake.firstLine);
@@ -33,8 +32,9 @@ export function read(intake: Intake): void {
 }
 
 export function cutter(opening: Uint8Array): Cutter | undefined {
-  if (!findHeader(decode(opening))) return undefined;
-  const table = tableOf(decode(opening));
+  const top = withLineFeeds(decode(opening));
+  if (!findHeader(top)) return undefined;
+  const table = tableOf(top);
   const rowOf = rowReader(table, "UTC");
   const seen = new Map<string, number>();
   const lacksIds = !placesOf(table).has("id") && !placesOf(table).has("key");
@@ -53,6 +53,11 @@ export function cutter(opening: Uint8Array): Cutter | undefined {
       return { table: JSON.stringify(table), seen: JSON.stringify(repeats), continued: first ? "" : "true" };
     },
   };
+}
+
+/** Older spreadsheets on a Mac end a line with a carriage return alone. */
+function withLineFeeds(text: string): string {
+  return text.replace(/\r(?!\n)/g, "\n");
 }
 
 function count(row: Row, seen: Map<string, number>): number {

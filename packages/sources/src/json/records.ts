@@ -23,7 +23,7 @@ export function eachRecord(
 }
 
 export function cutter(): Cutter {
-  return { starts: (text) => recordSpans(text).map(({ start }) => start) };
+  return { starts: (text) => recordSpans(text, true).map(({ start }) => start) };
 }
 
 function parseObject(raw: string): Record<string, unknown> {

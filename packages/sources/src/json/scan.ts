@@ -6,32 +6,37 @@ const LIST_KEY = /"(?:signals|issues|items|messages|tasks)"\s*:\s*\[(?=\s*[{\]])
 const RECORD_KEY = /"(?:id|source|title|action|type|object_kind)"\s*:/y;
 const BETWEEN_RECORDS = /[^\s,[\u00EF\u00BB\u00BF]/g;
 const STRUCTURE = /["{}[\]]/g;
-const AFTER_STRING = /\s*[,:}\]]/y;
-const ENVELOPE_REST = /\s*(?:\}|,\s*"[^"\n]{0,100}"\s*:)/y;
+const AFTER_STRING = /\s*(?:[,:}\]]|$)/y;
+const ENVELOPE_REST = /\s*(?:\}|,\s*"[^"\n]{0,100}"?\s*(?::|$))/y;
 
-type Outcome = { end: number } | { list: number } | "broken";
+type Outcome = { end: number; opensList?: boolean } | "broken" | "unfinished";
 
 /**
  * Finds the records of an array, JSON Lines, pages laid end to end, an envelope, or any run of records cut from those.
- * It checks only enough syntax to keep a broken record from swallowing its neighbours.
+ * It checks only enough syntax to keep a broken record from swallowing its neighbours. If the text
+ * `mayContinue`, a record that reaches its end is the last, and is not searched for others.
  */
-export function* recordSpans(text: string): Generator<Span> {
+export function* recordSpans(text: string, mayContinue = false): Generator<Span> {
   let start = search(text, BETWEEN_RECORDS, 0);
   while (start < text.length) {
-    let end: number;
-    if (text[start] === "]") {
-      end = endOfList(text, start + 1);
-    } else {
-      const outcome = text[start] === "{" ? scanObject(text, start + 1) : "broken";
-      if (outcome !== "broken" && "list" in outcome) {
-        end = outcome.list;
-      } else {
-        end = outcome === "broken" ? endOfBroken(text, start) : outcome.end;
-        yield { start, end };
-      }
-    }
+    const endsList = text[start] === "]";
+    const outcome = endsList ? scanAfterList(text, start + 1) : scanRecord(text, start);
+    if (outcome === "unfinished" && mayContinue) return endsList ? undefined : yield { start, end: text.length };
+    let end = start + 1;
+    if (typeof outcome !== "string") end = outcome.end;
+    else if (!endsList) end = endOfBroken(text, start);
+    if (!endsList && (typeof outcome === "string" || !outcome.opensList)) yield { start, end };
     start = search(text, BETWEEN_RECORDS, end);
   }
+}
+
+function scanRecord(text: string, start: number): Outcome {
+  return text[start] === "{" ? scanObject(text, start + 1) : "broken";
+}
+
+/** Skips what is left of an envelope after its list, such as `, "total": 50}`. */
+function scanAfterList(text: string, from: number): Outcome {
+  return matchesAt(text, ENVELOPE_REST, from) ? scanObject(text, from) : { end: from };
 }
 
 function search(text: string, pattern: RegExp, from: number): number {
@@ -52,11 +57,12 @@ function scanObject(text: string, from: number): Outcome {
     const mark = text[at];
     if (mark === '"') {
       if (mayBeEnvelope && open.length === 1) {
-        if (matchesAt(text, LIST_KEY, at)) return { list: LIST_KEY.lastIndex };
+        if (matchesAt(text, LIST_KEY, at)) return { end: LIST_KEY.lastIndex, opensList: true };
         mayBeEnvelope = !matchesAt(text, RECORD_KEY, at);
       }
       at = closingQuote(text, at);
-      if (at === -1 || !matchesAt(text, AFTER_STRING, at + 1)) return "broken";
+      if (at === -1) return "unfinished";
+      if (!matchesAt(text, AFTER_STRING, at + 1)) return "broken";
     } else if (mark === "{" || mark === "[") {
       if (open.at(-1) === "{" && markBefore(text, at) !== ":") return "broken";
       if (open.push(mark) > limits.jsonDepth) return "broken";
@@ -66,7 +72,7 @@ function scanObject(text: string, from: number): Outcome {
       return { end: at + 1 };
     }
   }
-  return "broken";
+  return "unfinished";
 }
 
 function closingQuote(text: string, opening: number): number {
@@ -82,14 +88,6 @@ function markBefore(text: string, offset: number): string | undefined {
   let at = offset - 1;
   while (text.charCodeAt(at) <= 32) at--;
   return text[at];
-}
-
-/** Skips what is left of an envelope after its list, such as `, "total": 50}`. */
-function endOfList(text: string, from: number): number {
-  if (!matchesAt(text, ENVELOPE_REST, from)) return from;
-  const outcome = scanObject(text, from);
-  if (outcome === "broken") return from;
-  return "list" in outcome ? outcome.list : outcome.end;
 }
 
 /** A broken record reaches to where the layout shows the next one: a line indented no deeper, or `},{`. */

@@ -16,8 +16,3 @@ export function dateIn(text: string, zone: string): string | undefined {
   const written = day ? `${day}T${time}${utc ? "Z" : ""}` : DATE.exec(text)?.[0];
   return attempt(() => written && readTime(written, zone))[1] ?? undefined;
 }
-
-/** A delivery's name without its folders, whichever system wrote it. */
-export function fileName(path: string): string {
-  return path.split(/[/\\]/).at(-1) ?? path;
-}

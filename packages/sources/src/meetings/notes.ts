@@ -1,6 +1,6 @@
 import { digest } from "../draft.ts";
 import type { Intake } from "../intake.ts";
-import { dateIn, fileName } from "./date.ts";
+import { dateIn } from "./date.ts";
 
 const OPENING_LINES = 12;
 const LONGEST_TITLE = 200;
@@ -12,7 +12,7 @@ export function read(intake: Intake): void {
     (line) => /^(#{1,2} |title:)/i.test(line) && !/^#+ (action|agenda|attendees|present)/i.test(line),
   );
   const title = heading?.replace(/^(#+|title:) */i, "") ?? "";
-  const name = fileName(intake.delivery.name);
+  const name = intake.fileName;
   // A date further down, or in a sentence, may be a deadline.
   const dated = [
     ...opening.filter((line) => /^[\s*_#-]*(date|when)\b[*_]*:/i.test(line)),

@@ -2,7 +2,7 @@ import { MusterError } from "@muster/schema";
 import { unescape as unescapeHtml } from "es-toolkit";
 import { digest } from "../draft.ts";
 import type { Intake } from "../intake.ts";
-import { dateIn, fileName } from "./date.ts";
+import { dateIn } from "./date.ts";
 
 interface Turn {
   speaker: string | undefined;
@@ -25,7 +25,7 @@ export function read(intake: Intake): void {
       kind: "meeting",
       title: /^WEBVTT[ \t-]+(.+)/.exec(text)?.[1] ?? "Meeting transcript",
       body,
-      at: dateIn(fileName(intake.delivery.name), intake.zone),
+      at: dateIn(intake.fileName, intake.zone),
       attendees: [...new Set(turns.map(({ speaker }) => speaker))],
     },
   ]);

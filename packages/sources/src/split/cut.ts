@@ -1,18 +1,20 @@
 import type { Cutter } from "../format.ts";
-import { formatOf } from "../formats.ts";
+import { formatOf, HEAD_BYTES } from "../formats.ts";
 import { inMegabytes, limits } from "../limits.ts";
-import { asLatin1, lineCounter } from "../lines.ts";
+import { asLatin1 } from "../lines.ts";
 import { type Piece, refusal } from "./entry.ts";
 import type { Window } from "./window.ts";
 
 const TOO_LARGE = `It is larger than ${inMegabytes(limits.recordBytes)}, the most for one record or document.`;
-const SHOWN_OF_UNKNOWN = 4096;
+/** Of a file that will only be rejected, enough to judge it by again. */
+const SENT_OF_UNKNOWN = HEAD_BYTES;
+const LONGEST_BORDER = 1024;
 
 /** Cuts one file at the borders of its records, holding only a few megabytes of it at a time. */
 export async function* cutFile(name: string, window: Window): AsyncGenerator<Piece> {
   const format = formatOf(window.bytes);
   if (!format) {
-    yield { name, bytes: Buffer.from(window.take(SHOWN_OF_UNKNOWN)), records: 1 };
+    yield { name, bytes: Buffer.from(window.take(SENT_OF_UNKNOWN)), records: 1 };
     return;
   }
   const reader = await format.load();
@@ -30,46 +32,44 @@ export async function* cutFile(name: string, window: Window): AsyncGenerator<Pie
 }
 
 async function* cutRecords(name: string, window: Window, cutter: Cutter): AsyncGenerator<Piece> {
-  let line = 1;
-  let skipping = false;
   while (window.bytes.length > 0) {
-    const text = asLatin1(window.bytes);
-    const lineAt = lineCounter(text, line);
-    const starts = [...cutter.starts(text)];
-    let cutAt = 0;
-    if (skipping) {
-      cutAt = window.take(starts.find((start) => start > 0) ?? text.length).length;
-      skipping = cutAt === text.length;
-    } else {
-      for (const { end, records } of batches(starts, window.ended ? text.length : undefined)) {
-        const first = window.offset === 0;
-        const bytes = window.take(end - cutAt);
-        const hints = cutter.hints?.({ bytes, first });
-        yield { name, bytes, line: lineAt(cutAt), hints, records, read: window.offset };
-        cutAt = end;
-      }
+    const { offset, bytes: held } = window;
+    for (const { length, records } of batches([...cutter.starts(asLatin1(held))], window)) {
+      const { line, offset: start } = window;
+      const bytes = window.take(length);
+      yield { name, bytes, line, hints: cutter.hints?.({ bytes, first: start === 0 }), records, read: window.offset };
     }
-    if (cutAt === 0 && text.length > limits.recordBytes) {
-      yield refusal(name, TOO_LARGE, line);
-      cutAt = window.take(text.length).length;
-      skipping = true;
+    if (window.offset === offset && held.length > limits.recordBytes) {
+      yield { ...refusal(name, TOO_LARGE, window.line), read: offset };
+      await skipRecord(window, cutter);
     }
-    line = lineAt(cutAt);
     await window.fill(Math.min(Math.max(limits.partBytes, 2 * window.bytes.length), limits.recordBytes));
   }
 }
 
-/** Groups records into parts. Until the file's end is known, the last record may be unfinished, and is left. */
-function* batches(starts: number[], fileEnd?: number): Generator<{ end: number; records: number }> {
-  const ends = fileEnd === undefined ? starts.slice(1) : [...starts.slice(1), fileEnd];
+/** Groups records into parts. Until the file has ended, the last record may be unfinished, and is left. */
+function batches(starts: number[], { bytes, ended }: Window): { length: number; records: number }[] {
+  const ends = ended ? [...starts.slice(1), bytes.length] : starts.slice(1);
+  const parts = [];
   let from = 0;
   let records = 0;
   for (const [index, end] of ends.entries()) {
     records++;
     const nextEnd = ends[index + 1] ?? Number.POSITIVE_INFINITY;
     if (records < limits.partRecords && nextEnd - from <= limits.partBytes) continue;
-    yield { end, records };
+    parts.push({ length: end - from, records });
     from = end;
     records = 0;
   }
+  return parts;
+}
+
+async function skipRecord(window: Window, cutter: Cutter): Promise<void> {
+  let next: number | undefined;
+  while (next === undefined && !window.ended) {
+    window.take(window.bytes.length - LONGEST_BORDER);
+    await window.fill(limits.partBytes);
+    next = [...cutter.starts(asLatin1(window.bytes))].find((start) => start > 0);
+  }
+  window.take(next ?? window.bytes.length);
 }

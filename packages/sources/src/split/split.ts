@@ -22,7 +22,11 @@ export async function* splitPaths(paths: string[]): AsyncGenerator<Part> {
 
 /** The same for an upload. */
 export function splitBytes(name: string, bytes: Uint8Array): AsyncGenerator<Part> {
-  return splitAll([{ name, size: bytes.length, open: () => [bytes] }], limits.uploadUnzippedBytes);
+  return splitAll([{ name, size: bytes.length, open: () => slices(bytes) }], limits.uploadUnzippedBytes);
+}
+
+function* slices(bytes: Uint8Array): Generator<Uint8Array> {
+  for (let at = 0; at < bytes.length; at += limits.partBytes) yield bytes.subarray(at, at + limits.partBytes);
 }
 
 async function* splitAll(entries: Entry[], unzippedBytes: number): AsyncGenerator<Part> {

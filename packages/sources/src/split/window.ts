@@ -1,9 +1,13 @@
+const LINE_FEED = 10;
+
 /** The unread beginning of a stream. */
 export class Window {
   bytes = Buffer.alloc(0);
   ended = false;
   /** How many bytes came before it. */
   offset = 0;
+  /** The line on which it begins. */
+  line = 1;
   readonly #chunks: AsyncGenerator<Uint8Array>;
 
   constructor(stream: AsyncIterable<Uint8Array> | Iterable<Uint8Array>) {
@@ -18,8 +22,10 @@ export class Window {
     let held = this.bytes.length;
     while (held <= size && !this.ended) {
       const next = await this.#chunks.next();
-      if (next.done) this.ended = true;
-      else held += chunks[chunks.push(next.value) - 1]?.length ?? 0;
+      this.ended = next.done === true;
+      if (next.done) break;
+      chunks.push(next.value);
+      held += next.value.length;
     }
     if (chunks.length > 1) this.bytes = Buffer.concat(chunks);
   }
@@ -28,6 +34,7 @@ export class Window {
     const taken = this.bytes.subarray(0, length);
     this.bytes = this.bytes.subarray(length);
     this.offset += taken.length;
+    for (let at = taken.indexOf(LINE_FEED); at !== -1; at = taken.indexOf(LINE_FEED, at + 1)) this.line++;
     return taken;
   }
 
