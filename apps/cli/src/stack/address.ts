@@ -30,12 +30,9 @@ export function localUrl(host: string, port: number): string {
   return `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`;
 }
 
+/** The API answers 200 without Redis too, since it still takes captures then. */
 export function apiIsReady(url: string): Promise<boolean> {
-  return fetch(`${url}/readyz`, { signal: AbortSignal.timeout(answerTimeoutMs) }).then(
-    async (response) => {
-      await response.body?.cancel();
-      return response.ok;
-    },
-    () => false,
-  );
+  return fetch(`${url}/readyz`, { signal: AbortSignal.timeout(answerTimeoutMs) })
+    .then(async (response) => ((await response.json()) as { status?: string }).status === "ready")
+    .catch(() => false);
 }

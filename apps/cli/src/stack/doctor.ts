@@ -1,12 +1,12 @@
 import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Settings } from "@muster/core/settings";
-import { connectPostgres, connectRedis } from "@muster/core/store/addresses";
 import { messageOf } from "@muster/schema/errors";
 import { postgresAccount } from "./account.ts";
 import { freePort } from "./address.ts";
 import { stackPath } from "./layout.ts";
 import { postgresFor } from "./postgres.ts";
+import { askPostgres, askRedis } from "./probes.ts";
 import { findRedis, oldestPostgres, type Program } from "./programs.ts";
 import { status } from "./status.ts";
 
@@ -17,7 +17,6 @@ export interface Finding {
 }
 
 const leastFreeMegabytes = 500;
-const connectSeconds = 5;
 
 /** Each check says what it found, or throws what is wrong and the way out. */
 const checks: Record<string, (settings: Settings) => string | Promise<string>> = {
@@ -65,35 +64,20 @@ function describe({ path, major, minor }: Program): string {
 }
 
 async function checkTeamPostgres(url: string): Promise<string> {
-  const sql = connectPostgres(url, { connect_timeout: connectSeconds });
-  const [server] = await sql`select current_setting('server_version') as version, current_setting('fsync') as fsync`
-    .catch(unreachable("MUSTER_DATABASE_URL"))
-    .finally(() => sql.end({ timeout: 0 }));
-  if (Number.parseInt(server?.version, 10) < oldestPostgres) {
-    throw new Error(`Postgres ${server?.version} is too old. Upgrade it to ${oldestPostgres} or later.`);
+  const server = await askPostgres(url);
+  if (Number.parseInt(server.version, 10) < oldestPostgres) {
+    throw new Error(`Postgres ${server.version} is too old. Upgrade it to ${oldestPostgres} or later.`);
   }
-  if (server?.fsync !== "on") throw new Error("Postgres runs with fsync off, so a crash loses signals. Turn it on.");
+  if (server.fsync !== "on") throw new Error("Postgres runs with fsync off, so a crash loses signals. Turn it on.");
   return `${server.version} at MUSTER_DATABASE_URL`;
 }
 
 async function checkTeamRedis(url: string): Promise<string> {
-  const timeoutMs = connectSeconds * 1000;
-  const redis = connectRedis(url, { connectTimeout: timeoutMs, commandTimeout: timeoutMs, retryStrategy: () => null });
-  // The cause of a failed connection comes as an event; the command only hears that it closed.
-  const failure = new Promise<never>((_, reject) => redis.on("error", reject));
-  const info = await Promise.race([failure, redis.info()])
-    .catch(unreachable("MUSTER_REDIS_URL"))
-    .finally(() => redis.disconnect());
+  const info = await askRedis(url, (redis) => redis.info());
   if (!info.includes("maxmemory_policy:noeviction")) {
     throw new Error("Redis may evict keys, which breaks the queues. Set its maxmemory-policy to noeviction.");
   }
   return `${/redis_version:(\S+)/.exec(info)?.[1]} at MUSTER_REDIS_URL`;
-}
-
-function unreachable(variable: string): (error: unknown) => never {
-  return (error) => {
-    throw new Error(`Cannot connect (${messageOf(error)}). Check ${variable}, and that the server runs.`);
-  };
 }
 
 async function checkStack({ home, host, port }: Settings): Promise<string> {

@@ -10,6 +10,7 @@ import { awaitDaemon, pidOf, startDaemon } from "./daemons.ts";
 import { stopStack } from "./down.ts";
 import { appNames, externalServers, type Launch, readLaunch, saveLaunch, startApp } from "./launch.ts";
 import { withLock } from "./lock.ts";
+import { askPostgres, askRedis, consumerIsWaiting } from "./probes.ts";
 import { readRecord, writeRecord } from "./records.ts";
 import { startServers } from "./servers.ts";
 import { type StackStatus, status } from "./status.ts";
@@ -63,6 +64,8 @@ async function start(settings: Settings, launch: Launch): Promise<void> {
   const { home, host, zone, owner } = settings;
   const port = await freePort(host, settings.port);
   const url = localUrl(host, port);
+  if (settings.databaseUrl) await askPostgres(settings.databaseUrl);
+  if (settings.redisUrl) await askRedis(settings.redisUrl, (redis) => redis.ping());
   saveLaunch(home, launch);
   const { databaseUrl, redisUrl } = await startServers(home, externalServers(launch));
   const knownToken = readLocalAccess(home)?.token;
@@ -83,7 +86,8 @@ async function start(settings: Settings, launch: Launch): Promise<void> {
   };
   for (const name of appNames) await startApp(home, launch, name, env);
   await awaitDaemon(home, "api", () => !pidOf(home, "worker") || apiIsReady(url));
-  await awaitDaemon(home, "worker", () => true);
+  // A team's Redis lists others' consumers too, or refuses to list any: there it is enough that the worker lives.
+  await awaitDaemon(home, "worker", () => Boolean(settings.redisUrl) || consumerIsWaiting(redisUrl));
   await startDaemon(home, "supervisor", [process.execPath, supervisorScript, home], env);
 }
 
