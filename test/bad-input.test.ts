@@ -9,7 +9,7 @@ test("a broken record is reported with file, line and cause, and the good ones g
   const file = join(scratchFolder(), "day.jsonl");
   const lines = [
     JSON.stringify(issue(1)),
-    '{"source": "tracker", "id": ',
+    '{"source": "tracker", "id":',
     JSON.stringify(issue(2, { at: "soon" })),
     JSON.stringify(issue(3)),
   ];

@@ -13,7 +13,11 @@ export async function serveQueueBoard(app: FastifyInstance, store: Store): Promi
   );
   createBullBoard({ queues, serverAdapter, options: { uiConfig: { boardTitle: "Muster" } } });
   await app.register(async (board) => {
-    board.addHook("onRequest", requiring(store, "admin"));
+    const guard = requiring(store, "admin");
+    // The board's own error handler would call a refusal a 500.
+    board.addHook("onRequest", (request, reply) =>
+      guard.call(board, request, reply).catch((error) => app.errorHandler(error, request, reply)),
+    );
     await board.register(serverAdapter.registerPlugin(), { prefix: "/queues" });
   });
 }
