@@ -6,7 +6,7 @@ import { validatePlan } from "@muster/agents/plan/validate";
 import { partition, round, sumBy } from "es-toolkit";
 import * as fc from "fast-check";
 
-const days = fc.sample(dayWithDeadlines, { seed: 2, numRuns: Number(process.argv[2] ?? 2000) });
+const days = await fc.sample(dayWithDeadlines, { seed: 2, numRuns: Number(process.argv[2] ?? 2000) });
 
 /** The same planner, kept from seeing deadlines, so that breaks, buffer and splitting are alike on both sides. */
 function missedByRankAlone(day: PlanRequest): number {

@@ -31,7 +31,7 @@ function unattendedIncidents({ jobs, days, day, now }: Situation): string[] {
   if (attended)
     return others.length > 0 ? [`${names} ${are} live too. Hand ${them} over while you are on ${attended}.`] : [];
   const inHours = next && next.hours.start <= now;
-  const obstacle = inHours && current[0] ? `Step out of "${current[0].title}"` : "Don't wait for working hours: start";
+  const obstacle = inHours && current[0] ? `Step out of "${current[0].title}"` : "Start before the plan does";
   return [`${names} ${are} live now. ${obstacle}, or hand ${them} to someone who is free.`];
 }
 

@@ -130,17 +130,13 @@ export function canMeetAll(plan: Plan, { tasks, now, member, date }: PlanRequest
   const tried = new Set<string>();
   const fill = (time: number, left: number[]): boolean => {
     if (left.every((size) => size === 0)) return true;
-    if (wanted.some(({ by }, index) => left[index] > 0 && by <= time) || tried.has(`${time} ${left}`)) return false;
+    if (wanted.some(({ by }, index) => left[index] !== 0 && by <= time) || tried.has(`${time} ${left}`)) return false;
     tried.add(`${time} ${left}`);
     for (const [index, { size, from, by }] of wanted.entries()) {
-      for (let length = 1; length <= left[index] && isFree(time + (length - 1) * QUARTER); length++) {
+      const rest = left[index] ?? 0;
+      for (let length = 1; length <= rest && isFree(time + (length - 1) * QUARTER); length++) {
         const end = time + length * QUARTER;
-        if (
-          time >= from &&
-          end <= by &&
-          length >= Math.min(size, 2) &&
-          fill(end, left.with(index, left[index] - length))
-        )
+        if (time >= from && end <= by && length >= Math.min(size, 2) && fill(end, left.with(index, rest - length)))
           return true;
       }
     }

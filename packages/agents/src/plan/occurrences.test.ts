@@ -44,6 +44,7 @@ test.each([
   [{ recurrence: "FREQ=DAILY;UNTIL=20110201T140000Z" }, at("14:30", "2011-02-01")],
   [{ recurrence: "FREQ=DAILY;COUNT=2", also: [at("10:00", "2012-01-01")] }, at("10:30", "2012-01-01")],
   [{}, null],
+  [{ recurrence: "FREQ=DAILY;UNTIL=99991231T235959Z" }, null],
   [{ recurrence: "FREQ=DAILY;COUNT=999999999" }, null],
 ])("an event with %j last ends at %s", (fields, end) => {
   expect(lastEnd(event({ ...daily, ...fields }), "UTC")).toBe(end);

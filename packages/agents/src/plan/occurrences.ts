@@ -117,6 +117,8 @@ function lastStartByRule(event: TimedEvent, zone: string): Due | null {
   const rule = ruleOf(event, zone);
   const { until, count = Infinity, rscale } = rule.options();
   if (!until && (count > LONGEST_COUNTED || rscale)) return null;
+  // Some calendars write "for ever" as the last day that they can.
+  if (until && until.year >= 9999) return null;
   const last = until ?? rule.all().at(-1);
   return last ? startAt(last, event, zone) : event.start;
 }

@@ -19,6 +19,11 @@ describe("a fresh day", () => {
     expect(day.load).toBe("healthy");
   });
 
+  test("takes a break straight after a meeting rather than strand a quarter of an hour", () => {
+    const day = plan({ tasks: many(8), calendar: [meeting("10:30", "11:00"), meeting("14:00", "14:30")] });
+    expect(lines(day, "break")[0]).toBe("11:00-11:15 Break");
+  });
+
   test("puts a low-ranked task early enough for its deadline, but not before critical work", () => {
     const critical = task(3, { urgency: "critical", tier: tiers.critical });
     const day = plan({ tasks: [critical, task(1), task(2, { due: at("11:00") }), task(4, { due: at("10:00") })] });
@@ -128,7 +133,7 @@ describe("a live incident", () => {
   test("after hours opens the next day, with advice not to wait", () => {
     const day = plan({ tasks: [outage(99), ...tasks], date: "2026-03-03", now: at("22:00") });
     expect(lines(day)[0]).toBe("09:00-10:00 MU-99");
-    expect(day.recommendations[0]).toMatch(/^MU-99 is live now. Don't wait/);
+    expect(day.recommendations[0]).toMatch(/^MU-99 is live now. Start before/);
   });
 
   test("that nobody owns goes to the triage owner alone", () => {

@@ -26,10 +26,11 @@ export function restChoices(day: Day, previous: Block[]): Block[][] {
     return {
       rests,
       moved: breaks.filter((place) => !previous.some((old) => old.type === "break" && overlaps(old, place))).length,
-      stranded: gaps.filter(({ start, end }) => (end - start) % (2 * GRID) > 0).length,
+      stranded: gaps.filter(({ start, end }) => end - start === GRID).length,
+      uneven: gaps.filter(({ start, end }) => (end - start) % (2 * GRID) > 0).length,
     };
   });
-  return sortBy(choices, ["moved", "stranded"]).map(({ rests }) => rests);
+  return sortBy(choices, ["moved", "stranded", "uneven"]).map(({ rests }) => rests);
 }
 
 function breaksIn(window: Span, day: Day, free: Span[]): Block[] {
