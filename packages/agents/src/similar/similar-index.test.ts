@@ -45,6 +45,13 @@ test("of two equal matches the one closer in time wins", () => {
   expect(listed(indexOf(old, task(2, "Search is slow"), task(3, "Search is slow")), 3)).toEqual([2, 1]);
 });
 
+test("a weak match is a possible duplicate only if it came just before", () => {
+  const message = task(2, "People say that searching takes ages");
+  const likely = (opened_at) => indexOf(task(1, "SearchLatencyHigh", { opened_at }), message).similarTo(2)[0].likely;
+  expect(likely("2030-03-04T07:00:00.000Z")).toBe(true);
+  expect(likely("2030-03-03T07:00:00.000Z")).toBe(false);
+});
+
 test("titles that name different hosts are similar, but no possible duplicates", () => {
   const index = indexOf(task(1, "Disk space low on db-1"), task(2, "Disk space low on db-2"));
   expect(index.similarTo(2)).toMatchObject([{ id: 1, likely: false }]);

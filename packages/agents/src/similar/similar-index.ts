@@ -96,7 +96,9 @@ export class SimilarIndex {
       id: other,
       score: round(score, 3),
       reason: this.#reasons.for(this.#entry(other).words),
-      likely: standsOut(listed.best, place) && !nameDifferentThings(entry.title, this.#entry(other).title),
+      likely:
+        standsOut(listed.best, place, this.#daysApart(id, other)) &&
+        !nameDifferentThings(entry.title, this.#entry(other).title),
     }));
   }
 
@@ -120,8 +122,11 @@ export class SimilarIndex {
 
   /** A duplicate tends to follow its original soon: 1 for the same moment, about 0.4 for a year apart. */
   #closeness(id: number, other: number): number {
-    const spans = Math.abs(this.#openedDay.get(id) - this.#openedDay.get(other)) / this.#parameters.spanDays;
-    return 1 / Math.sqrt(Math.sqrt(1 + spans));
+    return 1 / Math.sqrt(Math.sqrt(1 + this.#daysApart(id, other) / this.#parameters.spanDays));
+  }
+
+  #daysApart(id: number, other: number): number {
+    return Math.abs(this.#openedDay.get(id) - this.#openedDay.get(other));
   }
 
   #entry(id: number): Entry {
