@@ -20,7 +20,7 @@ import type { Directory } from "../directory.ts";
 import { Clock } from "./clock.ts";
 import { byStanding, leadOf } from "./lead.ts";
 import { isProbablyDone, noticeOf, statusOf } from "./status.ts";
-import { audible, lastHeard, stating } from "./voices.ts";
+import { lastHeard, stating, voicesOf } from "./voices.ts";
 
 export interface TaskSources {
   candidates: Candidate[];
@@ -46,7 +46,7 @@ const LIVE_FOR = 4 * HOUR;
 export function deriveTask(task: TaskSources, { now, zone, directory }: Context): TaskFields & { lead: Candidate } {
   const { overrides } = task;
   const clock = new Clock(now);
-  const voices = audible(task.candidates, task.owner).toSorted(byStanding);
+  const voices = voicesOf(task).toSorted(byStanding);
   const stated = stating(voices);
   const lead = leadOf(stated);
   const heard_at = lastHeard(voices);
@@ -64,7 +64,10 @@ export function deriveTask(task: TaskSources, { now, zone, directory }: Context)
     kind: overrides.kind ?? "ship",
     type: overrides.type ?? typeOf(stated, lead),
     urgency,
-    assignee: overrides.assignee === undefined ? assigneeOf(stated, directory) : overrides.assignee,
+    assignee:
+      overrides.assignee === undefined
+        ? assigneeOf([...stated, ...voices.filter(({ role }) => role === "remark")], directory)
+        : overrides.assignee,
     due,
     estimate_minutes: overrides.estimate_minutes === undefined ? estimateOf(stated) : overrides.estimate_minutes,
     labels: labelsOf(stated, overrides.labels),

@@ -1,4 +1,4 @@
-import { type Candidate, DAY, type Due, type Instant, isClosed, type Status } from "@muster/schema";
+import { type Candidate, DAY, type Due, type Instant, isClosed, isHidden, type Status } from "@muster/schema";
 import type { Clock } from "./clock.ts";
 import { governing, lastHeard, latest, stating } from "./voices.ts";
 
@@ -37,8 +37,9 @@ export function statusOf(task: Handling, voices: Candidate[], { live, hidden, du
 
 /** Someone said "done" or "never mind", and since then nobody has asked again or worked on the task. */
 export function isProbablyDone(voices: Candidate[], touched: Instant | null): boolean {
-  const settled = lastHeard(voices.filter(({ settles, state }) => settles && state !== "dismissed"));
-  const asked = lastHeard(stating(voices).filter(({ settles }) => !settles));
+  const isSettling = ({ settles, state }: Candidate): boolean => state === "done" || (state === "open" && !!settles);
+  const settled = lastHeard(voices.filter(isSettling));
+  const asked = lastHeard(stating(voices).filter((voice) => !isSettling(voice)));
   return settled !== "" && settled >= asked && settled > (touched ?? "");
 }
 
@@ -48,7 +49,7 @@ function nameOf({ source, source_id }: Candidate): string {
 
 export function noticeOf(task: Handling, voices: Candidate[], probablyDone: boolean): string | null {
   if (probablyDone) return "A later reply says that this is done or no longer needed. Close it if that is so.";
-  const deciding = governing(voices).filter(({ marks }) => !marks.ended);
+  const deciding = governing(voices).filter(({ marks, role }) => !marks.ended && !isHidden(role));
   const closed = deciding.find(({ state }) => isClosed(state));
   const open = deciding.find(({ state }) => !isClosed(state));
   if (!closed) return null;

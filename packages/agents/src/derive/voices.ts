@@ -1,7 +1,7 @@
 import { type Candidate, type Instant, isClosed, isHidden } from "@muster/schema";
 
 /** The candidates that may shape a task: on a shared one, private candidates add nothing. */
-export function audible(candidates: Candidate[], owner: string | null): Candidate[] {
+export function voicesOf({ candidates, owner }: { candidates: Candidate[]; owner: string | null }): Candidate[] {
   const heard = candidates.filter((candidate) => candidate.owner === owner || candidate.owner === null);
   return heard.length > 0 ? heard : candidates;
 }

@@ -34,7 +34,7 @@ export interface Wanted {
 
 export const DISMISSAL_STANDS = 30 * DAY;
 /** Texts further apart than this never merge. */
-export const CLOSE_IN_TIME = 5 * DAY;
+export const CLOSE_IN_TIME = 7 * DAY;
 /** An item's version may be this much newer than the talk about it. */
 const STILL_RECENT = 14 * DAY;
 
@@ -54,8 +54,9 @@ function sharedKeys({ marks: { series, print } }: Candidate): string[] {
   return [series, print].filter((key) => key !== undefined);
 }
 
-/** The keys under which a candidate's task is found. */
+/** The keys under which a candidate's task is found. A remark is no evidence, so it has none. */
 export function indexKeys(candidate: Candidate): string[] {
+  if (candidate.role === "remark") return [];
   const { names, references = [] } = candidate.marks;
   return uniq([...names.map(namedKey), ...references.map(({ name }) => namingKey(name)), ...sharedKeys(candidate)]);
 }

@@ -10,9 +10,12 @@ export interface Scene {
   directory: Directory;
 }
 
-/** What ties a candidate to a task. The first three make them one task; the rest link two. */
+/**
+ * What ties a candidate to a task. These make them one: a `copy`, two items of the same `work`, `talk` about it, and a
+ * match of `text`. The rest link two tasks.
+ */
 export interface Bond {
-  kind: "series" | "work" | "talk" | "text" | "related" | "needs" | "needed";
+  kind: "copy" | "work" | "talk" | "text" | "related" | "needs" | "needed";
   task: Task;
   /** The task's candidate at the other end, unless the task itself was named. */
   other?: Candidate;

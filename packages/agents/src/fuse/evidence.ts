@@ -1,19 +1,20 @@
 import type { Candidate } from "@muster/schema";
 import { isClosed } from "@muster/schema";
+import { uniq } from "es-toolkit";
 import { type Bond, canSee, type Scene } from "./bond.ts";
 import { closedAt } from "./ledger.ts";
 import { namingBonds } from "./naming.ts";
 import { threadBonds } from "./threads.ts";
 
-const STRONGEST_FIRST: Bond["kind"][] = ["series", "work", "talk"];
-
 /** A copy of something that is finished is a new piece of work, so only open tasks count. */
 function copyBonds(candidate: Candidate, { ledger, now }: Scene): Bond[] {
   if (isClosed(candidate.state)) return [];
-  return ledger
+  const copies = ledger
     .withKey(candidate.marks.print ?? "")
-    .filter((seat) => canSee(candidate, seat) && !isClosed(seat.candidate.state) && closedAt(seat.task, now) === null)
-    .map(({ task }) => ({ kind: "series", task, reason: "has the same reporter, title and body" }));
+    .filter((seat) => canSee(candidate, seat) && !isClosed(seat.candidate.state));
+  return uniq(copies.map(({ task }) => task))
+    .filter((task) => closedAt(task, now) === null)
+    .map((task) => ({ kind: "copy", task, reason: "has the same reporter, title and body" }));
 }
 
 function reviewBonds(candidate: Candidate, { ledger }: Scene): Bond[] {
@@ -24,9 +25,11 @@ function reviewBonds(candidate: Candidate, { ledger }: Scene): Bond[] {
     .map(({ task }) => ({ kind: "related", task, reason: "a review of it" }));
 }
 
-/** All that ties a candidate to other tasks, short of its text. The order depends on no order of the board's. */
+/** All that ties a candidate to other tasks, short of its text, in an order that the board's own does not affect. */
 export function hardBonds(candidate: Candidate, scene: Scene): Bond[] {
-  return [copyBonds, namingBonds, threadBonds, reviewBonds]
-    .flatMap((find) => find(candidate, scene).sort((a, b) => a.task.id - b.task.id))
-    .sort((a, b) => STRONGEST_FIRST.indexOf(a.kind) - STRONGEST_FIRST.indexOf(b.kind));
+  return [copyBonds, threadBonds, namingBonds, reviewBonds].flatMap((find) =>
+    find(candidate, scene).sort(
+      (a, b) => Number(b.kind === "work") - Number(a.kind === "work") || a.task.id - b.task.id,
+    ),
+  );
 }

@@ -1,15 +1,14 @@
 import { type Candidate, type Instant, isClosed, isHidden, taskKey } from "@muster/schema";
-import { audible, closedBySource } from "../derive/voices.ts";
 import type { Directory } from "../directory.ts";
 import type { Board } from "./board.ts";
-import type { Bond, Scene } from "./bond.ts";
+import type { Scene } from "./bond.ts";
 import { earlierVersion, endEpisode, reopen, startsEpisode, takesEpisode, taskOfSeries } from "./episodes.ts";
 import { hardBonds } from "./evidence.ts";
-import { closedAt, closedByPerson, type Fusion, Ledger, type Seat, type Task } from "./ledger.ts";
+import { closedAt, type Fusion, Ledger, type Seat, type Task } from "./ledger.ts";
 import { canonicalName, taskNumberIn } from "./names.ts";
 import { withoutAmbiguity } from "./naming.ts";
 import { TextMatcher } from "./text.ts";
-import { mayUnite } from "./vetoes.ts";
+import { followSource, isOpenAtSource, link, unite } from "./unite.ts";
 
 export type { Fusion };
 
@@ -23,27 +22,21 @@ export function fuse(candidates: Candidate[], board: Board, context: { now: Inst
   const scene = { ...context, ledger: new Ledger(board) };
   const mutes = board.mutes.filter(({ until }) => until > context.now);
   const stage = { ...scene, text: new TextMatcher(scene), muted: new Set(mutes.map(({ key }) => canonicalName(key))) };
-  let version: Candidate[] = [];
-  for (const [index, candidate] of candidates.entries()) {
-    version.push(candidate);
-    const next = candidates[index + 1];
-    if (next?.signal === candidate.signal && next.at === candidate.at && next.slot !== version[0]?.slot) continue;
-    withdrawGone(candidate.signal, version, stage);
-    for (const part of version) admit(withoutAmbiguity(part, stage), stage);
-    version = [];
+  for (const version of Map.groupBy(candidates, ({ signal, at }) => `${signal} ${at}`).values()) {
+    withdrawGone(version, stage);
+    for (const candidate of version) admit(withoutAmbiguity(candidate, stage), stage);
   }
   return stage.ledger.close();
 }
 
-function withdrawGone(signal: number, version: Candidate[], stage: Stage): void {
+function withdrawGone(version: Candidate[], stage: Stage): void {
   const slots = new Set(version.map(({ slot }) => slot));
-  for (const seat of stage.ledger.ofSignal(signal)) {
-    if (!slots.has(seat.candidate.slot) && !isClosed(seat.candidate.state)) withdraw(seat, stage);
-  }
+  const seats = version.slice(0, 1).flatMap(({ signal }) => stage.ledger.ofSignal(signal));
+  for (const seat of seats) if (!slots.has(seat.candidate.slot)) withdraw(seat, stage);
 }
 
 function withdraw(seat: Seat, stage: Stage): void {
-  replace(seat, { ...seat.candidate, state: "dismissed" }, stage);
+  if (!isClosed(seat.candidate.state)) replace(seat, { ...seat.candidate, state: "dismissed" }, stage);
 }
 
 function admit(candidate: Candidate, stage: Stage): void {
@@ -99,15 +92,6 @@ function replace(seat: Seat, candidate: Candidate, stage: Stage): void {
   if (wasOpen) followSource(seat.task, stage);
 }
 
-function isOpenAtSource(task: Task): boolean {
-  return closedBySource(audible(task.candidates, task.owner)) === null;
-}
-
-/** When its source closes, a task is finished even if a member had accepted or started it. */
-function followSource(task: Task, { ledger }: Stage): void {
-  if (task.overrides.status && !closedByPerson(task) && !isOpenAtSource(task)) ledger.setStatus(task, null);
-}
-
 function arrive(candidate: Candidate, lastEpisode: Task | undefined, stage: Stage): void {
   const { ledger } = stage;
   if (isMuted(candidate, stage)) {
@@ -136,39 +120,4 @@ function standAlone(candidate: Candidate, { ledger, text }: Stage): Task | undef
   else if (isClosed(candidate.state)) ledger.drop(candidate, "It was already finished.");
   else return ledger.create(candidate);
   return undefined;
-}
-
-function isUniting({ kind }: Bond): boolean {
-  return kind === "series" || kind === "work" || kind === "talk" || kind === "text";
-}
-
-/** Follows each bond that no veto stops, and answers the task in which the candidate ends, if any. */
-function unite(candidate: Candidate, start: Task | undefined, bonds: Bond[], stage: Stage): Task | undefined {
-  const { ledger } = stage;
-  let own = start;
-  // Shared tasks come first, so that a private one has no say in how they turn out.
-  for (const bond of bonds
-    .filter(isUniting)
-    .sort((a, b) => Number(a.task.owner !== null) - Number(b.task.owner !== null))) {
-    const task = ledger.task(bond.task.id);
-    if (!task || task === own || !mayUnite(candidate, own, { ...bond, task }, stage)) continue;
-    const wasOpen = [task, own].some((side) => side?.overrides.status && isOpenAtSource(side));
-    if (!own && candidate.owner === null && task.owner !== null) own = ledger.create(candidate);
-    if (own) own = ledger.merge(own, task, bond.reason);
-    else ledger.join(candidate, task, bond.reason);
-    own ??= task;
-    if (wasOpen) followSource(own, stage);
-  }
-  return own;
-}
-
-/** Private candidates make no links: a link follows its task into a shared one, where all would see it. */
-function link(candidate: Candidate, own: Task, bonds: Bond[], { ledger }: Stage): void {
-  if (candidate.owner !== null || candidate.role === "remark") return;
-  for (const { kind, task, other } of bonds) {
-    if (task.owner !== null || other?.role === "remark") continue;
-    if (kind === "needs") ledger.link(own, task, "depends");
-    else if (kind === "needed") ledger.link(task, own, "depends");
-    else ledger.link(own, task, "related");
-  }
 }

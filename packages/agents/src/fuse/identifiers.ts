@@ -10,21 +10,34 @@ const ALTERNATIVE_WORD = new RegExp(String.raw`\b(?:${[...ALTERNATIVE.keys()].jo
 
 /** A number, with the word that it is part of or follows: `db-1`, `invoice 4411`, `v3.2`. A measure is none. */
 const NUMBER =
-  /\d(?<=(?<![\w.-])(?<sort>[a-z][a-z_-]{0,30}?)(?<gap>[-_]?| #?|#)\d)(?:\d|\.\d){0,20}[a-z]?(?![\w%:/]|[.,]\d| (?:%|ms|sec|min|hour|day|week|time|[kmgt]b|am\b|pm\b|percent))/g;
+  /\d(?<=(?<![\w.-])(?<sort>[a-z][a-z_-]{0,30}?)(?<gap>[-_@]?| #?|#)\d)(?:\d|[.-]\d){0,20}(?![\w%:/]|[.,-]\d| (?:%|ms|sec|min|hour|day|week|time|[kmgt]b|am\b|pm\b|percent))/g;
 /** Words after which a number counts or measures, and names nothing. */
 const COUNTING =
-  /^(?:p|sev|x|http|status|code|error|at|to|of|in|on|by|for|from|with|is|are|was|were|has|have|had|a|an|the|and|or|about|over|under|above|below|around|than|last|next|first|since|after|only|all|now|\w+(?:ing|ed|s))$/;
+  /^(?:p|sev|x|http|status|code|error|at|to|of|in|on|by|for|from|with|is|are|was|were|has|have|had|a|an|the|and|or|about|over|under|above|below|around|than|last|next|first|since|after|only|all|now|(?:return|take|get|show|use|hold|need|give|throw|answer|hit|say)s?|\w+(?:ing|ed))$/;
+
+const HOST = /\.(?<=(?<![\w@./-])([a-z\d-]{1,63})\.)(?:[a-z\d-]{1,63}\.){1,5}[a-z]{2,20}\b/g;
+/** A capitalised word in the middle of a sentence.  */
+const PROPER_NAME = /(?<=(?<!\S)\p{Ll}+,? (?:a |the )?)(?:\p{Lu}\p{Ll}+\b ?){1,3}/gu;
+
+export function properNamesIn(text: string): string {
+  return text.match(PROPER_NAME)?.join(" ") ?? "";
+}
 
 function numberedIn(text: string): string[] {
   return [...text.matchAll(NUMBER)].flatMap(({ 0: value, groups: { sort = "", gap = "" } = {} }) => {
-    if (value.includes(".") && (sort === "v" || !COUNTING.test(sort))) return `version=${value}`;
+    const isVersion = value.includes(".") && (sort === "to" || !COUNTING.test(sort) || /\..*\./.test(value));
+    if (isVersion || sort === "v") return `version=${value}`;
     return COUNTING.test(sort) && gap !== "-" ? [] : `${sort}=${value.replace(/^0+(?=\d)/, "")}`;
   });
 }
 
 function identifiersOf(written: string): string[] {
   const text = written.toLowerCase();
-  return [...numberedIn(text), ...(text.match(ALTERNATIVE_WORD) ?? []).flatMap((word) => ALTERNATIVE.get(word) ?? [])];
+  return [
+    ...[...text.matchAll(HOST)].map(({ 0: rest, 1: first }) => `host=${first}${rest}`),
+    ...numberedIn(text),
+    ...(text.match(ALTERNATIVE_WORD) ?? []).flatMap((word) => ALTERNATIVE.get(word) ?? []),
+  ];
 }
 
 function sortOf(identifier: string): string {

@@ -1,6 +1,6 @@
 import { type Candidate, type Instant, isClosed, type Status, type TaskLink } from "@muster/schema";
 import { uniqBy } from "es-toolkit";
-import { audible, closedBySource } from "../derive/voices.ts";
+import { closedBySource, voicesOf } from "../derive/voices.ts";
 import { type Board, type BoardTask, indexKeys } from "./board.ts";
 
 export interface Fusion {
@@ -30,7 +30,7 @@ export function closedByPerson({ overrides: { status } }: Task): boolean {
 
 /** When a task closed, or null while it is open. */
 export function closedAt(task: Task, now: Instant): Instant | null {
-  if (task.overrides.status === undefined) return closedBySource(audible(task.candidates, task.owner));
+  if (task.overrides.status === undefined) return closedBySource(voicesOf(task));
   return closedByPerson(task) ? (task.closed_at ?? now) : null;
 }
 
@@ -120,7 +120,7 @@ export class Ledger {
     }
     into.candidates = into.candidates.concat(from.candidates);
     into.apart = into.apart.concat(from.apart);
-    into.overrides = { ...from.overrides, ...into.overrides };
+
     this.#tasks.delete(from.id);
     this.#redirects.set(from.id, into.id);
     this.#fusion.merged.push({ from: from.id, into: into.id, reason });
@@ -146,7 +146,7 @@ export class Ledger {
       .map((link) =>
         link.kind === "related" && link.task < link.other ? { ...link, task: link.other, other: link.task } : link,
       );
-    const changed = new Set(this.#fusion.statuses.map(({ task }) => this.#survivor(task)));
+    const changed = new Set(this.#fusion.statuses.map(({ task }) => task).filter((id) => this.#tasks.has(id)));
     return {
       ...this.#fusion,
       links: uniqBy(links, ({ task, other, kind }) => `${task} ${other} ${kind}`),

@@ -1,11 +1,11 @@
 import { type Candidate, DAY, isClosed, type Reference, taskKey } from "@muster/schema";
 import { uniqBy } from "es-toolkit";
-import { audible, stating } from "../derive/voices.ts";
+import { stating, voicesOf } from "../derive/voices.ts";
 import { namedKey, namingKey } from "./board.ts";
 import { type Bond, canSee, isTalk, ownersDiffer, type Scene, samePerson } from "./bond.ts";
 import type { Seat } from "./ledger.ts";
 import { answersTo, isBareNumber, taskNumberIn } from "./names.ts";
-import { asksFor, sharedTerms } from "./resemblance.ts";
+import { asksFor, sharedTerms } from "./terms.ts";
 
 type Tie = Pick<Bond, "kind" | "reason">;
 
@@ -22,14 +22,15 @@ function isFault({ kind, type }: Candidate): boolean {
 }
 
 function isAbout(talk: Candidate, item: Candidate, { directory }: Scene): boolean {
-  if (talk.marks.action !== "review" && talk.type !== "review") return item.role !== "review" && asksFor(talk, item);
+  if (talk.role !== "request" || (talk.marks.action !== "review" && talk.type !== "review"))
+    return item.role !== "review" && asksFor(talk, item);
   if (item.role === "review") return samePerson(talk.assignee, item.assignee, directory);
   return item.type === "review" && item.kind !== "pull_request" && !ownersDiffer(talk, item, directory);
 }
 
 /** A link between whole signals says nothing of which of several findings it is meant for. */
 function linkedTalk(talk: Candidate, item: Candidate, single: boolean, scene: Scene): Tie | undefined {
-  const onTopic = sharedTerms(talk, item).length > 0;
+  const onTopic = sharedTerms(talk, item).length >= (single ? 1 : 2);
   if (!onTopic && !(single && talk.marks.sole)) return undefined;
   return single && isAbout(talk, item, scene) ? { kind: "talk", reason: `linked with ${item.source_id}` } : RELATED;
 }
@@ -71,6 +72,7 @@ function resolve(from: Candidate, reference: Reference, { ledger }: Scene): Seat
     .filter((seat) => canSee(from, seat) && names(from, reference, seat.candidate));
   const readings = [
     seats,
+    seats.filter(({ candidate }) => candidate.owner === from.owner),
     seats.filter(({ candidate }) => candidate.source === from.source),
     seats.filter(({ candidate }) => !isClosed(candidate.state)),
   ];
@@ -89,12 +91,11 @@ export function withoutAmbiguity(candidate: Candidate, scene: Scene): Candidate 
 
 function bondToTask(from: Candidate, { relation }: Reference, id: number, { ledger }: Scene): Bond[] {
   const task = ledger.task(id);
-  if (!task || (task.owner !== null && task.owner !== from.owner)) return [];
+  if (!task || relation === "closes" || (task.owner !== null && task.owner !== from.owner)) return [];
   const reason = `names ${taskKey(id)}`;
   if (relation === "depends") return isClosed(from.state) ? [] : [{ kind: "needs", task, reason }];
   if (relation === "fixes") return [{ kind: "work", task, reason }];
-  const about =
-    relation === "about" && stating(audible(task.candidates, task.owner)).some((other) => asksFor(from, other));
+  const about = relation === "about" && stating(voicesOf(task)).some((other) => asksFor(from, other));
   return [{ kind: about ? "talk" : "related", task, reason }];
 }
 
@@ -110,8 +111,9 @@ function outgoing(from: Candidate, reference: Reference, scene: Scene): Bond[] {
 
 function incoming(to: Candidate, { candidate: from, task }: Seat, scene: Scene): Bond[] {
   return (from.marks.references ?? []).flatMap((reference) => {
+    if (!names(from, reference, to)) return [];
     const answered = task.candidates.some((other) => other.signal !== to.signal && names(from, reference, other));
-    const tie = names(from, reference, to) && !answered ? tieOf(from, to, reference, scene) : undefined;
+    const tie = answered ? undefined : tieOf(from, to, reference, scene);
     return tie ? [{ kind: tie.kind === "needs" ? "needed" : tie.kind, reason: tie.reason, task, other: from }] : [];
   });
 }

@@ -86,7 +86,6 @@ export function referencesOf(signal: Signal, finding: Finding, names: string[], 
   const thread = isTalk && signal.thread && signal.thread !== signal.id ? inRelation("thread", [signal.thread]) : [];
   const repository = repositoryOf([...names, ...thread.map(({ name }) => name)]);
   const named = [
-    ...inRelation("closes", finishedTasks(signal, mentions)),
     ...(signal.kind === "pull_request" ? ofPullRequest(signal, mentions) : []),
     ...inRelation("depends", signal.blocked_by),
     ...inRelation("about", isTalk ? subjectOf(mentions) : []),
@@ -95,5 +94,6 @@ export function referencesOf(signal: Signal, finding: Finding, names: string[], 
   ]
     .map(({ name, relation }) => ({ name: isBareNumber(name) ? repository + name : name, relation }))
     .filter(({ name }) => name !== "" && !answersTo(names, name));
-  return uniqBy([...thread, ...named], ({ name }) => name).slice(0, MOST_REFERENCES);
+  const closes = inRelation("closes", finishedTasks(signal, mentions));
+  return [...closes, ...uniqBy([...thread, ...named], ({ name }) => name)].slice(0, MOST_REFERENCES);
 }

@@ -1,80 +1,98 @@
-import { type Candidate, HOUR, isHidden } from "@muster/schema";
-import { identifiersConflict } from "./identifiers.ts";
-import { actionOf } from "./wording.ts";
+import { type Candidate, DAY, HOUR, isHidden } from "@muster/schema";
+import { asksFor, coverage, haveOtherIdentifiers, sharedTerms, type Terms, termsOf } from "./terms.ts";
+import { isSymptom } from "./wording.ts";
 
-/** A candidate's wording, unpacked for comparing. */
-interface Terms {
-  subject: string[];
-  all: Set<string>;
-  symptoms: string[];
-  identifiers: string[];
-}
-
-export const STRONG_MATCH = 0.7;
+export const STRONG_MATCH = 0.75;
 /** Two reports of an outage this close together need only agree on what is down. */
-const SAME_OUTAGE = 6 * HOUR;
-const DISAGREEMENT = 0.15;
-
-const unpacked = new WeakMap<Candidate, Terms>();
-
-function listOf(joined: string | undefined): string[] {
-  return joined ? joined.split(" ") : [];
-}
-
-function isSymptom(term: string): boolean {
-  return term.startsWith("!");
-}
-
-export function termsOf(candidate: Candidate): Terms {
-  const known = unpacked.get(candidate);
-  if (known) return known;
-  const subject = listOf(candidate.marks.subject);
-  const all = [...subject, ...listOf(candidate.marks.detail)];
-  const terms = {
-    subject: subject.filter((term) => !isSymptom(term)),
-    all: new Set(all.filter((term) => !isSymptom(term))),
-    symptoms: all.filter(isSymptom),
-    identifiers: listOf(candidate.marks.identifiers),
-  };
-  unpacked.set(candidate, terms);
-  return terms;
-}
-
-export function sharedTerms(a: Candidate, b: Candidate): string[] {
-  return [...termsOf(a).all.intersection(termsOf(b).all)];
-}
-
-export function nameDifferentThings(a: Candidate, b: Candidate): boolean {
-  return identifiersConflict(termsOf(a).identifiers, termsOf(b).identifiers);
-}
+const SAME_OUTAGE = 4 * HOUR;
+/** How many things two texts must have in common: terms, a symptom, an action, an identifier. */
+const ENOUGH_IN_COMMON = 3;
+/** The share of the shorter text that the other must have, with and without two terms in both titles. */
+const SHARE_IF_TITLED = 0.35;
+const SHARE_IF_UNTITLED = 0.7;
+/** One title is often the other with more detail, so the one that is better covered counts for more. */
+const WEIGHT_OF_BETTER = 0.7;
 
 /** Milliseconds between the spans in which two candidates were current. */
 export function timeBetween(a: Candidate, b: Candidate): number {
   return Math.max(0, Date.parse(a.started) - Date.parse(b.at), Date.parse(b.started) - Date.parse(a.at));
 }
 
-/** Whether `talk` asks for the work that `other` stands for, and not for something beside it such as a post-mortem. */
-export function asksFor(talk: Candidate, other: Candidate): boolean {
-  const { action } = talk.marks;
-  return action === undefined || action === (isHidden(other.role) ? other.marks.action : actionOf(other.title));
+function isOutage({ urgency, type, role }: Candidate): boolean {
+  return urgency === "critical" && type !== "security" && role !== "request";
 }
 
-function isOutage(candidate: Candidate): boolean {
-  return (candidate.urgency === "critical" || candidate.type === "incident") && termsOf(candidate).symptoms.length > 0;
+/** Each names a person, company or product that the other lacks. An outage hits many, so there it means nothing. */
+export function nameDifferentThings(a: Candidate, b: Candidate): boolean {
+  const namesOwn = (ours: Terms, theirs: Terms): boolean => ours.proper.some((name) => !theirs.all.has(name));
+  if (haveOtherIdentifiers(a, b)) return true;
+  return !isOutage(a) && !isOutage(b) && namesOwn(termsOf(a), termsOf(b)) && namesOwn(termsOf(b), termsOf(a));
 }
 
-function coverage(ours: Terms, theirs: Terms): number {
-  return ours.subject.filter((term) => theirs.all.has(term)).length / (ours.subject.length || 1);
+/** The same title with one part swapped, as in "rotate the billing API keys" and "rotate the search API keys". */
+function fillOneTemplate(ours: Terms, theirs: Terms): boolean {
+  const frameOf = (terms: Terms, other: Terms): string =>
+    terms.subject
+      .map((term) => (other.subject.includes(term) ? term : "_"))
+      .join(" ")
+      .replace(/_(?: _)+/g, "_");
+  const frame = frameOf(ours, theirs);
+  return frame.includes("_") && frame === frameOf(theirs, ours);
+}
+
+export function areLookAlikes(a: Candidate, b: Candidate): boolean {
+  return nameDifferentThings(a, b) || fillOneTemplate(termsOf(a), termsOf(b));
+}
+
+/** Work that someone has planned, such as "Verify webhook signatures", is not a fault in the same part. */
+function isPlannedBeside({ role, type, marks }: Candidate, other: Candidate): boolean {
+  if (isHidden(role) || other.marks.action !== undefined || termsOf(other).symptoms.length === 0) return false;
+  return type === "feature" || (marks.action !== undefined && !isSymptom(marks.action));
+}
+
+function areOtherWork(a: Candidate, b: Candidate): boolean {
+  const [ours, theirs] = [a.marks.action, b.marks.action];
+  if (!isHidden(a.role) && !isHidden(b.role) && ours && theirs && ours !== theirs) return true;
+  return !asksFor(a, b) || !asksFor(b, a) || isPlannedBeside(a, b) || isPlannedBeside(b, a);
+}
+
+function isOneOutage(a: Candidate, b: Candidate): boolean {
+  const isGrave = (it: Candidate): boolean => isOutage(it) || it.role === "remark" || it.urgency === "critical";
+  if (!(isOutage(a) && isGrave(b)) && !(isOutage(b) && isGrave(a))) return false;
+  return timeBetween(a, b) <= SAME_OUTAGE && termsOf(a).subject.some((term) => termsOf(b).subject.includes(term));
+}
+
+/** How many of deadline, gravity and day differ. */
+export function disagreements(a: Candidate, b: Candidate): number {
+  const deadlines = a.due !== undefined && b.due !== undefined && a.due.slice(0, 10) !== b.due.slice(0, 10);
+  const gravity = (isOutage(a) || isOutage(b)) && a.urgency !== b.urgency && !isOneOutage(a, b);
+  return [deadlines, gravity, timeBetween(a, b) > DAY].filter(Boolean).length;
+}
+
+/** A few words in common prove little between long texts, or when they are in neither's title. */
+function haveEnoughInCommon(a: Candidate, b: Candidate, sameSymptom: boolean): boolean {
+  const [ours, theirs] = [termsOf(a), termsOf(b)];
+  const shared = sharedTerms(a, b);
+  const sameAction = a.marks.action !== undefined && a.marks.action === b.marks.action;
+  const sameNumber = ours.identifiers.some((it) => /\d$/.test(it) && theirs.identifiers.includes(it));
+  const titled = ours.subject.filter((term) => theirs.subject.includes(term)).length + Number(sameNumber);
+  const longer = Math.max(ours.subject.length, theirs.subject.length);
+  // Planned work comes in families with like titles: one issue for each module, library or release.
+  if (a.kind === "issue" && b.kind === "issue" && !sameSymptom && titled < longer) return false;
+  const share = shared.length / Math.min(ours.all.size, theirs.all.size);
+  const enough = shared.length + Number(sameSymptom || sameAction) + Number(sameNumber) >= ENOUGH_IN_COMMON;
+  return enough && (titled >= ENOUGH_IN_COMMON || share >= (titled > 1 ? SHARE_IF_TITLED : SHARE_IF_UNTITLED));
 }
 
 /** From 0 to 1: how surely two texts tell of one problem. */
 export function resemblance(a: Candidate, b: Candidate): number {
-  if (!asksFor(a, b) || !asksFor(b, a) || nameDifferentThings(a, b)) return 0;
   const [ours, theirs] = [termsOf(a), termsOf(b)];
+  const covered = [coverage(ours, theirs), coverage(theirs, ours)];
+  const fit = WEIGHT_OF_BETTER * Math.max(...covered) + (1 - WEIGHT_OF_BETTER) * Math.min(...covered);
+  if (fit < STRONG_MATCH) return 0;
   const sameSymptom = ours.symptoms.some((symptom) => theirs.symptoms.includes(symptom));
-  if (!sameSymptom && ours.symptoms.length > 0 && theirs.symptoms.length > 0) return 0;
-  const outage = isOutage(a) && isOutage(b) && timeBetween(a, b) <= SAME_OUTAGE;
-  const evidence = Math.min(1, (sharedTerms(a, b).length + Number(sameSymptom) + Number(outage)) / 3);
-  const fit = Math.max(coverage(ours, theirs), coverage(theirs, ours));
-  return fit * evidence - (a.due && b.due && a.due !== b.due ? DISAGREEMENT : 0);
+  const needsSymptom = (ours.symptoms.length > 0 && theirs.symptoms.length > 0) || a.role === "remark";
+  if (needsSymptom && !sameSymptom) return 0;
+  if (areOtherWork(a, b) || areLookAlikes(a, b)) return 0;
+  return haveEnoughInCommon(a, b, sameSymptom) || isOneOutage(a, b) ? fit : 0;
 }

@@ -4,8 +4,8 @@ import { namedKey, namingKey } from "./board.ts";
 import { type Bond, canSee, ownersDiffer, type Scene, samePerson } from "./bond.ts";
 import type { Seat } from "./ledger.ts";
 import { answersTo } from "./names.ts";
-import { byFusionOrder } from "./order.ts";
-import { asksFor, nameDifferentThings, sharedTerms, termsOf } from "./resemblance.ts";
+import { byFusionOrder, compareText } from "./order.ts";
+import { asksFor, haveOtherIdentifiers, sharedTerms, termsOf } from "./terms.ts";
 
 /** A reply with no more terms than this, such as "I'll take a look", leans on its thread for a subject. */
 const LEANS_ON_THREAD = 1;
@@ -25,16 +25,17 @@ function threadMates(candidate: Candidate, { ledger }: Scene): Seat[] {
   return [...root, ...ledger.withKey(namingKey(thread))]
     .filter((seat) => seat.candidate.source === candidate.source && seat.candidate.signal !== candidate.signal)
     .filter((seat) => isIn(thread, seat.candidate) && canSee(candidate, seat))
-    .filter(({ candidate: { role, marks } }) => role !== "remark" && role !== "review" && !marks.ended)
-    .sort((a, b) => byFusionOrder(a.candidate, b.candidate) || a.task.id - b.task.id);
+    .filter(({ candidate: { role, marks } }) => role !== "review" && !marks.ended)
+    .sort((a, b) => byFusionOrder(a.candidate, b.candidate) || compareText(a.candidate.slot, b.candidate.slot));
 }
 
 function addsNothing(reply: Candidate, earlier: Candidate, { directory }: Scene): boolean {
   if (reply.role === "remark") return true;
-  if (nameDifferentThings(reply, earlier) || CHANGES_SUBJECT.test(reply.quote)) return false;
-  if (reply.role === "report") return earlier.marks.action === undefined || sharedTerms(reply, earlier).length > 0;
+  if (haveOtherIdentifiers(reply, earlier) || CHANGES_SUBJECT.test(reply.quote)) return false;
+  if (reply.role === "report")
+    return earlier.role !== "request" || !earlier.marks.action || sharedTerms(reply, earlier).length > 0;
   if (!asksFor(reply, earlier) || (isHidden(earlier.role) && ownersDiffer(reply, earlier, directory))) return false;
-  const { subject } = termsOf(reply);
+  const subject = reply.marks.subject ? termsOf(reply).subject : [];
   const fresh = subject.filter((term) => !termsOf(earlier).all.has(term));
   return fresh.length <= Math.max(LEANS_ON_THREAD, subject.length / 2);
 }
@@ -56,9 +57,12 @@ export function threadBonds(candidate: Candidate, scene: Scene): Bond[] {
   const same = mates.filter(({ candidate: mate }) =>
     isReply ? addsNothing(candidate, mate, scene) : addsNothing(mate, candidate, scene),
   );
-  const closest = isReply ? [maxBy(same, (mate) => affinity(candidate, mate.candidate, scene))] : same;
+  const audiences = [...Map.groupBy(same, ({ task }) => task.owner).values()];
+  const closest = isReply
+    ? audiences.map((seats) => maxBy(seats, (mate) => affinity(candidate, mate.candidate, scene)))
+    : same;
   // Linking each task to the thread's first is enough, and keeps a long thread's links few.
-  const linked = isReply ? mates.slice(0, 1) : mates;
+  const linked = isReply ? mates.filter(({ task }) => task.owner === null).slice(0, 1) : mates;
   return [
     ...closest.filter((seat) => seat !== undefined).map((seat) => bond("talk", seat)),
     ...linked.map((seat) => bond("related", seat)),

@@ -1,5 +1,5 @@
 import { type Candidate, type Instant, isClosed, isHidden } from "@muster/schema";
-import { audible, closedBySource, stating } from "../derive/voices.ts";
+import { closedBySource, stating, voicesOf } from "../derive/voices.ts";
 import type { Bond, Scene } from "./bond.ts";
 import { closedAt, closedByPerson, type Task } from "./ledger.ts";
 
@@ -24,12 +24,12 @@ function holdsIssue(candidates: Candidate[]): boolean {
 }
 
 function wouldHideWork(candidate: Candidate, ours: Candidate[], theirs: Candidate[], bond: Bond): boolean {
-  if (bond.kind === "series") return false;
+  if (bond.kind === "copy") return false;
   if (bond.kind === "work") {
     const [ourOthers, theirOthers] = [ours.filter((it) => it !== candidate), theirs.filter((it) => it !== bond.other)];
     return shareTracker(ourOthers, theirs) || shareTracker(ours, theirOthers);
   }
-  const itemsMatch = bond.kind === "text" && candidate.role === "item" && bond.other?.role === "item";
+  const itemsMatch = bond.kind === "text" && candidate.kind === "issue" && bond.other?.kind === "issue";
   return shareTracker(ours, theirs) || (!itemsMatch && holdsIssue(ours) && holdsIssue(theirs));
 }
 
@@ -51,22 +51,11 @@ function closureForbids(
   const ourClosing = own ? closedAt(own, now) : closedBySource(ours);
   const theirClosing = closedAt(bond.task, now);
   if (ourClosing !== null && theirClosing !== null) return false;
-  if (own && closedByPerson(own)) return true;
+  if ((own && closedByPerson(own)) || (theirClosing !== null && ours.some(({ role }) => role === "capture")))
+    return true;
   if (closedByPerson(bond.task) && (own || !ours.every(({ role }) => isHidden(role)))) return true;
   return (
-    bond.kind !== "work" &&
-    bond.kind !== "series" &&
-    (cameUpAfter(theirClosing, ours) || cameUpAfter(ourClosing, theirs))
-  );
-}
-
-/** A merge moves a task's overrides, and what a member wrote on a private task must stay private. */
-function wouldPublish(task: Task | undefined, into: string | null): boolean {
-  return (
-    task !== undefined &&
-    task.owner !== into &&
-    into === null &&
-    Object.keys(task.overrides).some((field) => field !== "status")
+    bond.kind !== "work" && bond.kind !== "copy" && (cameUpAfter(theirClosing, ours) || cameUpAfter(ourClosing, theirs))
   );
 }
 
@@ -76,8 +65,8 @@ export function mayUnite(candidate: Candidate, own: Task | undefined, bond: Bond
   const owner = own ? own.owner : candidate.owner;
   if (candidate.owner !== null && owner === null && task.owner === null) return false;
   if (candidate.role === "remark") return !own && (task.owner === null || task.owner === owner);
-  if (wouldPublish(task, owner) || wouldPublish(own, task.owner) || (own && ledger.keptApart(own, task))) return false;
-  const ours = own ? audible(own.candidates, own.owner) : [candidate];
-  const theirs = audible(task.candidates, task.owner);
+  if (own && ledger.keptApart(own, task)) return false;
+  const ours = own ? voicesOf(own) : [candidate];
+  const theirs = voicesOf(task);
   return !wouldHideWork(candidate, ours, theirs, bond) && !closureForbids(ours, own, theirs, bond, now);
 }

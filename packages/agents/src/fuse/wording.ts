@@ -1,25 +1,36 @@
 import { type Finding, isHidden, type Marks, type Signal } from "@muster/schema";
 import { uniq } from "es-toolkit";
+import { isVerb } from "../extract/verbs.ts";
 import { words } from "../similar/words.ts";
-import { identifiersIn } from "./identifiers.ts";
-import { ACTIONS, COMMONPLACE, DEALING, PHRASES, SYMPTOMS, SYNONYMS } from "./vocabulary.ts";
+import { identifiersIn, properNamesIn } from "./identifiers.ts";
+import { ACTIONS, COMMONPLACE, DEALING, PHRASES, TERMS } from "./vocabulary.ts";
+
+type Wording = Pick<Marks, "subject" | "detail" | "identifiers" | "proper" | "action">;
 
 /** A text says what it is about in its opening words. Logs and traces further down only blur that. */
-const OPENING_CHARACTERS = 240;
-const NOT_PROSE = /https?:\/\/\S+|@[\w.-]+/g;
+const OPENING_CHARACTERS = 160;
+const NOT_PROSE = /https?:\/\/\S+|@[\w.-]+|\b[A-Z]{3,10}-\d{2,9}\b/g;
+const PHRASE = new RegExp(String.raw`\b(?:${PHRASES.map(([pattern]) => `(${pattern})`).join("|")})\b`, "gi");
 
-type Wording = Pick<Marks, "subject" | "detail" | "identifiers" | "action">;
+export function isSymptom(term: string): boolean {
+  return term.startsWith("!");
+}
+
+function meaningOf(_phrase: string, ...groups: unknown[]): string {
+  return PHRASES[groups.findIndex(Boolean)]?.[1] ?? "";
+}
 
 function termsIn(text: string): string[] {
-  const plain = PHRASES.reduce((prose, [phrase, word]) => prose.replace(phrase, word), text.replace(NOT_PROSE, " "));
-  const terms = words(plain).map((word) => SYMPTOMS.get(word) ?? SYNONYMS.get(word) ?? word);
-  return uniq(terms.filter((term) => !COMMONPLACE.has(term) && !/^\d|^[a-z]$/.test(term)));
+  const telling = words(text.replace(NOT_PROSE, " ").replace(PHRASE, meaningOf)).filter(
+    (word) => !COMMONPLACE.has(word) && !/^\d|^[a-z]$/.test(word),
+  );
+  return uniq(telling.map((word) => TERMS.get(word) ?? word));
 }
 
 /** A request's title opens with its verb. */
-export function actionOf(title: string): string | undefined {
-  const verb = words(title.slice(0, 40))[0];
-  return verb === undefined || DEALING.has(verb) ? undefined : (ACTIONS.get(verb) ?? verb);
+function actionIn(verb: string): string | undefined {
+  const [stem] = words(verb);
+  return stem === undefined || DEALING.has(stem) ? undefined : (ACTIONS.get(stem) ?? TERMS.get(stem) ?? stem);
 }
 
 function openingOf(signal: Signal, finding: Finding, sole: boolean): string {
@@ -30,15 +41,36 @@ function openingOf(signal: Signal, finding: Finding, sole: boolean): string {
   return heading + passage.slice(0, 2 * OPENING_CHARACTERS);
 }
 
+/** What a title is about: a request without its verb, and a report without what follows from it. */
+function subjectIn(title: string, { role }: Finding, verb: string): string[] {
+  if (role === "request") return termsIn(title.slice(verb.length));
+  const clause = isHidden(role) ? termsIn(title.split(/, |\. /, 1)[0] ?? "") : [];
+  return clause.some(isSymptom) && !clause.every(isSymptom) ? clause : termsIn(title);
+}
+
+/** Who asks whom is no part of the matter. */
+function partiesOf({ author = "" }: Signal, { role, assignee = "" }: Finding): string[] {
+  return isHidden(role) ? words(`${assignee.split("@", 1)[0]} ${author.split("@", 1)[0]}`.slice(0, 100)) : [];
+}
+
 export function wordingOf(signal: Signal, finding: Finding, sole: boolean): Wording {
-  const title = finding.title.slice(0, OPENING_CHARACTERS);
+  const title = finding.title;
   const opening = openingOf(signal, finding, sole);
-  const subject = termsIn(title);
-  const detail = termsIn(opening).filter((term) => !subject.includes(term));
+  const verb = /^[A-Za-z-]*/.exec(title)?.[0] ?? "";
+  const subject = subjectIn(title, finding, verb);
+  const asks =
+    finding.role === "request" ||
+    (!isHidden(finding.role) && signal.kind !== "alert" && !subject.some(isSymptom) && isVerb(verb.toLowerCase()));
+  const parties = partiesOf(signal, finding);
+
+  const known = new Set([...subject, ...parties, ...(finding.role === "request" ? termsIn(verb) : [])]);
+  const detail = termsIn(isHidden(finding.role) ? `${opening}\n${title}` : opening).filter((term) => !known.has(term));
+  const proper = termsIn(properNamesIn(`${title}\n${opening}`)).filter((term) => !parties.includes(term));
   return {
     subject: subject.join(" "),
     detail: detail.join(" "),
     identifiers: identifiersIn(title, opening).join(" ") || undefined,
-    action: finding.role === "request" ? actionOf(title) : undefined,
+    proper: proper.join(" ") || undefined,
+    action: asks ? actionIn(verb) : undefined,
   };
 }

@@ -1,0 +1,104 @@
+import { tiers } from "@muster/schema";
+import { describe, expect, it } from "vitest";
+import { alert, chat, Desk, directory, hour, issue, permutations } from "../fuse/fuse.fixture.ts";
+import { deriveTask } from "./derive.ts";
+
+function derive(signals, hours = 1, more = {}) {
+  const desk = new Desk();
+  const candidates = signals.flatMap((signal) => desk.candidatesOf(signal));
+  const task = { candidates, overrides: {}, owner: null, blocked: false, held: false, touched_at: null, ...more };
+  return deriveTask(task, { now: hour(hours), zone: "UTC", directory });
+}
+
+const bug = issue("i", "Totals ignore coupons", { urgency: "low", due: "2027-03-09", labels: ["cart"] });
+const request = chat("m", "@ravi can you archive the landing pages? This is urgent");
+
+describe("a task of several sources", () => {
+  it("has the highest urgency, the earliest deadline and the most telling title, in any order", () => {
+    const signals = [
+      bug,
+      issue("j", "Please fix this issue", {
+        at: hour(-1),
+        assignee: "mina@example.com",
+        due: "2027-03-09T10:00:00.000Z",
+      }),
+      alert("a", "RevenueDip", { urgency: "high", labels: ["billing"] }),
+    ];
+    for (const order of permutations(signals)) {
+      expect(derive(order)).toMatchObject({
+        title: bug.title,
+        urgency: "high",
+        due: "2027-03-09T10:00:00.000Z",
+        assignee: "mina",
+        labels: ["billing", "cart"],
+        opened_at: hour(-1),
+      });
+    }
+  });
+
+  it("keeps a stated low priority against talk that states none", () => {
+    expect(derive([bug, chat("m", "@ravi can you look into the totals?")]).urgency).toBe("low");
+  });
+
+  it("stays open, and says so, until its last item closes", () => {
+    const { status, notice } = derive([bug, alert("a", "RevenueDip", { state: "done" })]);
+    expect([status, notice]).toEqual(["todo", "monitor a is closed, but tracker i is still open."]);
+  });
+
+  it("is done with its item, held or not, once its prerequisites are", () => {
+    const signals = [{ ...bug, state: "done" }, request];
+    expect(derive(signals, 1, { held: true })).toMatchObject({ status: "done", tier: tiers.closed, changes_at: null });
+    expect(derive(signals, 1, { blocked: true })).toMatchObject({
+      status: "todo",
+      notice: expect.stringContaining("prerequisites"),
+    });
+  });
+});
+
+it("what a member set wins, also when that is nothing", () => {
+  const overrides = { title: "Coupons", status: "backlog", due: null, labels: { cart: false, q1: true }, pinned: true };
+  expect(derive([bug], 1, { overrides })).toMatchObject({
+    title: "Coupons",
+    status: "backlog",
+    due: null,
+    labels: ["q1"],
+    tier: tiers.pinned,
+  });
+});
+
+describe("as time passes", () => {
+  it("a critical report is live for four hours, and a firing alert until it ends", () => {
+    const report = chat("m", "Checkout is down for everyone");
+    expect(derive([report], 1)).toMatchObject({ status: "todo", tier: tiers.live, changes_at: hour(4) });
+    expect(derive([report], 4).tier).toBe(tiers.critical);
+    expect(derive([alert("a", "Checkout is down", { urgency: "critical" })], 999).tier).toBe(tiers.live);
+  });
+
+  it("a live outage leaves the backlog in which its issue sat", () => {
+    const signals = [{ ...bug, state: "backlog" }, chat("m", "Checkout is down for everyone")];
+    expect(derive(signals)).toMatchObject({ status: "todo", tier: tiers.live });
+  });
+
+  it("urgency from words drops one step after three quiet days, and a source's never", () => {
+    expect(derive([request], 71)).toMatchObject({ urgency: "high", changes_at: hour(72) });
+    expect(derive([request], 200).urgency).toBe("medium");
+    expect(derive([{ ...bug, urgency: "high" }], 200).urgency).toBe("high");
+  });
+
+  it("a hidden task moves to the backlog 14 days after it was last touched or due", () => {
+    expect(derive([request], 14 * 24).status).toBe("backlog");
+    expect(derive([request], 14 * 24, { touched_at: hour(24) })).toMatchObject({
+      status: "todo",
+      changes_at: hour(15 * 24),
+    });
+    expect(derive([{ ...request, due: "2027-03-30" }], 14 * 24).status).toBe("todo");
+  });
+});
+
+it("a task is probably done after a later done, until someone asks again or works on it", () => {
+  const done = chat("r", "Done", { thread: "m", at: hour(0.5) });
+  expect(derive([request, done]).probably_done).toBe(true);
+  expect(derive([request, done, { ...request, id: "n", at: hour(0.7) }]).probably_done).toBe(false);
+  expect(derive([request, done], 1, { touched_at: hour(0.7) }).probably_done).toBe(false);
+  expect(derive([bug, done]).probably_done).toBe(false);
+});

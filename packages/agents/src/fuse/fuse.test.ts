@@ -1,0 +1,335 @@
+import * as fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { indexKeys } from "./board.ts";
+import { alert, capture, chat, Desk, hour, issue, mail, permutations, pull } from "./fuse.fixture.ts";
+
+const totals = issue("shop/cart#12", "Totals ignore coupons", { url: "https://example.com/shop/cart/issues/12" });
+const banner = issue("shop/cart#13", "Banner overlaps the menu");
+const ask = chat("m1", "@ravi can you renew the staging licence by Friday?", { author: "mina" });
+const reply = (id, text, more = {}) => chat(id, text, { thread: "m1", author: "ravi", at: hour(0.5), ...more });
+
+describe("in whatever order they arrive", () => {
+  it.each([
+    ["a message and the issue whose number it names", [totals, chat("m", "@ravi can you look into #12 today?")]],
+    [
+      "a message and the issue whose URL it names",
+      [totals, chat("m", "@ravi please fix https://example.com/shop/cart/issues/12#c4.")],
+    ],
+    [
+      "a message and the issue whose key it names",
+      [issue("7", "Totals ignore coupons", { keys: ["CART-7"] }), chat("m", "@ravi can you fix cart-7 today?")],
+    ],
+    [
+      "a pull request and the issue that its text fixes",
+      [totals, pull("shop/cart#20", "Apply discounts", { body: "Fixes #12" })],
+    ],
+    [
+      "a pull request and the issue that opens its title",
+      [issue("CART-7", "Totals ignore coupons"), pull("p", "[CART-7] Apply discounts")],
+    ],
+    [
+      "an incident, its bug and the fix",
+      [
+        alert("INC-1", "Revenue dip", { links: ["shop/cart#12"] }),
+        totals,
+        pull("p", "Apply discounts", { fixes: ["shop/cart#12"] }),
+      ],
+    ],
+    [
+      "the alerts of one group",
+      [alert("a", "Disk full on db-1", { group: "disk" }), alert("b", "Disk full on db-2", { group: "disk" })],
+    ],
+    ["one report filed twice", ["1", "2"].map((id) => issue(id, "Help", { body: "It broke.", author: "sam" }))],
+    [
+      "four tellings of an outage",
+      [
+        alert("a", "CheckoutErrorRateHigh", { body: "64% of requests get a 5xx.", urgency: "critical" }),
+        chat("m", "Checkout is down, customers get an error page"),
+        issue("i", "Checkout fails with 502 at the payment step", { urgency: "critical" }),
+        issue("j", "Checkout outage", { source: "status", urgency: "critical" }),
+      ],
+    ],
+    [
+      "a request and an issue in other words",
+      [
+        issue("i", "CSV export times out for large accounts"),
+        chat("m", "@ravi could you look into the CSV export? It keeps timing out for the big accounts"),
+      ],
+    ],
+  ])("%s are one task", (_, signals) => {
+    for (const order of permutations(signals)) {
+      expect(new Desk().add(...order).groups).toEqual([
+        signals
+          .map(({ id }) => id)
+          .sort()
+          .join(" "),
+      ]);
+    }
+  });
+
+  it.each([
+    ["an issue and a mention in passing", [totals, chat("m", "@ravi after #12, can you look into the wishlist page?")]],
+    [
+      "an issue and a request for other work on it",
+      [totals, chat("m", "@ravi can you write the post-mortem for #12?")],
+    ],
+    ["an issue and a request to add tests for it", [totals, chat("m", "@ravi can you add regression tests for #12?")]],
+    ["two issues and a message that names both", [totals, banner, chat("m", "@ravi can you look into #12 and #13?")]],
+    [
+      "two issues and a pull request that fixes both",
+      [totals, banner, pull("shop/cart#20", "Tidy up", { body: "Fixes #12, #13" })],
+    ],
+    [
+      "two bugs and an incident that links both",
+      [totals, banner, alert("INC-1", "Revenue dip", { links: [totals.id, banner.id] })],
+    ],
+    [
+      "a feature and an incident that links it",
+      [
+        issue("F-1", "Payment webhooks", { type: "feature" }),
+        alert("INC-1", "Payment webhooks failing", { links: ["F-1"] }),
+      ],
+    ],
+    ["a request and different work in its thread", [ask, reply("m2", "@noor can you roll back the billing release?")]],
+  ])("%s are linked and kept apart", (_, signals) => {
+    for (const order of permutations(signals)) {
+      const desk = new Desk().add(...order);
+      expect(desk.groups).toHaveLength(signals.length);
+      expect(desk.links.map(({ kind }) => kind)).toEqual(signals.slice(1).map(() => "related"));
+    }
+  });
+
+  it("a task depends on what blocks it", () => {
+    for (const order of permutations([totals, { ...banner, blocked_by: ["#12"] }])) {
+      const desk = new Desk().add(...order);
+      const titles = desk.links.map(({ task, kind, other }) => [
+        desk.fields(task).title,
+        kind,
+        desk.fields(other).title,
+      ]);
+      expect(titles).toEqual([[banner.title, "depends", totals.title]]);
+    }
+  });
+
+  it("a request to review a pull request is that reviewer's review", () => {
+    const change = pull("shop/cart#20", "Apply discounts", { reviewers: ["mina@example.com", "ravi"] });
+    for (const order of permutations([change, chat("m", "@mina can you review PR #20 today?")])) {
+      expect(new Desk().add(...order).groups).toEqual([
+        "m shop/cart#20:mina@example.com",
+        "shop/cart#20",
+        "shop/cart#20:ravi",
+      ]);
+    }
+  });
+});
+
+describe("look-alikes stay apart", () => {
+  const request = (id, work, more = {}) => chat(id, `@ravi can you ${work}?`, more);
+
+  it.each([
+    ["fix the replication lag on db-1", "fix the replication lag on db-2"],
+    ["resend the corrected VAT invoice 4411", "resend the corrected VAT invoice 4412"],
+    ["backport the parser patch to 3.2", "backport the parser patch to 3.3"],
+    ["add a build image for CentOS 7", "add a build image for CentOS 8"],
+    ["fix the launch crash of the reader on Android", "fix the launch crash of the reader on iOS"],
+    ["renew the certificate for api.shop.example.com", "renew the certificate for admin.shop.example.com"],
+    ["give Priya access to the analytics warehouse", "give Mateo access to the analytics warehouse"],
+    ["rotate the billing gateway signing keys", "rotate the search gateway signing keys"],
+    ["review the billing migration plan", "write the billing migration plan"],
+  ])("%s, and %s", (one, other) => {
+    expect(new Desk().add(request("a", one), request("b", other)).groups).toEqual(["a", "b"]);
+    expect(new Desk().add(request("a", one), request("b", one)).groups).toEqual(["a b"]);
+  });
+
+  it("two items of one tracker, even through a message that fits both", () => {
+    const title = "Invoice export fails for annual plans";
+    const desk = new Desk().add(
+      issue("1", title),
+      issue("2", title),
+      chat("m", "The invoice export is failing for annual plans"),
+    );
+    expect(desk.groups).toEqual(["1", "2", "m"]);
+  });
+
+  it("the same words weeks apart", () => {
+    const work = "rotate the gateway signing keys";
+    expect(new Desk().add(request("a", work), request("b", work, { at: hour(24 * 10) })).groups).toEqual(["a", "b"]);
+  });
+
+  it("a number that two repositories both have, and an order's number", () => {
+    const twins = [totals, issue("shop/site#12", "Logo is blurry")];
+    expect(new Desk().add(...twins, request("m", "look into #12"), issue("shop/app#12", "Icon")).groups).toHaveLength(
+      4,
+    );
+    expect(new Desk().add(totals, request("m", "look into order #12")).groups).toHaveLength(2);
+  });
+
+  it("the same issue filed in two repositories", () => {
+    const filed = ["a/b#1", "a/c#1"].map((id) => issue(id, "Add a licence", { author: "sam" }));
+    expect(new Desk().add(...filed).groups).toHaveLength(2);
+  });
+
+  it("tasks that a person has split", () => {
+    const desk = new Desk().add(totals, pull("shop/cart#20", "Apply discounts"));
+    desk.tasks.get(1).apart = [2];
+    expect(desk.add(pull("shop/cart#20", "Apply discounts", { body: "Fixes #12", at: hour(1) })).groups).toHaveLength(
+      2,
+    );
+  });
+});
+
+describe("a reply", () => {
+  it("joins its thread's task, and starts none elsewhere", () => {
+    const desk = new Desk().add(ask, reply("m2", "Thanks!"), chat("m3", "Thanks!"));
+    expect(desk.groups).toEqual(["m1 m2"]);
+    expect(desk.dropped).toHaveLength(1);
+  });
+
+  it("that says done settles only its speaker's task", () => {
+    const other = reply("m2", "@noor can you roll back the billing release?");
+    const desk = new Desk().add(ask, other, reply("m3", "Done", { author: "noor", at: hour(0.7) }));
+    expect([1, 2].map((id) => desk.fields(id).probably_done)).toEqual([false, true]);
+  });
+
+  it("that takes the work gives the task its owner", () => {
+    const desk = new Desk().add(chat("m1", "The invoice export is failing"), reply("m2", "I'll take a look"));
+    expect(desk.fields(1).assignee).toBe("ravi");
+  });
+});
+
+describe("captures", () => {
+  it("share a task by key, and a key is its sender's", () => {
+    const desk = new Desk().add(
+      capture("a", "Backup failed", "k"),
+      capture("b", "Still nothing", "k"),
+      capture("c", "Printer jam", "k", { author: "ravi" }),
+    );
+    expect(desk.groups).toEqual(["a b", "c"]);
+  });
+
+  it("with different keys, or added by hand, never merge on their text", () => {
+    const text = "Nightly billing backup failed";
+    const byHand = (id) => capture(id, text, undefined, { source: "muster" });
+    expect(
+      new Desk().add(capture("a", text, "k"), capture("b", text, "l"), byHand("c"), byHand("d")).groups,
+    ).toHaveLength(4);
+  });
+
+  it("start a linked task once their key's task has closed", () => {
+    const desk = new Desk().add(capture("a", "Nightly billing backup failed", "k")).setStatus(1, "done");
+    desk.add(capture("b", "Nightly billing backup failed", "k", { at: desk.now }));
+    expect(desk.statuses).toEqual(["done", "todo"]);
+    expect(desk.links).toContainEqual({ task: 2, other: 1, kind: "episode" });
+  });
+});
+
+describe("private mail", () => {
+  const secret = (id, text, to = "mina") => mail(id, text, { private: true, to: [to], author: "sam@example.org" });
+  const urgent = "Can you fix shop/cart#12 urgently, by tomorrow?";
+
+  it("joins a shared task in either order, and adds nothing to it", () => {
+    const { lead: _, ...alone } = new Desk().add(totals).fields(1);
+    for (const order of permutations([totals, secret("s", urgent)])) {
+      const desk = new Desk().add(...order);
+      const [task] = desk.tasks.values();
+      expect([desk.groups, task.owner]).toEqual([["s shop/cart#12"], null]);
+      expect(desk.fields(task.id)).toMatchObject(alone);
+    }
+  });
+
+  it("never joins another member's", () => {
+    const text = "Can you send the signed vendor contract?";
+    expect(new Desk().add(secret("a", text), secret("b", text, "ravi"), secret("c", text)).groups).toEqual([
+      "a c",
+      "b",
+    ]);
+  });
+
+  it("neither joins nor links two shared tasks", () => {
+    const bridge = secret(
+      "s",
+      "Can you fix shop/cart#12? The invoice export is failing for annual plans since shop/cart#13.",
+    );
+    for (const order of permutations([
+      totals,
+      banner,
+      bridge,
+      chat("m", "The invoice export is failing for annual plans"),
+    ])) {
+      const desk = new Desk().add(...order);
+      expect([...desk.tasks.values()].filter(({ owner }) => owner === null)).toHaveLength(3);
+      expect(desk.links).toEqual([]);
+    }
+  });
+});
+
+describe("the board", () => {
+  it("stays empty for an import from one tracker", () => {
+    const desk = new Desk().add(totals);
+    expect(desk.boardFor(desk.candidatesOf(banner)).tasks).toEqual([]);
+  });
+
+  it("has few and short keys, however long the signal", () => {
+    const body = Array.from(
+      { length: 100_000 },
+      (_, n) => `see LOG-${n} https://example.com/issues/${"x".repeat(40)}`,
+    ).join(" ");
+    const keys = new Desk().candidatesOf(issue("i".repeat(5000), "Log", { body })).flatMap(indexKeys);
+    expect(keys.length).toBeLessThan(25);
+    expect(keys.filter((key) => key.length >= 200)).toEqual([]);
+  });
+
+  it("gives the same tasks slice by slice as all at once", () => {
+    const number = fc.integer({ min: 1, max: 5 });
+    const topic = fc.constantFrom("invoice export", "login form on db-1", "login form on db-2", "checkout");
+    const signal = fc
+      .tuple(
+        fc.nat(10),
+        number,
+        number,
+        topic,
+        fc.constantFrom(0, 1, 2, 30, 200, 600),
+        fc.constantFrom("open", "open", "done"),
+      )
+      .map(([shape, n, m, thing, hours, state]) => (id) => {
+        const at = hour(hours);
+        return [
+          issue(`a/b#${n}`, `The ${thing} fails`, { at, state, blocked_by: [`#${m}`], author: "sam" }),
+          issue(`JOB-${n}`, `The ${thing} fails`, { at, state, source: "jira", links: [`a/b#${m}`] }),
+          pull(`a/b#1${n}`, "Mend it", { at, state, body: `Fixes ${m > 3 ? "MU-" : "#"}${m}`, reviewers: ["mina"] }),
+          alert(`A-${n}`, `The ${thing} is down`, {
+            at,
+            state,
+            urgency: "critical",
+            links: [`JOB-${m}`],
+            group: m > 3 ? "g" : undefined,
+          }),
+          chat(`t${n}`, `The ${thing} is failing`, { at, author: "sam" }),
+          chat(id, `@ravi can you look into ${m > 3 ? "MU-" : "#"}${n}?`, { at }),
+          chat(id, `@mina can you review #1${n}?`, { at, thread: `t${m}` }),
+          chat(id, "Done", { at, thread: `t${n}` }),
+          chat(id, `@ravi can you fix the ${thing}?`, { at, thread: `t${n}` }),
+          mail(id, `The ${thing} is failing, can you fix JOB-${n}?`, {
+            at,
+            private: true,
+            to: [m > 2 ? "mina" : "ravi"],
+          }),
+          capture(id, `The ${thing} is failing`, m > 2 ? `k${n}` : undefined, { at }),
+        ][shape];
+      });
+    const outcome = ({ rows, links, tasks }) => ({
+      rows,
+      tasks,
+      links: links.map((link) => JSON.stringify(link)).sort(),
+    });
+    fc.assert(
+      fc.property(fc.array(signal, { minLength: 8, maxLength: 25 }), (makers) => {
+        const signals = [
+          ...new Map(makers.map((make, n) => make(`s${n}`)).map((it) => [`${it.id} ${it.at}`, it])).values(),
+        ];
+        expect(outcome(new Desk().add(...signals))).toEqual(outcome(new Desk().addAtOnce(signals)));
+      }),
+      { seed: 1, numRuns: 150 },
+    );
+  });
+});
