@@ -153,6 +153,13 @@ test("a new member takes over the tasks of their alias", async () => {
   );
 });
 
+test("a live incident that is assigned to no member is in the triage owner's plan", async () => {
+  const muster = await startMuster();
+  await muster.join("ravi");
+  await muster.run([alert({ urgency: "critical", assignee: "oncall-rota" })]);
+  expect((await muster.api("plan_show", {})).slots[0]).toMatchObject({ task_id: "MU-1" });
+});
+
 test("a private signal makes a task for its owner alone, and adds nothing to a shared task", async () => {
   const muster = await startMuster();
   const ravi = await muster.join("ravi");

@@ -66,8 +66,9 @@ function ownTasks({ tasks, member, members, settings }: PlanRequest): PlanTask[]
   return tasks.filter((task) => {
     if (isClosed(task.status) || task.status === "triage" || task.probably_done) return false;
     const owner = task.holder ?? task.assignee;
-    if (owner !== null) return owner === member.name;
-    return unassigned === "all" || (unassigned === "live" && task.tier === tiers.live);
+    // Someone who is no member has no plan, and a live incident must be in somebody's.
+    if (task.tier === tiers.live && !members.some(({ name }) => name === owner)) return unassigned !== "none";
+    return owner === null ? unassigned === "all" : owner === member.name;
   });
 }
 

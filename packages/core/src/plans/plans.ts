@@ -69,7 +69,7 @@ export async function planPeople(context: Context, taskIds: number[] | "everyone
 async function concernedBy({ sql }: Context, team: Team, people: Member[], ids: number[]): Promise<Member[]> {
   const rows = await sql<{ name: string | null }[]>`
     select distinct coalesce(holder, assignee) as name from tasks where id = any(${ids})`;
-  const names = new Set(rows.map(({ name }) => name));
+  const names = new Set(rows.map(({ name }) => (name && team.directory(name)) ?? null));
   return people.filter(
     (member) =>
       names.has(member.name) || (names.has(null) && takesUnassigned(member, team.members, team.settings) !== "none"),

@@ -38,8 +38,10 @@ export async function loadPlanRequest(
   const unassigned = takesUnassigned(member, members, settings);
   const open = sql`closed_at is null and ${visible(context, "tasks")}`;
   const owners = [sql`assignee = ${member.name}`];
-  if (unassigned !== "none")
-    owners.push(sql`assignee is null and tier <= ${unassigned === "all" ? tiers.backlog : tiers.live}`);
+  if (unassigned === "all") owners.push(sql`assignee is null and tier > ${tiers.live}`);
+  if (unassigned !== "none") {
+    owners.push(sql`tier = ${tiers.live} and (assignee = any(${members.map(({ name }) => name)})) is not true`);
+  }
   const isReady = sql`status = 'todo' and holder is null and waiting_on is null and not probably_done
     and (start_at is null or start_at <= ${now}) and cardinality(${openPrerequisites(sql)}) = 0`;
   const due = dueWindow(date);
