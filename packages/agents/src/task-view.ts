@@ -21,7 +21,10 @@ export interface TaskRecord extends TaskFields {
   version: number;
   owner: string | null;
   overrides: Overrides;
+  parent?: number | null;
+  skills?: string[];
   holder: string | null;
+  lease_until?: Instant | null;
   start_at: Instant | null;
   closed_at: Instant | null;
   failures: number;
@@ -57,6 +60,10 @@ export function summarize(task: TaskRecord): TaskSummary {
     pinned: task.overrides.pinned ?? false,
     private: task.owner !== null,
     blocked_by: task.blocked_by.map(taskKey),
+    deliverable: task.kind === "scout" ? "report" : "pr",
+    parent: task.parent ? taskKey(task.parent) : null,
+    skills: task.skills ?? [],
+    lease_until: task.lease_until ?? null,
     ...pick(task, ["waiting_on", "probably_done", "notice", "holder", "start_at", "failures"]),
     ...pick(task, ["opened_at", "closed_at", "version"]),
     signals: sourcesOf(task).map(nameSource),

@@ -101,4 +101,9 @@ export const captures = pgTable(
   (table) => [primaryKey({ columns: [table.member, table.client_key, table.text_hash] })],
 );
 
-export const mutes = pgTable("mutes", { key: text().primaryKey(), until: instant().notNull() });
+export const mutes = pgTable("mutes", {
+  key: text().primaryKey(),
+  /** The id of the alert that has this key. */
+  alert: text().notNull(),
+  until: instant().notNull(),
+});

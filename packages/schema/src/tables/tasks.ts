@@ -33,7 +33,21 @@ export const tasks = pgTable(
     overrides: json().$type<Overrides>().notNull(),
     touched_at: instant(),
     start_at: instant(),
+    /** The member who added it by hand. */
+    created_by: text(),
+    /** The task that it was split from. */
+    parent: integer(),
+    /** What a member needs in order to be offered it, in lower case. */
+    skills: text().array().notNull().default([]),
+
+    // Its claim.
     holder: text(),
+    claim_token: text(),
+    claimed_at: instant(),
+    /** Null for a person's claim, which does not expire. */
+    lease_until: instant(),
+    /** The agents that lost their claim, and have not claimed it since. */
+    ousted: text().array().notNull().default([]),
     failures: integer().notNull(),
 
     // Derived from its candidates and overrides.
@@ -59,6 +73,8 @@ export const tasks = pgTable(
     opened_at: instant().notNull(),
     heard_at: instant().notNull(),
     changes_at: instant(),
+    /** Who may take it next once its `start_at` has passed: `anyone`, `people` or `@name`. Null unless it is ready. */
+    offered_to: text(),
   },
   (table) => {
     const rank = [table.tier, sql`(-score)`, table.opened_at, table.id] as const;
@@ -71,6 +87,14 @@ export const tasks = pgTable(
       index("tasks_by_closed").on(table.closed_at).where(sql`closed_at is not null`),
       index("tasks_by_due").on(table.due).where(sql`due is not null and closed_at is null`),
       index("tasks_by_change").on(table.changes_at).where(sql`changes_at is not null`),
+      index("tasks_on_offer")
+        .on(table.offered_to, ...rank)
+        .where(sql`offered_to is not null`),
+      index("tasks_by_lease").on(table.lease_until).where(sql`lease_until is not null`),
+      index("tasks_by_parent").on(table.parent).where(sql`parent is not null`),
+      index("tasks_in_doubt")
+        .on(table.id)
+        .where(sql`closed_at is null and (status = 'triage' or probably_done or failures > 0)`),
       index("tasks_under_way").on(table.id).where(sql`status = 'in_progress'`),
     ];
   },
@@ -96,6 +120,11 @@ export interface MergedParts {
   candidates: { signal_id: number; slot: string }[];
   links: TaskLink[];
   comments: number[];
+  subtasks: number[];
+  /** The survivor as it was, and the links that it gained. */
+  survivor: TaskRow | null;
+  gained: TaskLink[];
+  reason: string;
 }
 
 /** The id of a merged task leads here, and on to its survivor. */
@@ -125,10 +154,11 @@ export const comments = pgTable(
   (table) => [index("comments_by_task").on(table.task_id)],
 );
 
-export const similars = pgTable("similars", {
-  task_id: integer().primaryKey(),
-  items: json().$type<Similar[]>().notNull(),
-});
+export const similars = pgTable(
+  "similars",
+  { task_id: integer().primaryKey(), items: json().$type<Similar[]>().notNull() },
+  (table) => [index("similars_likely").on(table.task_id).where(sql`items::text like '%"likely":true%'`)],
+);
 
 export const audits = pgTable("audits", {
   task_id: integer().primaryKey(),
