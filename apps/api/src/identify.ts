@@ -21,7 +21,8 @@ export async function identify(store: Store, { headers, cookies }: FastifyReques
   const bearer = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
   const via = !bearer ? "web" : headers["muster-interface"] === "cli" ? "cli" : "rest";
   const actor = headers["muster-actor"] && unescapeHeader(String(headers["muster-actor"]));
-  return { caller: await authenticate(store, { token: bearer ?? cookies[sessionCookieOf(store)], actor, via }), via };
+  const caller = await authenticate(store, { token: bearer ?? cookies[sessionCookieOf(store)], actor, via });
+  return { caller, via, idempotencyKey: headers["idempotency-key"]?.toString() };
 }
 
 /** Refuses a caller without this scope, before the body is read. */

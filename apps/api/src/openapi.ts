@@ -11,6 +11,13 @@ import { inputSchemaOf, type JsonSchema, jsonSchemaOf } from "./json-schema.ts";
 
 const refusal = z.object({ error: z.looseObject({ code: z.enum(Object.keys(statusOfError)), message: z.string() }) });
 
+const idempotencyKey = {
+  name: "Idempotency-Key",
+  in: "header",
+  description: "For a day, the same request under this key gets the first answer, with null for any secret.",
+  schema: { type: "string", maxLength: 255 },
+};
+
 function asJson(schema: JsonSchema): object {
   return { content: { "application/json": { schema } } };
 }
@@ -36,6 +43,7 @@ function describe(name: string, contract: Contract): object {
       ...{ name: field, in: "query", required: required.includes(field) },
       schema,
     })),
+    ...(method === "GET" ? [] : [idempotencyKey]),
   ];
   const body = { ...input, properties: rest, required: required.filter((field) => field in rest) };
   return {

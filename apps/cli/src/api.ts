@@ -17,7 +17,7 @@ export function connection(env: NodeJS.ProcessEnv = process.env): ClientOptions 
   return { url, token, headers: { "muster-interface": "cli", ...actor } };
 }
 
-export const api: Client = (name, input) => createClient(connection())(name, input);
+export const api: Client = (...call) => createClient(connection())(...call);
 
 const LARGEST_PAGE = 1000;
 

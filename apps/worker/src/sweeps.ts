@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { expireApprovals } from "@muster/core/approvals/expiry";
 import { numberEvents } from "@muster/core/journal/journal";
+import { pruneIdempotencyKeys } from "@muster/core/operations/idempotency";
 import { pruneHistory, resumeLostRuns } from "@muster/core/runs/recovery";
 import { type Context, systemContext } from "@muster/core/store/context";
 import type { Store } from "@muster/core/store/store";
@@ -13,7 +15,9 @@ const sweeps: { runOnce: (context: Context) => Promise<unknown>; every: number }
   { runOnce: resumeLostRuns, every: SWEEP_INTERVAL },
   { runOnce: followClock, every: SWEEP_INTERVAL },
   { runOnce: numberEvents, every: SWEEP_INTERVAL },
+  { runOnce: expireApprovals, every: SWEEP_INTERVAL },
   { runOnce: pruneHistory, every: HOUR },
+  { runOnce: pruneIdempotencyKeys, every: HOUR },
 ];
 
 /** Plain timers, because a schedule kept in Redis would die with Redis. Resolves once stopped. */

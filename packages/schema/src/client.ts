@@ -9,11 +9,20 @@ export interface ClientOptions {
   headers?: Record<string, string>;
 }
 
-export type Client = <Name extends OperationName>(name: Name, input: Input<Name>) => Promise<Output<Name>>;
+export interface CallOptions {
+  /** Makes a write safe to send again: under one key it takes effect once. */
+  idempotencyKey?: string;
+}
+
+export type Client = <Name extends OperationName>(
+  name: Name,
+  input: Input<Name>,
+  options?: CallOptions,
+) => Promise<Output<Name>>;
 
 /** Calls any operation by name, with its types. A refusal is thrown as a `MusterError`. */
 export function createClient({ url, token, headers }: ClientOptions): Client {
-  return async (name, input) => {
+  return async (name, input, { idempotencyKey } = {}) => {
     const { method, target, body } = requestFor(name, input);
     const response = await fetch(url.replace(/\/$/, "") + target, {
       method,
@@ -21,6 +30,7 @@ export function createClient({ url, token, headers }: ClientOptions): Client {
       headers: {
         ...(token && { authorization: `Bearer ${token}` }),
         ...(body && { "content-type": "application/json" }),
+        ...(idempotencyKey !== undefined && { "idempotency-key": idempotencyKey }),
         ...headers,
       },
     }).catch(() => {

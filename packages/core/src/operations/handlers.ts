@@ -1,5 +1,7 @@
 import type { Operations } from "@muster/schema/operations/index";
+import { approvalHandlers } from "../approvals/handlers.ts";
 import { captureHandlers } from "../capture/handlers.ts";
+import { goalHandlers } from "../goals/handlers.ts";
 import { journalHandlers } from "../journal/handlers.ts";
 import { memberHandlers } from "../members/handlers.ts";
 import { planHandlers } from "../plans/handlers.ts";
@@ -8,7 +10,9 @@ import { taskHandlers } from "../tasks/handlers.ts";
 import type { Handlers } from "./call.ts";
 
 export const handlers: Handlers<Operations> = {
+  ...approvalHandlers,
   ...captureHandlers,
+  ...goalHandlers,
   ...journalHandlers,
   ...memberHandlers,
   ...planHandlers,

@@ -1,16 +1,20 @@
 import { type Interface, invalidInput, MusterError, type Scope, scopeAllows } from "@muster/schema";
 import { type Contract, routeOf } from "@muster/schema/operations/contract";
 import { type OperationName, type Output, operations } from "@muster/schema/operations/index";
+import { pick } from "es-toolkit";
 import { transact } from "../store/context.ts";
 import { isCollision, isOutage } from "../store/faults.ts";
 import type { Store } from "../store/store.ts";
 import type { Call, Caller } from "./call.ts";
 import { handlers } from "./handlers.ts";
+import { onceForKey } from "./idempotency.ts";
 import { storable } from "./storable.ts";
 
 export interface Request {
   caller: Caller;
   via: Interface;
+  /** A write that is sent again under this key takes effect once. */
+  idempotencyKey?: string;
 }
 
 export function requireScope(caller: Caller, scope: Scope): void {
@@ -21,19 +25,23 @@ export function requireScope(caller: Caller, scope: Scope): void {
 /** The one way in for every interface: checks scope and input, runs the handler, and answers after the commit. */
 export async function perform<Name extends OperationName>(
   store: Store,
-  { caller, via }: Request,
+  { caller, via, idempotencyKey: key }: Request,
   name: Name,
-  input: unknown,
+  input: object,
 ): Promise<Output<Name>> {
   const contract: Contract = operations[name];
   requireScope(caller, contract.scope);
-  const parsed = contract.input.safeParse(storable(input));
+  const verbatim = pick(input as Record<string, unknown>, contract.verbatim ?? []);
+  const parsed = contract.input.safeParse({ ...(storable(input) as object), ...verbatim });
   if (!parsed.success) throw invalidInput(parsed.error);
 
   const handler = handlers[name] as (call: Call, input: unknown) => Promise<Output<Name>>;
   const call: Call = { store, sql: store.pool, now: store.now(), actor: caller.name, caller, via };
   if (routeOf(contract).method === "GET") return handler(call, parsed.data);
-  const output = await transact(call, (inTransaction) => handler(inTransaction, parsed.data));
+  const output = await transact(call, (inTransaction) => {
+    const write = (): Promise<Output<Name>> => handler(inTransaction, parsed.data);
+    return key === undefined ? write() : onceForKey(inTransaction, { key, name, input: parsed.data }, write);
+  });
   store.dispatcher.nudge();
   return output;
 }

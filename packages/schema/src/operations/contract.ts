@@ -8,7 +8,9 @@ export interface Contract {
   route: `${"GET" | "POST" | "PATCH" | "DELETE"} /${string}`;
   scope: Scope;
   input: z.ZodObject;
-  /** A `null` answer is a 204. */
+  /** Fields of the input that reach the handler unchanged, even with characters that Postgres cannot hold. */
+  verbatim?: string[];
+  /** A `null` answer is a 204. Wrap each field that must never be stored in `secret`. */
   output: z.ZodType;
   /** The status of a success, if not 200. */
   status?: number | ((output: never) => number);
@@ -28,6 +30,7 @@ export function numberedId(prefix: string): z.ZodType<number, string> {
 }
 
 export const taskId = numberedId("MU");
+export const goalId = numberedId("G");
 
 export const paging = {
   limit: z.int().min(1).max(1000).default(50),

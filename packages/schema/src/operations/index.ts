@@ -1,5 +1,7 @@
 import type { z } from "zod";
+import { approvalOperations } from "./approvals.ts";
 import { captureOperations } from "./capture.ts";
+import { goalOperations } from "./goals.ts";
 import { journalOperations } from "./journal.ts";
 import { memberOperations } from "./members.ts";
 import { planOperations } from "./plans.ts";
@@ -7,7 +9,9 @@ import { runOperations } from "./runs.ts";
 import { taskOperations } from "./tasks.ts";
 
 export const operations = {
+  ...approvalOperations,
   ...captureOperations,
+  ...goalOperations,
   ...journalOperations,
   ...memberOperations,
   ...planOperations,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { member, memberName, scopes } from "../member.ts";
+import { secret } from "../secret.ts";
 import { teamSettings } from "../team.ts";
 import { type Contract, pageOf } from "./contract.ts";
 
@@ -19,7 +20,7 @@ export const memberOperations = {
     scope: "admin",
     status: 201,
     input: member.partial().extend({ name: memberName }).strict(),
-    output: member.extend({ sign_in_url: z.string().nullable().describe("For a new person; it works once") }),
+    output: member.extend({ sign_in_url: secret(z.string()).nullable().describe("For a new person; it works once") }),
   },
   member_list: {
     summary: "List people and agents with their load",
@@ -47,7 +48,7 @@ export const memberOperations = {
     scope: "read",
     status: 201,
     input: z.strictObject({ member: memberName.optional().describe("An admin may name another person") }),
-    output: z.object({ url: z.string() }),
+    output: z.object({ url: secret(z.string()) }),
   },
   token_create: {
     summary: "Make a token, which is shown once. An unknown member becomes an agent",
@@ -59,7 +60,7 @@ export const memberOperations = {
       scope: z.enum(scopes),
       member: memberName.optional().describe("The token's name, by default"),
     }),
-    output: token.extend({ token: z.string() }),
+    output: token.extend({ token: secret(z.string()) }),
   },
   token_list: {
     summary: "List tokens",
