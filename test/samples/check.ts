@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { messageOf } from "@muster/schema";
+import { messageOf, type Reading } from "@muster/schema";
 import { checkCalendar } from "./calendars.ts";
 import { type Entry, entriesOf, factsOf } from "./expected.ts";
 import { type Checks, readPath, type Sample } from "./sample.ts";
@@ -32,8 +32,7 @@ async function checkEntry(folder: string, entry: Entry): Promise<void> {
       return signals[0] ?? assert.fail("It gave no signal.");
     },
   };
-  const causes = reading.rejects.map(({ cause }) => cause);
-  assert.ok(causes.length <= (/malformed/.test(entry.text) ? 1 : 0), `Rejected: ${causes.join(" ")}`);
+  assertNoRejects(reading);
   if (entry.section === "calendar") checkCalendar(sample);
   else checkFacts(sample);
 }
@@ -56,12 +55,16 @@ function checkFacts(sample: Sample): void {
 
 /** A folder that EXPECTED.md does not describe must still be read whole. */
 async function checkUnlisted(path: string): Promise<void> {
-  const { signals, rejects } = await readPath(path);
+  const reading = await readPath(path);
+  assertNoRejects(reading);
+  assert.ok(reading.signals.length > 0, "It gave no signal.");
+}
+
+function assertNoRejects({ rejects }: Reading): void {
   assert.deepEqual(
     rejects.map(({ file, cause }) => `${file}: ${cause}`),
     [],
   );
-  assert.ok(signals.length > 0, "It gave no signal.");
 }
 
 async function casesIn(folder: string): Promise<[name: string, check: () => Promise<void>][]> {

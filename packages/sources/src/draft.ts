@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { type IncomingSignal, isZone, MusterError, messageOf, signalKinds } from "@muster/schema";
 import { limits } from "./limits.ts";
 import { kindOf, type Synonyms, stateOf, typeOf, urgencyOf } from "./synonyms.ts";
@@ -100,8 +100,13 @@ function checked(signal: IncomingSignal): IncomingSignal {
   return signal;
 }
 
-export function digest(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex").slice(0, 16);
+/** Names a thing that has no id by its words, however an editor has spaced or composed them. */
+export function digest(words: string): string {
+  return shortHash(words.normalize("NFKC").replace(/\s+/g, " ").trim());
+}
+
+function shortHash(content: string): string {
+  return hash("sha256", content).slice(0, 16);
 }
 
 export function wellFormed(written: string): string {
@@ -130,7 +135,7 @@ function identifier(value: unknown): string {
     throw new MusterError("invalid", "is a number too large to read exactly. Put it in quotes.");
   }
   const whole = text(value).trim();
-  return whole.length <= limits.idChars ? whole : `${cut(whole, limits.idChars - 16)}${digest(whole)}`;
+  return whole.length <= limits.idChars ? whole : `${cut(whole, limits.idChars - 16)}${shortHash(whole)}`;
 }
 
 function items(value: unknown, most: number, { warn }: Setting): unknown[] {

@@ -13,9 +13,9 @@ export interface Place {
 
 const profile = member.partial().required({ name: true });
 
-/** UTF-8, or what a byte order mark says. */
+/** UTF-8, or what a byte order mark says. Older programs on a Mac end a line with a carriage return alone. */
 export function decode(bytes: Uint8Array): string {
-  return legacyHookDecode(bytes, "utf-8");
+  return legacyHookDecode(bytes, "utf-8").replace(/\r(?!\n)/g, "\n");
 }
 
 /** What a reader is handed: one delivery, and the reading that is made of it. */
@@ -43,6 +43,10 @@ export class Intake implements Setting {
   /** The whole delivery as one record. */
   get whole(): Place {
     return { line: this.delivery.line ?? null, raw: this.delivery.bytes };
+  }
+
+  get isEmpty(): boolean {
+    return this.reading.signals.length + this.reading.rejects.length === 0;
   }
 
   text(): string {

@@ -7,6 +7,9 @@ export const limits = {
   /** One record, or one file of a format that cannot be cut. */
   recordBytes: 48 * MB,
   jsonDepth: 100,
+  /** The parsers of HTML and of calendar lines slow down with the square of these. */
+  htmlTags: 30_000,
+  calendarParameters: 5000,
   zipDepth: 3,
   zipFiles: 200_000,
   /** What one upload may unzip to. A zip on disk is streamed, and has no such limit. */

@@ -1,3 +1,5 @@
+export const LINE_FEED = 10;
+
 /** Where a record lies in a text. */
 export interface Span {
   start: number;

@@ -4,7 +4,10 @@ import type { SignalKind, SourceState, TaskType, Urgency } from "@muster/schema"
 export type Synonyms<Word> = (written: string | undefined) => Word | undefined;
 
 export function fold(written: string): string {
-  return written.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
+  return written
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, "");
 }
 
 /** Each of Muster's words comes with the others that mean it, between commas. */

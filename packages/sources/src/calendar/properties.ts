@@ -1,4 +1,6 @@
+import { MusterError } from "@muster/schema";
 import ICAL from "ical.js";
+import { limits } from "../limits.ts";
 import type { Span } from "../lines.ts";
 
 export interface Property {
@@ -51,7 +53,12 @@ export class Properties {
 }
 
 export function parseProperty(line: string): Property {
-  const [, parameters, , ...values] = ICAL.parse.property(line) as Parsed;
+  if ((line.match(/(?<!\\);/g)?.length ?? 0) > limits.calendarParameters) {
+    throw new MusterError("too_large", `A line has more than ${limits.calendarParameters} parameters.`);
+  }
+  // Exchange may close a zone's quote after the time, and not before the colon.
+  const mended = line.endsWith('"') ? line.replace(/(TZID="[^"]{1,200})(:[\dT,]+)"$/, '$1"$2') : line;
+  const [, parameters, , ...values] = ICAL.parse.property(mended) as Parsed;
   return { parameters, values };
 }
 

@@ -25,6 +25,7 @@ export function read(intake: Intake): void {
       draftOf(text, span, calendar),
     ]);
   }
+  if (intake.isEmpty) intake.warn("The calendar has no events.");
 }
 
 /** A reply or a counter-proposal changes nobody's calendar. */

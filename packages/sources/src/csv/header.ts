@@ -51,7 +51,7 @@ export interface Header {
 /** Finds the line that names a table's columns, below any title. */
 export function findHeader(text: string): Header | undefined {
   let start = 0;
-  for (const line of text.split(/\n|\r(?!\n)/, LINES_ABOVE_HEADER)) {
+  for (const line of text.split("\n", LINES_ABOVE_HEADER)) {
     const delimiter = DELIMITERS.find((candidate) => namesColumns(line.split(candidate, 2000), start === 0));
     if (delimiter) return { delimiter, start };
     if (start === 0 && /^"?(title|task)"?\s*$/i.test(line)) return { delimiter: ",", start };

@@ -36,7 +36,7 @@ export function rowDrafts(row: Row, origin: Origin): Draft[] {
 
 /** What tells a row without an id from its neighbours, and outlasts a change of its status or date. */
 export function identityOf(row: Row): string {
-  return digest([row.title, row.body, row.text("assignee")].join("\n").replaceAll("\r", ""));
+  return digest([row.title, row.body, row.text("assignee")].join("|"));
 }
 
 function task(row: Row): Draft {

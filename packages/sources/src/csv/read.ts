@@ -12,7 +12,7 @@ import { rowSpans } from "./rows.ts";
 const NO_HEADER = 'This table has no column of tasks. Name one "Title" or "Summary" in its first row.';
 
 export function read(intake: Intake): void {
-  const text = withLineFeeds(intake.text());
+  const text = intake.text();
   const { table: hinted, seen: earlier = "[]", continued } = intake.hints;
   const table: Table = hinted ? JSON.parse(hinted) : tableOf(text);
   const rowOf = rowReader(table, intake.zone);
@@ -29,10 +29,11 @@ export function read(intake: Intake): void {
       return row ? rowDrafts(row, origin) : [];
     });
   }
+  if (!continued && intake.isEmpty) intake.warn("The table has no rows.");
 }
 
 export function cutter(opening: Uint8Array): Cutter | undefined {
-  const top = withLineFeeds(decode(opening));
+  const top = decode(opening);
   if (!findHeader(top)) return undefined;
   const table = tableOf(top);
   const rowOf = rowReader(table, "UTC");
@@ -53,11 +54,6 @@ export function cutter(opening: Uint8Array): Cutter | undefined {
       return { table: JSON.stringify(table), seen: JSON.stringify(repeats), continued: first ? "" : "true" };
     },
   };
-}
-
-/** Older spreadsheets on a Mac end a line with a carriage return alone. */
-function withLineFeeds(text: string): string {
-  return text.replace(/\r(?!\n)/g, "\n");
 }
 
 function count(row: Row, seen: Map<string, number>): number {
@@ -85,16 +81,22 @@ function tableOf(text: string): Table {
   };
 }
 
-/** Gives nothing for an empty row or a header, which exports that were pasted together repeat. */
+/** Gives nothing for an empty row, a footer or a header, which exports that were pasted together repeat. */
 function rowReader(table: Table, zone: string): (raw: string) => Row | undefined {
   const places = placesOf(table);
   return (raw) => {
     const cells = cellsOf(raw, table.delimiter);
-    if (!cells.some(Boolean) || isEqual(cells, table.names)) return undefined;
+    if (!cells.some(Boolean) || isEqual(cells, table.names) || isFooter(cells)) return undefined;
     if (cells.slice(table.names.length).some(Boolean)) {
       const cause = `The row has ${cells.length} cells, and the header ${table.names.length}.`;
       throw new MusterError("invalid", `${cause} Put quotes around a cell that holds a "${table.delimiter}".`);
     }
     return new Row(cells, places, table.order, zone);
   };
+}
+
+/** A spreadsheet's row of sums, or the end of a Markdown fence. */
+function isFooter(cells: string[]): boolean {
+  const [first = "", ...rest] = cells.filter(Boolean);
+  return /^(```|(grand )?totals?:?)$/i.test(first) && !rest.some((cell) => /\p{L}/u.test(cell));
 }

@@ -51,15 +51,14 @@ function closable(references: string[]): string[] {
   return references.filter((reference) => reference.includes("#") || reference.startsWith("MU-"));
 }
 
-/** Closing keywords count only toward the default branch. Where that is not known, they close nothing. */
+/** Closing keywords say what a pull request is for. They close it only on a merge into the default branch. */
 export function pullReferences(
   pull: { body: string | undefined; target: string | undefined; merged: boolean },
   repository: Repository,
 ): Draft {
   const references = closingReferences(pull.body ?? "", repository);
-  if (!pull.target || !repository.defaultBranch) return { fixes: references };
-  if (pull.target !== repository.defaultBranch) return { links: references };
-  return { fixes: references, closes: pull.merged ? closable(references) : [] };
+  const landed = pull.merged && pull.target !== undefined && pull.target === repository.defaultBranch;
+  return { fixes: references, closes: landed ? closable(references) : [] };
 }
 
 /** A commit has no time of its own: what counts is when it reached its branch. */

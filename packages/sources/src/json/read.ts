@@ -1,3 +1,4 @@
+import { isPlainObject } from "es-toolkit";
 import type { Intake, Place } from "../intake.ts";
 import { isOwnRecord, takeOwnRecord } from "../own/read.ts";
 import { Fields } from "./fields.ts";
@@ -6,35 +7,33 @@ import { shapes } from "./shapes.ts";
 
 export { cutter } from "./records.ts";
 
-/** Where a GraphQL answer or a recorded HTTP exchange has its records. */
-const PAGE_LISTS = [
-  "data.issues.nodes",
-  "data.team.issues.nodes",
-  "data.viewer.assignedIssues.nodes",
-  "data.repository.issues.nodes",
-  "data.repository.pullRequests.nodes",
-  "data.search.nodes",
-  "response",
-  "signals",
-];
+/** An object with one of these is a record, or a failed answer, and no wrapper. */
+const RECORD_KEYS = ["id", "source", "title", "body", "errors"];
 
 /** Each record is recognised by itself, so one file may mix sources. */
 export function read(intake: Intake, text = intake.text()): void {
-  eachRecord(text, intake, (value, place) => {
-    if (isOwnRecord(value)) takeOwnRecord(value, place, intake);
-    else takeRecord(new Fields(value), place, intake);
-  });
+  eachRecord(text, intake, (value, place) => takeRecord(new Fields(value), place, intake));
 }
 
 function takeRecord(record: Fields, place: Place, intake: Intake): void {
-  const shape = shapes.find((known) => known.recognises(record));
-  const list = shape ? undefined : PAGE_LISTS.find((path) => Array.isArray(record.get(path)));
+  const shape = isOwnRecord(record.value) ? undefined : shapes.find((known) => known.recognises(record));
+  const listed = shape ? undefined : listIn(record.value);
   if (shape) {
     intake.take(place, () => shape.read(record, intake));
-  } else if (list) {
-    for (const item of record.list(list))
-      takeRecord(item, { line: place.line, raw: JSON.stringify(item.value) }, intake);
+  } else if (listed) {
+    for (const item of listed) takeRecord(new Fields(item), { line: place.line, raw: JSON.stringify(item) }, intake);
   } else {
     takeOwnRecord(Object(record.value), place, intake);
   }
+}
+
+/** The one list of records in a wrapper of any name, such as a GraphQL answer or a recorded HTTP exchange. */
+function listIn(wrapper: unknown): unknown[] | undefined {
+  if (!isPlainObject(wrapper) || RECORD_KEYS.some((key) => key in wrapper)) return undefined;
+  const lists = Object.entries(wrapper).flatMap(([key, value]) => {
+    const isRecords = Array.isArray(value) && (value.some(isPlainObject) || key === "nodes");
+    const list = isRecords ? value : listIn(value);
+    return list ? [list] : [];
+  });
+  return lists.length === 1 ? lists[0] : undefined;
 }

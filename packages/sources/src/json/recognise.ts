@@ -1,7 +1,13 @@
-/** Also when the first record is broken, since the others are still worth reading. */
+const OPENS_WITH_RECORD = /^[\s[]*(\{|\]\s*$)/;
+const RECORD_AFTER_A_BAD_ITEM = /^\s*\[[^\]{]{1,200},\s*\{\s*"/;
+const RECORD_AFTER_A_BAD_LINE = /^\s*(\S.*\r?\n){1,2}[\s[]*\{\s*"/;
+
+/** Also when it begins with something broken, since its other records are still worth reading. */
 export function isJson(head: string): boolean {
-  if (/^[\s[]*(\{|\]\s*$)/.test(head) || /^\s*\[\s*(null|true|false|[\d.-]+|"[^"\n]*")\s*,[^{]*\{/.test(head))
-    return true;
-  const lines = head.split("\n", 5).filter((line) => line.trim());
-  return lines.length > 1 && lines.filter((line) => line.startsWith('{"')).length >= lines.length / 2;
+  if (OPENS_WITH_RECORD.test(head) || RECORD_AFTER_A_BAD_ITEM.test(head)) return true;
+  // Notes may quote JSON too, but go on in prose.
+  const lines = head.split("\n", 12).filter((line) => line.trim());
+  return (
+    RECORD_AFTER_A_BAD_LINE.test(head) && lines.filter((line) => /^\s*["{}[\]]/.test(line)).length >= lines.length / 2
+  );
 }

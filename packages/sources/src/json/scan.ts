@@ -94,7 +94,7 @@ function markBefore(text: string, offset: number): string | undefined {
 function endOfBroken(text: string, start: number): number {
   const lead = /(?:^|\n)([ \t]*\[?)$/.exec(text.slice(Math.max(0, start - 40), start))?.[1];
   const isObject = text[start] === "{";
-  const nextLine = `\\n[ \\t]{0,${(lead?.length ?? 0) + 1}}(?=\\{|\\]\\s*$)`;
+  const nextLine = `\\n[ \\t]{0,${(lead?.length ?? 0) + 1}}(?=\\{|\\]\\s*$|\\[\\s{0,20}\\{)`;
   const nextInLine = isObject ? `(?<=\\}), ?(?=\\{)|\\n(?=\\{)` : ",\\s*(?=\\{)";
   const border = new RegExp(lead === undefined || lead.endsWith("[") ? `${nextLine}|${nextInLine}` : nextLine, "g");
   border.lastIndex = start + 1;

@@ -1,8 +1,8 @@
 import { compile } from "html-to-text";
+import type { Setting } from "../draft.ts";
+import { limits } from "../limits.ts";
 
 const HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"];
-/** The parser's cost grows faster than the nesting, and no person writes this much in a mail. */
-const MOST_CHARACTERS = 1_000_000;
 
 /** A quote comes out with `>` before each line, as in plain mail. */
 const convert = compile({
@@ -19,6 +19,8 @@ const convert = compile({
   ],
 });
 
-export function htmlText(html: string): string {
-  return convert(html.replace(/\bsrc="data:[^"]*/g, 'src="').slice(0, MOST_CHARACTERS));
+export function htmlText(html: string, { warn }: Setting): string {
+  const [tooFar] = html.matchAll(/<\w/g).drop(limits.htmlTags);
+  if (tooFar) warn(`A mail was read only as far as its first ${limits.htmlTags} HTML tags.`);
+  return convert(html.slice(0, tooFar?.index));
 }

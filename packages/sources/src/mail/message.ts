@@ -1,8 +1,9 @@
-import { messageOf } from "@muster/schema";
+import { MusterError, messageOf } from "@muster/schema";
 import { attempt } from "es-toolkit";
 import PostalMime, { type Address, type Email } from "postal-mime";
 import { type Draft, digest, finish } from "../draft.ts";
 import { decode, type Intake } from "../intake.ts";
+import { LINE_FEED } from "../lines.ts";
 import { facts, paragraphs } from "../markdown.ts";
 import { readInstant } from "../times.ts";
 import { isAutomated } from "./automated.ts";
@@ -12,13 +13,14 @@ const MOST_FORWARDS = 10;
 
 /** A mail, then the events that it invites to. `delivered` is when its mailbox took it. */
 export async function mailDrafts(bytes: Uint8Array, delivered: string | undefined, intake: Intake): Promise<Draft[]> {
+  if (!bytes.includes(LINE_FEED)) throw new MusterError("invalid", "The mail has no line feeds. Export it again.");
   const mail = await parse(bytes);
   const subject = mail.subject?.trim() ?? "";
-  const text = await textOf(mail);
-  const body = paragraphs(newText(text, subject), ...(await attachedMails(mail)));
+  const text = await textOf(mail, intake);
+  const body = paragraphs(newText(text, subject), ...(await attachedMails(mail, intake)));
   const author = mail.from?.address || mail.from?.name;
   const at = timeOf(mail, delivered, intake.zone);
-  const id = firstId(mail.messageId) ?? digest([author, at, subject, text.trim().replaceAll("\r", "")].join("\n"));
+  const id = firstId(mail.messageId) ?? digest([author, at, subject, text].join("\n"));
   const draft: Draft = {
     source: "email",
     id,
@@ -40,9 +42,9 @@ function parse(content: Uint8Array | ArrayBuffer | string): Promise<Email> {
   return PostalMime.parse(content, { forceRfc822Attachments: true });
 }
 
-async function textOf(mail: Email): Promise<string> {
+async function textOf(mail: Email, intake: Intake): Promise<string> {
   if (mail.text?.trim() || !mail.html) return mail.text ?? "";
-  return (await import("./html.ts")).htmlText(mail.html);
+  return (await import("./html.ts")).htmlText(mail.html, intake);
 }
 
 function firstId(header: string | undefined): string | undefined {
@@ -63,13 +65,13 @@ function timeOf(mail: Email, delivered: string | undefined, zone: string): strin
   return undefined;
 }
 
-async function attachedMails(mail: Email): Promise<string[]> {
+async function attachedMails(mail: Email, intake: Intake): Promise<string[]> {
   const attached = mail.attachments.filter(({ mimeType }) => mimeType === "message/rfc822").slice(0, MOST_FORWARDS);
   return Promise.all(
     attached.map(async ({ content }) => {
       const inner = await parse(content);
       const headers = facts({ From: inner.from?.address, Date: inner.date, Subject: inner.subject });
-      return `---------- Forwarded message ----------\n${paragraphs(headers, newText(await textOf(inner), inner.subject ?? ""))}`;
+      return `---------- Forwarded message ----------\n${paragraphs(headers, newText(await textOf(inner, intake), inner.subject ?? ""))}`;
     }),
   );
 }

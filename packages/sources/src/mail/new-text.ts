@@ -1,6 +1,7 @@
 /** Longer lines are never markers, which keeps every pattern here linear in the mail. */
 const LONGEST_MARKER = 300;
 const LONGEST_SIGNATURE = 8;
+const SIGNATURE_MARK = "-- ";
 
 const WROTE =
   /(wrote|writes|a écrit|schrieb|escribió|scritto|escreveu|schreef|skrev|pisze|napisał|kirjoitti|написал|пишет|写道|작성|メッセージ)/i;
@@ -15,13 +16,13 @@ const FORWARD_SUBJECT = /^(\[[^\]]{0,50}\] ?)?(fwd?|wg|tr|rv|enc|转发) ?[:：]
 const DEVICE =
   /^(sent (from|with|via) (my \S+( \S+){0,4}|(mail|outlook|yahoo|proton)\b.*)|get outlook for .*|envoyé de mon .*|von meinem .* gesendet|enviado desde mi .*)$/i;
 const SIGN_OFF =
-  /^((best|kind|warm|with best) (regards|wishes)|regards|best|cheers|(many )?thanks( (and|&) regards)?|thank you|sincerely|cordialement|(mit freundlichen|viele|beste) grüßen?|saludos)[,!.]?$/i;
+  /^(--|(best|kind|warm|with best) (regards|wishes)|regards|best|cheers|(many )?thanks( (and|&) regards)?|thank you|sincerely|cordialement|(mit freundlichen|viele|beste) grüßen?|saludos)[,!.]?$/i;
 /** A name, role or address ends in no sentence, and is no item of a list. */
 const SENTENCE = /[?!]$|^(p\.? ?s\b|[-*] |\d+[.)] )|\b(please|can you|could you|will|need)\b|(\b[a-z]+ ){3}/i;
 
 /** What its sender wrote in a mail, without quoted history and signature. What they forwarded stays. */
 export function newText(body: string, subject: string): string {
-  const lines = body.split(/\r\n?|\n/).map((line) => line.trimEnd());
+  const lines = body.split(/\r\n?|\n/).map((line) => (/^-- +$/.test(line) ? SIGNATURE_MARK : line.trimEnd()));
   const markers = lines.map((line) => (line.length > LONGEST_MARKER ? line.slice(0, 1) : line.trim()));
   const history = markers.findIndex((_, index) => beginsHistory(markers, index));
   const forward = forwardStart(markers, history, subject);
@@ -77,7 +78,7 @@ function ownWords(lines: string[], markers: string[], end: number): string {
     const introduction = attributionLines(markers, index);
     if (introduction > 0) index += introduction - 1;
     else if (marker.startsWith(">")) inSignature = false;
-    else if (lines[index] === "--") inSignature = true;
+    else if (lines[index] === SIGNATURE_MARK) inSignature = true;
     else if (!inSignature && !DEVICE.test(marker)) kept.push(lines[index] ?? "");
   }
   while (kept.length > 0 && /^[-_\s]*$/.test(kept.at(-1) ?? "")) kept.pop();
@@ -90,7 +91,17 @@ function ownWords(lines: string[], markers: string[], end: number): string {
 function withoutSignOff(lines: string[]): string[] {
   const from = Math.max(1, lines.length - LONGEST_SIGNATURE);
   const tail = lines.slice(from).map((line) => line.trim());
-  const isPlain = (line: string): boolean => line.length <= LONGEST_MARKER && !SENTENCE.test(line);
-  const signOff = tail.findIndex((line, index) => SIGN_OFF.test(line) && tail.slice(index + 1).every(isPlain));
+
+  const signOff = tail.findIndex(
+    (line, index) => SIGN_OFF.test(line) && isSignature(tail.slice(index + 1).filter(Boolean)),
+  );
   return signOff === -1 ? lines : lines.slice(0, from + signOff);
+}
+
+/** It opens with a name, in which no later word is in lower case, and holds no sentence. */
+function isSignature(lines: string[]): boolean {
+  return (
+    !/ \p{Ll}+\b(?![@.]\w)/u.test(lines[0] ?? "") &&
+    lines.every((line) => line.length <= LONGEST_MARKER && !SENTENCE.test(line))
+  );
 }

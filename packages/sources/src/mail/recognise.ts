@@ -8,6 +8,6 @@ export function isMbox(head: string): boolean {
 
 /** Notes may open with lines such as "Date:" and "Subject:" too, but not with a sender's address. */
 export function isMail(head: string): boolean {
-  const headers = HEADER_BLOCK.exec(`${head.trimStart().replaceAll("\r", "")}\n`)?.[0] ?? "";
+  const headers = HEADER_BLOCK.exec(`${head.replace(/^\s*(\d+ *\n)?/, "").replaceAll("\r", "")}\n`)?.[0] ?? "";
   return ONLY_IN_MAIL.test(headers) || (/^from ?:.*@/im.test(headers) && /^(subject|to|date) ?:/im.test(headers));
 }

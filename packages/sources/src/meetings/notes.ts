@@ -6,7 +6,12 @@ const OPENING_LINES = 12;
 const LONGEST_TITLE = 200;
 
 export function read(intake: Intake): void {
-  const body = intake.text().replace(/\r\n?/g, "\n").trim();
+  const body = intake
+    .text()
+    .split("\n")
+    .map((line) => line.trimEnd())
+    .join("\n")
+    .trim();
   const opening = body.split("\n", OPENING_LINES).map((line) => line.slice(0, LONGEST_TITLE).trim());
   const heading = opening.find(
     (line) => /^(#{1,2} |title:)/i.test(line) && !/^#+ (action|agenda|attendees|present)/i.test(line),

@@ -27,8 +27,9 @@ export function read(intake: Intake): void {
   eachRecord(intake.text(), intake, (record, place) => takeOwnRecord(record, place, intake));
 }
 
-export function isOwnRecord(record: Record<string, unknown>): boolean {
-  return typeof record.source === "string" && "id" in record;
+export function isOwnRecord(record: unknown): boolean {
+  const { source, id } = Object(record);
+  return typeof source === "string" && id !== undefined;
 }
 
 export function takeOwnRecord(record: Record<string, unknown>, place: Place, intake: Intake): void {

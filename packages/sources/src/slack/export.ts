@@ -34,10 +34,13 @@ export class SlackExports {
 
   /** Gives the hints for a part of this file: none, unless it is a day of a conversation. */
   async hintsFor(entry: Entry): Promise<(part: Uint8Array) => Hints> {
-    if (!DAY_FILE.test(basename(entry.name))) return () => ({});
+    if (!DAY_FILE.test(basename(entry.name)) || !entry.near) return () => ({});
     const { names, conversations } = await this.#workspace(entry, "..");
     const folder = basename(dirname(resolve(entry.name))).normalize();
-    const conversation = conversations.get(folder) ?? { channel: folder };
+    const conversation = conversations.get(folder) ?? {
+      channel: wellFormed(folder),
+      private: String(folder.startsWith("mpdm-")),
+    };
     return (part) => {
       const hints = { ...conversation };
       for (const [id] of asLatin1(part).matchAll(/(?<=["@#])[UWCG][A-Z\d]{2,20}\b/g)) {
@@ -58,7 +61,9 @@ export class SlackExports {
 
 async function readWorkspace(fileAtRoot: (name: string) => Entry | undefined): Promise<Workspace> {
   const workspace: Workspace = { names: new Map(), conversations: new Map() };
-  for (const file of ["org_users.json", "users.json", "channels.json", ...PRIVATE_LISTS]) {
+  const lists = ["channels.json", ...PRIVATE_LISTS].filter(fileAtRoot);
+  if (lists.length === 0) return workspace;
+  for (const file of ["org_users.json", "users.json", ...lists]) {
     for (const item of await readList(fileAtRoot(file))) {
       const [id, name] = [item.text("id"), item.text("name")].map((text) => text && wellFormed(text));
       if (!id || !/^[UWCGD][A-Z\d]+$/.test(id)) continue;

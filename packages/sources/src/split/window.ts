@@ -1,4 +1,4 @@
-const LINE_FEED = 10;
+import { LINE_FEED } from "../lines.ts";
 
 /** The unread beginning of a stream. */
 export class Window {
