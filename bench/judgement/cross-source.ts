@@ -4,6 +4,9 @@ import { defaultSettings, type Task } from "@muster/schema";
 import { round, uniq } from "es-toolkit";
 import { readTellings, type Telling } from "./cross-source-data.ts";
 
+/** No rule was changed after a look at this scene or a later one. */
+const FIRST_HELD_OUT = 34;
+
 type Placed = Telling & { tasks: Task[] };
 type Pair = [Placed, Placed];
 
@@ -67,5 +70,5 @@ function measure(tellings: Telling[]): Record<string, string | number> {
 }
 
 const tellings = readTellings("cross-source.csv");
-const parts = Object.groupBy(tellings, ({ scene }) => (scene % 3 === 0 ? "held out" : "tuned on"));
+const parts = Object.groupBy(tellings, ({ scene }) => (scene >= FIRST_HELD_OUT ? "held out" : "tuned on"));
 for (const [name, part] of Object.entries(parts)) console.log(name, measure(part));

@@ -21,6 +21,8 @@ export interface Board {
   /** `key` is an alert's id or one of its other names, or the `series` of its marks. */
   mutes: { key: string; until: Instant }[];
   next_id: number;
+  /** The remarks that are in no task and have one of the wanted keys. */
+  loose?: Candidate[];
 }
 
 /** What the store must put on the board, beside the tasks that hold an earlier version of the candidates' signals. */
@@ -54,10 +56,13 @@ function sharedKeys({ marks: { series, print } }: Candidate): string[] {
   return [series, print].filter((key) => key !== undefined);
 }
 
-/** The keys under which a candidate's task is found. A remark is no evidence, so it has none. */
+/** The keys under which a candidate is found. A remark is no evidence: it only waits for what it answers or is about. */
 export function indexKeys(candidate: Candidate): string[] {
-  if (candidate.role === "remark") return [];
   const { names, references = [] } = candidate.marks;
+  if (candidate.role === "remark") {
+    const awaited = references.filter(({ relation }) => relation === "thread" || relation === "about");
+    return awaited.map(({ name }) => namingKey(name));
+  }
   return uniq([...names.map(namedKey), ...references.map(({ name }) => namingKey(name)), ...sharedKeys(candidate)]);
 }
 

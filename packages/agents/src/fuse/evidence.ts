@@ -4,6 +4,7 @@ import { uniq } from "es-toolkit";
 import { type Bond, canSee, type Scene } from "./bond.ts";
 import { closedAt } from "./ledger.ts";
 import { namingBonds } from "./naming.ts";
+import { byFusionOrder } from "./order.ts";
 import { threadBonds } from "./threads.ts";
 
 /** A copy of something that is finished is a new piece of work, so only open tasks count. */
@@ -25,11 +26,13 @@ function reviewBonds(candidate: Candidate, { ledger }: Scene): Bond[] {
     .map(({ task }) => ({ kind: "related", task, reason: "a review of it" }));
 }
 
-/** All that ties a candidate to other tasks, short of its text, in an order that the board's own does not affect. */
+/** The last comparison makes the outcome independent of the order of the board. */
+function byStrength(a: Bond, b: Bond): number {
+  const byOther = a.other && b.other ? byFusionOrder(a.other, b.other) : 0;
+  return Number(b.kind === "work") - Number(a.kind === "work") || a.task.id - b.task.id || byOther;
+}
+
+/** All that ties a candidate to other tasks, short of its text, the strongest first. */
 export function hardBonds(candidate: Candidate, scene: Scene): Bond[] {
-  return [copyBonds, threadBonds, namingBonds, reviewBonds].flatMap((find) =>
-    find(candidate, scene).sort(
-      (a, b) => Number(b.kind === "work") - Number(a.kind === "work") || a.task.id - b.task.id,
-    ),
-  );
+  return [copyBonds, threadBonds, namingBonds, reviewBonds].flatMap((find) => find(candidate, scene).sort(byStrength));
 }

@@ -76,7 +76,9 @@ export class Desk {
       status: this.fields(task.id).status,
       candidates: this.#candidatesIn(task.id).reverse(),
     }));
-    return { tasks: all.filter(isWanted), redirects: this.#redirects, mutes: this.mutes, next_id: this.#nextId };
+    const unplaced = [...this.rows.values()].filter(({ task }) => task === null).map(({ candidate }) => candidate);
+    const loose = unplaced.filter((it) => it.role === "remark" && indexKeys(it).some((key) => keys.includes(key)));
+    return { loose, tasks: all.filter(isWanted), redirects: this.#redirects, mutes: this.mutes, next_id: this.#nextId };
   }
 
   fields(id: number) {

@@ -39,6 +39,8 @@ describe("in whatever order they arrive", () => {
       "the alerts of one group",
       [alert("a", "Disk full on db-1", { group: "disk" }), alert("b", "Disk full on db-2", { group: "disk" })],
     ],
+    ["a remark and the issue that it names", [totals, chat("m", "Another customer mentioned #12")]],
+    ["a request and the reply that asks for nothing", [ask, reply("m2", "Thanks!")]],
     ["one report filed twice", ["1", "2"].map((id) => issue(id, "Help", { body: "It broke.", author: "sam" }))],
     [
       "four tellings of an outage",
@@ -90,6 +92,8 @@ describe("in whatever order they arrive", () => {
         alert("INC-1", "Payment webhooks failing", { links: ["F-1"] }),
       ],
     ],
+    ["two like requests in one thread", [ask, reply("m2", "@ravi can you renew the staging domain by Friday?")]],
+    ["two faults in one thread", [chat("m1", "The invoice export is failing"), reply("m2", "Avatar upload is broken")]],
     ["a request and different work in its thread", [ask, reply("m2", "@noor can you roll back the billing release?")]],
   ])("%s are linked and kept apart", (_, signals) => {
     for (const order of permutations(signals)) {
@@ -178,6 +182,12 @@ describe("look-alikes stay apart", () => {
   });
 });
 
+it("a task that a member has started stays started when it merges into an older one", () => {
+  const desk = new Desk().add(totals, pull("shop/cart#20", "Apply discounts")).setStatus(2, "in_progress");
+  desk.add(pull("shop/cart#20", "Apply discounts", { body: "Fixes #12", at: hour(1) }));
+  expect(desk.statuses).toEqual(["in_progress"]);
+});
+
 describe("a reply", () => {
   it("joins its thread's task, and starts none elsewhere", () => {
     const desk = new Desk().add(ask, reply("m2", "Thanks!"), chat("m3", "Thanks!"));
@@ -189,6 +199,14 @@ describe("a reply", () => {
     const other = reply("m2", "@noor can you roll back the billing release?");
     const desk = new Desk().add(ask, other, reply("m3", "Done", { author: "noor", at: hour(0.7) }));
     expect([1, 2].map((id) => desk.fields(id).probably_done)).toEqual([false, true]);
+  });
+
+  it("that reports another symptom of an outage joins it", () => {
+    const desk = new Desk().add(
+      chat("m1", "Checkout is down for everyone"),
+      reply("m2", "The ledger queue is failing"),
+    );
+    expect(desk.groups).toEqual(["m1 m2"]);
   });
 
   it("that takes the work gives the task its owner", () => {
@@ -279,7 +297,7 @@ describe("the board", () => {
     expect(keys.filter((key) => key.length >= 200)).toEqual([]);
   });
 
-  it("gives the same tasks slice by slice as all at once", () => {
+  it("gives the same tasks slice by slice as all at once", async () => {
     const number = fc.integer({ min: 1, max: 5 });
     const topic = fc.constantFrom("invoice export", "login form on db-1", "login form on db-2", "checkout");
     const signal = fc
@@ -322,7 +340,7 @@ describe("the board", () => {
       tasks,
       links: links.map((link) => JSON.stringify(link)).sort(),
     });
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(signal, { minLength: 8, maxLength: 25 }), (makers) => {
         const signals = [
           ...new Map(makers.map((make, n) => make(`s${n}`)).map((it) => [`${it.id} ${it.at}`, it])).values(),

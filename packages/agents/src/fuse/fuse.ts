@@ -5,6 +5,7 @@ import type { Scene } from "./bond.ts";
 import { earlierVersion, endEpisode, reopen, startsEpisode, takesEpisode, taskOfSeries } from "./episodes.ts";
 import { hardBonds } from "./evidence.ts";
 import { closedAt, type Fusion, Ledger, type Seat, type Task } from "./ledger.ts";
+import { LooseRemarks } from "./loose.ts";
 import { canonicalName, taskNumberIn } from "./names.ts";
 import { withoutAmbiguity } from "./naming.ts";
 import { TextMatcher } from "./text.ts";
@@ -14,6 +15,7 @@ export type { Fusion };
 
 interface Stage extends Scene {
   text: TextMatcher;
+  loose: LooseRemarks;
   muted: Set<string>;
 }
 
@@ -21,7 +23,12 @@ interface Stage extends Scene {
 export function fuse(candidates: Candidate[], board: Board, context: { now: Instant; directory: Directory }): Fusion {
   const scene = { ...context, ledger: new Ledger(board) };
   const mutes = board.mutes.filter(({ until }) => until > context.now);
-  const stage = { ...scene, text: new TextMatcher(scene), muted: new Set(mutes.map(({ key }) => canonicalName(key))) };
+  const stage = {
+    ...scene,
+    text: new TextMatcher(scene),
+    loose: new LooseRemarks(board.loose ?? []),
+    muted: new Set(mutes.map(({ key }) => canonicalName(key))),
+  };
   for (const version of Map.groupBy(candidates, ({ signal, at }) => `${signal} ${at}`).values()) {
     withdrawGone(version, stage);
     for (const candidate of version) admit(withoutAmbiguity(candidate, stage), stage);
@@ -41,6 +48,7 @@ function withdraw(seat: Seat, stage: Stage): void {
 
 function admit(candidate: Candidate, stage: Stage): void {
   const earlier = earlierVersion(candidate, stage);
+  stage.loose.forget(candidate.signal);
   finishNamedTasks(candidate, earlier?.candidate, stage);
   if (candidate.dropped) {
     if (!earlier) stage.ledger.drop(candidate, candidate.dropped);
@@ -110,14 +118,21 @@ function arrive(candidate: Candidate, lastEpisode: Task | undefined, stage: Stag
   const before = lastEpisode ?? series;
   if (before && before.owner === task.owner) ledger.link(task, before, "episode");
   link(candidate, task, bonds, stage);
+  for (const remark of stage.loose.takeFor({ candidate, task }))
+    ledger.join(remark, task, `about ${candidate.source_id}`);
 }
 
-function standAlone(candidate: Candidate, { ledger, text }: Stage): Task | undefined {
-  if (!isHidden(candidate.role)) return ledger.create(candidate);
-  const dismissed = candidate.role === "remark" ? undefined : text.dismissalOf(candidate);
-  if (dismissed) ledger.drop(candidate, `It is like ${taskKey(dismissed.id)}, which a person dismissed.`);
-  else if (candidate.role === "remark") ledger.drop(candidate, "It asks for nothing and is about no task.");
-  else if (isClosed(candidate.state)) ledger.drop(candidate, "It was already finished.");
-  else return ledger.create(candidate);
+function standAlone(candidate: Candidate, stage: Stage): Task | undefined {
+  const reason = isHidden(candidate.role) ? reasonForNoTask(candidate, stage) : undefined;
+  if (reason === undefined) return stage.ledger.create(candidate);
+  stage.ledger.drop(candidate, reason);
+  if (candidate.role === "remark") stage.loose.keep(candidate);
   return undefined;
+}
+
+function reasonForNoTask(candidate: Candidate, { text }: Stage): string | undefined {
+  if (candidate.role === "remark") return "It asks for nothing and is about no task.";
+  if (isClosed(candidate.state)) return "It was already finished.";
+  const dismissed = text.dismissalOf(candidate);
+  return dismissed && `It is like ${taskKey(dismissed.id)}, which a person dismissed.`;
 }

@@ -13,7 +13,7 @@ const NUMBER =
   /\d(?<=(?<![\w.-])(?<sort>[a-z][a-z_-]{0,30}?)(?<gap>[-_@]?| #?|#)\d)(?:\d|[.-]\d){0,20}(?![\w%:/]|[.,-]\d| (?:%|ms|sec|min|hour|day|week|time|[kmgt]b|am\b|pm\b|percent))/g;
 /** Words after which a number counts or measures, and names nothing. */
 const COUNTING =
-  /^(?:p|sev|x|http|status|code|error|at|to|of|in|on|by|for|from|with|is|are|was|were|has|have|had|a|an|the|and|or|about|over|under|above|below|around|than|last|next|first|since|after|only|all|now|(?:return|take|get|show|use|hold|need|give|throw|answer|hit|say)s?|\w+(?:ing|ed))$/;
+  /^(?:p|sev|x|http|status|code|cvss|score|due|until|error|at|to|of|in|on|by|for|from|with|is|are|was|were|has|have|had|a|an|the|and|or|about|over|under|above|below|around|than|last|next|first|since|after|only|all|now|(?:return|take|get|show|use|hold|need|give|throw|answer|hit|say)s?|\w+(?:ing|ed))$/;
 
 const HOST = /\.(?<=(?<![\w@./-])([a-z\d-]{1,63})\.)(?:[a-z\d-]{1,63}\.){1,5}[a-z]{2,20}\b/g;
 /** A capitalised word in the middle of a sentence.  */

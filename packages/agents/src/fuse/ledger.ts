@@ -121,6 +121,9 @@ export class Ledger {
     into.candidates = into.candidates.concat(from.candidates);
     into.apart = into.apart.concat(from.apart);
 
+    const { status } = from.overrides;
+    if (status && !isClosed(status) && !into.overrides.status && from.owner === into.owner)
+      this.setStatus(into, status);
     this.#tasks.delete(from.id);
     this.#redirects.set(from.id, into.id);
     this.#fusion.merged.push({ from: from.id, into: into.id, reason });
@@ -165,6 +168,6 @@ export class Ledger {
     this.seats.push(seat);
     this.#seatOf.set(candidate, seat);
     append(this.#bySignal, candidate.signal, seat);
-    for (const key of indexKeys(candidate)) append(this.#byKey, key, seat);
+    if (candidate.role !== "remark") for (const key of indexKeys(candidate)) append(this.#byKey, key, seat);
   }
 }

@@ -59,7 +59,7 @@ function tieOf(from: Candidate, to: Candidate, reference: Reference, scene: Scen
   return isTalk(to) ? linkedTalk(to, from, true, scene) : betweenItems(from, to, reference);
 }
 
-function names(from: Candidate, { name, relation }: Reference, to: Candidate): boolean {
+export function isMeantBy(from: Candidate, { name, relation }: Reference, to: Candidate): boolean {
   if (relation === "thread" || from.signal === to.signal || to.marks.ended || from.marks.ended) return false;
   if (isBareNumber(name) && Date.parse(to.started) - Date.parse(from.at) > FORESIGHT) return false;
   return answersTo(to.marks.names, name);
@@ -69,7 +69,7 @@ function names(from: Candidate, { name, relation }: Reference, to: Candidate): b
 function resolve(from: Candidate, reference: Reference, { ledger }: Scene): Seat[] | "ambiguous" {
   const seats = ledger
     .withKey(namedKey(reference.name))
-    .filter((seat) => canSee(from, seat) && names(from, reference, seat.candidate));
+    .filter((seat) => canSee(from, seat) && isMeantBy(from, reference, seat.candidate));
   const readings = [
     seats,
     seats.filter(({ candidate }) => candidate.owner === from.owner),
@@ -111,8 +111,8 @@ function outgoing(from: Candidate, reference: Reference, scene: Scene): Bond[] {
 
 function incoming(to: Candidate, { candidate: from, task }: Seat, scene: Scene): Bond[] {
   return (from.marks.references ?? []).flatMap((reference) => {
-    if (!names(from, reference, to)) return [];
-    const answered = task.candidates.some((other) => other.signal !== to.signal && names(from, reference, other));
+    if (!isMeantBy(from, reference, to)) return [];
+    const answered = task.candidates.some((other) => other.signal !== to.signal && isMeantBy(from, reference, other));
     const tie = answered ? undefined : tieOf(from, to, reference, scene);
     return tie ? [{ kind: tie.kind === "needs" ? "needed" : tie.kind, reason: tie.reason, task, other: from }] : [];
   });

@@ -33,11 +33,11 @@ export function nameDifferentThings(a: Candidate, b: Candidate): boolean {
 function fillOneTemplate(ours: Terms, theirs: Terms): boolean {
   const frameOf = (terms: Terms, other: Terms): string =>
     terms.subject
-      .map((term) => (other.subject.includes(term) ? term : "_"))
+      .map((term) => (other.all.has(term) ? term : "_"))
       .join(" ")
       .replace(/_(?: _)+/g, "_");
   const frame = frameOf(ours, theirs);
-  return frame.includes("_") && frame === frameOf(theirs, ours);
+  return frame.includes("_") && frame !== "_" && frame === frameOf(theirs, ours);
 }
 
 export function areLookAlikes(a: Candidate, b: Candidate): boolean {
@@ -56,10 +56,16 @@ function areOtherWork(a: Candidate, b: Candidate): boolean {
   return !asksFor(a, b) || !asksFor(b, a) || isPlannedBeside(a, b) || isPlannedBeside(b, a);
 }
 
+/** A customer's urgent mail may speak of the outage only in its body, but must then fit it well. */
 function isOneOutage(a: Candidate, b: Candidate): boolean {
-  const isGrave = (it: Candidate): boolean => isOutage(it) || it.role === "remark" || it.urgency === "critical";
-  if (!(isOutage(a) && isGrave(b)) && !(isOutage(b) && isGrave(a))) return false;
-  return timeBetween(a, b) <= SAME_OUTAGE && termsOf(a).subject.some((term) => termsOf(b).subject.includes(term));
+  const [outage, other] = isOutage(a) ? [a, b] : [b, a];
+  if (!isOutage(outage) || timeBetween(a, b) > SAME_OUTAGE) return false;
+  const [ours, theirs] = [termsOf(outage), termsOf(other)];
+  if (other.urgency === "critical" || other.role === "remark")
+    return ours.subject.some((term) => theirs.subject.includes(term));
+  return (
+    other.role === "report" && other.urgency === "high" && coverage(ours, theirs) === 1 && coverage(theirs, ours) >= 0.5
+  );
 }
 
 /** How many of deadline, gravity and day differ. */
@@ -67,6 +73,10 @@ export function disagreements(a: Candidate, b: Candidate): number {
   const deadlines = a.due !== undefined && b.due !== undefined && a.due.slice(0, 10) !== b.due.slice(0, 10);
   const gravity = (isOutage(a) || isOutage(b)) && a.urgency !== b.urgency && !isOneOutage(a, b);
   return [deadlines, gravity, timeBetween(a, b) > DAY].filter(Boolean).length;
+}
+
+function isPlannedIssue({ kind, marks }: Candidate): boolean {
+  return kind === "issue" && !marks.subject?.split(" ").some(isSymptom);
 }
 
 /** A few words in common prove little between long texts, or when they are in neither's title. */
@@ -78,7 +88,7 @@ function haveEnoughInCommon(a: Candidate, b: Candidate, sameSymptom: boolean): b
   const titled = ours.subject.filter((term) => theirs.subject.includes(term)).length + Number(sameNumber);
   const longer = Math.max(ours.subject.length, theirs.subject.length);
   // Planned work comes in families with like titles: one issue for each module, library or release.
-  if (a.kind === "issue" && b.kind === "issue" && !sameSymptom && titled < longer) return false;
+  if ([a, b].every(isPlannedIssue) && titled < longer) return false;
   const share = shared.length / Math.min(ours.all.size, theirs.all.size);
   const enough = shared.length + Number(sameSymptom || sameAction) + Number(sameNumber) >= ENOUGH_IN_COMMON;
   return enough && (titled >= ENOUGH_IN_COMMON || share >= (titled > 1 ? SHARE_IF_TITLED : SHARE_IF_UNTITLED));

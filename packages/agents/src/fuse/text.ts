@@ -94,9 +94,10 @@ export class TextMatcher {
     for (const seat of seats.slice(this.#indexed)) this.#index(seat);
     this.#indexed = seats.length;
     const others = [...this.#holders].filter(([tracker]) => candidate.role !== "item" || tracker !== candidate.source);
-    const { subject } = termsOf(candidate);
+    const isPressing = candidate.urgency === "critical" || candidate.urgency === "high";
+    const terms = isPressing ? [...termsOf(candidate).all] : termsOf(candidate).subject;
     return new Set(
-      others.flatMap(([, holders]) => subject.flatMap((term) => holders.get(term)?.slice(-LATEST_HOLDERS) ?? [])),
+      others.flatMap(([, holders]) => terms.flatMap((term) => holders.get(term)?.slice(-LATEST_HOLDERS) ?? [])),
     );
   }
 

@@ -1,14 +1,15 @@
-import { type Candidate, isHidden } from "@muster/schema";
+import type { Candidate } from "@muster/schema";
 import { maxBy } from "es-toolkit";
 import { namedKey, namingKey } from "./board.ts";
 import { type Bond, canSee, ownersDiffer, type Scene, samePerson } from "./bond.ts";
 import type { Seat } from "./ledger.ts";
 import { answersTo } from "./names.ts";
 import { byFusionOrder, compareText } from "./order.ts";
+import { areLookAlikes } from "./resemblance.ts";
 import { asksFor, haveOtherIdentifiers, sharedTerms, termsOf } from "./terms.ts";
 
-/** A reply with no more terms than this, such as "I'll take a look", leans on its thread for a subject. */
-const LEANS_ON_THREAD = 1;
+/** The share of a reply's subject that may be new to its thread before it is another matter. */
+const MOST_NEW = 1 / 3;
 const CHANGES_SUBJECT = /\b(?:unrelated|separate(?:ly)?|another (?:thing|issue|problem)|by the way|btw)\b|^also\b/i;
 
 export function threadOf({ marks }: Candidate): string | undefined {
@@ -32,12 +33,12 @@ function threadMates(candidate: Candidate, { ledger }: Scene): Seat[] {
 function addsNothing(reply: Candidate, earlier: Candidate, { directory }: Scene): boolean {
   if (reply.role === "remark") return true;
   if (haveOtherIdentifiers(reply, earlier) || CHANGES_SUBJECT.test(reply.quote)) return false;
-  if (reply.role === "report")
-    return earlier.role !== "request" || !earlier.marks.action || sharedTerms(reply, earlier).length > 0;
-  if (!asksFor(reply, earlier) || (isHidden(earlier.role) && ownersDiffer(reply, earlier, directory))) return false;
   const subject = reply.marks.subject ? termsOf(reply).subject : [];
   const fresh = subject.filter((term) => !termsOf(earlier).all.has(term));
-  return fresh.length <= Math.max(LEANS_ON_THREAD, subject.length / 2);
+  // An incident's thread gathers symptoms of every kind.
+  if (reply.role === "report") return earlier.type === "incident" || fresh.length < Math.max(1, subject.length);
+  if (!asksFor(reply, earlier) || (earlier.role === "request" && ownersDiffer(reply, earlier, directory))) return false;
+  return fresh.length <= MOST_NEW * subject.length && !areLookAlikes(reply, earlier);
 }
 
 /** Of several tasks in a thread, a reply belongs to the one whose words it uses, then to its speaker's. */

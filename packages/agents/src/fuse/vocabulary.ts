@@ -7,13 +7,13 @@ function termsOf(table: Record<string, string>): Map<string, string> {
 /** One term for each group of words that mean the same. The term for a symptom starts with `!`. */
 export const TERMS = termsOf({
   "!failing": `fail failure error broken broke breaks down outage unavailable unreachable unable cannot crash dead
-    rejected refused exception offline bouncing`,
-  "!slow": "slow slowly slowness sluggish latency lag laggy forever crawling delay late backlog piling",
+    rejected refused exception offline bouncing missing blank empty disappeared vanished`,
+  "!slow": "slow slowly slowness sluggish latency lag laggy forever crawling delay late backlog piling behind",
   "!full": "full exhausted exhaustion capacity",
   "!expiring": "expire expiry expiration lapse renew renewal",
   "!wrong": "wrong incorrect incorrectly mismatch inaccurate garbled",
   "!doubled": "duplicate twice double",
-  "!missing": "missing blank empty disappeared vanished",
+
   login: "login signin logon authentication auth",
   database: "database db postgres postgresql mysql",
   certificate: "certificate cert ssl tls",
@@ -36,7 +36,8 @@ export const PHRASES: [pattern: string, meaning: string][] = [
   ["check(?:ing)?[ -]out", "checkout"],
   ["tim(?:e|es|ed|ing) ?outs?|504s?|stuck|stalled|hang(?:s|ing)?|hung|frozen|freezes", "slow failing"],
   ["can['’]t|\\w*(?:not|n['’]t|stopped) (?:work|load|respond)(?:ing)?|5(?:xx|0[023])s?|locked out", "failing"],
-  ["(?:nobody|no one) can", "failing"],
+  ["(?:nobody|no one) can|(?:not|never) (?:arriv|receiv|deliver)\\w{1,3}", "failing"],
+  ["cross-site scripting", "xss"],
   ["(?:running |ran )?out of (?:disk )?space|(?:low )?disk space(?: low)?", "disk full"],
   ["fill(?:s|ing) up", "full"],
   ["p9[059]", "latency"],
@@ -56,7 +57,7 @@ export const COMMONPLACE = new Set(
   regards thank sorry ok okay yes sure thing something anything anywhere everywhere else same way let us fwd fw eod prod
   production investigate fix check handle resolve debug help find found figure sort dig request around through until per
   via may might must won isn doesn didn aren wasn haven hasn completely entire whole nearly almost immediately currently
-  within without near pr following latest version case code`),
+  within without near due pr following latest version case code`),
 );
 
 /** Verbs that ask for a matter to be dealt with, and for no piece of work beside it. */

@@ -10,6 +10,7 @@ type Wording = Pick<Marks, "subject" | "detail" | "identifiers" | "proper" | "ac
 /** A text says what it is about in its opening words. Logs and traces further down only blur that. */
 const OPENING_CHARACTERS = 160;
 const NOT_PROSE = /https?:\/\/\S+|@[\w.-]+|\b[A-Z]{3,10}-\d{2,9}\b/g;
+const IS_WORD = /^(?![a-z]$)\p{L}/u;
 const PHRASE = new RegExp(String.raw`\b(?:${PHRASES.map(([pattern]) => `(${pattern})`).join("|")})\b`, "gi");
 
 export function isSymptom(term: string): boolean {
@@ -22,7 +23,7 @@ function meaningOf(_phrase: string, ...groups: unknown[]): string {
 
 function termsIn(text: string): string[] {
   const telling = words(text.replace(NOT_PROSE, " ").replace(PHRASE, meaningOf)).filter(
-    (word) => !COMMONPLACE.has(word) && !/^\d|^[a-z]$/.test(word),
+    (word) => !COMMONPLACE.has(word) && IS_WORD.test(word),
   );
   return uniq(telling.map((word) => TERMS.get(word) ?? word));
 }
@@ -49,28 +50,33 @@ function subjectIn(title: string, { role }: Finding, verb: string): string[] {
 }
 
 /** Who asks whom is no part of the matter. */
-function partiesOf({ author = "" }: Signal, { role, assignee = "" }: Finding): string[] {
+function partiesOf({ author = "", to = [] }: Signal, { role, assignee = to[0] ?? "" }: Finding): string[] {
   return isHidden(role) ? words(`${assignee.split("@", 1)[0]} ${author.split("@", 1)[0]}`.slice(0, 100)) : [];
 }
 
+function opensWithAction({ kind }: Signal, { role }: Finding, verb: string, subject: string[]): boolean {
+  if (isHidden(role)) return role === "request";
+  // "Export fails" opens with a noun.
+  return kind !== "alert" && !subject.some(isSymptom) && isVerb(verb.toLowerCase());
+}
+
 export function wordingOf(signal: Signal, finding: Finding, sole: boolean): Wording {
-  const title = finding.title;
+  const { title, role } = finding;
   const opening = openingOf(signal, finding, sole);
   const verb = /^[A-Za-z-]*/.exec(title)?.[0] ?? "";
-  const subject = subjectIn(title, finding, verb);
-  const asks =
-    finding.role === "request" ||
-    (!isHidden(finding.role) && signal.kind !== "alert" && !subject.some(isSymptom) && isVerb(verb.toLowerCase()));
   const parties = partiesOf(signal, finding);
-
-  const known = new Set([...subject, ...parties, ...(finding.role === "request" ? termsIn(verb) : [])]);
-  const detail = termsIn(isHidden(finding.role) ? `${opening}\n${title}` : opening).filter((term) => !known.has(term));
+  // A title may open with a greeting: "Mina, the export fails".
+  const subject = subjectIn(title, finding, verb).filter(
+    (term, at) => at > 0 || role === "request" || !parties.includes(term),
+  );
+  const known = [...subject, ...parties, ...(role === "request" ? termsIn(verb) : [])];
+  const detail = termsIn(isHidden(role) ? `${opening}\n${title}` : opening).filter((term) => !known.includes(term));
   const proper = termsIn(properNamesIn(`${title}\n${opening}`)).filter((term) => !parties.includes(term));
   return {
     subject: subject.join(" "),
     detail: detail.join(" "),
     identifiers: identifiersIn(title, opening).join(" ") || undefined,
     proper: proper.join(" ") || undefined,
-    action: asks ? actionIn(verb) : undefined,
+    action: opensWithAction(signal, finding, verb, subject) ? actionIn(verb) : undefined,
   };
 }

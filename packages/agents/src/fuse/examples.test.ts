@@ -1,0 +1,23 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { defaultSettings } from "@muster/schema";
+import { readDelivery } from "@muster/sources";
+import { expect, it } from "vitest";
+import { triage } from "../triage.ts";
+
+const folder = new URL("../../../../examples/", import.meta.url);
+
+it("the example day's outage is one task with five sources, first in the queue and in the plan", async () => {
+  const readings = await Promise.all(
+    readdirSync(folder).map((name) =>
+      readDelivery({ name, bytes: readFileSync(new URL(name, folder)) }, { zone: "UTC" }),
+    ),
+  );
+  const { tasks, plan } = triage(
+    { signals: readings.flatMap(({ signals }) => signals), members: [] },
+    { now: "2027-01-04T09:00:00.000Z", settings: defaultSettings("UTC"), owner: "mina" },
+  );
+  const kinds = tasks[0].signals.map(({ kind }) => kind).sort();
+  expect(kinds).toEqual(["alert", "email", "issue", "meeting", "message", "message"]);
+  expect(plan.slots[0].task_id).toBe(tasks[0].id);
+  expect(tasks.filter(({ title }) => /^Disk space|invoice 441/.test(title))).toHaveLength(4);
+});
