@@ -22,8 +22,8 @@ export const alerts: Checks = {
   alerts(expected: Alert[], { signals }: Sample) {
     assert.equal(signals.length, expected.length);
     for (const [index, [name, status, fingerprint, start, severity]] of expected.entries()) {
-      const alert = signals[index];
-      assert.ok(alert?.title.includes(name), `"${alert?.title}" does not name ${name}.`);
+      const alert = signals[index] ?? assert.fail();
+      assert.ok(alert.title.includes(name), `"${alert.title}" does not name ${name}.`);
       assert.deepEqual(
         [alert.state, alert.id, alert.created, alert.urgency],
         [

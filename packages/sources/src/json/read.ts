@@ -8,7 +8,7 @@ import { shapes } from "./shapes.ts";
 export { cutter } from "./records.ts";
 
 /** An object with one of these is a record, or a failed answer, and no wrapper. */
-const RECORD_KEYS = ["id", "source", "title", "body", "errors"];
+const RECORD_KEYS = ["id", "source", "title", "errors"];
 
 /** Each record is recognised by itself, so one file may mix sources. */
 export function read(intake: Intake, text = intake.text()): void {
