@@ -6,6 +6,7 @@ import { serveQueueBoard } from "./board.ts";
 import { answerErrors } from "./errors.ts";
 import { serveHealth } from "./health.ts";
 import { BODY_LIMIT, UPLOAD_LIMIT } from "./limits.ts";
+import { serveLiveEvents } from "./live.ts";
 import { serveOpenApi } from "./openapi.ts";
 import { refuseForeignOrigins } from "./origin.ts";
 import { serveOperations } from "./rest.ts";
@@ -18,6 +19,7 @@ const parts = [
   serveOpenApi,
   serveSessions,
   serveOperations,
+  serveLiveEvents,
   serveQueueBoard,
 ];
 

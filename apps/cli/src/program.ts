@@ -1,16 +1,21 @@
 import { version } from "@muster/schema/version";
 import { Command } from "commander";
+import { addEventCommands } from "./commands/events.ts";
 import { addMemberCommands } from "./commands/members.ts";
 import { addPlanCommands } from "./commands/plans.ts";
 import { addRunCommands } from "./commands/runs.ts";
 import { addStackCommands } from "./commands/stack.ts";
 import { addTaskCommands } from "./commands/tasks.ts";
+import { addWebhookCommands } from "./commands/webhooks.ts";
 
 const groups: Record<string, (program: Command) => void> = {
   "Triage:": addRunCommands,
   "Tasks:": addTaskCommands,
   "Plans:": addPlanCommands,
   "Team:": addMemberCommands,
+  "Journal:": (program) => {
+    for (const add of [addEventCommands, addWebhookCommands]) add(program);
+  },
   "Servers:": addStackCommands,
 };
 

@@ -2,6 +2,7 @@ import { reconnectDelay } from "@muster/core/runs/dispatcher";
 import { connectRedis } from "@muster/core/store/addresses";
 import type { Store } from "@muster/core/store/store";
 import { SimilarTasks } from "@muster/core/tasks/similar";
+import { sendWebhooksUntil } from "@muster/core/webhooks/sender";
 import { type AgentName, agentNames } from "@muster/schema";
 import type { Stage } from "./attempt.ts";
 import { consume } from "./consumer.ts";
@@ -31,6 +32,7 @@ export function startWorker(store: Store): { stop(): Promise<void> } {
   const stopping = new AbortController();
   const background = [
     sweepUntil(store, stopping.signal),
+    sendWebhooksUntil(store, stopping.signal),
     workshop.similar.catchUp().catch((err) => store.log.warn({ err }, "could not index tasks ahead of the first run")),
   ];
   store.log.info("worker started");

@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expireApprovals } from "@muster/core/approvals/expiry";
 import { numberEvents } from "@muster/core/journal/journal";
+import { pruneModelLogs } from "@muster/core/model/decisions";
 import { pruneIdempotencyKeys } from "@muster/core/operations/idempotency";
 import { pruneHistory, resumeLostRuns } from "@muster/core/runs/recovery";
 import { type Context, systemContext } from "@muster/core/store/context";
 import type { Store } from "@muster/core/store/store";
 import { followClock } from "@muster/core/tasks/clock";
-import { HOUR } from "@muster/schema";
+import { announcePlans } from "@muster/core/webhooks/morning";
+import { HOUR, MINUTE } from "@muster/schema";
 
 const SWEEP_INTERVAL = 5000;
 
@@ -16,7 +18,9 @@ const sweeps: { runOnce: (context: Context) => Promise<unknown>; every: number }
   { runOnce: followClock, every: SWEEP_INTERVAL },
   { runOnce: numberEvents, every: SWEEP_INTERVAL },
   { runOnce: expireApprovals, every: SWEEP_INTERVAL },
+  { runOnce: announcePlans, every: MINUTE },
   { runOnce: pruneHistory, every: HOUR },
+  { runOnce: pruneModelLogs, every: HOUR },
   { runOnce: pruneIdempotencyKeys, every: HOUR },
 ];
 

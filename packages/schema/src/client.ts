@@ -21,24 +21,32 @@ export type Client = <Name extends OperationName>(
 ) => Promise<Output<Name>>;
 
 /** Calls any operation by name, with its types. A refusal is thrown as a `MusterError`. */
-export function createClient({ url, token, headers }: ClientOptions): Client {
+export function createClient(options: ClientOptions): Client {
   return async (name, input, { idempotencyKey } = {}) => {
     const { method, target, body } = requestFor(name, input);
-    const response = await fetch(url.replace(/\/$/, "") + target, {
-      method,
-      body,
-      headers: {
-        ...(token && { authorization: `Bearer ${token}` }),
-        ...(body && { "content-type": "application/json" }),
-        ...(idempotencyKey !== undefined && { "idempotency-key": idempotencyKey }),
-        ...headers,
-      },
-    }).catch(() => {
-      throw new MusterError("unavailable", `Nothing answers at ${url}. Start Muster with "muster up".`);
-    });
-    if (response.ok) return (response.status === 204 ? null : await response.json()) as Output<typeof name>;
-    throw await refusalIn(response);
+    const headers = {
+      ...(body && { "content-type": "application/json" }),
+      ...(idempotencyKey !== undefined && { "idempotency-key": idempotencyKey }),
+    };
+    const response = await send(options, target, { method, body, headers });
+    return (response.status === 204 ? null : await response.json()) as Output<typeof name>;
   };
+}
+
+/** One request, also for the routes that stream. A refusal is thrown as a `MusterError`. */
+export async function send(
+  { url, token, headers }: ClientOptions,
+  target: string,
+  init: RequestInit & { headers?: Record<string, string> } = {},
+): Promise<Response> {
+  const response = await fetch(url.replace(/\/$/, "") + target, {
+    ...init,
+    headers: { ...(token && { authorization: `Bearer ${token}` }), ...init.headers, ...headers },
+  }).catch(() => {
+    throw new MusterError("unavailable", `Nothing answers at ${url}. Start Muster with "muster up".`);
+  });
+  if (!response.ok) throw await refusalIn(response);
+  return response;
 }
 
 function requestFor(name: OperationName, input: object): { method: string; target: string; body?: string } {

@@ -7,8 +7,9 @@ import { readEvents } from "./journal.ts";
 import { listWarnings } from "./warnings.ts";
 
 export const journalHandlers: Handlers<typeof journalOperations> = {
-  async event_list(call, { cursor, limit, task }) {
-    const events = await readEvents(call, { after: readNumberCursor(cursor, 0), limit: limit + 1, task });
+  async event_list(call, { cursor, limit, task, latest }) {
+    const after = readNumberCursor(cursor, 0);
+    const { events } = await readEvents(call, { after, limit: latest ? limit : limit + 1, task, latest });
     return pageFrom(events, limit, (event) => event.position);
   },
 

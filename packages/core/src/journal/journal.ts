@@ -3,6 +3,7 @@ import type { EventRow } from "@muster/schema/tables/journal";
 import { visible } from "../privacy.ts";
 import { insertRows } from "../store/bulk.ts";
 import { type Context, transact } from "../store/context.ts";
+import type { Fragment, Sql } from "../store/database.ts";
 import { lock } from "../store/locks.ts";
 
 export interface Happening {
@@ -47,16 +48,34 @@ export async function numberEvents(context: Context): Promise<number> {
   });
 }
 
-/** The events after a position that the context's actor may see. */
+/** Whether a type is among patterns such as `task.done`, `task.*` and `*`. */
+export function ofTypes(sql: Sql, type: Fragment, patterns: Fragment): Fragment {
+  return sql`array['*', split_part(${type}, '.', 1) || '.*', ${type}] && ${patterns}`;
+}
+
+export interface EventQuery {
+  after: number;
+  limit: number;
+  task?: number;
+  types?: string[];
+  /** Of more than `limit` events, the last ones. */
+  latest?: boolean;
+}
+
+/** The events after a position that the context's actor may see, and the position from which to read on. */
 export async function readEvents(
   context: Context,
-  { after, limit, task }: { after: number; limit: number; task?: number },
-): Promise<JournalEvent[]> {
+  { after, limit, task, types, latest }: EventQuery,
+): Promise<{ events: JournalEvent[]; reached: number }> {
   const { sql } = context;
-  await numberEvents(context);
+  const head = await numberEvents(context);
   const rows = await sql<(EventRow & { position: number })[]>`
     select position, type, at, actor, interface, task_id, data from events
-    where position > ${after} and ${visible(context, "events")} ${task ? sql`and task_id = ${task}` : sql``}
-    order by position limit ${limit}`;
-  return rows.map((row) => ({ ...row, task_id: row.task_id ? taskKey(row.task_id) : null }));
+    where position > ${after} and position <= ${head} and ${visible(context, "events")}
+      ${task ? sql`and task_id = ${task}` : sql``}
+      ${types ? sql`and ${ofTypes(sql, sql`type`, sql`${types}::text[]`)}` : sql``}
+    order by position ${latest ? sql`desc` : sql``} limit ${limit}`;
+  const events = rows.map((row) => ({ ...row, task_id: row.task_id ? taskKey(row.task_id) : null }));
+  if (latest) return { events: events.reverse(), reached: head };
+  return { events, reached: events[limit - 1]?.position ?? head };
 }

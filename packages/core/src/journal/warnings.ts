@@ -2,6 +2,7 @@ import { runKey } from "@muster/schema";
 import type { RunRow } from "@muster/schema/tables/runs";
 import { visible } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
+import { webhookWarnings } from "../webhooks/view.ts";
 
 type Check = (context: Context) => Promise<string[]>;
 
@@ -28,7 +29,7 @@ const setAside: Check = async (context) => {
   return count ? [`${count} unreadable ${count === 1 ? "item is" : "items are"} set aside. See: muster rejects`] : [];
 };
 
-const checks = [failedRuns, stalledTriage, setAside];
+const checks = [failedRuns, stalledTriage, setAside, webhookWarnings];
 
 /** Whatever could make silence look like calm. */
 export async function listWarnings(context: Context): Promise<string[]> {

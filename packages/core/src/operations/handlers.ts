@@ -4,9 +4,11 @@ import { captureHandlers } from "../capture/handlers.ts";
 import { goalHandlers } from "../goals/handlers.ts";
 import { journalHandlers } from "../journal/handlers.ts";
 import { memberHandlers } from "../members/handlers.ts";
+import { modelHandlers } from "../model/handlers.ts";
 import { planHandlers } from "../plans/handlers.ts";
 import { runHandlers } from "../runs/handlers.ts";
 import { taskHandlers } from "../tasks/handlers.ts";
+import { webhookHandlers } from "../webhooks/handlers.ts";
 import type { Handlers } from "./call.ts";
 
 export const handlers: Handlers<Operations> = {
@@ -15,7 +17,9 @@ export const handlers: Handlers<Operations> = {
   ...goalHandlers,
   ...journalHandlers,
   ...memberHandlers,
+  ...modelHandlers,
   ...planHandlers,
   ...runHandlers,
   ...taskHandlers,
+  ...webhookHandlers,
 };

@@ -1,4 +1,7 @@
+import { throttle } from "es-toolkit";
 import type { Pool, Sql } from "./database.ts";
+
+const PAUSE_BETWEEN_RINGS = 50;
 
 /** Lets any process wake those that wait for something. A ring can be lost, so waiters also look by themselves. */
 export class Bell {
@@ -16,6 +19,12 @@ export class Bell {
   async ring(sql: Sql): Promise<void> {
     await sql`select pg_notify(${this.#channel}, '')`;
   }
+
+  /**
+   * Rings outside any transaction, and at most 20 times a second. It is for hot paths: transactions that notify commit
+   * one at a time.
+   */
+  readonly ringSoon = throttle(() => void this.ring(this.#pool).catch(() => {}), PAUSE_BETWEEN_RINGS);
 
   /** Looks after every ring, and at least every second, until `look` says yes or the time is up. */
   async until(look: () => Promise<boolean>, milliseconds: number): Promise<void> {

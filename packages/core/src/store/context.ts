@@ -29,7 +29,9 @@ export async function transact<Base extends Context, Result>(
   if (context.sql !== context.store.pool) return work(context);
   for (let attempt = 1; ; attempt++) {
     try {
-      return (await context.store.pool.begin((sql) => work({ ...context, sql }))) as Result;
+      const result = (await context.store.pool.begin((sql) => work({ ...context, sql }))) as Result;
+      context.store.committed.ringSoon();
+      return result;
     } catch (error) {
       if (!isCollision(error) || attempt > COLLISIONS_BORNE) throw error;
     }

@@ -16,6 +16,8 @@ export interface Store {
   queuePrefix: string;
   dispatcher: Dispatcher;
   runEnded: Bell;
+  /** Rung after transactions, for those who follow the journal. */
+  committed: Bell;
   close(): Promise<void>;
 }
 
@@ -38,7 +40,8 @@ export async function openStore(settings: Settings): Promise<Store> {
     await pool.end({ timeout: 5 });
   };
   const runEnded = new Bell(pool, "run_ended");
-  return { pool, settings: own, log, now, queuePrefix, dispatcher, runEnded, close };
+  const committed = new Bell(pool, "committed");
+  return { pool, settings: own, log, now, queuePrefix, dispatcher, runEnded, committed, close };
 }
 
 async function queuePrefixOf(pool: Pool): Promise<string> {

@@ -4,9 +4,11 @@ import { captureOperations } from "./capture.ts";
 import { goalOperations } from "./goals.ts";
 import { journalOperations } from "./journal.ts";
 import { memberOperations } from "./members.ts";
+import { modelOperations } from "./models.ts";
 import { planOperations } from "./plans.ts";
 import { runOperations } from "./runs.ts";
 import { taskOperations } from "./tasks.ts";
+import { webhookOperations } from "./webhooks.ts";
 
 export const operations = {
   ...approvalOperations,
@@ -14,9 +16,11 @@ export const operations = {
   ...goalOperations,
   ...journalOperations,
   ...memberOperations,
+  ...modelOperations,
   ...planOperations,
   ...runOperations,
   ...taskOperations,
+  ...webhookOperations,
 };
 
 export type Operations = typeof operations;

@@ -2,12 +2,19 @@ import { z } from "zod";
 import { journalEvent } from "../event.ts";
 import { type Contract, pageOf, paging, taskId } from "./contract.ts";
 
+/** For `GET /events/stream`. */
+export const eventStreamQuery = z.strictObject({ cursor: paging.cursor, task: taskId.optional() });
+
 export const journalOperations = {
   event_list: {
     summary: "Read the journal in order. To follow it, pass the last position as the cursor",
     route: "GET /events",
     scope: "read",
-    input: z.strictObject({ ...paging, task: taskId.optional() }),
+    input: z.strictObject({
+      ...paging,
+      task: taskId.optional(),
+      latest: z.boolean().optional().describe("The last page, not the first"),
+    }),
     output: pageOf(journalEvent),
   },
   overview: {

@@ -1,0 +1,85 @@
+import { once } from "node:events";
+import type { ServerResponse } from "node:http";
+import { JournalHead } from "@muster/core/journal/head";
+import { numberEvents, readEvents } from "@muster/core/journal/journal";
+import { type Context, systemContext } from "@muster/core/store/context";
+import { readNumberCursor } from "@muster/core/store/paging";
+import type { Store } from "@muster/core/store/store";
+import { invalidInput } from "@muster/schema";
+import { eventStreamQuery } from "@muster/schema/operations/journal";
+import type { FastifyInstance, FastifyRequest } from "fastify";
+import { identify, requiring } from "./identify.ts";
+
+/** Under the minute after which proxies commonly cut a quiet connection. */
+const HEARTBEAT = 15_000;
+const EVENTS_IN_A_READ = 200;
+
+const HEADERS = {
+  "content-type": "text/event-stream; charset=utf-8",
+  "cache-control": "no-store, no-transform",
+  "x-accel-buffering": "no",
+  // A draining server would otherwise wait for the client to give the idle connection up.
+  connection: "close",
+};
+
+interface Follower {
+  request: FastifyRequest;
+  context: Context;
+  after: number;
+  task?: number;
+  signal: AbortSignal;
+}
+
+/** The journal as server-sent events. */
+export function serveLiveEvents(app: FastifyInstance, store: Store): void {
+  const head = new JournalHead(store);
+  const draining = new AbortController();
+  app.addHook("preClose", async () => draining.abort());
+
+  app.get("/events/stream", { onRequest: requiring(store, "read"), exposeHeadRoute: false }, async (request, reply) => {
+    const query = eventStreamQuery.safeParse(request.query);
+    if (!query.success) throw invalidInput(query.error);
+    const { cursor, task } = query.data;
+    const context = { ...systemContext(store, "sweep"), actor: request.identity.caller.name };
+    const end = await numberEvents(context);
+    // A browser reconnects to the same address, so its header is newer than its query.
+    const after = Math.min(end, readNumberCursor(request.headers["last-event-id"]?.toString() || cursor, end));
+
+    const response = reply.hijack().raw.writeHead(200, HEADERS);
+    const left = new AbortController();
+    response.on("close", () => left.abort());
+    if (request.socket.destroyed) left.abort();
+    const signal = AbortSignal.any([left.signal, draining.signal]);
+    await pour(messages(head, { request, context, after, task, signal }), response, signal).catch((err) =>
+      store.log.debug({ err }, "a stream of events ended"),
+    );
+  });
+}
+
+async function* messages(
+  head: JournalHead,
+  { request, context, after, task, signal }: Follower,
+): AsyncGenerator<string> {
+  // With an id from the start, a client that is cut off before the first event still resumes where it began.
+  yield `retry: 1000\nid: ${after}\n\n`;
+  for (let position = after; !signal.aborted; ) {
+    const grew = await head.passes(position, HEARTBEAT, signal);
+    if (signal.aborted) return;
+    const read = grew ? await readEvents(context, { after: position, limit: EVENTS_IN_A_READ, task }) : undefined;
+    // After the read, so that nothing from after a revocation gets out.
+    await identify(context.store, request);
+    if (!read) yield ":\n\n";
+    for (const event of read?.events ?? []) yield `id: ${event.position}\ndata: ${JSON.stringify(event)}\n\n`;
+    position = read?.reached ?? position;
+  }
+}
+
+/** Takes no more than the client has room for. One that has stopped reading is cut off when the stream ends. */
+async function pour(texts: AsyncIterable<string>, response: ServerResponse, signal: AbortSignal): Promise<void> {
+  try {
+    for await (const text of texts) if (!response.write(text)) await once(response, "drain", { signal });
+  } finally {
+    if (response.writableLength) response.destroy();
+    else response.end();
+  }
+}

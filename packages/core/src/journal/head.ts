@@ -1,0 +1,53 @@
+import { systemContext } from "../store/context.ts";
+import type { Store } from "../store/store.ts";
+import { numberEvents } from "./journal.ts";
+
+/** Watches the journal's last position for all the followers in one process, so that idle ones cost no queries. */
+export class JournalHead {
+  readonly #store: Store;
+  readonly #waiters = new Map<() => void, number>();
+  #position = 0;
+  #watching?: Promise<void>;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  /** Says yes once the journal has grown past `position`, and no if the time is up or the signal aborts first. */
+  async passes(position: number, milliseconds: number, signal: AbortSignal): Promise<boolean> {
+    if (signal.aborted) return false;
+    if (this.#watching && this.#position > position) return true;
+    const { promise: woken, resolve: wake } = Promise.withResolvers<void>();
+    const timer = setTimeout(wake, milliseconds);
+    const leave = (): void => wake();
+    signal.addEventListener("abort", leave);
+    this.#waiters.set(wake, position);
+    this.#watch();
+    await woken;
+    clearTimeout(timer);
+    signal.removeEventListener("abort", leave);
+    this.#waiters.delete(wake);
+    return !signal.aborted && this.#position > position;
+  }
+
+  #watch(): void {
+    this.#watching ??= this.#store.committed
+      .until(() => this.#look(), Number.POSITIVE_INFINITY)
+      .then(() => {
+        this.#watching = undefined;
+        if (this.#waiters.size) this.#watch();
+      });
+  }
+
+  /** Says whether everyone has left. */
+  async #look(): Promise<boolean> {
+    if (!this.#waiters.size) return true;
+    try {
+      this.#position = await numberEvents(systemContext(this.#store, "sweep"));
+      for (const [wake, position] of this.#waiters) if (this.#position > position) wake();
+    } catch (err) {
+      this.#store.log.debug({ err }, "could not look at the journal");
+    }
+    return false;
+  }
+}

@@ -1,0 +1,46 @@
+import { toMinute } from "@muster/agents/plan/block";
+import { planDay } from "@muster/agents/plan/plan";
+import { routineOf, workingSpan } from "@muster/agents/plan/workday";
+import { type Instant, localDate, type Member, type Plan, type Slot, type TeamSettings } from "@muster/schema";
+import { ofTypes, record } from "../journal/journal.ts";
+import { loadTeam } from "../members/team.ts";
+import { type Day, requestAsSeen } from "../plans/plans.ts";
+import { loadCalendar } from "../plans/request.ts";
+import { type Context, transact } from "../store/context.ts";
+
+export const MORNING_PLAN = "plan.announced";
+
+export type MorningPlan = Pick<Plan, "member" | "date" | "zone" | "load"> & { tasks: Slot[] };
+
+/** Journals each person's plan once as their working day begins, if a webhook would pass it on. */
+export async function announcePlans(context: Context): Promise<void> {
+  const { sql, now } = context;
+  const listeners =
+    await sql`select from webhooks where not paused and target is not null and ${ofTypes(sql, sql`${MORNING_PLAN}::text`, sql`types`)}`;
+  if (!listeners.length) return;
+  const team = await loadTeam(context);
+  for (const member of team.members) {
+    const date = member.kind === "person" && morningOf(member, team.settings, now);
+    if (date) await transact(context, (inTransaction) => announceOnce(inTransaction, { team, member, date }));
+  }
+}
+
+/** Today's date during the first half of the working day, which leaves time for a laptop to wake. */
+function morningOf(member: Member, settings: TeamSettings, now: Instant): string | undefined {
+  const routine = routineOf(member, settings);
+  const date = localDate(now, routine.zone);
+  const { start, end } = workingSpan(date, routine);
+  return toMinute(now) >= start && toMinute(now) < (start + end) / 2 ? date : undefined;
+}
+
+async function announceOnce(context: Context, day: Omit<Day, "calendar">): Promise<void> {
+  const first = await context.sql`
+    insert into mornings (member, date) values (${day.member.name}, ${day.date})
+    on conflict (member) do update set date = excluded.date where mornings.date < excluded.date`;
+  if (!first.count) return;
+  // With no actor, the plan has nothing private in it.
+  const request = await requestAsSeen(context, { ...day, calendar: await loadCalendar(context, day.date) });
+  const { member, date, zone, load, slots } = planDay(request);
+  const data: MorningPlan = { member, date, zone, load, tasks: slots.filter(({ type }) => type === "task") };
+  if (data.tasks.length) await record(context, [{ type: MORNING_PLAN, data }]);
+}

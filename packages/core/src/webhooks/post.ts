@@ -1,0 +1,57 @@
+import { unescape as unescapeUrl } from "node:querystring";
+import { messageOf } from "@muster/schema";
+import { version } from "@muster/schema/version";
+
+export const ANSWER_TIME = 15_000;
+
+export interface Message {
+  body: string;
+  headers?: Record<string, string>;
+}
+
+export interface Outcome {
+  status: number | null;
+  /** Null if it was delivered. It never quotes the address or the answer, which may repeat the address. */
+  error: string | null;
+  /** How long the receiver asked to be left alone, in milliseconds. */
+  retryAfter?: number;
+}
+
+export async function post(address: string, { body, headers }: Message, signal: AbortSignal): Promise<Outcome> {
+  const url = new URL(address);
+  const login = (url.username || url.password) && Buffer.from(unescapeUrl(`${url.username}:${url.password}`));
+  const timeout = AbortSignal.timeout(ANSWER_TIME);
+  try {
+    const response = await fetch(url.origin + url.pathname + url.search, {
+      method: "POST",
+      body,
+      headers: {
+        "content-type": "application/json",
+        "user-agent": `Muster/${version}`,
+        ...(login && { authorization: `Basic ${login.toString("base64")}` }),
+        ...headers,
+      },
+      redirect: "manual",
+      signal: AbortSignal.any([signal, timeout]),
+    });
+    await response.body?.cancel().catch(() => {});
+    return outcomeOf(response);
+  } catch (error) {
+    return { status: null, error: timeout.aborted ? `No answer within ${ANSWER_TIME / 1000} seconds` : causeOf(error) };
+  }
+}
+
+function outcomeOf({ ok, status, headers }: Response): Outcome {
+  if (ok) return { status, error: null };
+  const asked = headers.get("retry-after") ?? "";
+  return {
+    status,
+    error: `Answered ${status}${status < 400 ? ", and redirects are not followed" : ""}`,
+    retryAfter: (/^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now()) || undefined,
+  };
+}
+
+function causeOf(error: unknown): string {
+  const { cause = error } = error as Error;
+  return `Could not be reached: ${(cause as NodeJS.ErrnoException).code ?? messageOf(cause)}`;
+}

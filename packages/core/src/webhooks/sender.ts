@@ -1,0 +1,40 @@
+import type { WebhookRow } from "@muster/schema/tables/webhooks";
+import { type Context, systemContext } from "../store/context.ts";
+import type { Store } from "../store/store.ts";
+import { ANSWER_TIME } from "./post.ts";
+import { TURN_TIME, takeTurn } from "./turn.ts";
+
+/** Outlasts the longest turn, so that only a dead or frozen worker loses it. */
+const LEASE_TIME = TURN_TIME + ANSWER_TIME + 3000;
+
+function leaseDueWebhooks({ sql, now }: Context): Promise<WebhookRow[]> {
+  return sql<WebhookRow[]>`
+    update webhooks set lease = gen_random_uuid(), leased_until = now() + ${LEASE_TIME} * interval '1 millisecond'
+    where name in (
+      select name from webhooks
+      where not paused and target is not null and (retry_at > ${now}) is not true and (leased_until > now()) is not true
+        and (position < (select max(position) from events where position is not null)
+          or exists (select from events where position is null))
+      for no key update skip locked)
+    returning *`;
+}
+
+/** Gives each webhook with events waiting a turn of its own, so that none waits for another. Resolves once stopped. */
+export async function sendWebhooksUntil(store: Store, signal: AbortSignal): Promise<void> {
+  const turns = new Set<Promise<unknown>>();
+  const warn = (err: unknown): void => store.log.warn({ err }, "could not send webhooks");
+  const startTurns = async (): Promise<void> => {
+    const [context, began] = [systemContext(store, "sweep"), performance.now()];
+    for (const webhook of await leaseDueWebhooks(context)) {
+      const turn = takeTurn(context, { webhook, began, signal })
+        .catch(warn)
+        .finally(() => turns.delete(turn));
+      turns.add(turn);
+    }
+  };
+  await store.committed.until(async () => {
+    if (!signal.aborted) await startTurns().catch(warn);
+    return signal.aborted;
+  }, Number.POSITIVE_INFINITY);
+  await Promise.all(turns);
+}

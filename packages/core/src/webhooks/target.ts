@@ -1,0 +1,21 @@
+import { MusterError } from "@muster/schema";
+import type { WebhookRow } from "@muster/schema/tables/webhooks";
+import { seal, unseal } from "../secrets.ts";
+import type { Store } from "../store/store.ts";
+
+/** The address is a secret too: it may hold a password, and Slack's is all that a stranger needs to post. */
+export interface Target {
+  url: string;
+  secret: string | null;
+}
+
+export const NO_TARGET = "Its address and secret were not in the backup";
+
+export function sealTarget(store: Store, target: Target): string {
+  return seal(store, JSON.stringify(target));
+}
+
+export function openTarget(store: Store, { target }: WebhookRow): Target {
+  if (!target) throw new MusterError("conflict", NO_TARGET);
+  return JSON.parse(unseal(store, target));
+}
