@@ -17,7 +17,7 @@ interface Settings {
 }
 
 const SETTINGS: Record<keyof Models, Settings> = {
-  mail: { penalty: 0.15, positiveWeight: 1, rarest: 3, size: 6000 },
+  mail: { penalty: 0.15, positiveWeight: 1, rarest: 2, size: 10_000 },
   speech: { penalty: 1, positiveWeight: 5, rarest: 5, size: 3000 },
 };
 

@@ -12,6 +12,8 @@ export interface Ask {
   name?: string;
   /** Not a suggestion, and not hung on a condition. */
   firm: boolean;
+  /** What the sentence says before it comes to this. */
+  before?: string;
 }
 
 interface Opening {
@@ -44,7 +46,7 @@ export function asksIn(text: string): Ask[] {
     const next = openings[index + 1];
     const work = inBaseForm(next ? sentence.slice(verbAt, next.from).replace(NEXT_CLAUSE, "") : sentence.slice(verbAt));
     const firm = force !== "soft" && !CONDITION.test(before);
-    return { who, firm, ...(who === "listener" ? addressed(before, work) : { work, name }) };
+    return { who, firm, before, ...(who === "listener" ? addressed(before, work) : { work, name }) };
   });
 }
 

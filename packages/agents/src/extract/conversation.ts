@@ -8,7 +8,7 @@ import { type Message, messageOf } from "./message.ts";
 import { isAlarm } from "./noise.ts";
 import { mentioned } from "./people.ts";
 import { attendsToFault, isSelfContained, isVague } from "./reference.ts";
-import { impliedRequests, type Request, requestClue, statedRequests } from "./requests.ts";
+import { impliedRequests, isAside, type Request, requestClue, statedRequests } from "./requests.ts";
 import { excerpt, type Sentence } from "./sentences.ts";
 import { statementTitle } from "./title.ts";
 import { urgencyOfWords } from "./urgency.ts";
@@ -28,6 +28,15 @@ const REMEDY =
 /** The work in a mail or chat message. */
 export function readMessage(signal: Signal, ownWords: string, model: LinearModel): Heard {
   const message = messageOf(signal, ownWords);
+  const heard = hear(message, model);
+  const headline = headlineOf(message);
+  // "Please review the contract" as the subject, and "See attached" below.
+  const isAllInSubject =
+    heard.clues.length === 0 && headline && statedRequests({ ...message, sentences: [headline] }, model).length > 0;
+  return isAllInSubject ? hear({ ...message, sentences: [headline, ...message.sentences] }, model) : heard;
+}
+
+function hear(message: Message, model: LinearModel): Heard {
   const stated = statedRequests(message, model);
   const [fault, ...further] = faultsIn(message, stated);
   if (fault) {
@@ -36,7 +45,8 @@ export function readMessage(signal: Signal, ownWords: string, model: LinearModel
   }
   const requests = stated.length > 0 ? stated : impliedRequests(message, model);
   const [first] = requests;
-  if (!first) return { clues: [], taker: TAKES_IT.test(message.sentences[0]?.text ?? "") ? signal.author : undefined };
+  if (!first)
+    return { clues: [], taker: TAKES_IT.test(message.sentences[0]?.text ?? "") ? message.signal.author : undefined };
   const specific = requests.filter(({ title }) => !isVague(title));
   const isAboutThread =
     specific.length === 0 && message.isReply && (first.who === "speaker" || message.medium === "chat");
@@ -101,8 +111,8 @@ function aroundFault(message: Message, fault: Sentence, requests: Request[]): Cl
   return [leads ? { ...request, mends: true } : { ...report, assignee, certain, deadline }, ...apart];
 }
 
-function attends({ title, sentence }: Request): boolean {
-  return isVague(title) || (attendsToFault(title) && !/\b(?:also|separately|unrelated)\b/i.test(sentence.text));
+function attends(request: Request): boolean {
+  return isVague(request.title) || (attendsToFault(request.title) && !isAside(request));
 }
 
 /** A remedy is one of the usual kind, or names what the fault names. */

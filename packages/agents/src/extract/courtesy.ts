@@ -23,8 +23,8 @@ const IDLE = new RegExp(
     "(?:share|see|show) (?:my|your|the) screen|(?:stop|start) (?:the )?(?:sharing|recording)|have (?:a (?:good|great|nice|lovely)|fun)",
     "take (?:a (?:break|seat|day|nap|walk)|(?:\\w+ ){1,2}off|notes|your time|care\\W*$)|give (?:me|us) (?:a|one) (?:sec|second|minute|moment)",
     "(?:get|bring|grab|order|buy|have|do|make|book|pick up)(?: \\w+){0,2} (?:lunch|coffee|pizzas?|snacks|donuts|cake|drinks|beers?|dinner|kids?)",
-    "go(?! through| over)|come(?! up with)|(?:run|try|start|stop|see|wrap up)(?=[,.!]|$)|work (?:from|remotely)|(?:drop|log|sign) off",
-    "call it|move on|get (?:started|back to)|do my best|talk (?:to you|soon|later|about)|start (?:with|by)|go (?:first|next)",
+    "go(?! through| over)|come(?! up with)|(?:run|try|start|stop|see|wrap up)(?=[,.!]|$)|work (?:from|remotely)|(?:drop|log|sign) off(?! on)|react|give yoursel\\w+",
+    "write (?:\\w+ ){0,2}down|call it|move on|get (?:started|back to)|do my best|talk (?:to you|soon|later|about)|start (?:with|by)|go (?:first|next)",
   )}(?![\\w-])`,
   "i",
 );

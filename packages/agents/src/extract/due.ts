@@ -1,6 +1,6 @@
 import { atWallTime, type Due, type Instant } from "@muster/schema";
 import type { ParsedComponents } from "chrono-node";
-import { casual } from "chrono-node/en";
+import { casual, GB } from "chrono-node/en";
 import { Temporal } from "temporal-polyfill";
 import { oneOf } from "../language/pattern.ts";
 
@@ -72,7 +72,9 @@ export function resolveDeadline(deadline: string, said: Instant, zone: string): 
   const phrase = IDIOMS.reduce((text, [idiom, meaning]) => text.replace(idiom, meaning), deadline);
   const reference = { instant: new Date(said), timezone: local.offsetNanoseconds / 60e9 };
   // A date with no year is the nearest one, so that one just missed is overdue and not eleven months off.
-  const start = casual.parse(phrase, reference, { forwardDate: !HAS_DATE.test(phrase) })[0]?.start;
+  // "5/1" is in May in the Americas, and in January elsewhere.
+  const parser = phrase.includes("/") && !/^(?:America|US)\/|^UTC$/.test(zone) ? GB : casual;
+  const start = parser.parse(phrase, reference, { forwardDate: !HAS_DATE.test(phrase) })[0]?.start;
   if (!start) return undefined;
   if (!start.isCertain("hour")) return wallTime(start).toPlainDate().toString();
   return start.isCertain("timezoneOffset") ? start.date().toISOString() : atWallTime(wallTime(start).toString(), zone);

@@ -1,21 +1,21 @@
 import { DAY, type Finding, type Instant, type Signal, type TaskType } from "@muster/schema";
 import { uniq } from "es-toolkit";
-import { asksIn } from "./asks.ts";
+import { type Ask, asksIn } from "./asks.ts";
 import { deadlineIn, resolveDeadline } from "./due.ts";
 import { reportsFault } from "./faults.ts";
 import { isSelfContained } from "./reference.ts";
-import { sentencesOf } from "./sentences.ts";
+import { excerpt, sentencesOf } from "./sentences.ts";
 import { typeOfLabels, typeOfTitle } from "./task-type.ts";
-import { cut, flawIn, statementTitle, workTitle } from "./title.ts";
+import { cut, flawIn, workTitle } from "./title.ts";
 import { rate, urgencyOfItem, urgencyOfWords } from "./urgency.ts";
+import { isCommand } from "./verbs.ts";
 
 const STALE_AFTER = 30 * DAY;
-const OPENING = 2000;
 
 /** An issue, pull request or alert, and the reviews that it asks for. */
 export function itemFindings(signal: Signal, now: Instant): Finding[] {
-  const quote = cut(signal.title.trim()) || openingLine(signal);
-  const title = quote.replace(/\s+/g, " ");
+  const quote = openingLine(signal);
+  const title = cut(quote);
   const rating = rate(signal, () => urgencyOfItem(title, signal.body));
   const isLive = signal.kind === "alert" || (rating.urgency === "critical" && rating.urgency_from === "words");
   const isStale = signal.kind !== "alert" && Date.parse(now) - Date.parse(signal.at) > STALE_AFTER;
@@ -28,7 +28,7 @@ export function itemFindings(signal: Signal, now: Instant): Finding[] {
     state: signal.state,
     starts_in: isStale || signal.state === "backlog" ? "backlog" : "todo",
     confidence: 1,
-    quote: quote.replace(/…$/, ""),
+    quote,
     assignee: signal.assignee,
     due: signal.due,
   };
@@ -50,21 +50,19 @@ function review(item: Finding, reviewer: string): Finding {
 
 /** Something that a person wrote down in order to have a task. */
 export function captureFinding(signal: Signal, zone: string): Finding {
-  const text = `${signal.title}\n${signal.body.slice(0, OPENING)}`;
-  const [first] = sentencesOf(text);
+  const text = `${excerpt(signal.title)}\n${excerpt(signal.body)}`;
+  const [first, second] = sentencesOf(text);
   const line = first?.text ?? "";
-  const [ask] = reportsFault(line) ? [] : asksIn(line);
-  const tidied = ask || !reportsFault(line) ? workTitle(ask?.work ?? line) : statementTitle(line);
-  const isPoor = flawIn(tidied) || !isSelfContained(tidied);
-  const title =
-    signal.title.trim() && !signal.capture ? cut(signal.title.trim()) : isPoor ? openingLine(signal) : tidied;
-  const deadline = reportsFault(line) ? undefined : deadlineIn(line);
+  const isFault = reportsFault(line);
+  const [ask] = isFault ? [] : asksIn(line);
+  const title = captureTitle(signal, line, ask);
+  const deadline = isFault ? undefined : (deadlineIn(line) ?? deadlineIn(second?.text ?? ""));
   const rating = rate(signal, () => urgencyOfWords(text));
   return {
     slot: "capture",
     role: "capture",
     title,
-    type: typeOf(signal, title, rating.urgency === "critical") ?? (reportsFault(line) ? "bug" : "chore"),
+    type: typeOf(signal, title, rating.urgency === "critical") ?? (isFault ? "bug" : "chore"),
     ...rating,
     state: signal.state,
     starts_in: signal.state === "backlog" ? "backlog" : "todo",
@@ -75,6 +73,14 @@ export function captureFinding(signal: Signal, zone: string): Finding {
   };
 }
 
+/** A request is cut down to its work. Anything else stays whole, since its last words may name the host. */
+function captureTitle(signal: Signal, line: string, ask: Ask | undefined): string {
+  const work = ask?.work ?? (isCommand(line) ? line : "");
+  const title = workTitle(work);
+  if (!flawIn(title) && isSelfContained(title)) return title;
+  return flawIn(line) || work || signal.title ? cut(openingLine(signal)) : cut(line.replace(/\.$/, ""));
+}
+
 function typeOf(signal: Signal, title: string, isLive: boolean): TaskType | undefined {
   const stated = signal.type ?? typeOfLabels(signal.labels);
   if (stated) return stated;
@@ -82,6 +88,11 @@ function typeOf(signal: Signal, title: string, isLive: boolean): TaskType | unde
   return isLive && worded !== "security" ? "incident" : worded;
 }
 
-export function openingLine({ title, body, id }: Signal): string {
-  return cut((title.trim() || body.trimStart()).slice(0, OPENING).split("\n", 1)[0]?.trim() || id);
+/** The start of a signal's title or first line, word for word. */
+export function openingLine({ title, body, id }: Pick<Signal, "title" | "body" | "id">): string {
+  return (
+    excerpt(title.trim() || body.trimStart(), 300)
+      .split("\n", 1)[0]
+      ?.trim() || id
+  );
 }

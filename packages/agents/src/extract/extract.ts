@@ -3,7 +3,7 @@ import { type Clue, type ExtractContext, weigh } from "./clue.ts";
 import { type Heard, readAlarm, readMessage } from "./conversation.ts";
 import { captureFinding, itemFindings } from "./explicit.ts";
 import { type Models, SHIPPED } from "./learned/models.ts";
-import { takeListed } from "./listed.ts";
+import { notListed, takeListed } from "./listed.ts";
 import { isAlarm, noiseIn } from "./noise.ts";
 import { readNotes } from "./notes.ts";
 import { ownWords } from "./own-words.ts";
@@ -41,7 +41,7 @@ function proseFindings(signal: Signal, context: ExtractContext, models: Models):
   const { listed, rest } = takeListed(text);
   const { clues, taker } = readProse(signal, rest, models);
   if (listed.length === 0 && isToDo(signal, clues)) return [captureFinding(signal, context.zone)];
-  if (listed.length + clues.length > 0) return weigh([...listed, ...clues], signal, context);
+  if (listed.length + clues.length > 0) return weigh([...listed, ...notListed(clues, listed)], signal, context);
   return [
     remark(signal, text, text ? { assignee: taker } : { dropped: "It holds only quoted history or pasted code." }),
   ];

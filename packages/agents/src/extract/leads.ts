@@ -32,7 +32,13 @@ function lead(who: Lead["who"], force: Lead["force"], ...choices: string[]): Lea
 
 /** Where two overlap, the earlier row wins. */
 export const LEADS: Lead[] = [
-  lead("anyone", "sure", `(?:can|could|would|will) ${ANYONE}`, `${ANYONE},? please`),
+  lead(
+    "anyone",
+    "sure",
+    `(?:can|could|would|will) ${ANYONE}`,
+    `${ANYONE},? please`,
+    `(?:great|good|nice) if ${ANYONE} could`,
+  ),
   lead(
     "listener",
     "sure",
@@ -47,12 +53,12 @@ export const LEADS: Lead[] = [
     "plain",
     `you(?:'ll| will)? ${MUST}`,
     "(?:don't|do not) forget to|(?:remember|reminder|be sure) to|make sure (?:to|you)",
-    `${CLAUSE_START}mind(?= \\w+ing)`,
+    `(?<=^|[,:;—–-] |@\\S{1,60} )mind(?= \\w+ing)`,
   ),
   lead(
     "speaker",
     "plain",
-    `I(?:'ll| will|'m going to|'m gonna| am going to| plan to| promise to|(?: still| also| just)? ${MUST})${BE_DOING}`,
+    `I(?:'?ll| will|'m going to|'m gonna| am going to| plan to| promise to|(?: still| also| just)? ${MUST})${BE_DOING}`,
     "remind me to|note to self:|I can(?= (?:take|do|handle|own) (?:it|this|that))",
   ),
   lead("speaker", "soft", "I (?:can|should)|let me", `${CLAUSE_START}(?:will|going to|gonna)`),
@@ -75,4 +81,4 @@ export const LEADS: Lead[] = [
 
 /** Every lead holds one of these, and most sentences hold none. */
 export const ANY_LEAD =
-  /@|'ll|\b(?:can|could|would|will|mind|please|pls|plz|kindly|must|gotta|gonna|sure|should|let|todo|self)\b|(?:able|needs?|you|ha(?:ve|s)|got|forget|remember|reminder|going|plan|promise|me|ed|ought) to /i;
+  /@|'ll|\bill |\b(?:can|could|would|will|mind|please|pls|plz|kindly|must|gotta|gonna|sure|should|let|todo|self)\b|(?:able|needs?|you|ha(?:ve|s)|got|forget|remember|reminder|going|plan|promise|me|ed|ought) to /i;

@@ -30,6 +30,20 @@ export function takeListed(text: string): { listed: Clue[]; rest: string } {
   return { listed, rest: rest.join("\n") };
 }
 
+/** Minutes often tell of a piece of work and then list it. */
+export function notListed(clues: Clue[], listed: Clue[]): Clue[] {
+  const lists = listed.slice(0, 100).map(({ title }) => new Set(keyWords(title)));
+  return clues.filter(({ role, title }) => {
+    const words = keyWords(title);
+    const enough = Math.max(3, words.length * 0.6);
+    return role === "report" || !lists.some((list) => words.filter((word) => list.has(word)).length >= enough);
+  });
+}
+
+function keyWords(title: string): string[] {
+  return [...new Set(title.toLowerCase().match(/\p{L}{4,}|\d+/gu))];
+}
+
 function opensList({ words, isItem }: Line): boolean {
   // The bullet "Next steps for the launch" is a point of the agenda, and "Action item:" an empty slot of a template.
   return HEADING.test(words) && !(isItem && / for /.test(words)) && !/^action item:$/i.test(words);

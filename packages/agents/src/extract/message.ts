@@ -27,7 +27,7 @@ export function messageOf(signal: Signal, ownWords: string): Message {
     medium: signal.kind === "email" ? "mail" : "chat",
     text,
     sentences,
-    subject: signal.kind === "email" ? plain(excerpt(signal.title, 300)) : "",
+    subject: signal.kind === "message" ? "" : plain(excerpt(signal.title, 300)),
     isReply: (signal.thread !== undefined && signal.thread !== signal.id) || /^re:/i.test(signal.title),
     listener: addressee(signal, greeted(sentences[0]?.text ?? "")),
   };

@@ -2,12 +2,14 @@ import type { Signal } from "@muster/schema";
 import { type Ask, asksIn } from "./asks.ts";
 import type { Clue } from "./clue.ts";
 import { deadlineIn } from "./due.ts";
+import { reportsFault } from "./faults.ts";
 import { assignmentIn, orderIn } from "./orders.ts";
 import { type Line, outlineOf } from "./outline.ts";
 import { findPerson, NAME, person } from "./people.ts";
-import { isSelfContained, withTopic } from "./reference.ts";
+import { isSelfContained, leadIn, withTopic } from "./reference.ts";
 import { excerpt, sentencesOf } from "./sentences.ts";
-import { workTitle } from "./title.ts";
+import { statementTitle, workTitle } from "./title.ts";
+import { urgencyOfWords } from "./urgency.ts";
 import { isLasting } from "./verbs.ts";
 
 const SAID_BY = new RegExp(`^(${NAME}|@[\\w.-]+): `, "u");
@@ -25,14 +27,32 @@ export function readNotes(signal: Signal, text: string): Clue[] {
     findPerson(name, signal.attendees ?? []) !== undefined;
   return outlineOf(text)
     .filter(({ isHeading }) => !isHeading)
-    .flatMap((line) => cluesOf(line, signal))
+    .flatMap((line) => [...outagesIn(line), ...cluesOf(line, signal)])
     .map((clue) => ({ ...clue, certain: clue.certain && isPresent(clue.assignee ?? "?") }));
 }
 
-function cluesOf({ written, words, topic }: Line, { kind, author }: Signal): Clue[] {
+/** Minutes mention many faults that are already tracked, so only an outage is taken from them. */
+function outagesIn({ written, words }: Line): Clue[] {
+  if (urgencyOfWords(words) !== "critical") return [];
+  return sentencesOf(written)
+    .filter(({ text }) => urgencyOfWords(text) === "critical" && reportsFault(text))
+    .map(({ text, quote }) => ({
+      role: "report",
+      medium: "chat",
+      title: statementTitle(text),
+      quote,
+      context: words,
+      tone: text,
+      certain: false,
+    }));
+}
+
+function cluesOf({ written, words, topic, parents }: Line, { kind, author }: Signal): Clue[] {
+  const parentItem = parents.find(({ isItem }) => isItem)?.words;
   const writer = person(SAID_BY.exec(words)?.[1]) ?? (kind === "note" ? author : undefined);
   return sentencesOf(written).flatMap(({ text, quote }) =>
-    notedAsks(text, kind === "note").flatMap(({ work, who, name, firm }): Clue[] => {
+    notedAsks(text, kind === "note").flatMap((ask): Clue[] => {
+      const { work, who, name, firm } = ask;
       const assignee = who === "speaker" ? writer : name;
       const title = workTitle(work);
       const isWork = assignee ? firm || isLasting(work) : (firm || kind === "note") && isLasting(work);
@@ -41,7 +61,7 @@ function cluesOf({ written, words, topic }: Line, { kind, author }: Signal): Clu
         {
           role: "request",
           medium: "chat",
-          title: isSelfContained(title) ? title : withTopic(title, [topic]),
+          title: isSelfContained(title) ? title : withTopic(title, [parentItem, leadIn(ask), topic]),
           quote,
           context: excerpt(`${topic}\n${written.trim()}`.trim()),
           tone: text,

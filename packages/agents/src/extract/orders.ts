@@ -4,14 +4,14 @@ import { HANDLE, NAME, person } from "./people.ts";
 import { baseForm, firstWord, isCommand, isLasting, isVerb } from "./verbs.ts";
 
 const ORDER = new RegExp(
-  `^(?:(?:After|Once|Before) [^,]{1,60}, )?(?<also>(?:[Aa]lso|And|Then|Hey|Okay|So),? )?(?:(?<name>${NAME})(?:[,:]| [—–-]) )?(?<work>.*)`,
+  `^(?:(?:After|Once|Before) [^,]{1,60}, )?(?<also>(?:[Aa]lso|And|Then|Hey|Okay|So|Action (?:[Rr]equired|[Nn]eeded):|Reminder:),? )?(?:(?<name>${NAME})(?:[,:]| [—–-]) )?(?<work>.*)`,
   "u",
 );
 const PASSIVE =
   /(?<=^|[,:;—–-] )(?:also |and |but |so )?(?<thing>(?:[\w#./'-]+ ){1,8}?)(?:still |also |really )?(?:(?:needs? to|ha(?:ve|s) to|must) (?:be|get)|needs?) (?<verb>[a-z-]+(?:ed|ing|t|en))\b(?<rest>.*)/i;
 const NOT_A_THING = /^(?:I|we|you|they) $|\b(?:not?|nothing|longer|if|that|which)\b|n't/i;
 const WANTED = new RegExp(`(?<name>${HANDLE})[,:]? (?:we|I) (?:still |also )?need (?!to |you )(?<thing>.*)`, "u");
-const ASSIGNED = new RegExp(`(?:^|[,;—–-] )(?<name>${NAME}|[a-z]+(?= will))(?: to| will) (?<work>.*)`, "u");
+const ASSIGNED = new RegExp(`(?:^|[,;—–-] )(?<name>${NAME}|[a-z]+(?= will))(?: to| will(?: also)?) (?<work>.*)`, "u");
 const CHINESE = /(?:请|請|麻烦)(?:你|您)?(?!问|問|勿|不)(?<work>.{2,})/;
 
 /** A request with no words that lead up to its verb. There is one at most. */
@@ -24,14 +24,20 @@ export function orderIn(sentence: string): Ask[] {
 export function assignmentIn(sentence: string): Ask[] {
   const { name: word = "", work = "" } = ASSIGNED.exec(sentence)?.groups ?? {};
   const name = isVerb(firstWord(word)) ? undefined : person(word);
-  return name && isVerb(firstWord(work)) && !isIdle(work) ? [{ work, who: "named", name, firm: true }] : [];
+  if (!name || !isVerb(firstWord(work)) || isIdle(work)) return [];
+  return [{ work, who: "named", name, firm: true, before: sentence.slice(0, sentence.indexOf(word)) }];
 }
 
 /** "Rotate the staging keys", "Ravi, rotate the staging keys". */
 function bareOrder(sentence: string): Ask | undefined {
   const { also, name, work = "" } = ORDER.exec(sentence)?.groups ?? {};
   if (!(also || isLasting(work)) || !isCommand(work) || isIdle(work) || work.endsWith("?")) return undefined;
-  return { work, who: "listener", name: person(name), firm: person(name) !== undefined };
+  return {
+    work,
+    who: "listener",
+    name: person(name),
+    firm: person(name) !== undefined || also?.startsWith("Action") === true,
+  };
 }
 
 /** "The cert needs to be renewed" asks to "renew the cert". */

@@ -1,16 +1,18 @@
 import type { Signal } from "@muster/schema";
+import { isVerb } from "./verbs.ts";
 
 export const HANDLE = "(?<![\\w.])@[\\p{L}\\d][\\p{L}\\d_.-]{0,60}(?<![.-])";
 export const NAME = "\\p{Lu}[\\p{Ll}'-]{1,20}(?: \\p{Lu}[\\p{Ll}'-]{1,20})?";
 
 /** Words that stand where a name might, capitalised. */
 const NOT_A_NAME =
-  /^(?:i|we|you|he|she|they|it|this|that|these|those|there|the|a|an|my|our|who|what|which|how|when|where|why|if|and|but|or|so|also|then|now|next|first|second|third|last|yes|yeah|yep|no|nope|not|ok|okay|oh|ah|um|uh|mm|hmm|well|right|alright|sure|great|good|cool|nice|fine|perfect|awesome|sorry|thanks|thank|please|hi|hey|hello|dear|morning|again|anyway|however|otherwise|meanwhile|plus|btw|fyi|just|maybe|perhaps|still|done|agreed|need|needs|going|happy|want|plan|try|time|nothing|note|reminder|urgent|update|question|action|todo|decision|today|tomorrow|\w+day|\w{4,}ly|\w{3,}(?:ed|ing)|someone|somebody|anyone|anybody|nobody|everyone|everybody|all|both|team|folks|guys|people|here|channel|unassigned|tbd)\b/i;
+  /^(?:i|we|you|he|she|they|it|this|that|these|those|there|the|a|an|my|our|who|what|which|how|when|where|why|if|and|but|or|so|also|then|now|next|first|second|third|last|yes|yeah|yep|no|nope|not|ok|okay|oh|ah|um|uh|mm|hmm|well|right|alright|sure|great|good|cool|nice|fine|perfect|awesome|sorry|thanks|thank|please|hi|hey|hello|dear|morning|again|anyway|however|otherwise|meanwhile|plus|btw|fyi|just|maybe|perhaps|still|done|agreed|need|needs|going|happy|want|plan|try|time|nothing|note|reminder|urgent|update|question|action|todo|decision|today|tomorrow|\w+day|\w{4,}ly|\w{3,}(?:ed|ing)|someone|somebody|anyone|anybody|nobody|everyone|everybody|all|both|team|folks|guys|people|here|channel|unassigned|quick|dude|man|mate|bro|lol|ugh|wait|yay|oops|thx|cheers|pretty|later|else|one|yup|nah|tbd)\b/i;
 
 const SHARED_MAILBOX =
-  /^(?:support|help|info|team|all|everyone|dev|devs|eng|engineering|ops|oncall|on-call|security|sales|billing|admin|contact|alerts?|staff|platform|[\w.]+-(?:team|dev|list|all|users))@|@(?:lists?\.|googlegroups)/i;
+  /^(?:support|help|info|team|all|everyone|users|dev|devs|eng|engineering|ops|oncall|on-call|security|sales|billing|admin|contact|alerts?|staff|platform|[\w.]+-(?:team|dev|list|all|users))@|@(?:lists?\.|googlegroups)/i;
 
 const MENTION = new RegExp(`(?<!\\b(?:[Tt]hanks|[Tt]hx|cc|CC|with|from|to|by|for|of|per):? )${HANDLE}(?!'s)`, "gu");
+const FURTHER_MENTIONS = /(@[\w.-]+)(?:(?:,| and| or)? @[\w.-]+)+/g;
 const GREETING = new RegExp(`^(?:(?:[Hh]i|[Hh]ey|[Hh]ello|Dear|Morning),? (${NAME})|(${NAME}) ?[,:]$)`, "u");
 const LEADING_NAME = new RegExp(
   `(?:^|[,.] |\\b(?:[Hh]ey|[Hh]i|[Aa]nd|[Ss]o|[Oo]kay|OK|[Aa]lso) )(${NAME}) ?(?:[,:—–-]|$)`,
@@ -32,11 +34,10 @@ export function mentioned(text: string): string | undefined {
 
 /** Who is spoken to in the words that lead up to a request: "Okay Ravi, ". */
 export function calledBefore(words: string): string | undefined {
-  const last = words
-    .replace(/(@[\w.-]+)(?:(?:,| and| or)? @[\w.-]+)+/g, "$1")
-    .match(MENTION)
-    ?.at(-1);
-  return person(last) ?? [...words.trimEnd().matchAll(LEADING_NAME)].map(([, name]) => person(name)).findLast(Boolean);
+  const lastMention = words.replace(FURTHER_MENTIONS, "$1").match(MENTION)?.at(-1);
+  const names = [...words.trimEnd().matchAll(LEADING_NAME)].map(([, name]) => name);
+  const casual = /^(?:hey |hi )?([a-z]{3,12}),? $/.exec(words)?.[1];
+  return [lastMention, ...names.reverse(), casual && !isVerb(casual) ? casual : undefined].map(person).find(Boolean);
 }
 
 /** Who is spoken to at the end of a request: "…by Friday, Ravi?" */

@@ -1,4 +1,5 @@
 import { oneOf } from "../language/pattern.ts";
+import type { Ask } from "./asks.ts";
 import { cut, statementTitle } from "./title.ts";
 
 const POINTER =
@@ -16,8 +17,8 @@ const VAGUE = new RegExp(
 );
 const LEANING = new RegExp(
   `^[\\w-]+${oneOf(
-    `(?: ${POINTER}(?: (?:back|up|out|over|off|again|(?:to|with|for) \\S+))?(?: some more)?)?`,
-    " (?:with|to) (?:the )?\\S+",
+    `(?: ${POINTER}(?: (?:back|up|out|over|off|again|(?:to|with|for) \\S+))?(?: some more| and [\\w-]+(?: it)?)?)?`,
+    " (?:with|to) (?:the )?\\S+| (?:about|along|on|up|out)",
   )}$`,
   "i",
 );
@@ -38,9 +39,14 @@ export function attendsToFault(title: string): boolean {
   return MENDING.test(title);
 }
 
+/** In "The deploy script is odd, can you take a look?", the clause before the request. */
+export function leadIn({ before = "" }: Ask): string | undefined {
+  return /^.*(?=[,;:] | [—–-] )/.exec(before)?.[0];
+}
+
 /** "Take a look" says nothing in a queue, so it gets the first of `topics` that says something. */
 export function withTopic(title: string, topics: (string | undefined)[]): string {
   const topic = topics.map((text = "") => statementTitle(text)).find((text) => text.length >= 8 && text.includes(" "));
   if (!topic) return title;
-  return /^do (?:it|th\w+|the following)$/i.test(title) ? topic : cut(`${title}: ${topic}`);
+  return /^(?:do|take) (?:it|th\w+|the following)$/i.test(title) ? topic : cut(`${title}: ${topic}`);
 }

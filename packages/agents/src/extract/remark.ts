@@ -12,7 +12,7 @@ const SETTLED = new RegExp(
   oneOf(
     `(?<=^|[.,!:—–-] )(?:@\\S+ |ok(?:ay)? |yep |all |just |already |and )*(?:${FINISHED})(?=[.,!]|$| (?:now|it|this|that|in|by|and|[—–-])\\b| \\W)`,
     `\\b(?:it|this|that|everything)(?:'s| is| has been| was| should be) (?:all |now |already )?(?:${FINISHED})\\b`,
-    `\\bI(?:'ve| have)? (?:just |already )?(?:${FINISHED}|did|took care of) (?:it|this|that)\\b`,
+    `\\bI(?:'ve| have)? (?:just |already )?(?:${FINISHED}|did|took care of) (?:it|this|that)\\b|\\bthat fixed it\\b`,
   ),
   "gi",
 );
@@ -24,7 +24,7 @@ const UNFINISHED = /\?|\b(?:but|except|almost|nearly|half|partly|partially|still
 
 /** What is left of a signal that asks for nothing. It can join a task, and never starts one. */
 export function remark(signal: Signal, ownWords: string, extra: Pick<Finding, "assignee" | "dropped"> = {}): Finding {
-  const quote = openingLine({ ...signal, title: ownWords ? "" : signal.title, body: ownWords || signal.body });
+  const quote = openingLine(ownWords ? { id: signal.id, title: "", body: ownWords } : signal);
   const text = plain(ownWords.slice(0, 400).replace(/\n+/g, ". ").replaceAll("✅", " done. "));
   const settles = affirms(text, WITHDRAWN) || (affirms(text, SETTLED) && !UNFINISHED.test(text));
   return {
@@ -37,7 +37,7 @@ export function remark(signal: Signal, ownWords: string, extra: Pick<Finding, "a
     state: "open",
     starts_in: "triage",
     confidence: 0.45,
-    quote: quote.replace(/…$/, ""),
+    quote,
     context: excerpt(ownWords),
     ...(settles && { settles }),
     ...extra,

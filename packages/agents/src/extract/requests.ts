@@ -10,15 +10,17 @@ import { mailFeatures } from "./learned/mail-features.ts";
 import type { Message } from "./message.ts";
 import { orderIn } from "./orders.ts";
 import { findPerson, greeted, mentioned } from "./people.ts";
-import { isSelfContained, isVague, withTopic } from "./reference.ts";
+import { isSelfContained, isVague, leadIn, withTopic } from "./reference.ts";
 import { excerpt, type Sentence } from "./sentences.ts";
-import { flawIn, statementTitle, workTitle } from "./title.ts";
-import { isCommand, isLasting } from "./verbs.ts";
+import { cut, flawIn, statementTitle, workTitle } from "./title.ts";
+import { isCommand, isLasting, soundsLikeWork } from "./verbs.ts";
 
 const NEW_POINT = /^(?:also|and|separately|unrelated|btw|plus|one more|another|second|finally|oh)\b/i;
 /** A list is the steps of one job, unless it is announced as several. */
 const LISTS_JOBS =
   /\b(?:few|couple(?: of)?|two|three|four|some|these|following) (?:\w+ )?(?:things|tasks|items|asks|requests)\b/i;
+/** "I'll forward it" is usually done before the mail is read. */
+const PASSES_ON = /^(?:forward|send (?:it|that|them))\b/i;
 const SETS_DEADLINE = /\b(?:due|deadline|need(?:s|ed)?|must|expect|ideally|has to)\b|^by /i;
 
 /** An ask in its place in a message. */
@@ -61,7 +63,7 @@ export function impliedRequests({ medium, sentences, listener }: Message, model:
   const best = maxBy(scored, ({ score }) => score);
   if (!best) return [];
   const { sentence, at } = best;
-  const title = statementTitle(sentence.text);
+  const title = cut(statementTitle(sentence.text) + (sentence.text.endsWith("?") ? "?" : ""));
   return [{ work: sentence.text, who: "listener", firm: false, at, sentence, title, assignee: listener }];
 }
 
@@ -73,8 +75,12 @@ function isCredible(request: Request, { signal, medium, subject }: Message, mode
   const { who, name = "", work, firm, sentence, title } = request;
   // "Stripe will send the invoice" is news.
   if (who === "named" && !/@|\b[Cc](?:an|ould) /.test(sentence.text) && !recipient(name, signal)) return false;
-  if (medium === "chat") return true;
-  const isPlain = firm && isLasting(work) && (isSelfContained(title) || subject !== "");
+  if (medium === "chat") return who !== "speaker" || isVague(title) || soundsLikeWork(work);
+  const isPlain =
+    firm &&
+    isLasting(work) &&
+    !(who === "speaker" && PASSES_ON.test(work)) &&
+    (isSelfContained(title) || subject !== "");
   return isPlain || margin(model, mailFeatures(sentence.text)) > 0;
 }
 
@@ -82,7 +88,8 @@ function isCredible(request: Request, { signal, medium, subject }: Message, mode
 function elaborates({ name, who, firm, work, sentence }: Request, previous: Request | undefined): boolean {
   if (!previous || name || who === "speaker" || NEW_POINT.test(sentence.text)) return false;
   if (who === "anyone") return !firm || sentence.block === previous.sentence.block;
-  return sentence.text.startsWith(work);
+  const isStep = sentence.isItem && !previous.sentence.isItem;
+  return isStep || sentence.text.startsWith(work);
 }
 
 /** One of the requests in `all`, with what its message says about it. */
@@ -101,9 +108,15 @@ export function requestClue(message: Message, request: Request, all: Request[]):
   };
 }
 
+/** It says that it has nothing to do with what came before. */
+export function isAside({ before = "", sentence }: Request): boolean {
+  return /\b(?:also|separately|unrelated)\b/i.test(sentence.text.slice(0, before.length + 30));
+}
+
 /** The sentences that are about one request: up to the next one, and for the first also those before it. */
 function passageOf({ sentences }: Message, request: Request, all: Request[]): Sentence[] {
-  return sentences.slice(request === all[0] ? 0 : request.at, all.find(({ at }) => at > request.at)?.at);
+  const isFirst = request === all[0] && !isAside(request);
+  return sentences.slice(isFirst ? 0 : request.at, all.find(({ at }) => at > request.at)?.at);
 }
 
 function deadlineOf(request: Request, passage: Sentence[], all: Request[]): string | undefined {
@@ -115,11 +128,13 @@ function deadlineOf(request: Request, passage: Sentence[], all: Request[]): stri
     .find(({ text, deadline }) => deadline && !reportsFault(text))?.deadline;
 }
 
-function titleOf({ subject, sentences, medium }: Message, { title, at, sentence, work }: Request): string {
+function titleOf({ subject, sentences, medium }: Message, request: Request): string {
+  const { title, at, sentence } = request;
   if (isSelfContained(title) && !flawIn(title)) return title;
   if (isVague(title) && isCommand(statementTitle(subject))) return statementTitle(subject);
-  const leadIn = /^.*(?=[,;:] | [—–-] )/.exec(sentence.text.slice(0, sentence.text.indexOf(work) + 1))?.[0];
-  const nearby = [leadIn, sentences[at - 1]?.text, sentences[at + 1]?.text].filter((text) => text && !greeted(text));
+  const nearby = [leadIn(request), sentences[at - 1]?.text, sentences[at + 1]?.text].filter(
+    (text) => text && !greeted(text),
+  );
   const placed = withTopic(title, [subject, ...nearby]);
   return medium === "mail" && flawIn(placed) ? statementTitle(sentence.text) : placed;
 }

@@ -18,11 +18,12 @@ const TITLES: [TaskType, RegExp][] = [
     /^(?:(?:re-?)?review|approve|proofread|sign off)\b|^(?:do|give)\b.{0,30}\breview\b|\blook at (?:my |the )?(?:pr|mr|pull)\b/gi,
   ],
   ["security", SECURITY],
+  ["security", /\bsecurity (?:alerts?|updates?)\b/gi],
   [
     "chore",
     /^(?:write|draft|document|send|schedule|book|prepare|renew|rotate|upgrade|bump|chore|docs|refactor|clean)\b/gi,
   ],
-  ["feature", /^(?:add|implement|support|build|create|introduce|allow|enable|provide|design|feat(?:ure)?)\b/gi],
+  ["feature", /^(?:add(?! me)|implement|support|build|create|introduce|allow|enable|provide|design|feat(?:ure)?)\b/gi],
   [
     "bug",
     words(

@@ -1,6 +1,7 @@
 import { isFiller } from "../language/cues.ts";
 import { oneOf } from "../language/pattern.ts";
 import { deadlineIn } from "./due.ts";
+import { firstWord, isVerb } from "./verbs.ts";
 
 const LONGEST = 200;
 
@@ -29,7 +30,7 @@ const TRAILER = new RegExp(
 
 const PREAMBLE = new RegExp(
   `^${oneOf(
-    "(?:hey|hi|hello|morning)(?: (?:team|all|folks|everyone|there))?\\b",
+    "(?:hey|hi|yo|hello|morning)(?: (?:team|all|folks|everyone|there))?\\b",
     "(?:fyi|fwiw|btw|psa|separately|unrelated|(?:quick )?heads[ -]up|hmm+|ugh|uh oh|oh no|yikes|ok(?:ay)?|so|also|and|but|well|yeah|sorry)\\b",
     "(?:urgent|alert|alarm|critical|important|warning|reminder|todo|re|fwd?|aw)(?: ?[:!]| -)",
     "(?:it )?(?:looks|seems) like|I (?:think|noticed|see)(?: that)?\\b|just noticed(?: that)?|(?:is )?any(?:one|body) else |(?:we're|we are|I'm) (?=seeing|getting)",
@@ -64,15 +65,8 @@ function finish(words: string): string {
   let title = trimEnd(words);
   while (TRAILER.test(title)) title = trimEnd(title.replace(TRAILER, ""));
   // A name such as "db-1" or "iOS" keeps its case.
-  return cut(
-    /^\p{Ll}+(?:-\p{Ll}{3,})?(?: |$)/u.test(title) && !/^\S{3,}-/.test(title)
-      ? capitalize(title)
-      : title.replace(/^(?:re|double|cherry|e)-/, capitalize),
-  );
-}
-
-function capitalize(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  const isWord = /^\p{Ll}+(?:[ ,]|$)/u.test(title) || isVerb(firstWord(title));
+  return cut(isWord ? title.charAt(0).toUpperCase() + title.slice(1) : title);
 }
 
 function trimEnd(text: string): string {

@@ -4,13 +4,13 @@ import { deadlineIn } from "./due.ts";
 import { reportsFault } from "./faults.ts";
 import { type LinearModel, margin } from "./learned/linear.ts";
 import { speechFeatures } from "./learned/speech-features.ts";
-import { orderIn } from "./orders.ts";
+import { assignmentIn, orderIn } from "./orders.ts";
 import { findPerson } from "./people.ts";
-import { isSelfContained, withTopic } from "./reference.ts";
+import { isSelfContained, isVague, leadIn, withTopic } from "./reference.ts";
 import { flawIn, statementTitle, workTitle } from "./title.ts";
 import type { Utterance } from "./turns.ts";
 import { urgencyOfWords } from "./urgency.ts";
-import { isLasting } from "./verbs.ts";
+import { isLasting, soundsLikeWork } from "./verbs.ts";
 
 /** Up to this many sentences a meeting is a stand-up, where "I'll…" is about the day and not about the meeting. */
 const SHORT_MEETING = 100;
@@ -46,21 +46,25 @@ export function readTranscript(utterances: Utterance[], model: LinearModel): Clu
   return clues;
 }
 
-function asksAt({ text, isShort }: Moment): Ask[] {
+function asksAt({ text, isShort, speakers }: Moment): Ask[] {
   const asks = asksIn(text);
-  return asks.length === 0 && isShort ? orderIn(text).filter(({ firm }) => firm) : asks;
+  if (asks.length > 0 || !isShort) return asks;
+  const assigned = assignmentIn(text).filter(({ name = "" }) => findPerson(name, speakers));
+  return assigned.length > 0 ? assigned : orderIn(text).filter(({ firm }) => firm);
 }
 
 function isWork({ work, firm, who, name }: Ask, { isShort, isHeard }: Moment): boolean {
   const hasDeadline = deadlineIn(work) !== undefined;
-  if (isShort) return isLasting(work) || (firm && (hasDeadline || who !== "anyone"));
+  if (isShort) return soundsLikeWork(work) || (firm && (hasDeadline || name !== undefined || isVague(workTitle(work))));
   const isOwned = who === "speaker" || name !== undefined;
   return isHeard || (firm && isLasting(work) && isSelfContained(workTitle(work)) && (hasDeadline || isOwned));
 }
 
 /** "Sure, I'll do that tomorrow" is about the work that was just raised. */
 function answers({ work, who }: Ask, last: Clue, { before }: Moment): boolean {
-  const isAboutIt = who === "speaker" && (!isSelfContained(workTitle(work)) || /^\S+ (?:it|that)\b/.test(work));
+  const isAboutIt =
+    (who === "speaker" || (last.role === "report" && isVague(workTitle(work)))) &&
+    (!isSelfContained(workTitle(work)) || /^\S+ (?:it|that)\b/.test(work));
   return isAboutIt && before.some(({ quote }) => quote === last.quote);
 }
 
@@ -70,12 +74,12 @@ function accept(raised: Clue, answer: Clue): void {
   raised.certain = answer.certain;
 }
 
-/** Work that nobody put as a request: what the model hears, and an outage. */
+/** Work that nobody put as a request: what the model hears, and faults. */
 function unspoken(moment: Moment): Clue[] {
   const { text, isHeard, isShort } = moment;
-  const isOutage = isShort && urgencyOfWords(text) === "critical" && reportsFault(text);
-  if (!isOutage && !isHeard) return [];
-  return [{ ...setting(moment), role: isOutage ? "report" : "request", title: statementTitle(text), certain: false }];
+  const isFault = (isShort || urgencyOfWords(text) === "critical") && reportsFault(text);
+  if (!isFault && !isHeard) return [];
+  return [{ ...setting(moment), role: isFault ? "report" : "request", title: statementTitle(text), certain: false }];
 }
 
 function requestClue(ask: Ask, moment: Moment): Clue {
@@ -84,17 +88,11 @@ function requestClue(ask: Ask, moment: Moment): Clue {
   return {
     ...setting(moment),
     role: "request",
-    title: isSelfContained(title) && !flawIn(title) ? title : withTopic(title, [moment.before.at(-1)?.text]),
+    title:
+      isSelfContained(title) && !flawIn(title) ? title : withTopic(title, [leadIn(ask), moment.before.at(-1)?.text]),
     certain: ask.firm && assignee !== undefined && (ask.who !== "named" || moment.speakers.has(assignee)),
     assignee,
-    deadline:
-      deadlineIn(ask.work) ??
-      deadlineIn(
-        moment.text
-          .split(ask.work, 1)[0]
-          ?.split(/[,;] (?:and|but)|\band /)
-          .at(-1) ?? "",
-      ),
+    deadline: deadlineIn(ask.work) ?? deadlineIn(ask.before?.split(/[,;] |\band /).at(-1) ?? ""),
   };
 }
 

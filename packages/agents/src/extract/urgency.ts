@@ -12,13 +12,14 @@ const LABELS: [Urgency, RegExp][] = [
 ];
 
 const REHEARSAL = words("staging|sandbox|dev|qa|ci|tests?|testing|local(?:ly|host)?|preview|demo");
-const LIVE = words("prod|production|customers?|users|everyone|site|website|right now|currently|since|outage");
+const LIVE = words(
+  "prod|production|customers?|users|everyone|site|website|right now|currently|since",
+  "(?:having an?|is an?|ongoing|full|total|complete|major|partial) outage",
+);
 const PRODUCTION = words("prod|production|customers?");
 
 /** Urgency is stated early: further down there are logs. */
 const READ_UP_TO = 4000;
-const CUE =
-  /outage|down\b|offline|unreachable|unavailable|log ?in|sign ?in|check ?out|pay\b|\bp[0134]\b|sev|urgent|asap|priority|critical|emergency|immediately|right away|soon as|sensitive|rush|hurry|to.have|when(?:ever)? you/gi;
 
 /** The source's own priority, or else what the words say. */
 export function rate(signal: Signal, fromWords: () => Urgency | undefined): Rating {
@@ -30,9 +31,8 @@ export function rate(signal: Signal, fromWords: () => Urgency | undefined): Rati
 
 /** What a title or a few sentences of conversation say. */
 export function urgencyOfWords(text: string): Urgency | undefined {
-  if (!mentions(text, CUE)) return affirms(text, SECURITY) ? "high" : undefined;
   if (affirms(text, CRITICAL_WORDS)) return "critical";
-  const outages = text.split(/[.!?]\s|\n/).filter((sentence) => affirms(sentence, OUTAGE));
+  const outages = outagesIn(text);
   if (outages.some((sentence) => !isRehearsal(sentence))) return "critical";
   if (outages.length > 0 || affirms(text, URGENT_WORDS) || affirms(text, SECURITY)) return "high";
   return mentions(text, RELAXED_WORDS) ? "low" : undefined;
@@ -40,8 +40,6 @@ export function urgencyOfWords(text: string): Urgency | undefined {
 
 const DECLARED = words("(?:is|as|a|priority:?|severity:?) (?:p0|sev[ -]?[01])");
 const PRESSING = words("urgent(?:ly)?|asap|(?:is|as|a|priority:?|severity:?) (?:p1|sev[ -]?2)");
-const BODY_CUE =
-  /outage|down\b|unreachable|unavailable|offline|can(?:no|['’])?t? (?:log|sign|check|pay)|unable to|p[01]\b|sev|urgent|asap/i;
 
 /**
  * What a tracker item says. Its body describes how software behaves ("the node is down, so the client retries"), so an
@@ -50,12 +48,15 @@ const BODY_CUE =
 export function urgencyOfItem(title: string, body: string): Urgency | undefined {
   const headline = urgencyOfWords(title);
   const text = body.slice(0, READ_UP_TO);
-  if (headline === "critical" || !BODY_CUE.test(text)) return headline;
-  const isLiveOutage = (sentence: string): boolean =>
-    affirms(sentence, OUTAGE) && mentions(sentence, LIVE) && !isRehearsal(sentence);
-  if (affirms(text, DECLARED) || (affirms(text, OUTAGE) && text.split(/[.!?]\s|\n/).some(isLiveOutage)))
-    return "critical";
+  if (headline === "critical") return headline;
+  const isLive = (sentence: string): boolean => mentions(sentence, LIVE) && !isRehearsal(sentence);
+  if (affirms(text, DECLARED) || outagesIn(text).some(isLive)) return "critical";
   return affirms(text, PRESSING) ? "high" : headline;
+}
+
+/** The sentences that tell of a present outage. */
+function outagesIn(text: string): string[] {
+  return affirms(text, OUTAGE) ? text.split(/[.!?]\s|\n/).filter((sentence) => affirms(sentence, OUTAGE)) : [];
 }
 
 function isRehearsal(sentence: string): boolean {

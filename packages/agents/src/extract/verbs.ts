@@ -6,7 +6,7 @@ function setOf(list: string): ReadonlySet<string> {
 const LASTING = setOf(`
   add adjust analyse analyze announce apply approve archive arrange assess assign audit automate backfill backport
   benchmark bisect book build bump buy cancel chase cherry-pick circulate clean collect compile complete configure
-  confirm contact convert coordinate correct create debug decommission delete deliver deploy deprecate diagnose disable
+  confirm contact convert coordinate correct create debug decommission delete deliver demo deploy deprecate diagnose disable
   distribute document double-check downgrade draft drain e-mail edit email enable escalate estimate evaluate export
   extend file finalise finalize finish fix forward generate grant harden hotfix implement import improve increase
   install instrument integrate interview investigate invite land merge migrate mitigate monitor notify onboard optimise
@@ -69,6 +69,14 @@ export function hasObject(work: string): boolean {
 /** "Build the image" is a command, and "Build 412 is green" is not. */
 export function isCommand(work: string): boolean {
   return isVerb(firstWord(work)) && hasObject(work) && !OWN_VERB.test(work);
+}
+
+const WORK_THING =
+  /\b(?:fix|patch|pr|mr|branch|logs?|docs?|tests?|ticket|issue|bug|build|script|config|alerts?|dashboards?|data|quer(?:y|ies)|code|review|spec|design|plan|report|release|deploy|migration|vendor|customers?|client|account|team|legal|api|service|server|database|page|errors?|metrics|numbers|slides|meeting|demo|feature|change|why|whether)s?\b|#\d|\w[-_]\w| [A-Z]{2}/;
+
+/** "I'll push a fix" is work, and "I'll take the train" is not. */
+export function soundsLikeWork(work: string): boolean {
+  return isLasting(work) || WORK_THING.test(work);
 }
 
 /** "renewing" and "renewed" give "renew". A word that is no known verb gives nothing. */

@@ -37,6 +37,8 @@ const PAST_BEFORE = new RegExp(
   )} (?:[\\w'-]+ ){0,3}$`,
 );
 
+const CLOSED_HEADLINE = /(?:^|\n|: |\[)(?:post-?mortem|rca|retro(?:spective)?|resolved)(?::|\]| -)[^\n.]*$/;
+
 const MENDED = "resolved|fixed|over(?! \\w)|mitigated|recovered|restored|patched|back (?:up|online|to normal)";
 const UNDONE_AFTER = new RegExp(
   oneOf(
@@ -62,10 +64,9 @@ export function affirms(text: string, pattern: RegExp): boolean {
 }
 
 function holds(text: string, start: number, end: number): boolean {
-  const clause =
-    fold(text.slice(Math.max(0, start - REACH), start))
-      .split(CLAUSE_BREAK)
-      .at(-1) ?? "";
+  const before = fold(text.slice(Math.max(0, start - REACH), start));
+  if (CLOSED_HEADLINE.test(before)) return false;
+  const clause = before.split(CLAUSE_BREAK).at(-1) ?? "";
   if (NEGATED.test(clause) || SUPPOSED.test(clause) || PAST_BEFORE.test(clause)) return false;
   return !UNDONE_AFTER.test(fold(text.slice(end, end + REACH)));
 }

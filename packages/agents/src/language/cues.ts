@@ -15,6 +15,7 @@ export const OUTAGE = words(
   `(?:is|are|went|gone|be|been|it's|we're)(?<!\\b${HARMLESS} (?:has |will )?\\w+)(?: (?:still|now|\\w+ly|hard|all))? down(?! (?:to|by|from|with|there|here|the|for (?:lunch|that|maintenance))\\b| \\d+ ?%|-)`,
   `${SYSTEM} (?:down(?! to|-)|(?:is |are |went )?(?:still |now |\\w+ly )?(?:unavailable|unreachable|offline))`,
   "(?:customers|users|everyone)(?: (?:are|is|still|now|currently))* (?:can't|cannot|unable to) (?:log ?in|sign ?in|check ?out|pay)",
+  "(?:all|every) (?:request|payment|order|login|checkout)s? (?:are |is )?(?:failing|timing out)|5\\d\\d(?:s|ing)? (?:on|for) (?:all|every) requests?",
   "(?:nobody|no one|no customers?) can (?:log ?in|sign ?in|check ?out|pay)",
 );
 

@@ -1,0 +1,30 @@
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { findingsOf } from "./extract.fixture.ts";
+
+const PIECES =
+  "@jo|Ravi|can you|please|I'll|fix|send|it|the export|is down|by Friday|by 31/31|at 25:61|within 999 weeks|by the 0th|by 0000-00-00|😀|请|\n|\n- [ ]|\nAction:|\nJo:|\n>|```|.|,|?|(|P0";
+const prose = fc
+  .array(fc.constantFrom(...PIECES.split("|")), { maxLength: 60, size: "max" })
+  .map((pieces) => pieces.join(" "));
+const kind = fc.constantFrom("issue", "alert", "email", "message", "meeting", "note");
+
+test("any text gets an answer, with distinct slots, short titles and quotes that are word for word", () => {
+  const holds = fc.property(kind, fc.oneof(fc.constant(""), prose), prose, (kind, title, body) => {
+    fc.pre(/\w/.test(title + body));
+    const findings = findingsOf({ kind, title, body });
+    expect(findings.length).toBeGreaterThan(0);
+    expect(new Set(findings.map(({ slot }) => slot)).size).toBe(findings.length);
+    for (const finding of findings) {
+      expect(finding.title.length).toBeLessThanOrEqual(200);
+      expect(`${finding.title} ${finding.quote} ${finding.context}`.isWellFormed()).toBe(true);
+      expect(`${title}\n${body}`).toContain(finding.quote);
+    }
+  });
+  fc.assert(holds, { seed: 7, numRuns: 1000 });
+});
+
+test("a request is found below a pasted log of megabytes", () => {
+  const body = `${"INFO worker picked a job\n".repeat(100_000)}@jo can you archive the old logs?`;
+  expect(findingsOf({ body })).toMatchObject([{ title: "Archive the old logs" }]);
+});
