@@ -49,8 +49,8 @@ export class Intake implements Setting {
     return this.reading.signals.length + this.reading.rejects.length === 0;
   }
 
-  text(): string {
-    const text = decode(this.delivery.bytes);
+  text(bytes = this.delivery.bytes): string {
+    const text = decode(bytes);
     const damage = text.indexOf("\uFFFD");
     if (damage !== -1) {
       this.#line = lineCounter(text, this.firstLine)(damage);

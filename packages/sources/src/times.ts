@@ -90,7 +90,8 @@ function respellDate(text: string, order?: DayOrder): string {
 
 function isoDate(year: string, month: string, day: string): string {
   const monthNumber = /^\d/.test(month) ? month : MONTHS.indexOf(month.slice(0, 3).toLowerCase()) + 1;
-  return `${year.length === 2 ? `20${year}` : year}-${twoDigits(monthNumber)}-${twoDigits(day)}`;
+  const century = year.length === 2 ? (Number(year) < 70 ? "20" : "19") : "";
+  return `${century}${year}-${twoDigits(monthNumber)}-${twoDigits(day)}`;
 }
 
 function twoDigits(number: string | number | undefined): string {

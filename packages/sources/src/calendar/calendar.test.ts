@@ -82,3 +82,8 @@ test("a broken event fails alone", async () => {
 test("a line with endless parameters is refused", async () => {
   expect((await read(event(`DTSTART${";a=b".repeat(10_000)}:20270104`))).rejects[0]?.cause).toContain("parameters");
 });
+
+test("a line folded in the middle of a character is read whole", async () => {
+  const folded = Buffer.from(event(NINE, "SUMMARY:Caf\xC3\r\n \xA9"), "latin1");
+  expect((await readFile(folded)).signals[0]?.title).toBe("Café");
+});

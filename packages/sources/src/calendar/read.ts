@@ -2,7 +2,7 @@ import { isZone, MusterError } from "@muster/schema";
 import type { Draft, Setting } from "../draft.ts";
 import type { Cutter } from "../format.ts";
 import { decode, type Intake } from "../intake.ts";
-import { lineCounter, type Span } from "../lines.ts";
+import { asLatin1, lineCounter, type Span } from "../lines.ts";
 import { type Calendar, eventDraft, isPrivate, type Series, todoDraft, uidOf } from "./event.ts";
 import { components, Properties } from "./properties.ts";
 import { zoneFinder } from "./zones.ts";
@@ -17,7 +17,7 @@ interface Context {
 }
 
 export function read(intake: Intake): void {
-  const text = intake.text();
+  const text = intake.text(foldedBetweenCharacters(intake.delivery.bytes));
   const calendar = calendarOf(intake.hints.calendar ? JSON.parse(intake.hints.calendar) : contextOf(text), intake);
   const lineAt = lineCounter(text, intake.firstLine);
   for (const span of components(text, RECORDS)) {
@@ -46,6 +46,11 @@ export function cutter(file: Uint8Array): Cutter {
       return { calendar: JSON.stringify({ frame: context.frame, series }) };
     },
   };
+}
+
+/** Lines are folded by their length in bytes, which may be in the middle of a character. */
+function foldedBetweenCharacters(bytes: Uint8Array): Uint8Array {
+  return Buffer.from(asLatin1(bytes).replace(/(\r?\n[ \t])([\x80-\xBF]+)/g, "$2$1"), "latin1");
 }
 
 function draftOf(text: string, span: Span & { whole: boolean }, calendar: Calendar): Draft {

@@ -65,5 +65,7 @@ test("Linear's export closes an issue by its dates, whatever the status is calle
 });
 
 test("a table of something else says what it lacks", async () => {
-  expect((await readFile("city,people\nOslo,700000\nBergen,290000")).rejects[0]?.cause).toContain("no column of tasks");
+  expect((await readFile("Description,Type,Amount\nRent,Debit,900\nPay,Credit,2000")).rejects[0]?.cause).toContain(
+    "no column of tasks",
+  );
 });

@@ -5,7 +5,8 @@ export const columnOf = synonyms({
   key: "issue key",
   id: "task id, ticket id, work item id, ticket, number, no, ref",
   title: "summary, subject, task name, task title, issue title",
-  name: "task, item, action, action item, to do, issue, work item, card name",
+  task: "action, action item, to do, issue, work item, card name",
+  name: "item",
   body: "description, details, notes, note, content, card description",
   state: "status",
   category: "status category",
@@ -37,7 +38,9 @@ export const columnOf = synonyms({
 export type Column = NonNullable<ReturnType<typeof columnOf>>;
 
 /** The first of these that a table has holds its titles. */
-export const titleColumns: Column[] = ["title", "name", "body"];
+export const titleColumns: Column[] = ["title", "task", "name", "body"];
+/** A "Name" or a "Description" may be of anything, but not beside one of these. */
+const SIGNS_OF_WORK: Column[] = ["title", "task", "state", "completed", "due", "assignee", "urgency"];
 
 const DELIMITERS = [",", ";", "\t"];
 const LINES_ABOVE_HEADER = 10;
@@ -62,8 +65,16 @@ export function findHeader(text: string): Header | undefined {
 
 function namesColumns(cells: string[], isFirstLine: boolean): boolean {
   const known = cells.flatMap((cell) => (cell.length < 50 && !cell.includes(":") && columnOf(cell)) || []);
-  if (isFirstLine && cells.length > 1 && known.includes("title") && !/[.?!]\s*$/.test(cells.at(-1) ?? "")) return true;
-  return known.length > 1 && known.some((column) => titleColumns.includes(column));
+  if (
+    isFirstLine &&
+    cells.length > 1 &&
+    (known.includes("title") || known.includes("task")) &&
+    !/[.?!]\s*$/.test(cells.at(-1) ?? "")
+  )
+    return true;
+  return (
+    known.length > 1 && [titleColumns, SIGNS_OF_WORK].every((group) => group.some((column) => known.includes(column)))
+  );
 }
 
 /** Also a table of something else, so that it gets a clear answer and is not taken for notes. */

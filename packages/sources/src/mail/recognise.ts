@@ -3,7 +3,7 @@ const ONLY_IN_MAIL =
   /^(received|return-path|delivered-to|message-id|mime-version|dkim-signature|x-mozilla-status) ?:/im;
 
 export function isMbox(head: string): boolean {
-  return /^From \S.*\r?\n[\w-]+:/.test(head.trimStart());
+  return /^From .*\r?\n[\w-]+:/.test(head.trimStart()) && isMail(head.trimStart().replace(/^.*/, ""));
 }
 
 /** Notes may open with lines such as "Date:" and "Subject:" too, but not with a sender's address. */

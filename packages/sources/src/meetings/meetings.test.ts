@@ -32,6 +32,7 @@ test.each([
   "Subject: Weekly sync\nDate: Monday\n\nWe agreed to ship.",
   "Summary\n\nAction, as agreed, falls to Mina.\nOwner, notes and dates follow.",
   "# Plan\n\n| Task | Owner |\n|---|---|\n| Ship | Mina |",
+  "From the stand-up\nMina: will ship today",
   "[Draft] 会议记录\n\n请在周五之前提交报告。",
   "[10:02] Mina: please send the report\n[10:03] Ravi: will do",
   "Attendees:\n  Mina: host\n  Ravi: notes\nTODO: book the room",
