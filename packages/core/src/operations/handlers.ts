@@ -7,6 +7,7 @@ import { memberHandlers } from "../members/handlers.ts";
 import { modelHandlers } from "../model/handlers.ts";
 import { planHandlers } from "../plans/handlers.ts";
 import { runHandlers } from "../runs/handlers.ts";
+import { sourceHandlers } from "../sources/handlers.ts";
 import { taskHandlers } from "../tasks/handlers.ts";
 import { webhookHandlers } from "../webhooks/handlers.ts";
 import type { Handlers } from "./call.ts";
@@ -20,6 +21,7 @@ export const handlers: Handlers<Operations> = {
   ...modelHandlers,
   ...planHandlers,
   ...runHandlers,
+  ...sourceHandlers,
   ...taskHandlers,
   ...webhookHandlers,
 };

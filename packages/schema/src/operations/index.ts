@@ -7,6 +7,7 @@ import { memberOperations } from "./members.ts";
 import { modelOperations } from "./models.ts";
 import { planOperations } from "./plans.ts";
 import { runOperations } from "./runs.ts";
+import { sourceOperations } from "./sources.ts";
 import { taskOperations } from "./tasks.ts";
 import { webhookOperations } from "./webhooks.ts";
 
@@ -19,6 +20,7 @@ export const operations = {
   ...modelOperations,
   ...planOperations,
   ...runOperations,
+  ...sourceOperations,
   ...taskOperations,
   ...webhookOperations,
 };

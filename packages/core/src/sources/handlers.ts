@@ -1,0 +1,68 @@
+import { randomBytes } from "node:crypto";
+import { requireMember } from "@muster/agents/directory";
+import { MusterError } from "@muster/schema";
+import type { Parsed } from "@muster/schema/operations/index";
+import type { Source, sourceOperations } from "@muster/schema/operations/sources";
+import { isWebhook, sourceTypes } from "@muster/schema/source-types";
+import type { SourceRow } from "@muster/schema/tables/sources";
+import { pick } from "es-toolkit";
+import { record } from "../journal/journal.ts";
+import { publicUrlOf } from "../members/sign-in.ts";
+import { loadTeam } from "../members/team.ts";
+import type { Call, Handlers } from "../operations/call.ts";
+import { seal } from "../secrets.ts";
+import { json } from "../store/database.ts";
+import { onePage } from "../store/paging.ts";
+import { readAddress } from "./address.ts";
+import { readSourceSettings } from "./settings.ts";
+
+function viewOf({ store, caller }: Call, source: SourceRow): Source {
+  return {
+    ...pick(source, ["name", "type", "member", "shared", "every_seconds", "next_poll_at", "status", "refused"]),
+    ...pick(source, ["last_success_at", "last_error", "last_error_at"]),
+    url: isWebhook(source.type) ? `${publicUrlOf(store)}/hooks/${source.name}` : null,
+    settings: caller.scope === "admin" || caller.name === source.member ? source.settings : {},
+  };
+}
+
+function secretFor({ type, secret }: Parsed<"source_add">): string | undefined {
+  const { asks } = sourceTypes[type];
+  if (asks && !secret) throw new MusterError("invalid", `Give "secret": ${asks}.`);
+  if (type === "ics" && secret) readAddress(secret);
+  return secret ?? (isWebhook(type) ? randomBytes(24).toString("hex") : undefined);
+}
+
+export const sourceHandlers: Handlers<typeof sourceOperations> = {
+  async source_add(call, input) {
+    const { sql, store, now } = call;
+    const { type, name = type, shared } = input;
+    const { every, setup } = sourceTypes[type];
+    const secret = secretFor(input);
+    const row = {
+      ...{ name, type, shared, settings: json(sql, readSourceSettings(type, input.settings)) },
+      member: requireMember(await loadTeam(call), input.member ?? call.actor).name,
+      sealed_secret: secret ? seal(store, secret) : null,
+      every_seconds: every ? (input.every_seconds ?? every) : null,
+      next_poll_at: every ? now : null,
+    };
+    if (input.replace) await sql`delete from sources where name = ${name}`;
+    const [source] = await sql<SourceRow[]>`insert into sources ${sql(row)} on conflict (name) do nothing returning *`;
+    if (!source) {
+      throw new MusterError("conflict", `A source is already called ${name}. Give another name, or replace it.`);
+    }
+    await record(call, [{ type: "source.added", data: { name, type } }]);
+    return { ...viewOf(call, source), secret: input.secret ? null : (secret ?? null), setup };
+  },
+
+  async source_list(call) {
+    const sources = await call.sql<SourceRow[]>`select * from sources order by name`;
+    return onePage(sources.map((source) => viewOf(call, source)));
+  },
+
+  async source_remove(call, { name }) {
+    const { count } = await call.sql`delete from sources where name = ${name}`;
+    if (!count) throw new MusterError("not_found", `No source is called ${name}. "muster source list" shows them.`);
+    await record(call, [{ type: "source.removed", data: { name } }]);
+    return null;
+  },
+};
