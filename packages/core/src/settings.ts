@@ -2,6 +2,7 @@ import { userInfo } from "node:os";
 import { invalidInput, readInstant, zone } from "@muster/schema";
 import { z } from "zod";
 import { homeFolder } from "./home.ts";
+import { type ModelSettings, modelEnvironment, modelSettingsOf } from "./model/settings.ts";
 
 const environment = z.object({
   MUSTER_HOST: z.string().default("127.0.0.1"),
@@ -14,6 +15,7 @@ const environment = z.object({
   MUSTER_NOW: z.string().optional(),
   MUSTER_CLOCK_OFFSET_MS: z.coerce.number().optional(),
   MUSTER_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
+  ...modelEnvironment.shape,
 });
 
 export interface Settings {
@@ -30,6 +32,7 @@ export interface Settings {
   logLevel: string;
   /** The first member of a new store. */
   owner: string;
+  model?: ModelSettings;
 }
 
 export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
@@ -50,5 +53,6 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     clockOffset: set.MUSTER_CLOCK_OFFSET_MS ?? (start ? start - Date.now() : 0),
     logLevel: set.MUSTER_LOG_LEVEL,
     owner: env.MUSTER_OWNER || userInfo().username,
+    model: modelSettingsOf(set),
   };
 }

@@ -6,6 +6,7 @@ export * from "./event.ts";
 export * from "./goal.ts";
 export * from "./judgement.ts";
 export * from "./member.ts";
+export * from "./model.ts";
 export * from "./plan.ts";
 export * from "./run.ts";
 export * from "./signal.ts";

@@ -1,7 +1,16 @@
 import type { Sql } from "./database.ts";
 
 /** A transaction that needs several takes them in this order, and before any task's row. */
-export const locks = { migration: 1, approvals: 11, goals: 12, members: 2, fusion: 3, plan: 4, journal: 5 } as const;
+export const locks = {
+  migration: 1,
+  approvals: 11,
+  goals: 12,
+  members: 2,
+  fusion: 3,
+  plan: 4,
+  journal: 5,
+  model: 21,
+} as const;
 
 /** Held until the transaction ends. `subject` narrows it to one thing of that kind. */
 export async function lock(sql: Sql, name: keyof typeof locks, subject = ""): Promise<void> {

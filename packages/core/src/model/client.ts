@@ -1,0 +1,124 @@
+import { type Answer, type Ask, messagesOf, type Prompt } from "@muster/agents/model/prompt";
+import { readReply } from "@muster/agents/model/reply";
+import type { ModelCall, ModelFailure } from "@muster/schema";
+import { omit } from "es-toolkit";
+import { z } from "zod";
+import type { Context } from "../store/context.ts";
+import type { Store } from "../store/store.ts";
+import { noteFailure, noteSuccess, openBreaker, passBreaker } from "./breaker.ts";
+import { cachedReply, cacheKey, cacheReply } from "./cache.ts";
+import type { Question } from "./server.ts";
+import type { ModelSettings } from "./settings.ts";
+import { takeSlot } from "./slots.ts";
+import { tokensToday } from "./status.ts";
+
+export interface AskOptions {
+  /** What the calls are logged under, such as `R-3`. */
+  run?: string;
+  /** Asks the model even if the cache has a reply. */
+  fresh?: boolean;
+  /** Makes the calls under way throw. */
+  signal?: AbortSignal;
+}
+
+type Outcome<Reply> = { attempts: number; tokens: number } & (
+  | { outcome: "answered" | "cached"; reply: Reply; cutOff: boolean }
+  | { outcome: ModelFailure; cause: string }
+);
+
+const UNSENT = { attempts: 0, tokens: 0 };
+
+/** The way to the team's model, or nothing if none is set. */
+export function askFor({ store, sql }: Pick<Context, "store" | "sql">, options: AskOptions = {}): Ask | undefined {
+  const settings = store.settings.model;
+  if (!settings) return undefined;
+  if (sql !== store.pool) throw new Error("A model is never called inside a transaction.");
+  return (prompt, input) => new Call(store, settings, options, prompt, input).answer();
+}
+
+class Call<Input, Reply> {
+  readonly #store: Store;
+  readonly #settings: ModelSettings;
+  readonly #options: AskOptions;
+  readonly #prompt: Prompt<Input, Reply>;
+  readonly #question: Question;
+  readonly #began = performance.now();
+
+  constructor(store: Store, settings: ModelSettings, options: AskOptions, prompt: Prompt<Input, Reply>, input: Input) {
+    this.#store = store;
+    this.#settings = settings;
+    this.#options = options;
+    this.#prompt = prompt;
+    const schema = omit(z.toJSONSchema(prompt.reply), ["$schema"]);
+    const messages = messagesOf(prompt, input, schema);
+    this.#question = { model: settings.names[prompt.tier], prompt: prompt.name, messages, schema };
+  }
+
+  async answer(): Promise<Answer<Reply>> {
+    const { pool } = this.#store;
+    const key = cacheKey(this.#question, this.#prompt.version);
+    const cached = this.#options.fresh ? undefined : await cachedReply<Reply>(pool, key);
+    if (cached) return this.#conclude({ outcome: "cached", ...cached, ...UNSENT });
+    const open = await openBreaker(this.#store, this.#question.model);
+    if (open) return this.#conclude(breakerOpen(open));
+
+    // Held until the call is logged, so that the next in line sees its cost and its failure.
+    await using _ = await takeSlot(pool, this.#settings.concurrency, this.#options.signal);
+    const outcome = (await this.#obstacle()) ?? (await this.#send());
+    if ("reply" in outcome) await cacheReply(pool, key, outcome);
+    return await this.#conclude(outcome);
+  }
+
+  async #obstacle(): Promise<Outcome<Reply> | undefined> {
+    const { dailyTokens, timeout } = this.#settings;
+    if ((await tokensToday(this.#store)) >= dailyTokens) {
+      const cause = `Today's ${dailyTokens} tokens are spent. MUSTER_MODEL_DAILY_TOKENS sets the budget.`;
+      return { outcome: "over_budget", cause, ...UNSENT };
+    }
+    const open = await passBreaker(this.#store, this.#question.model, timeout);
+    return open ? breakerOpen(open) : undefined;
+  }
+
+  async #send(): Promise<Outcome<Reply>> {
+    const { model } = this.#question;
+    // A process with no model never loads the client library.
+    const { attemptCall } = await import("./attempts.ts");
+    const attempted = await attemptCall(this.#settings, this.#question, this.#options.signal);
+    const { attempts } = attempted;
+    if ("failure" in attempted) {
+      await noteFailure(this.#store, model, attempted);
+      return { outcome: attempted.failure, cause: attempted.cause, attempts, tokens: 0 };
+    }
+    await noteSuccess(this.#store, model);
+    const { content, refused, tokens } = attempted.completion;
+    if (refused) return { outcome: "refused", cause: "The model refused to answer.", attempts, tokens };
+    const read = readReply(content, this.#prompt.reply);
+    if (!read) return { outcome: "malformed", cause: "The model's reply did not fit its schema.", attempts, tokens };
+    return { outcome: "answered", ...read, attempts, tokens };
+  }
+
+  async #conclude(end: Outcome<Reply>): Promise<Answer<Reply>> {
+    const { pool, now } = this.#store;
+    const { name, version } = this.#prompt;
+    const cost = { model: this.#question.model, tokens: end.tokens, ms: Math.round(performance.now() - this.#began) };
+    const logged: Omit<ModelCall, "id"> = {
+      at: now(),
+      run: this.#options.run ?? null,
+      agent: name.replace(/\..*/, ""),
+      prompt: name,
+      prompt_version: version,
+      outcome: end.outcome,
+      cause: "cause" in end ? end.cause : null,
+      attempts: end.attempts,
+      ...cost,
+    };
+    await pool`insert into model_calls ${pool(logged)}`;
+    return "reply" in end
+      ? { ok: true, reply: end.reply, cutOff: end.cutOff, ...cost }
+      : { ok: false, failure: end.outcome, cause: end.cause, ...cost };
+  }
+}
+
+function breakerOpen(cause: string): Outcome<never> {
+  return { outcome: "breaker_open", cause: `The breaker is open. ${cause}`, ...UNSENT };
+}

@@ -1,0 +1,45 @@
+import { MusterError } from "@muster/schema";
+import { z } from "zod";
+
+export const modelEnvironment = z.object({
+  MUSTER_MODEL: z.string().optional(),
+  MUSTER_REASONING_MODEL: z.string().optional(),
+  MUSTER_MODEL_URL: z.url({ protocol: /^https?$/ }).optional(),
+  MUSTER_MODEL_KEY: z.string().trim().optional(),
+  MUSTER_MODEL_TIMEOUT: z.coerce.number().positive().max(3600).default(60),
+  MUSTER_MODEL_CONCURRENCY: z.coerce.number().int().min(1).max(64).default(4),
+  MUSTER_MODEL_DAILY_TOKENS: z.coerce.number().int().min(0).default(1_000_000),
+  MUSTER_MODEL_REPLY_TOKENS: z.coerce.number().int().min(16).default(4096),
+  MUSTER_MODEL_TEMPERATURE: z.coerce.number().min(0).max(2).optional(),
+});
+
+export interface ModelSettings {
+  /** By a prompt's tier. */
+  names: { standard: string; reasoning: string };
+  url: string;
+  key?: string;
+  /** For a call with all its attempts, in milliseconds. */
+  timeout: number;
+  concurrency: number;
+  dailyTokens: number;
+  replyTokens: number;
+  temperature?: number;
+}
+
+export function modelSettingsOf(set: z.output<typeof modelEnvironment>): ModelSettings | undefined {
+  if (!set.MUSTER_MODEL) return undefined;
+  // There is no default server: text goes only where the user has said.
+  if (!set.MUSTER_MODEL_URL) {
+    throw new MusterError("invalid", "MUSTER_MODEL needs MUSTER_MODEL_URL, such as http://127.0.0.1:11434/v1.");
+  }
+  return {
+    names: { standard: set.MUSTER_MODEL, reasoning: set.MUSTER_REASONING_MODEL ?? set.MUSTER_MODEL },
+    url: set.MUSTER_MODEL_URL,
+    key: set.MUSTER_MODEL_KEY,
+    timeout: Math.ceil(set.MUSTER_MODEL_TIMEOUT * 1000),
+    concurrency: set.MUSTER_MODEL_CONCURRENCY,
+    dailyTokens: set.MUSTER_MODEL_DAILY_TOKENS,
+    replyTokens: set.MUSTER_MODEL_REPLY_TOKENS,
+    temperature: set.MUSTER_MODEL_TEMPERATURE,
+  };
+}

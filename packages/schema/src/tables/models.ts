@@ -1,0 +1,71 @@
+import { bigint, bigserial, boolean, doublePrecision, index, integer, json, pgTable, text } from "drizzle-orm/pg-core";
+import type { MadeBy, ModelCall } from "../model.ts";
+import { instant, key } from "./columns.ts";
+
+const id = () => bigserial({ mode: "number" }).primaryKey();
+
+/** Holds no words of any prompt or reply. */
+export const modelCalls = pgTable(
+  "model_calls",
+  {
+    id: id(),
+    at: instant().notNull(),
+    run: key(),
+    agent: text().notNull(),
+    prompt: text().notNull(),
+    prompt_version: integer().notNull(),
+    model: text().notNull(),
+    outcome: text().$type<ModelCall["outcome"]>().notNull(),
+    cause: text(),
+    attempts: integer().notNull(),
+    tokens: integer().notNull(),
+    ms: integer().notNull(),
+  },
+  (table) => [index("model_calls_by_time").on(table.at), index("model_calls_by_run").on(table.run)],
+);
+
+export const modelReplies = pgTable("model_replies", {
+  id: id(),
+  key: key().notNull().unique(),
+  reply: json().notNull(),
+  cut_off: boolean().notNull(),
+});
+
+/** A model has a row here from a failed call until the next that it answers. */
+export const modelBreakers = pgTable("model_breakers", {
+  model: text().primaryKey(),
+  failures: integer().notNull(),
+  cause: text().notNull(),
+  open_until: instant(),
+});
+
+/** The calls under way. `lease_until` is by the clock of the database, which all processes share. */
+export const modelSlots = pgTable("model_slots", { id: id(), lease_until: instant().notNull() });
+
+export const decisions = pgTable(
+  "decisions",
+  {
+    id: id(),
+    at: instant().notNull(),
+    run: key(),
+    agent: text().notNull(),
+    /** The member to whom it is private. */
+    owner: text(),
+    task_ids: integer().array().notNull(),
+    signal_ids: bigint({ mode: "number" }).array().notNull(),
+    made_by: text().$type<MadeBy>().notNull(),
+    model: text(),
+    input: json(),
+    output: json(),
+    reasons: json().$type<string[]>().notNull(),
+    confidence: doublePrecision(),
+    tokens: integer().notNull(),
+    ms: integer().notNull(),
+  },
+  (table) => [
+    index("decisions_by_time").on(table.at),
+    index("decisions_by_run").on(table.run),
+    index("decisions_by_task").using("gin", table.task_ids),
+  ],
+);
+export type DecisionRow = typeof decisions.$inferSelect;
