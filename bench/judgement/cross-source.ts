@@ -4,7 +4,7 @@ import { defaultSettings, type Task } from "@muster/schema";
 import { round, uniq } from "es-toolkit";
 import { readTellings, type Telling } from "./cross-source-data.ts";
 
-/** No rule was changed after a look at this scene or a later one. */
+/** No rule may be tuned on this scene or a later one. */
 const FIRST_HELD_OUT = 34;
 
 type Placed = Telling & { tasks: Task[] };
@@ -30,6 +30,10 @@ function isOneProblem([a, b]: Pair): boolean {
 
 function isMerged([a, b]: Pair): boolean {
   return a.tasks.some((task) => b.tasks.includes(task));
+}
+
+function isSuggested([a, b]: Pair): boolean {
+  return suggests(a, b) || suggests(b, a);
 }
 
 function suggests(from: Placed, to: Placed): boolean {
@@ -64,7 +68,8 @@ function measure(tellings: Telling[]): Record<string, string | number> {
     "problems told more than once": uniq(same.map(([{ problem }]) => problem)).length,
     "merge precision": share(pairs.filter(isMerged), isOneProblem),
     "merge recall": share(same, isMerged),
-    "recall with suggestions": share(same, ([a, b]) => isMerged([a, b]) || suggests(a, b) || suggests(b, a)),
+    "recall with suggestions": share(same, (pair) => isMerged(pair) || isSuggested(pair)),
+    "suggestion precision": share(pairs.filter(isSuggested), isOneProblem),
     "hidden todo tasks right": share(hiddenTodo, (task) => isRight(task, alone)),
   };
 }

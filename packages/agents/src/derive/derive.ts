@@ -22,7 +22,7 @@ import { byStanding, leadOf } from "./lead.ts";
 import { isProbablyDone, noticeOf, statusOf } from "./status.ts";
 import { lastHeard, stating, voicesOf } from "./voices.ts";
 
-export interface TaskSources {
+interface TaskSources {
   candidates: Candidate[];
   overrides: Overrides;
   owner: string | null;

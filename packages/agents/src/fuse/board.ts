@@ -26,7 +26,7 @@ export interface Board {
 }
 
 /** What the store must put on the board, beside the tasks that hold an earlier version of the candidates' signals. */
-export interface Wanted {
+interface Wanted {
   keys: string[];
   tasks: number[];
   recent: { from: Instant; to: Instant; skip_tracker: string | null } | null;
@@ -67,7 +67,7 @@ export function indexKeys(candidate: Candidate): string[] {
 }
 
 /** The keys of all that a candidate names, that names it, or that shares its thread, series or print. */
-export function soughtKeys(candidate: Candidate): string[] {
+function soughtKeys(candidate: Candidate): string[] {
   const { names, references = [] } = candidate.marks;
   const threads = references.filter(({ relation }) => relation === "thread");
   return [

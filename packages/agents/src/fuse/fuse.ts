@@ -118,8 +118,8 @@ function arrive(candidate: Candidate, lastEpisode: Task | undefined, stage: Stag
   const before = lastEpisode ?? series;
   if (before && before.owner === task.owner) ledger.link(task, before, "episode");
   link(candidate, task, bonds, stage);
-  for (const remark of stage.loose.takeFor({ candidate, task }))
-    ledger.join(remark, task, `about ${candidate.source_id}`);
+  const waiting = stage.loose.takeFor({ candidate, task });
+  for (const remark of waiting) ledger.join(remark, task, `about ${candidate.source_id}`);
 }
 
 function standAlone(candidate: Candidate, stage: Stage): Task | undefined {

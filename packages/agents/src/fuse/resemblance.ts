@@ -61,11 +61,10 @@ function isOneOutage(a: Candidate, b: Candidate): boolean {
   const [outage, other] = isOutage(a) ? [a, b] : [b, a];
   if (!isOutage(outage) || timeBetween(a, b) > SAME_OUTAGE) return false;
   const [ours, theirs] = [termsOf(outage), termsOf(other)];
-  if (other.urgency === "critical" || other.role === "remark")
-    return ours.subject.some((term) => theirs.subject.includes(term));
-  return (
-    other.role === "report" && other.urgency === "high" && coverage(ours, theirs) === 1 && coverage(theirs, ours) >= 0.5
-  );
+  const isGrave = other.urgency === "critical" || other.role === "remark";
+  if (isGrave) return ours.subject.some((term) => theirs.subject.includes(term));
+  const isUrgentReport = other.role === "report" && other.urgency === "high";
+  return isUrgentReport && coverage(ours, theirs) === 1 && coverage(theirs, ours) >= 0.5;
 }
 
 /** How many of deadline, gravity and day differ. */

@@ -1,4 +1,5 @@
 import type { Candidate } from "@muster/schema";
+import { partition } from "es-toolkit";
 import { closedBySource, voicesOf } from "../derive/voices.ts";
 import type { Bond, Scene } from "./bond.ts";
 import { closedByPerson, type Task } from "./ledger.ts";
@@ -22,9 +23,8 @@ export function unite(candidate: Candidate, start: Task | undefined, bonds: Bond
   const { ledger } = scene;
   let own = start;
   // Shared tasks come first, so that a private one has no say in how they turn out.
-  for (const bond of bonds
-    .filter(isUniting)
-    .sort((a, b) => Number(a.task.owner !== null) - Number(b.task.owner !== null))) {
+  const [shared, secret] = partition(bonds.filter(isUniting), ({ task }) => task.owner === null);
+  for (const bond of [...shared, ...secret]) {
     const task = ledger.task(bond.task.id);
     if (!task || task === own || !mayUnite(candidate, own, { ...bond, task }, scene)) continue;
     const wasOpen = [task, own].some((side) => side?.overrides.status && isOpenAtSource(side));

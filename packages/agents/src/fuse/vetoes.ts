@@ -33,30 +33,24 @@ function wouldHideWork(candidate: Candidate, ours: Candidate[], theirs: Candidat
   return shareTracker(ours, theirs) || (!itemsMatch && holdsIssue(ours) && holdsIssue(theirs));
 }
 
-/** Work that came up after a task closed is a new episode, which that task must not swallow. */
-function cameUpAfter(closed: Instant | null, candidates: Candidate[]): boolean {
-  return (
-    closed !== null &&
-    stating(candidates).some(({ role, started, state }) => role !== "remark" && !isClosed(state) && started > closed)
-  );
+/** One of the two tasks, or the candidate alone before it has one. */
+interface Side {
+  voices: Candidate[];
+  closed: Instant | null;
+  /** A person closed it, so it would stay closed whatever joined it. */
+  sealed: boolean;
 }
 
-function closureForbids(
-  ours: Candidate[],
-  own: Task | undefined,
-  theirs: Candidate[],
-  bond: Bond,
-  now: Instant,
-): boolean {
-  const ourClosing = own ? closedAt(own, now) : closedBySource(ours);
-  const theirClosing = closedAt(bond.task, now);
-  if (ourClosing !== null && theirClosing !== null) return false;
-  if ((own && closedByPerson(own)) || (theirClosing !== null && ours.some(({ role }) => role === "capture")))
-    return true;
-  if (closedByPerson(bond.task) && (own || !ours.every(({ role }) => isHidden(role)))) return true;
-  return (
-    bond.kind !== "work" && bond.kind !== "copy" && (cameUpAfter(theirClosing, ours) || cameUpAfter(ourClosing, theirs))
-  );
+function sideOf(task: Task, now: Instant): Side {
+  return { voices: voicesOf(task), closed: closedAt(task, now), sealed: closedByPerson(task) };
+}
+
+/** A closed task may take the talk from before it closed. Open items keep it open, unless a person closed it. */
+function wouldSwallow({ closed, sealed }: Side, other: Side, { kind }: Bond): boolean {
+  if (closed === null || other.closed !== null) return false;
+  const open = stating(other.voices).filter(({ state }) => !isClosed(state));
+  if (open.some(({ role }) => role === "capture" || (sealed && !isHidden(role)))) return true;
+  return kind !== "work" && open.some(({ started }) => started > closed);
 }
 
 /** Whether a bond may make one task of its task and the candidate, with the task that the candidate already has. */
@@ -65,8 +59,10 @@ export function mayUnite(candidate: Candidate, own: Task | undefined, bond: Bond
   const owner = own ? own.owner : candidate.owner;
   if (candidate.owner !== null && owner === null && task.owner === null) return false;
   if (candidate.role === "remark") return !own && (task.owner === null || task.owner === owner);
-  if (own && ledger.keptApart(own, task)) return false;
-  const ours = own ? voicesOf(own) : [candidate];
-  const theirs = voicesOf(task);
-  return !wouldHideWork(candidate, ours, theirs, bond) && !closureForbids(ours, own, theirs, bond, now);
+  const ours = own ? sideOf(own, now) : { voices: [candidate], closed: closedBySource([candidate]), sealed: false };
+  const theirs = sideOf(task, now);
+  // A member may have accepted or started a task, so none is merged with one that a person closed.
+  if (own && (ledger.keptApart(own, task) || ours.sealed !== theirs.sealed)) return false;
+  if (wouldSwallow(ours, theirs, bond) || wouldSwallow(theirs, ours, bond)) return false;
+  return !wouldHideWork(candidate, ours.voices, theirs.voices, bond);
 }
