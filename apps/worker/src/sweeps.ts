@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expireApprovals } from "@muster/core/approvals/expiry";
+import { expireLeases } from "@muster/core/claims/failure";
 import { numberEvents } from "@muster/core/journal/journal";
 import { pruneModelLogs } from "@muster/core/model/decisions";
 import { pruneIdempotencyKeys } from "@muster/core/operations/idempotency";
 import { pruneHistory, resumeLostRuns } from "@muster/core/runs/recovery";
+import { pruneReceipts } from "@muster/core/sources/hooks";
 import { type Context, systemContext } from "@muster/core/store/context";
 import type { Store } from "@muster/core/store/store";
 import { followClock } from "@muster/core/tasks/clock";
@@ -16,10 +18,12 @@ const SWEEP_INTERVAL = 5000;
 const sweeps: { runOnce: (context: Context) => Promise<unknown>; every: number }[] = [
   { runOnce: resumeLostRuns, every: SWEEP_INTERVAL },
   { runOnce: followClock, every: SWEEP_INTERVAL },
+  { runOnce: expireLeases, every: SWEEP_INTERVAL },
   { runOnce: numberEvents, every: SWEEP_INTERVAL },
   { runOnce: expireApprovals, every: SWEEP_INTERVAL },
   { runOnce: announcePlans, every: MINUTE },
   { runOnce: pruneHistory, every: HOUR },
+  { runOnce: pruneReceipts, every: HOUR },
   { runOnce: pruneModelLogs, every: HOUR },
   { runOnce: pruneIdempotencyKeys, every: HOUR },
 ];

@@ -6,6 +6,7 @@ import { taskOfSignal, triageAtOnce } from "../fusion/at-once.ts";
 import type { Call, Handlers } from "../operations/call.ts";
 import { deliver, deliveryOfSignal } from "../runs/deliveries.ts";
 import { requireTask } from "../tasks/find.ts";
+import { resolve } from "./resolve.ts";
 
 type Capture = Parsed<"task_capture">;
 
@@ -74,4 +75,6 @@ export const captureHandlers: Handlers<typeof captureOperations> = {
     if (capture.client_key) return captureUnderKey(call, signal, capture.client_key, severity);
     return answer(await submit(call, signal, severity), false, 1);
   },
+
+  capture_resolve: resolve,
 };

@@ -5,6 +5,7 @@ import { candidatesOf, loadExtractable } from "../signals/extract.ts";
 import { saveVersions } from "../signals/ingest.ts";
 import type { Context } from "../store/context.ts";
 import { auditTasks, rankTasks } from "../tasks/judge.ts";
+import type { OwnFields } from "../tasks/own-fields.ts";
 import { fuseCandidates } from "./fuse.ts";
 
 /** The task that holds a shared signal. */
@@ -18,17 +19,30 @@ export async function taskOfSignal(
   return placed?.task_id ?? undefined;
 }
 
-/** Takes one signal to a ranked task within the caller's transaction, with no wait for Redis. A run then plans it. */
-export async function triageAtOnce(context: Context, signal: Signal): Promise<number | undefined> {
+/** Takes signals to their tasks within the caller's transaction, with no wait for Redis, and returns the tasks' ids. */
+export async function fuseAtOnce(context: Context, signals: Signal[], preset?: Partial<OwnFields>): Promise<number[]> {
   const { zone } = (await loadTeam(context)).settings;
-  const version = admit({ signal }, { received_at: context.now, added_by: context.actor, shared: true });
-  const { ids } = await saveVersions(context, [version], { zone, chunk: null });
+  const arrival = { received_at: context.now, added_by: context.actor, shared: false };
+  const versions = signals.map((signal) => admit({ signal }, arrival));
+  const { ids } = await saveVersions(context, versions, { zone, chunk: null });
   const rows = await loadExtractable(context, ids);
   await fuseCandidates(
     context,
     rows.flatMap((row) => candidatesOf(row, { zone })),
+    preset,
   );
-  const id = await taskOfSignal(context, signal);
+  const tasks = await context.sql<{ id: number }[]>`
+    select distinct task_id as id from candidates where signal_id = any(${ids}::bigint[]) and task_id is not null order by id`;
+  return tasks.map(({ id }) => id);
+}
+
+/** Takes one signal to a ranked task at once. A run then plans it. */
+export async function triageAtOnce(
+  context: Context,
+  signal: Signal,
+  preset?: Partial<OwnFields>,
+): Promise<number | undefined> {
+  const id = (await fuseAtOnce(context, [signal], preset)).at(-1) ?? (await taskOfSignal(context, signal));
   if (id === undefined) return undefined;
   await auditTasks(context, [id]);
   await rankTasks(context, [id]);

@@ -1,18 +1,18 @@
-import { type Board, type BoardTask, wanted } from "@muster/agents/fuse/board";
-import { after, type Candidate, DAY } from "@muster/schema";
+import { type Board, type BoardTask, DISMISSAL_STANDS, wanted } from "@muster/agents/fuse/board";
+import { after, type Candidate } from "@muster/schema";
 import { uniq } from "es-toolkit";
 import type { Context } from "../store/context.ts";
 import type { Fragment } from "../store/database.ts";
 
 const RECENT_TASKS = 500;
-const DISMISSALS_STAND = 30 * DAY;
 
 /** The tasks that these candidates could join, and no others. The caller holds the fusion lock. */
 export async function loadBoard(context: Context, candidates: Candidate[]): Promise<Board> {
   const { sql, now } = context;
   const want = wanted(candidates);
   const signals = uniq(candidates.map(({ signal }) => signal));
-  const [tasks, redirects, mutes, [team]] = await Promise.all([
+  const keyed = sql`array(select signal_id from signal_keys where key = any(${want.keys}))`;
+  const [tasks, loose, redirects, mutes, [team]] = await Promise.all([
     sql<BoardTask[]>`
       select id, status, owner, overrides, closed_at,
         (select json_agg(data) from candidates where task_id = tasks.id) as candidates,
@@ -21,17 +21,20 @@ export async function loadBoard(context: Context, candidates: Candidate[]): Prom
           union select task from links where other = tasks.id and kind = 'apart') as apart
       from tasks where id = any(array(
         select task_id from candidates
-        where signal_id = any(${signals}::bigint[] || array(select signal_id from signal_keys where key = any(${want.keys})))
+        where signal_id = any(${signals}::bigint[] || ${keyed})
         union select unnest(${want.tasks}::int[])
         union select survivor from merges where id = any(${want.tasks})
         ${recentTasks(context, want.recent)} ${want.dismissed ? dismissedTasks(context) : sql``}))
       order by id`,
+    sql<{ data: Candidate }[]>`
+      select data from candidates where signal_id = any(${keyed}) and task_id is null and data ->> 'role' = 'remark'`,
     sql<{ id: number; survivor: number }[]>`select id, survivor from merges where id = any(${want.tasks})`,
     sql<Board["mutes"]>`select key, until from mutes where until > ${now}`,
     sql<[{ next_id: number }]>`select last_task_id + 1 as next_id from team`,
   ]);
   return {
     tasks,
+    loose: loose.map(({ data }) => data),
     redirects: new Map(redirects.map(({ id, survivor }) => [id, survivor])),
     mutes,
     next_id: team.next_id,
@@ -50,6 +53,6 @@ function recentTasks({ sql }: Context, recent: ReturnType<typeof wanted>["recent
 
 function dismissedTasks({ sql, now }: Context): Fragment {
   return sql`union (
-    select id from tasks where closed_at > ${after(now, -DISMISSALS_STAND)} and status = 'dismissed' and hidden
+    select id from tasks where closed_at > ${after(now, -DISMISSAL_STANDS)} and status = 'dismissed' and hidden
     order by closed_at desc limit ${RECENT_TASKS})`;
 }

@@ -1,3 +1,4 @@
+import { liftedBlockers } from "@muster/agents/fuse/blockers";
 import { indexKeys } from "@muster/agents/fuse/board";
 import { type Fusion, fuse } from "@muster/agents/fuse/fuse";
 import { finalPlacements } from "@muster/agents/fusion-queue";
@@ -6,8 +7,9 @@ import { loadTeam } from "../members/team.ts";
 import { insertRows, upsertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
 import { lock } from "../store/locks.ts";
+import type { OwnFields } from "../tasks/own-fields.ts";
 import { loadBoard } from "./board.ts";
-import { linkUnlessCycle } from "./links.ts";
+import { linkUnlessCycle, unlinkLifted } from "./links.ts";
 import { mergeTask } from "./merge.ts";
 import { TouchedTasks } from "./touched.ts";
 
@@ -16,8 +18,15 @@ export interface Fused {
   merged: number;
 }
 
-/** Places candidates, given in fusion order, in tasks. Holds the fusion lock until the transaction ends. */
-export async function fuseCandidates(context: Context, candidates: Candidate[]): Promise<Fused> {
+/**
+ * Places candidates, given in fusion order, in tasks. New ones start with `preset`. Holds the fusion lock until the
+ * transaction ends.
+ */
+export async function fuseCandidates(
+  context: Context,
+  candidates: Candidate[],
+  preset: Partial<OwnFields> = {},
+): Promise<Fused> {
   const { sql, now } = context;
   if (!candidates.length) return { created: 0, merged: 0 };
   await lock(sql, "fusion");
@@ -29,10 +38,11 @@ export async function fuseCandidates(context: Context, candidates: Candidate[]):
     savePlacements(context, finalPlacements(fusion)),
     fusion.created.length && sql`update team set last_task_id = last_task_id + ${fusion.created.length}`,
   ]);
+  touched.link(await unlinkLifted(context, liftedBlockers(board, fusion)));
   const { added } = await linkUnlessCycle(context, fusion.links);
   touched.link(added);
   for (const merge of fusion.merged) touched.merge(merge, await mergeTask(context, merge));
-  await touched.save(context);
+  await touched.save(context, preset);
 
   const stillborn = fusion.merged.filter(({ from }) => from >= board.next_id).length;
   return { created: fusion.created.length - stillborn, merged: fusion.joined + fusion.merged.length };
@@ -48,7 +58,9 @@ async function savePlacements({ sql }: Context, placed: Fusion["placed"]): Promi
     data: candidate,
   }));
   const keys = placed.flatMap(({ candidate, task }) =>
-    task === null ? [] : indexKeys(candidate).map((key) => ({ key, signal_id: candidate.signal })),
+    task === null && candidate.role !== "remark"
+      ? []
+      : indexKeys(candidate).map((key) => ({ key, signal_id: candidate.signal })),
   );
   await Promise.all([
     upsertRows(sql, "candidates", ["signal_id", "slot"], rows),

@@ -1,5 +1,6 @@
 import { Dependencies } from "@muster/agents/dependencies";
-import type { TaskLink } from "@muster/schema";
+import { isNamed, type LiftedBlocker } from "@muster/agents/fuse/blockers";
+import type { Candidate, TaskLink } from "@muster/schema";
 import { insertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
 
@@ -24,4 +25,18 @@ export async function linkUnlessCycle({ sql }: Context, links: TaskLink[]): Prom
   const allowed = links.filter((_, index) => !cycles[index]).map(({ task, other, kind }) => ({ task, other, kind }));
   const added = await insertRows<TaskLink>(sql, "links", allowed, sql`on conflict do nothing returning *`);
   return { added, cycles: cycles.filter((cycle) => cycle !== undefined) };
+}
+
+/** Takes back the dependencies that a tracker has, and returns them. */
+export async function unlinkLifted({ sql }: Context, lifted: LiftedBlocker[]): Promise<TaskLink[]> {
+  const removed: TaskLink[] = [];
+  for (const { task, name } of lifted) {
+    const prerequisites = await sql<{ other: number; data: Candidate }[]>`
+      select other, data from links join candidates on task_id = other where task = ${task} and kind = 'depends'`;
+    const named = prerequisites.filter(({ other, data }) => isNamed(name, other, data)).map(({ other }) => other);
+    const links = await sql<TaskLink[]>`
+      delete from links where task = ${task} and kind = 'depends' and other = any(${named}) returning *`;
+    removed.push(...links);
+  }
+  return removed;
 }

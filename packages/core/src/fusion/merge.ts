@@ -1,12 +1,12 @@
 import { redirectLink } from "@muster/agents/dependencies";
 import { type TaskLink, taskKey } from "@muster/schema";
 import type { MergedParts, TaskRow } from "@muster/schema/tables/tasks";
-import { omit } from "es-toolkit";
+import { omit, union, without } from "es-toolkit";
 import { record } from "../journal/journal.ts";
 import { insertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
-import type { OwnFields } from "../tasks/update.ts";
-import { linkUnlessCycle } from "./links.ts";
+import type { OwnFields } from "../tasks/own-fields.ts";
+import { type Linked, linkUnlessCycle } from "./links.ts";
 
 export interface Merge {
   from: number;
@@ -18,40 +18,74 @@ export interface Merge {
  * Moves all that one task has to another, and keeps what undoing needs. The caller holds the fusion lock, and then
  * updates the survivor with `inherit`, and the tasks of the returned links.
  */
-export async function mergeTask(context: Context, { from, into, reason }: Merge): Promise<MergedParts> {
+export async function mergeTask(
+  context: Context,
+  { from, into, reason }: Merge,
+): Promise<MergedParts & Pick<Linked, "cycles">> {
   const { sql } = context;
-  const [[task = null], candidates, links, comments] = await Promise.all([
+  const subtasks = await adoptSubtasks(context, from, into);
+  const [[survivor = null], [task = null], candidates, links, comments] = await Promise.all([
+    sql<TaskRow[]>`select * from tasks where id = ${into} for update`,
     sql<TaskRow[]>`delete from tasks where id = ${from} returning *`,
-    sql<
-      MergedParts["candidates"]
-    >`update candidates set task_id = ${into} where task_id = ${from} returning signal_id, slot`,
+    sql<(MergedParts["candidates"][number] & { owner: string | null })[]>`
+      update candidates set task_id = ${into} where task_id = ${from} returning signal_id, slot, owner`,
     sql<TaskLink[]>`delete from links where task = ${from} or other = ${from} returning *`,
     sql<{ id: number }[]>`update comments set task_id = ${into} where task_id = ${from} returning id`,
     sql`update merges set survivor = ${into} where survivor = ${from}`,
+    sql`delete from task_terms where id = ${from}`,
     ...["audits", "scores", "similars"].map((table) => sql`delete from ${sql(table)} where task_id = ${from}`),
   ]);
-  const parts = { task, candidates, links, comments: comments.map(({ id }) => id) };
-  await linkUnlessCycle(
+  const owner = candidates.some((candidate) => candidate.owner === null) ? null : (candidates[0]?.owner ?? null);
+  // A private task adds nothing to a shared one, so only the private tasks that waited for it follow.
+  const following =
+    owner === null || owner === survivor?.owner
+      ? links
+      : links.filter((link) => link.kind === "depends" && link.other === from);
+  const { added: gained, cycles } = await linkUnlessCycle(
     context,
-    links.map((link) => redirectLink(link, from, into)),
+    following.map((link) => redirectLink(link, from, into)),
   );
+  const parts = {
+    task,
+    owner,
+    candidates,
+    links,
+    comments: comments.map(({ id }) => id),
+    subtasks,
+    survivor,
+    gained,
+    reason,
+  };
   await insertRows(sql, "merges", [{ id: from, survivor: into, merged_into: into, parts }]);
   if (task) {
     await record(context, [
       { type: "task.merged", task_id: from, owner: task.owner, data: { into: taskKey(into), reason } },
     ]);
   }
-  return parts;
+  return { ...parts, cycles };
+}
+
+/** A subtask that is the survivor, or lies above it, moves up instead, so that no task is its own ancestor. */
+async function adoptSubtasks({ sql }: Context, from: number, into: number): Promise<number[]> {
+  const moved = await sql<{ id: number }[]>`
+    with recursive above (id) as (select ${into}::int union select parent from tasks join above using (id) where parent <> ${from})
+    update tasks set parent = case when id in (select id from above) then (select parent from tasks where id = ${from}) else ${into} end
+    where parent = ${from} returning id`;
+  return moved.map(({ id }) => id);
 }
 
 /** What members set on a merged task holds for its survivor, unless they set that there too. */
 export function inherit(survivor: OwnFields, merged: OwnFields): OwnFields {
   if (merged.owner !== survivor.owner) return survivor;
   const labels = { ...merged.overrides.labels, ...survivor.overrides.labels };
+  const { holder, claim_token, claimed_at, lease_until } = survivor.holder === null ? merged : survivor;
   return {
     ...survivor,
+    ...{ holder, claim_token, claimed_at, lease_until },
     overrides: { ...omit(merged.overrides, ["status"]), ...survivor.overrides, labels },
-    holder: survivor.holder ?? merged.holder,
+    skills: union(survivor.skills, merged.skills),
+    ousted: without(union(survivor.ousted, merged.ousted), holder ?? ""),
+    created_by: survivor.created_by ?? merged.created_by,
     touched_at: survivor.touched_at ?? merged.touched_at,
   };
 }

@@ -6,7 +6,8 @@ import { omit, uniqBy } from "es-toolkit";
 import { type Happening, record } from "../journal/journal.ts";
 import type { Context } from "../store/context.ts";
 import { openPrerequisites } from "../tasks/find.ts";
-import { type OwnFields, type TaskChange, updateTasks } from "../tasks/update.ts";
+import type { OwnFields } from "../tasks/own-fields.ts";
+import { type TaskChange, updateTasks } from "../tasks/update.ts";
 import { inherit, type Merge } from "./merge.ts";
 
 interface Touch {
@@ -41,12 +42,12 @@ export class TouchedTasks {
     this.#touches.delete(from);
   }
 
-  async save(context: Context): Promise<void> {
+  async save(context: Context, preset: Partial<OwnFields>): Promise<void> {
     const refusals = await this.#keepBlockedOpen(context);
     const touches = [...this.#touches].sort(([a], [b]) => a - b);
     await updateTasks(
       context,
-      touches.map(([id, touch]) => this.#changeOf(id, touch)),
+      touches.map(([id, touch]) => this.#changeOf(id, touch, preset)),
     );
     await record(context, [...refusals, ...touches.flatMap(([id, touch]) => this.#privateLinks(id, touch))]);
   }
@@ -72,13 +73,13 @@ export class TouchedTasks {
     }));
   }
 
-  #changeOf(id: number, { arrived, inherits, status }: Touch): TaskChange {
+  #changeOf(id: number, { arrived, inherits, status }: Touch, preset: Partial<OwnFields>): TaskChange {
     const owner = this.#owners.get(id) ?? null;
     const own = arrived.filter((candidate) => candidate.owner === owner);
     const hasNews = own.length || inherits.some((merged) => merged.owner === owner);
     return {
       id,
-      create: id >= this.#firstNewId ? { owner } : undefined,
+      create: id >= this.#firstNewId ? { ...preset, owner } : undefined,
       edit: (task) => withStatus(inherits.reduce(inherit, task), status),
       event: hasNews ? { data: { signals: nameSignals(own) } } : undefined,
     };

@@ -1,4 +1,4 @@
-import type { Member, Scope } from "@muster/schema";
+import { type Member, MusterError, type Scope } from "@muster/schema";
 import type { Contract } from "@muster/schema/operations/contract";
 import type { z } from "zod";
 import type { Context } from "../store/context.ts";
@@ -13,6 +13,10 @@ export interface Caller {
 export interface Call extends Context {
   actor: string;
   caller: Caller;
+}
+
+export function requirePerson({ caller }: Call, toDoWhat: string): void {
+  if (caller.kind !== "person") throw new MusterError("forbidden", `Only a person can ${toDoWhat}. Ask one.`);
 }
 
 /** A handler for each of these contracts. All but those of a GET run in a transaction. */

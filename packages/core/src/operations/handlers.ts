@@ -1,11 +1,15 @@
 import type { Operations } from "@muster/schema/operations/index";
 import { approvalHandlers } from "../approvals/handlers.ts";
 import { captureHandlers } from "../capture/handlers.ts";
+import { muteHandlers } from "../capture/mutes.ts";
+import { claimHandlers } from "../claims/handlers.ts";
+import { privacyHandlers } from "../forget/handlers.ts";
 import { goalHandlers } from "../goals/handlers.ts";
 import { journalHandlers } from "../journal/handlers.ts";
 import { memberHandlers } from "../members/handlers.ts";
 import { modelHandlers } from "../model/handlers.ts";
 import { planHandlers } from "../plans/handlers.ts";
+import { queueHandlers } from "../queue/handlers.ts";
 import { runHandlers } from "../runs/handlers.ts";
 import { sourceHandlers } from "../sources/handlers.ts";
 import { taskHandlers } from "../tasks/handlers.ts";
@@ -22,6 +26,10 @@ export const handlers: Handlers<Operations> = {
   ...planHandlers,
   ...runHandlers,
   ...sourceHandlers,
+  ...queueHandlers,
   ...taskHandlers,
+  ...claimHandlers,
+  ...muteHandlers,
+  ...privacyHandlers,
   ...webhookHandlers,
 };

@@ -1,6 +1,7 @@
 import { byIdentity, identityOf, settle, type Version } from "@muster/agents/ingest/ingest";
 import { lastEnd } from "@muster/agents/plan/occurrences";
 import type { SignalRow } from "@muster/schema/tables/signals";
+import { indexSignals } from "../search/indexing.ts";
 import { hex, insertRows, updateRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
 import { json } from "../store/database.ts";
@@ -52,6 +53,11 @@ export async function saveVersions(
     latest ? { id: row.id, ...rowOf(latest, row.revision + 1) } : [],
   );
   await updateRows(sql, "signals", updated);
+  const versionsSaved = [...inserted.map((row) => ({ row, ...asNew.get(identify(row)) })), ...settled];
+  await indexSignals(
+    context,
+    versionsSaved.flatMap(({ row, latest }) => (latest ? { id: row.id, signal: latest.signal } : [])),
+  );
 
   const outcomes = [...settled, ...[...isNew].flatMap((identity) => asNew.get(identity) ?? [])];
   return {

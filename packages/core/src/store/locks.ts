@@ -9,6 +9,7 @@ export const locks = {
   fusion: 3,
   plan: 4,
   journal: 5,
+  claim: 6,
   model: 21,
 } as const;
 

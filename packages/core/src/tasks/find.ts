@@ -1,5 +1,6 @@
 import { MusterError, taskKey } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
+import { renewLease } from "../claims/lease.ts";
 import { visible } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
 import type { Fragment, Sql } from "../store/database.ts";
@@ -15,16 +16,23 @@ export function openPrerequisites(sql: Sql): Fragment {
     where task = tasks.id and links.kind = 'depends' and prerequisite.closed_at is null order by other)`;
 }
 
+/** Whether someone has said that `tasks` and the task in `table` are not the same. */
+export function keptApart(sql: Sql, table: string): Fragment {
+  const other = sql`${sql(table)}.id`;
+  return sql`exists (
+    select from links where links.kind = 'apart' and (task, other) in ((tasks.id, ${other}), (${other}, tasks.id)))`;
+}
+
 export type FoundTask = TaskRow & { blocked_by: number[] };
 
-/** The task with this id, or the one that it was merged into, if the actor may see it. */
+/** The task with this id, or the one that it was merged into, if the actor may see it. Renews the actor's lease. */
 export async function requireTask(context: Context, id: number): Promise<FoundTask> {
   const { sql } = context;
   const [task] = await sql<FoundTask[]>`
     select *, ${openPrerequisites(sql)} as blocked_by from tasks
     where id = coalesce((select survivor from merges where id = ${id}), ${id}) and ${visible(context, "tasks")}`;
   if (!task) throw new MusterError("not_found", `There is no task ${taskKey(id)}.`);
-  return task;
+  return { ...task, lease_until: await renewLease(context, task) };
 }
 
 /** As `requireTask`, and nobody else changes the task until the transaction ends. */

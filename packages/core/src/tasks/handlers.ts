@@ -1,26 +1,103 @@
-import { MusterError, taskKey, tiers } from "@muster/schema";
+import { MusterError, type Task, type TaskLink, taskKey } from "@muster/schema";
 import type { taskOperations } from "@muster/schema/operations/tasks";
-import type { Handlers } from "../operations/call.ts";
-import { lockTask } from "./find.ts";
-import { updateTasks } from "./update.ts";
-import { listTasks, showTask } from "./view.ts";
+import type { Call, Handlers } from "../operations/call.ts";
+import { lookalikesOf, saveSimilar } from "../search/lookalikes.ts";
+import { undo } from "../undo/undo.ts";
+import { addTask, splitTask } from "./add.ts";
+import { changeTask, requireOpen } from "./change.ts";
+import { commentOn } from "./comments.ts";
+import { closeTask, editTask } from "./edit.ts";
+import { editMany } from "./edit-many.ts";
+import { type FoundTask, lockTask } from "./find.ts";
+import { addLink, lockPair, removeLink } from "./links.ts";
+import { mergeByHand } from "./merging.ts";
+import { unmerge } from "./unmerging.ts";
+import { showTask, summarizeTasks } from "./view.ts";
+
+/** Works on a task under its lock, and answers with it as it then is. */
+async function onTask(call: Call, id: number, work: (task: FoundTask) => Promise<void>): Promise<Task> {
+  const task = await lockTask(call, id);
+  await work(task);
+  return showTask(call, task.id);
+}
+
+function close(
+  call: Call,
+  status: "done" | "dismissed",
+  input: { id: number; note?: string; claim_token?: string },
+): Promise<Task> {
+  return onTask(call, input.id, async (task) => {
+    if (input.note) await commentOn(call, task, input.note);
+    await closeTask(call, task, status, input.claim_token);
+  });
+}
+
+async function setLink(call: Call, link: TaskLink, remove = false): Promise<Task> {
+  const [task, other] = await lockPair(call, link.task, link.other);
+  await (remove ? removeLink : addLink)(call, task, other, link.kind);
+  return showTask(call, task.id);
+}
 
 export const taskHandlers: Handlers<typeof taskOperations> = {
-  task_list: (call, { all, ...paging }) =>
-    listTasks(call, all ? call.sql`true` : call.sql`tier < ${tiers.closed}`, paging),
-
-  task_show: (call, { id }) => showTask(call, id),
-
-  async task_done(call, input) {
-    const { id, blocked_by } = await lockTask(call, input.id);
-    if (blocked_by.length) {
-      const names = blocked_by.map(taskKey);
-      const message = `${taskKey(id)} is blocked by ${new Intl.ListFormat("en").format(names)}. Finish or dismiss ${names.length > 1 ? "them" : "it"} first.`;
-      throw new MusterError("blocked", message, { blocked_by: names });
-    }
-    await updateTasks(call, [
-      { id, edit: ({ overrides }) => ({ overrides: { ...overrides, status: "done" }, touched_at: call.now }) },
-    ]);
+  async task_add(call, task) {
+    // Before the fusion lock is taken, so that nobody waits for the search.
+    const lookalikes = await lookalikesOf(call, task.title ?? task.text ?? "");
+    const id = await addTask(call, task);
+    await saveSimilar(call, id, lookalikes);
     return showTask(call, id);
   },
+
+  task_edit: (call, { id, version, claim_token, ...edit }) =>
+    onTask(call, id, (task) => {
+      if (version === undefined || (version === task.version && id === task.id))
+        return editTask(call, task, edit, claim_token);
+      const message = `${taskKey(task.id)} has changed since version ${version}. Read it again, and edit version ${task.version}.`;
+      throw new MusterError("stale_version", message, { version: task.version });
+    }),
+
+  task_edit_many: editMany,
+
+  task_done: (call, input) => close(call, "done", input),
+
+  task_dismiss: (call, { reason, note = reason, ...input }) => close(call, "dismissed", { ...input, note }),
+
+  task_reopen: (call, { id }) =>
+    onTask(call, id, async (task) => {
+      if (task.closed_at !== null) await editTask(call, task, { status: "todo" });
+    }),
+
+  task_accept: (call, { id }) =>
+    onTask(call, id, (task) => {
+      requireOpen(task);
+      return editTask(call, task, task.status === "triage" || task.status === "backlog" ? { status: "todo" } : {});
+    }),
+
+  task_snooze: (call, { id, until }) => onTask(call, id, (task) => editTask(call, task, { start_at: until })),
+
+  task_promote: (call, { id }) =>
+    onTask(call, id, (task) => {
+      requireOpen(task);
+      return editTask(call, task, { kind: "ship" });
+    }),
+
+  task_comment: (call, { id, text }) =>
+    onTask(call, id, async (task) => {
+      await commentOn(call, task, text);
+      await changeTask(call, task, {}, { type: "task.commented" });
+    }),
+
+  task_depend: (call, { id, on, remove }) => setLink(call, { task: id, other: on, kind: "depends" }, remove),
+
+  task_link: (call, { id, to, kind, remove }) => setLink(call, { task: id, other: to, kind }, remove),
+
+  async task_plan(call, input) {
+    const subtasks = await summarizeTasks(call, await splitTask(call, input));
+    return { ...(await showTask(call, input.id)), subtasks };
+  },
+
+  task_merge: async (call, { id, into }) => showTask(call, await mergeByHand(call, id, into)),
+
+  task_unmerge: async (call, input) => showTask(call, await unmerge(call, input)),
+
+  undo,
 };

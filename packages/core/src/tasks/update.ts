@@ -1,22 +1,22 @@
 import { deriveTask } from "@muster/agents/derive/derive";
 import { passageOf } from "@muster/agents/dossier";
 import { trackerOf } from "@muster/agents/fuse/board";
-import { type Candidate, isClosed } from "@muster/schema";
+import { type Candidate, isClosed, type Overrides } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
-import { isEqual, omit, pick } from "es-toolkit";
+import { isEqual, pick } from "es-toolkit";
+import { offeredTo } from "../claims/offer.ts";
 import { type Happening, record } from "../journal/journal.ts";
 import { loadTeam, type Team } from "../members/team.ts";
+import { indexTasks } from "../search/indexing.ts";
 import { insertRows, updateRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
 import { openPrerequisites } from "./find.ts";
-
-/** The part of a task that is not derived. */
-export type OwnFields = Pick<TaskRow, "owner" | "overrides" | "touched_at" | "start_at" | "holder" | "failures">;
+import { NOTHING_SET, OWN_FIELDS, type OwnFields, UNHELD } from "./own-fields.ts";
 
 export interface TaskChange {
   id: number;
   /** For a task that does not exist yet. */
-  create?: { owner: string | null };
+  create?: Partial<OwnFields>;
   /** Sees the task under its lock. */
   edit?: (task: OwnFields) => Partial<OwnFields>;
   /** Journaled even if no field changes. With no `type`, the change of status decides it. */
@@ -40,9 +40,11 @@ export async function updateTasks(context: Context, changes: TaskChange[]): Prom
   const outcomes = changes.flatMap((change) => {
     const [before, input] = [stored.get(change.id), inputs.get(change.id)];
     if (!input || !(before || change.create)) return [];
-    const task = derivedRow(context, team, { ...(before ?? blankTask(context, change)), ...input }, change);
+    const task = derivedRow(context, team, before ?? blankTask(context, change), input, change);
     const happening = happeningOf(before, task, change);
-    return [{ before, task: { ...task, version: task.version + (happening ? 1 : 0) }, happening }];
+    return [
+      { before, task: { ...task, version: task.version + (happening ? 1 : 0) }, happening, comments: input.comments },
+    ];
   });
 
   const created = outcomes.filter(({ before }) => !before).map(({ task }) => task);
@@ -57,6 +59,7 @@ export async function updateTasks(context: Context, changes: TaskChange[]): Prom
       context,
       outcomes.flatMap(({ happening }) => happening ?? []),
     ),
+    indexTasks(context, outcomes, [...stored.keys()]),
     markStale(context, ids),
   ]);
   if (!turned.length) return;
@@ -78,11 +81,14 @@ async function lockRows({ sql }: Context, ids: number[]): Promise<Map<number, Ta
 interface Inputs {
   candidates: Candidate[];
   blocked: boolean;
+  comments: string[];
 }
 
 async function loadInputs({ sql }: Context, ids: number[]): Promise<Map<number, Inputs>> {
+  const isAsOpenAsItsTask = sql`owner is not distinct from (select owner from tasks own where own.id = task_id)`;
   const rows = await sql<(Inputs & { id: number })[]>`
-    select id, candidates, cardinality(${openPrerequisites(sql)}) > 0 as blocked
+    select id, candidates, cardinality(${openPrerequisites(sql)}) > 0 as blocked,
+      array(select text from comments where task_id = tasks.id and ${isAsOpenAsItsTask} order by id) as comments
     from (select task_id as id, json_agg(data) as candidates from candidates where task_id = any(${ids}) group by 1) tasks`;
   return new Map(rows.map(({ id, ...inputs }) => [id, inputs]));
 }
@@ -90,42 +96,39 @@ async function loadInputs({ sql }: Context, ids: number[]): Promise<Map<number, 
 type Underived = OwnFields & Pick<TaskRow, "id" | "version" | "score" | "created_at" | "closed_at">;
 
 function blankTask({ now }: Context, { id, create }: TaskChange): Underived {
-  const unset = { closed_at: null, touched_at: null, start_at: null, holder: null };
-  return {
-    id,
-    owner: create?.owner ?? null,
-    version: 0,
-    score: 0,
-    failures: 0,
-    created_at: now,
-    overrides: {},
-    ...unset,
-  };
+  return { id, version: 0, score: 0, created_at: now, closed_at: null, ...NOTHING_SET, ...create };
 }
 
-function derivedRow({ now }: Context, team: Team, stored: Underived & Inputs, { edit }: TaskChange): TaskRow {
-  const task = { ...stored, ...edit?.(stored) };
+/** Whatever open status a member gave it, a held task is under way. */
+function withClaim({ overrides, holder }: OwnFields): Overrides {
+  const isUnderWay = holder !== null && overrides.status && !isClosed(overrides.status);
+  return isUnderWay ? { ...overrides, status: "in_progress" } : overrides;
+}
+
+function derivedRow({ now }: Context, team: Team, stored: Underived, inputs: Inputs, { edit }: TaskChange): TaskRow {
+  const task = { ...stored, ...pick(edit?.(stored) ?? {}, OWN_FIELDS) };
   const { lead, ...fields } = deriveTask(
-    { ...task, held: task.holder !== null },
+    { ...task, ...inputs, overrides: withClaim(task), held: task.holder !== null },
     { now, zone: team.settings.zone, directory: team.directory },
   );
   const closed = isClosed(fields.status);
-  return {
-    ...omit(task, ["candidates", "blocked"]),
+  const row = {
+    ...task,
     ...fields,
+    ...(closed && { ...UNHELD, failures: 0 }),
     description: task.overrides.description ?? passageOf(lead),
     lead_signal: lead.signal,
-    tracker: trackerOf(task.candidates),
+    tracker: trackerOf(inputs.candidates),
     closed_at: closed ? (task.closed_at ?? now) : null,
-    holder: closed ? null : task.holder,
   };
+  return { ...row, offered_to: offeredTo(row, inputs) };
 }
 
 const HEADLINE = ["title", "status", "type", "urgency", "assignee"] as const;
 const JOURNALED = [
   ...HEADLINE,
   ...(["description", "kind", "due", "estimate_minutes", "labels", "tier", "waiting_on", "probably_done"] as const),
-  ...(["notice", "owner", "start_at", "holder", "failures"] as const),
+  ...(["notice", "owner", "start_at", "holder", "failures", "skills"] as const),
 ];
 
 function happeningOf(before: TaskRow | undefined, task: TaskRow, { event }: TaskChange): Happening | undefined {

@@ -6,7 +6,7 @@ import { visible } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
 import type { Fragment } from "../store/database.ts";
 import { pageFrom, readCursor } from "../store/paging.ts";
-import { byRank, openPrerequisites, requireTask } from "./find.ts";
+import { byRank, keptApart, openPrerequisites, requireTask } from "./find.ts";
 
 const SOURCES_LISTED = 20;
 const SOURCES_SHOWN = 200;
@@ -32,7 +32,7 @@ const rankCursor = z.tuple([
     .max(2 ** 31 - 1),
 ]);
 
-function afterCursor({ sql }: Context, cursor: string | undefined): Fragment {
+export function afterCursor({ sql }: Context, cursor: string | undefined): Fragment {
   if (!cursor) return sql`true`;
   const [tier, score, opened, id] = readCursor(cursor.split("_"), rankCursor);
   return sql`(${byRank(sql)}) > (${tier}, ${-score}, ${opened}, ${id})`;
@@ -53,6 +53,14 @@ export async function listTasks(
   return { ...page, items: page.items.map(summarize) };
 }
 
+/** These tasks, in this order. */
+export async function summarizeTasks(context: Context, ids: number[]): Promise<TaskSummary[]> {
+  const rows = await context.sql<TaskRecord[]>`
+    select ${recordColumns(context, SOURCES_LISTED)} from tasks
+    where id = any(${ids}) and ${visible(context, "tasks")} order by array_position(${ids}::int[], id)`;
+  return rows.map(summarize);
+}
+
 export async function showTask(context: Context, id: number): Promise<Task> {
   const { sql } = context;
   const [row] = await sql<(TaskRecord & { details: TaskDetails })[]>`
@@ -64,7 +72,7 @@ export async function showTask(context: Context, id: number): Promise<Task> {
         select item::jsonb || jsonb_build_object('title', alike.title)
         from similars, json_array_elements(items) with ordinality as listed (item, place)
         join tasks alike on alike.id = (item ->> 'id')::int
-        where task_id = tasks.id and ${visible(context, "alike")} order by place),
+        where task_id = tasks.id and ${visible(context, "alike")} and not ${keptApart(sql, "alike")} order by place),
       'links', array(
         select json_build_object('task', task, 'other', other, 'kind', links.kind, 'title', linked.title, 'status', linked.status)
         from links join tasks linked on linked.id = task + other - tasks.id

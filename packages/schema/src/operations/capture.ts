@@ -21,4 +21,18 @@ export const captureOperations = {
     }),
     output: captured,
   },
+  capture_resolve: {
+    summary: "Say that what you captured under a key is over",
+    route: "POST /capture/resolve",
+    scope: "capture",
+    input: z.object({
+      client_key: z.string().trim().min(1, "must not be blank").max(200),
+      note: z.string().trim().max(100_000).nullish(),
+    }),
+    output: z.object({
+      closed: z.int(),
+      task_ids: z.array(z.string()).describe("The tasks that this closed"),
+      blocked: z.array(z.string()).describe("The tasks that will close once their prerequisites have"),
+    }),
+  },
 } satisfies Record<string, Contract>;

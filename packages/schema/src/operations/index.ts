@@ -1,11 +1,15 @@
 import type { z } from "zod";
 import { approvalOperations } from "./approvals.ts";
 import { captureOperations } from "./capture.ts";
+import { claimOperations } from "./claims.ts";
 import { goalOperations } from "./goals.ts";
 import { journalOperations } from "./journal.ts";
 import { memberOperations } from "./members.ts";
 import { modelOperations } from "./models.ts";
+import { muteOperations } from "./mutes.ts";
 import { planOperations } from "./plans.ts";
+import { privacyOperations } from "./privacy.ts";
+import { queueOperations } from "./queue.ts";
 import { runOperations } from "./runs.ts";
 import { sourceOperations } from "./sources.ts";
 import { taskOperations } from "./tasks.ts";
@@ -21,7 +25,11 @@ export const operations = {
   ...planOperations,
   ...runOperations,
   ...sourceOperations,
+  ...queueOperations,
   ...taskOperations,
+  ...claimOperations,
+  ...muteOperations,
+  ...privacyOperations,
   ...webhookOperations,
 };
 

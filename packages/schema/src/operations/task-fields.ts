@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { statuses, taskKinds, taskTypes, urgencies } from "../vocabulary.ts";
-import { dateOrTime, taskId } from "./contract.ts";
+import { dateOrTime, goalId, taskId } from "./contract.ts";
 
 const LONGEST_TEXT = 100_000;
 
@@ -57,6 +57,7 @@ export const taskFilters = z
     kind: z.enum(taskKinds),
     due: timeOrSpan.describe("Due by then"),
     parent: taskId,
+    goal: goalId,
   })
   .partial();
 export type TaskFilters = z.output<typeof taskFilters>;

@@ -116,7 +116,9 @@ export const links = pgTable(
 
 /** All that a merged task had, so that the merge can be undone whole. */
 export interface MergedParts {
+  /** Null if it was merged by the fusion that made it. */
   task: TaskRow | null;
+  owner: string | null;
   candidates: { signal_id: number; slot: string }[];
   links: TaskLink[];
   comments: number[];

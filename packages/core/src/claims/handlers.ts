@@ -1,0 +1,87 @@
+import { MusterError, taskKey } from "@muster/schema";
+import type { claimOperations } from "@muster/schema/operations/claims";
+import type { Output } from "@muster/schema/operations/index";
+import type { TaskRow } from "@muster/schema/tables/tasks";
+import type { Call, Handlers } from "../operations/call.ts";
+import { locks } from "../store/locks.ts";
+import { changeTask, requireOpen, requireUnblocked } from "../tasks/change.ts";
+import { commentOn } from "../tasks/comments.ts";
+import { lockTask } from "../tasks/find.ts";
+import { showTask } from "../tasks/view.ts";
+import { remember } from "../undo/deeds.ts";
+import { expireLease, failTask } from "./failure.ts";
+import { claimed, hasLapsed, heldBy, released, requireSay } from "./lease.ts";
+import { bestReady, isReadyFor } from "./ready.ts";
+
+/** More than can be in the middle of a claim at once. */
+const RIVALS_AT_MOST = 200;
+
+async function take(call: Call, task: TaskRow): Promise<Output<"task_claim">> {
+  const claim = claimed(call, task);
+  await changeTask(call, task, claim, { type: "task.claimed" });
+  await remember(call, task.id, [{ did: "claim" }]);
+  return { ...(await showTask(call, task.id)), claim_token: claim.claim_token as string };
+}
+
+/**
+ * Skips the tasks that a rival is claiming, by a lock that only claims take. `skip locked` on the row would also
+ * skip each task that a run is scoring, and so hand out a worse one, or none.
+ */
+async function lockBestReady(call: Call): Promise<TaskRow | undefined> {
+  const { sql } = call;
+  for (;;) {
+    const [best] = await sql<{ id: number }[]>`
+      with ready as materialized (${bestReady(call, RIVALS_AT_MOST)})
+      select id from ready where pg_try_advisory_xact_lock(${locks.claim}, id) limit 1`;
+    if (!best) return undefined;
+    const [task] = await sql<TaskRow[]>`select * from tasks where id = ${best.id} and ${isReadyFor(call)} for update`;
+    if (task) return task;
+  }
+}
+
+async function lockHeld(call: Call, id: number, token: string | undefined): Promise<TaskRow> {
+  const task = await lockTask(call, id);
+  requireSay(call, task, token);
+  if (task.holder === null) throw new MusterError("claim_lost", `Nobody holds ${taskKey(task.id)}. Claim it first.`);
+  return task;
+}
+
+export const claimHandlers: Handlers<typeof claimOperations> = {
+  async task_claim(call, { id, claim_token }) {
+    let task = await lockTask(call, id);
+    if (hasLapsed(task, call.now)) {
+      await expireLease(call, task);
+      task = await lockTask(call, id);
+    }
+    if (task.holder === call.actor && task.claim_token === claim_token) {
+      return { ...(await showTask(call, task.id)), claim_token };
+    }
+    if (task.holder !== null) {
+      throw heldBy(task, task.holder === call.actor ? "That is you: go on with it, or release it." : "Take another.");
+    }
+    requireOpen(task);
+    requireUnblocked(task);
+    if (task.waiting_on !== null) {
+      throw new MusterError("blocked", `${taskKey(task.id)} is blocked in its tracker: ${task.waiting_on}`);
+    }
+    return take(call, task);
+  },
+
+  async task_claim_next(call) {
+    const task = await lockBestReady(call);
+    return task ? take(call, task) : null;
+  },
+
+  async task_release(call, { id, claim_token, note }) {
+    const task = await lockHeld(call, id, claim_token);
+    if (note) await commentOn(call, task, note);
+    await changeTask(call, task, released(call, task), { type: "task.released" });
+    return showTask(call, task.id);
+  },
+
+  async task_fail(call, { id, claim_token, reason = "No reason was given.", outage }) {
+    const task = await lockHeld(call, id, claim_token);
+    await failTask(call, task, reason, !outage);
+    return showTask(call, task.id);
+  },
+};

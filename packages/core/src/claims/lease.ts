@@ -1,0 +1,56 @@
+import { randomUUID } from "node:crypto";
+import { after, HOUR, type Instant, MINUTE, MusterError, taskKey } from "@muster/schema";
+import type { TaskRow } from "@muster/schema/tables/tasks";
+import { union, without } from "es-toolkit";
+import type { Call } from "../operations/call.ts";
+import type { Context } from "../store/context.ts";
+import { type OwnFields, overriding, UNHELD } from "../tasks/own-fields.ts";
+
+const LEASE = 30 * MINUTE;
+const LONGEST_CLAIM = 4 * HOUR;
+
+export function hasLapsed({ lease_until }: OwnFields, now: Instant): boolean {
+  return lease_until !== null && lease_until <= now;
+}
+
+export function claimed({ caller, now }: Call, task: OwnFields): Partial<OwnFields> {
+  return {
+    holder: caller.name,
+    claim_token: randomUUID(),
+    claimed_at: now,
+    lease_until: caller.kind === "agent" ? after(now, LEASE) : null,
+    ousted: without(task.ousted, caller.name),
+  };
+}
+
+/** Ends the claim. An agent that does not give it up itself has lost it. */
+export function released({ actor }: Context, task: OwnFields): Partial<OwnFields> {
+  const losers = task.holder !== null && task.holder !== actor && task.lease_until !== null ? [task.holder] : [];
+  const status = task.overrides.status === "in_progress" ? overriding(task, { status: "todo" }) : {};
+  return { ...UNHELD, ...status, ousted: union(task.ousted, losers) };
+}
+
+/** Agents forget heartbeats, so whatever the holder does with its task is one. Returns the lease's end. */
+export async function renewLease({ sql, actor, now }: Context, task: TaskRow): Promise<Instant | null> {
+  const { id, holder, claim_token, claimed_at, lease_until } = task;
+  if (holder !== actor || !claimed_at || !lease_until || hasLapsed(task, now)) return lease_until;
+  const end = after(now, Math.min(LEASE, Date.parse(claimed_at) + LONGEST_CLAIM - Date.parse(now)));
+  if (end <= lease_until) return lease_until;
+  await sql`update tasks set lease_until = ${end} where id = ${id} and claim_token = ${claim_token} and lease_until < ${end}`;
+  return end;
+}
+
+export function heldBy({ id, holder }: TaskRow, wayOut: string): MusterError {
+  return new MusterError("claim_lost", `${taskKey(id)} is held by ${holder}. ${wayOut}`, { holder });
+}
+
+/** Who may close a task or take it from its holder: the holder, a person, and if nobody holds it, any other agent. */
+export function requireSay({ caller, now }: Call, task: TaskRow, token?: string): void {
+  const isOwn = task.holder === caller.name;
+  const isStale = token !== undefined && token !== task.claim_token && task.closed_at === null;
+  if (isStale || task.ousted.includes(caller.name) || (isOwn && hasLapsed(task, now))) {
+    throw new MusterError("claim_lost", `Your claim on ${taskKey(task.id)} has ended. Claim it again to go on.`);
+  }
+  if (task.holder !== null && !isOwn && caller.kind === "agent")
+    throw heldBy(task, "Leave it to them, or ask a person.");
+}

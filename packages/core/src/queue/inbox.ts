@@ -1,0 +1,58 @@
+import { taskKey } from "@muster/schema";
+import { taskId } from "@muster/schema/operations/contract";
+import type { Output, Parsed } from "@muster/schema/operations/index";
+import { type Need, needs } from "@muster/schema/operations/queue";
+import { FAILURES_BORNE } from "../claims/offer.ts";
+import { visible } from "../privacy.ts";
+import type { Context } from "../store/context.ts";
+import type { Fragment } from "../store/database.ts";
+import { keptApart } from "../tasks/find.ts";
+import { listTasks } from "../tasks/view.ts";
+
+/** Selects the open tasks that `tasks` is likely a duplicate of, unless someone has said that it is not. */
+function duplicates(context: Context): Fragment {
+  return context.sql`
+    select alike.id, alike.title, item ->> 'reason' as reason
+    from similars, json_array_elements(items) item, lateral (
+      select id, title, closed_at, owner from tasks where id = (item ->> 'id')::int offset 0) alike
+    where task_id = tasks.id and (item ->> 'likely')::boolean and alike.closed_at is null and ${visible(context, "alike")}
+      and not ${keptApart(context.sql, "alike")} and tasks.parent is distinct from alike.id`;
+}
+
+function conditionOf(context: Context, need: Need): Fragment {
+  const { sql } = context;
+  if (need === "escalated") return sql`failures >= ${FAILURES_BORNE}`;
+  if (need === "probably_done") return sql`probably_done`;
+  return need === "triage" ? sql`status = 'triage'` : sql`exists (${duplicates(context)})`;
+}
+
+export async function inbox(context: Context, { need, ...paging }: Parsed<"inbox">): Promise<Output<"inbox">> {
+  const { sql } = context;
+  const conditions = (need ? [need] : needs).map((one) => conditionOf(context, one));
+  // The conditions of the two partial indexes, word for word.
+  const doubted = sql`
+    select id from tasks where closed_at is null and (status = 'triage' or probably_done or failures > 0)
+    union all select task_id from similars where items::text like '%"likely":true%'`;
+  const page = await listTasks(
+    context,
+    sql`id in (${doubted}) and closed_at is null and (${sql` or `.join(conditions)})`,
+    paging,
+  );
+  const rows = await sql<
+    { id: number; met: boolean[]; quote: string; duplicates: { id: number; title: string; reason: string }[] }[]
+  >`
+    select id, to_json(array[${sql`,`.join(needs.map((one) => conditionOf(context, one)))}]) as met,
+      to_json(array(select listed from (${duplicates(context)}) listed)) as duplicates,
+      coalesce((
+        select data ->> 'quote' from candidates where task_id = tasks.id and signal_id = lead_signal
+          and ${visible(context, "candidates")} limit 1), '') as quote
+    from tasks where id = any(${page.items.map(({ id }) => taskId.parse(id))})`;
+  const details = new Map(rows.map((row) => [taskKey(row.id), row]));
+  const items = page.items.flatMap((task) => {
+    const row = details.get(task.id);
+    if (!row) return [];
+    const alike = row.duplicates.map((duplicate) => ({ ...duplicate, id: taskKey(duplicate.id) }));
+    return { ...task, needs: needs.filter((_, place) => row.met[place]), quote: row.quote, duplicates: alike };
+  });
+  return { ...page, items };
+}

@@ -1,0 +1,75 @@
+import { type Due, isClosed, isWholeDay, MusterError, type Overrides, type Status, taskKey } from "@muster/schema";
+import type { TaskEdit } from "@muster/schema/operations/task-fields";
+import { difference, isUndefined, omitBy, uniq } from "es-toolkit";
+import { released, requireSay } from "../claims/lease.ts";
+import { loadTeam, type Team } from "../members/team.ts";
+import type { Call } from "../operations/call.ts";
+import { changeTask, requireOpen, requireUnblocked } from "./change.ts";
+import type { FoundTask } from "./find.ts";
+import { type OwnFields, overriding } from "./own-fields.ts";
+import { readTime } from "./times.ts";
+
+export function readAssignee({ actor }: Call, { directory }: Team, name: string): string {
+  return directory(name) ?? (name === "me" ? actor : name);
+}
+
+/** An edit in the store's terms: members by name, times as instants, and nothing that was not given. */
+export function readEdit<Edit extends TaskEdit>(call: Call, team: Team, edit: Edit): Edit {
+  const { assignee, due, start_at, skills } = edit;
+  const clock = { now: call.now, zone: team.settings.zone };
+  const read = {
+    assignee: assignee && readAssignee(call, team, assignee),
+    due: due && (isWholeDay(due) ? due : (readTime(due, clock) as Due)),
+    start_at: start_at && readTime(start_at, clock),
+    skills: skills && uniq(skills.map((skill) => skill.toLowerCase())),
+  };
+  return omitBy({ ...edit, ...read }, isUndefined) as Edit;
+}
+
+function labelChanges(task: FoundTask, { labels, add_labels = [], remove_labels = [] }: TaskEdit): Overrides {
+  const added = [...difference(labels ?? [], task.labels), ...add_labels];
+  const removed = [...(labels ? difference(task.labels, labels) : []), ...remove_labels];
+  const changes = [...removed.map((label) => [label, false]), ...added.map((label) => [label, true])];
+  return changes.length ? { labels: { ...task.overrides.labels, ...Object.fromEntries(changes) } } : {};
+}
+
+function requireMayClose(call: Call, task: FoundTask, status: Status, token?: string): void {
+  requireSay(call, task, token);
+  if (task.status === status) return;
+  if (call.caller.kind === "agent") requireOpen(task);
+  requireUnblocked(task);
+}
+
+/** What a new status or assignee does to the claim and to the count of failures. */
+function handover(call: Call, task: FoundTask, { status, assignee }: TaskEdit, token?: string): Partial<OwnFields> {
+  if (status && isClosed(status)) requireMayClose(call, task, status, token);
+  const isReassigned = assignee !== undefined && assignee !== task.assignee;
+  const isSetBack = status !== undefined && status !== "in_progress" && !isClosed(status);
+  const endsClaim = task.holder !== null && (isSetBack || (isReassigned && assignee !== task.holder));
+  if (endsClaim) requireSay(call, task, token);
+  return { ...(endsClaim && released(call, task)), ...(isReassigned && { failures: 0 }) };
+}
+
+/** Applies an edit, in one event, to a task that the caller has locked. */
+export async function editTask(call: Call, task: FoundTask, given: TaskEdit, token?: string): Promise<void> {
+  const edit = readEdit(call, await loadTeam(call), given);
+  const { labels, add_labels, remove_labels, skills = task.skills, start_at = task.start_at, ...fields } = edit;
+  if (task.owner !== null && fields.assignee && fields.assignee !== task.owner) {
+    throw new MusterError(
+      "conflict",
+      `${taskKey(task.id)} is private, so ${fields.assignee} could not see it. Share it first.`,
+    );
+  }
+  if (task.kind === "scout" && fields.kind === "ship") requireOpen(task);
+  const handed = { ...task, ...handover(call, task, edit, token) };
+  await changeTask(call, task, {
+    ...handed,
+    ...overriding(handed, { ...fields, ...labelChanges(task, edit) }),
+    skills,
+    start_at,
+  });
+}
+
+export function closeTask(call: Call, task: FoundTask, status: "done" | "dismissed", token?: string): Promise<void> {
+  return editTask(call, task, { status }, token);
+}
