@@ -8,6 +8,6 @@ export function isJson(head: string): boolean {
   // Notes may quote JSON too, but go on in prose.
   const lines = head.split("\n", 12).filter((line) => line.trim());
   return (
-    RECORD_AFTER_A_BAD_LINE.test(head) && lines.filter((line) => /^\s*["{}[\]]/.test(line)).length >= lines.length / 2
+    RECORD_AFTER_A_BAD_LINE.test(head) && lines.filter((line) => /^\s*["{}[\]`]/.test(line)).length >= lines.length / 2
   );
 }

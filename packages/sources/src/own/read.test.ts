@@ -89,9 +89,10 @@ test("a broken record in an indented or a one-line array spares its neighbours",
   }
 });
 
-test("records below a comment are not taken for notes", async () => {
+test("records below a comment or in a fence are not taken for notes", async () => {
   const { signals, rejects } = await readFile(`// Exported today\n${JSON.stringify(three, null, 2)}`);
   expect([signals.length, rejects.length]).toEqual([3, 1]);
+  expect((await readFile(["```json", JSON.stringify(three), "```"].join("\n"))).signals).toEqual(signals);
 });
 
 test("text is made storable, and long ids stay distinct", async () => {
