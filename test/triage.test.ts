@@ -108,6 +108,20 @@ test("a closed issue's task waits for its prerequisite, which ranks no lower, an
   expect((await muster.api("task_show", { id: "MU-2" })).status).toBe("done");
 });
 
+test("a task stops waiting when its tracker lifts the blocker", async () => {
+  const muster = await startMuster();
+  await muster.run([issue(1), issue(2), issue(3, { blocked_by: ["SHOP-1", "SHOP-2"] })]);
+  await muster.run([issue(3, { at: NOW, blocked_by: ["SHOP-2"] })]);
+  expect((await muster.api("task_show", { id: "MU-3" })).blocked_by).toEqual(["MU-2"]);
+});
+
+test("a comment that arrives before its issue joins it later", async () => {
+  const muster = await startMuster();
+  await muster.run([{ source: "tracker", id: "c1", kind: "message", thread: "SHOP-1", body: "Same here.", at: NOW }]);
+  await muster.run([issue(1)]);
+  expect(await muster.tasks()).toMatchObject([{ signals: [{ id: "SHOP-1" }, { id: "c1" }] }]);
+});
+
 test("an item that ties two tasks together merges them, and the merged id leads to the survivor", async () => {
   const muster = await startMuster();
   await muster.run([
