@@ -100,6 +100,15 @@ describe("faults", () => {
     expect(found.map(({ role }) => role)).toEqual(["report", "request"]);
   });
 
+  test("a suspected outage waits in triage", () => {
+    expect(workIn({ body: "I think prod may be down" })).toMatchObject([{ role: "report", starts_in: "triage" }]);
+  });
+
+  test("a second way of asking for the fix is no second task", () => {
+    const body = "The export is broken. This needs to be fixed per our contract. @jo can you take a look?";
+    expect(workIn({ body })).toMatchObject([{ title: "The export is broken", assignee: "jo" }]);
+  });
+
   test("each fault of a list is reported", () => {
     expect(workIn({ body: "- The export is timing out\n- The avatar upload is broken" })).toHaveLength(2);
   });

@@ -99,7 +99,7 @@ function findingOf(clue: Clue, signal: Signal, zone: string): Omit<Finding, "slo
 }
 
 function typeOf({ role, title, tone, mends }: Clue, isCritical: boolean): Finding["type"] {
-  if (role === "request" && !mends) return typeOfTitle(title) ?? "chore";
+  if (role === "request" && !mends && !isCritical) return typeOfTitle(title) ?? "chore";
   if (affirms(tone, SECURITY)) return "security";
   if (isCritical) return "incident";
   return role === "request" && typeOfTitle(title) === "chore" ? "chore" : "bug";

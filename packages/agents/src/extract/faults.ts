@@ -6,6 +6,7 @@ const FAULT = words(
   "(?:is|are|'s|'re|been|keeps?|kept|started|still|now)(?: \\w+ly| still| now| all| just)? (?:failing|broken|borked|busted|5\\d\\ding|at (?:9\\d|100)(?=%)|crashing|crash-?looping|timing out|erroring|hanging|freezing|stuck|flaky|flapping|leaking|spiking|dropping|red|slow|unresponsive|unavailable|corrupt(?:ed)?|degraded|backed up|backing up|(?:almost|nearly) full|blank|returning (?:errors|empty|wrong|stale|null))",
   "(?:is|are|has|have)(?<!\\b(?:he|she|I|we|you) \\w+)(?: not|n't) (?:been )?(?:working|loading|responding|starting|sending|arriving|syncing|run(?:ning)?|updating|going through|being \\w+ed)|not (?:working(?! (?:on|today|tomorrow|this))|loading|responding)",
   "(?:does|do|wo)(?:n't| not) (?:work(?! for (?:me|us)| on \\w+days?| here)|load|start|build|compile|render)|stopped (?:working|responding|sending|syncing|processing)",
+  "(?:may|might) be (?:down|broken|failing)(?=[.,!?]|$| again| for)",
   "fails(?! fast)|failing (?:on|in|for|with|since|again)|(?:just|has|have) (?:failed|crashed|broken?)|(?:failed|crashed|broke)(?: again)? (?:last night|yesterday|again|with|on|in|overnight|this morning)|crashes|times out|hangs|throws",
   "(?:returns?|returning|throwing|getting|seeing|gives?|giving|serving|shows?|showing|reporting)(?: [\\w-]+){0,3} (?:[45]\\d\\ds?|5xx|errors?|exceptions?|time-?outs|failures)",
   "(?:can't|cannot|unable to) (?:log ?in|sign ?in|connect|access|load|check ?out|pay|upload|download|deploy|reach the)",

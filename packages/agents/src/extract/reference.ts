@@ -17,7 +17,7 @@ const VAGUE = new RegExp(
 );
 const LEANING = new RegExp(
   `^[\\w-]+${oneOf(
-    `(?: ${POINTER}(?: (?:back|up|out|over|off|again|(?:to|with|for) \\S+))?(?: some more| and [\\w-]+(?: it)?)?)?`,
+    `(?: ${POINTER}(?: (?:back|up|out|over|off|again|(?:to|with|for|per|before) \\S+(?: \\S+){0,2}))?(?: some more| and [\\w-]+(?: it)?)?)?`,
     " (?:with|to) (?:the )?\\S+| (?:about|along|on|up|out)",
   )}$`,
   "i",

@@ -14,8 +14,8 @@ export const OUTAGE = words(
   "outage(?<!\\b(?:about|for|of|with|from|on|regarding) (?:the|that|their)(?: [\\w-]+){0,2} outage)",
   `(?:is|are|went|gone|be|been|it's|we're)(?<!\\b${HARMLESS} (?:has |will )?\\w+)(?: (?:still|now|\\w+ly|hard|all))? down(?! (?:to|by|from|with|there|here|the|for (?:lunch|that|maintenance))\\b| \\d+ ?%|-)`,
   `${SYSTEM} (?:down(?! to|-)|(?:is |are |went )?(?:still |now |\\w+ly )?(?:unavailable|unreachable|offline))`,
-  "(?:customers|users|everyone)(?: (?:are|is|still|now|currently))* (?:can't|cannot|unable to) (?:log ?in|sign ?in|check ?out|pay)",
-  "(?:all|every) (?:request|payment|order|login|checkout)s? (?:are |is )?(?:failing|timing out)|5\\d\\d(?:s|ing)? (?:on|for) (?:all|every) requests?",
+  "(?:customers|users|everyone)(?: (?:are|is|still|now|currently))* (?:can't|cannot|unable to) (?:log ?in|sign ?in|(?:complete )?check ?out|pay|place orders)",
+  "(?:all|every) (?:request|payment|order|login|checkout)s? (?:attempts )?(?:are |is )?(?:failing|timing out)|5\\d\\d(?:s|ing)? (?:on|for) (?:all|every) requests?",
   "(?:nobody|no one|no customers?) can (?:log ?in|sign ?in|check ?out|pay)",
 );
 
