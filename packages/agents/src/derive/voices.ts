@@ -1,9 +1,10 @@
 import { type Candidate, type Instant, isClosed, isHidden } from "@muster/schema";
+import { withoutOutdatedTwins } from "./twins.ts";
 
 /** The candidates that may shape a task: on a shared one, private candidates add nothing. */
 export function voicesOf({ candidates, owner }: { candidates: Candidate[]; owner: string | null }): Candidate[] {
   const heard = candidates.filter((candidate) => candidate.owner === owner || candidate.owner === null);
-  return heard.length > 0 ? heard : candidates;
+  return withoutOutdatedTwins(heard.length > 0 ? heard : candidates);
 }
 
 function preferring(candidates: Candidate[], test: (candidate: Candidate) => boolean): Candidate[] {

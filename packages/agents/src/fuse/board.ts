@@ -1,5 +1,6 @@
 import { after, type Candidate, DAY, type Instant, isHidden, type Overrides, type Status } from "@muster/schema";
 import { uniq } from "es-toolkit";
+import { isIssue } from "../derive/twins.ts";
 import { digest, tailOf, taskNumberIn } from "./names.ts";
 
 export interface BoardTask {
@@ -66,6 +67,11 @@ export function indexKeys(candidate: Candidate): string[] {
   return uniq([...names.map(namedKey), ...references.map(({ name }) => namingKey(name)), ...sharedKeys(candidate)]);
 }
 
+/** Where the same issue may be found under another id. A bare number would be shared by every repository. */
+export function twinKeys(candidate: Candidate): string[] {
+  return isIssue(candidate) ? candidate.marks.names.filter((name) => tailOf(name) === name).map(namedKey) : [];
+}
+
 /** The keys of all that a candidate names, that names it, or that shares its thread, series or print. */
 function soughtKeys(candidate: Candidate): string[] {
   const { names, references = [] } = candidate.marks;
@@ -76,7 +82,7 @@ function soughtKeys(candidate: Candidate): string[] {
     ...threads.map(({ name }) => namingKey(name)),
     ...sharedKeys(candidate),
     // A pull request and its reviews find each other.
-    ...(candidate.kind === "pull_request" ? names.map(namedKey) : []),
+    ...(candidate.kind === "pull_request" ? names.map(namedKey) : twinKeys(candidate)),
   ];
 }
 

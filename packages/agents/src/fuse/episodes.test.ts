@@ -122,3 +122,22 @@ describe("a person's dismissal", () => {
     expect(later(2).add(ask("b", 2, { urgency: "critical" })).groups).toEqual(["a", "b"]);
   });
 });
+
+describe("an issue under two ids", () => {
+  const exported = issue("TES-41", "Totals ignore coupons", { created: hour(0), at: hour(1) });
+  const sent = (site, more = {}) =>
+    issue(`${site}/TES-41`, "Cart totals are wrong", { keys: ["TES-41"], created: hour(0), at: hour(2), ...more });
+
+  it("is one task, in the newer one's state, whichever came first", () => {
+    const closed = sent("shop", { state: "done" });
+    expect([new Desk().add(exported, closed).statuses, new Desk().add(closed, exported).statuses]).toEqual([
+      ["done"],
+      ["done"],
+    ]);
+  });
+
+  it("does not join two sites' issues that share a key", () => {
+    expect(new Desk().add(exported, sent("shop"), sent("depot")).statuses).toHaveLength(2);
+    expect(new Desk().add(sent("shop"), sent("depot"), exported).statuses).toHaveLength(3);
+  });
+});

@@ -1,6 +1,8 @@
 import type { Candidate } from "@muster/schema";
 import { isClosed } from "@muster/schema";
 import { uniq } from "es-toolkit";
+import { areTwins } from "../derive/twins.ts";
+import { twinKeys } from "./board.ts";
 import { type Bond, canSee, type Scene } from "./bond.ts";
 import { closedAt } from "./ledger.ts";
 import { namingBonds } from "./naming.ts";
@@ -16,6 +18,17 @@ function copyBonds(candidate: Candidate, { ledger, now }: Scene): Bond[] {
   return uniq(copies.map(({ task }) => task))
     .filter((task) => closedAt(task, now) === null)
     .map((task) => ({ kind: "copy", task, reason: "has the same reporter, title and body" }));
+}
+
+/** A key that two sites of a tracker both use is the twin of neither. */
+function twinBonds(candidate: Candidate, { ledger }: Scene): Bond[] {
+  const seats = uniq(twinKeys(candidate).flatMap((key) => ledger.withKey(key)));
+  const [twin, ...rivals] = seats.filter((seat) => canSee(candidate, seat) && areTwins(candidate, seat.candidate));
+  if (!twin || rivals.length) return [];
+  const isTaken = twin.task.candidates.some(
+    (other) => areTwins(twin.candidate, other) && other.signal !== candidate.signal,
+  );
+  return isTaken ? [] : [{ kind: "copy", task: twin.task, reason: `is the same issue as ${twin.candidate.source_id}` }];
 }
 
 function reviewBonds(candidate: Candidate, { ledger }: Scene): Bond[] {
@@ -34,5 +47,7 @@ function byStrength(a: Bond, b: Bond): number {
 
 /** All that ties a candidate to other tasks, short of its text, the strongest first. */
 export function hardBonds(candidate: Candidate, scene: Scene): Bond[] {
-  return [copyBonds, threadBonds, namingBonds, reviewBonds].flatMap((find) => find(candidate, scene).sort(byStrength));
+  return [twinBonds, copyBonds, threadBonds, namingBonds, reviewBonds].flatMap((find) =>
+    find(candidate, scene).sort(byStrength),
+  );
 }

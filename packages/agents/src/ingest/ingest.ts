@@ -31,7 +31,8 @@ export function admit(read: { signal: IncomingSignal; raw?: Uint8Array }, arriva
     signal,
     raw: secretEvent ? undefined : read.raw,
     hash: hash("sha1", JSON.stringify(incoming), "base64url"),
-    owner: signal.private && !arrival.shared ? arrival.added_by : null,
+    // Two people's calendars hold the same meeting under the same id.
+    owner: (signal.private || signal.personal) && !arrival.shared ? arrival.added_by : null,
     started: signal.created ?? signal.at,
     arrival: pick(arrival, ["received_at", "added_by", "shared"]),
   };

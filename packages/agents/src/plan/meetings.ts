@@ -1,4 +1,4 @@
-import { type Due, isWholeDay, MINUTE, toInstant } from "@muster/schema";
+import { type Due, isWholeDay, MINUTE, type Signal, toInstant } from "@muster/schema";
 import { uniqBy } from "es-toolkit";
 import { type Directory, directoryOf } from "../directory.ts";
 import { type Minute, type Span, toMinute } from "./block.ts";
@@ -29,7 +29,7 @@ export function diaryOf({ member, members, settings, calendar }: PlanRequest, sp
     const away = event.out_of_office ?? false;
     const title = event.title || (away ? "Out of office" : "Busy");
     const { occurrences, brokenRule } = expand(
-      event,
+      event.recurrence ? withoutReplaced(event, calendar) : event,
       from,
       to,
       event.start && isWholeDay(event.start) ? zone : settings.zone,
@@ -44,6 +44,15 @@ export function diaryOf({ member, members, settings, calendar }: PlanRequest, sp
     meetings: distinct.filter(({ start, end }) => start < end).sort((a, b) => a.title.localeCompare(b.title, "en")),
     broken: broken.sort(),
   };
+}
+
+/** A moved or cancelled occurrence is an event of its own, `SERIES/START`, which may arrive apart from its series. */
+function withoutReplaced(series: Signal, calendar: CalendarEntry[]): Signal {
+  const replaced = calendar
+    .filter(({ event }) => event.source === series.source && event.id.startsWith(`${series.id}/`))
+    .map(({ event }) => event.id.slice(series.id.length + 1))
+    .filter((start) => /^\d{4}-\d\d-\d\d(?:T[\d:.]{12}Z)?$/.test(start));
+  return { ...series, except: [...(series.except ?? []), ...replaced] };
 }
 
 function takesTime({ event }: CalendarEntry): boolean {

@@ -101,6 +101,13 @@ describe("meetings", () => {
     expect(lines(day, "meeting")).toHaveLength(counts ? 1 : 0);
   });
 
+  test("an occurrence that was moved by itself leaves its series", () => {
+    const series = meeting("09:00", "09:30", { id: "sync", recurrence: "FREQ=DAILY" });
+    const moved = meeting("13:00", "13:30", { id: `sync/${at("09:00")}` });
+    const meetings = plan({ calendar: [series, moved] }).slots.filter(({ type }) => type === "meeting");
+    expect(meetings.map(({ start }) => start)).toEqual([at("13:00")]);
+  });
+
   test("a broken rule is named and costs nothing else", () => {
     const day = plan({ tasks: many(1), calendar: [meeting("09:00", "09:30", { recurrence: "FREQ=SOMETIMES" })] });
     expect(lines(day)).toEqual(["09:30-10:30 MU-1"]);

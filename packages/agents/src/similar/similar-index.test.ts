@@ -76,10 +76,10 @@ test("a rare word finds its task behind thousands of look-alikes", () => {
   expect(listed(index, 6000)[0]).toBe(1);
 });
 
-test("after any edits and deletions it answers as one built afresh", () => {
+test("after any edits and deletions it answers as one built afresh", async () => {
   const phrase = fc.subarray(["login", "export", "slow", "crash", "cache", "连接超时"]).map((some) => some.join(" "));
   const step = fc.tuple(fc.integer({ min: 1, max: 8 }), fc.option(fc.tuple(phrase, phrase)));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(step, { minLength: 10, maxLength: 30 }), (steps) => {
       const edited = new SimilarIndex();
       for (const [id, words] of steps) words ? edited.set(task(id, words[0], { text: words[1] })) : edited.delete(id);

@@ -24,10 +24,10 @@ test("a script without spaces gives pairs of characters, and one without case gi
   expect(words("连接超时 डेटाबेस שגיאה")).toEqual(["连接", "接超", "超时", "डेटाबेस", "שגיאה"]);
 });
 
-test("the vocabulary's short cut finds the same words, the first time and from memory", () => {
+test("the vocabulary's short cut finds the same words, the first time and from memory", async () => {
   const vocabulary = new Vocabulary();
   const unit = fc.constantFrom(..."aeB1. _-’é连\n");
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit, maxLength: 12 }), (text) => {
       const shape = (list) => list.map((each) => list.indexOf(each));
       const numbers = vocabulary.numbersOf(text, Infinity);
