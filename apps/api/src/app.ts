@@ -4,9 +4,13 @@ import type { Store } from "@muster/core/store/store";
 import fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from "fastify";
 import { serveQueueBoard } from "./board.ts";
 import { answerErrors } from "./errors.ts";
+import { serveExport, serveRestore } from "./export.ts";
 import { serveHealth } from "./health.ts";
+import { serveHooks } from "./hooks.ts";
 import { BODY_LIMIT, UPLOAD_LIMIT } from "./limits.ts";
 import { serveLiveEvents } from "./live.ts";
+import { serveMcp } from "./mcp/route.ts";
+import { serveMetrics } from "./metrics.ts";
 import { serveOpenApi } from "./openapi.ts";
 import { refuseForeignOrigins } from "./origin.ts";
 import { serveOperations } from "./rest.ts";
@@ -19,7 +23,12 @@ const parts = [
   serveOpenApi,
   serveSessions,
   serveOperations,
+  serveMcp,
+  serveHooks,
   serveLiveEvents,
+  serveExport,
+  serveRestore,
+  serveMetrics,
   serveQueueBoard,
 ];
 

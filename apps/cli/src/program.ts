@@ -1,9 +1,14 @@
 import { version } from "@muster/schema/version";
 import { Command } from "commander";
+import { addAgentCommands } from "./commands/agents.ts";
+import { addApprovalCommands } from "./commands/approvals.ts";
 import { addEventCommands } from "./commands/events.ts";
+import { addExportCommands } from "./commands/export.ts";
+import { addGoalCommands } from "./commands/goals.ts";
 import { addMemberCommands } from "./commands/members.ts";
 import { addPlanCommands } from "./commands/plans.ts";
 import { addRunCommands } from "./commands/runs.ts";
+import { addSourceCommands } from "./commands/sources.ts";
 import { addStackCommands } from "./commands/stack.ts";
 import { addTaskCommands } from "./commands/tasks.ts";
 import { addWebhookCommands } from "./commands/webhooks.ts";
@@ -12,9 +17,13 @@ const groups: Record<string, (program: Command) => void> = {
   "Triage:": addRunCommands,
   "Tasks:": addTaskCommands,
   "Plans:": addPlanCommands,
+  "Goals:": addGoalCommands,
+  "Agents:": addAgentCommands,
+  "Approvals:": addApprovalCommands,
+  "Sources:": addSourceCommands,
   "Team:": addMemberCommands,
-  "Journal:": (program) => {
-    for (const add of [addEventCommands, addWebhookCommands]) add(program);
+  "Journal and backups:": (program) => {
+    for (const add of [addEventCommands, addWebhookCommands, addExportCommands]) add(program);
   },
   "Servers:": addStackCommands,
 };

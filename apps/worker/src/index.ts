@@ -1,4 +1,5 @@
 import { reconnectDelay } from "@muster/core/runs/dispatcher";
+import { pollUntil } from "@muster/core/sources/polling";
 import { connectRedis } from "@muster/core/store/addresses";
 import type { Store } from "@muster/core/store/store";
 import { SimilarTasks } from "@muster/core/tasks/similar";
@@ -32,6 +33,7 @@ export function startWorker(store: Store): { stop(): Promise<void> } {
   const stopping = new AbortController();
   const background = [
     sweepUntil(store, stopping.signal),
+    pollUntil(store, stopping.signal),
     sendWebhooksUntil(store, stopping.signal),
     workshop.similar.catchUp().catch((err) => store.log.warn({ err }, "could not index tasks ahead of the first run")),
   ];

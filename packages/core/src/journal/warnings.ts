@@ -1,6 +1,8 @@
 import { runKey } from "@muster/schema";
 import type { RunRow } from "@muster/schema/tables/runs";
+import { approvalWarnings } from "../approvals/warnings.ts";
 import { visible } from "../privacy.ts";
+import { sourceWarnings } from "../sources/warnings.ts";
 import type { Context } from "../store/context.ts";
 import { webhookWarnings } from "../webhooks/view.ts";
 
@@ -29,7 +31,7 @@ const setAside: Check = async (context) => {
   return count ? [`${count} unreadable ${count === 1 ? "item is" : "items are"} set aside. See: muster rejects`] : [];
 };
 
-const checks = [failedRuns, stalledTriage, setAside, webhookWarnings];
+const checks = [failedRuns, stalledTriage, setAside, sourceWarnings, webhookWarnings, approvalWarnings];
 
 /** Whatever could make silence look like calm. */
 export async function listWarnings(context: Context): Promise<string[]> {

@@ -1,0 +1,24 @@
+import { Hooks } from "@muster/core/sources/hooks";
+import type { Store } from "@muster/core/store/store";
+import type { FastifyInstance } from "fastify";
+
+/** The most that GitHub and GitLab send. */
+const HOOK_LIMIT = 25 * 2 ** 20;
+
+/** In a scope of its own, since a signature covers the bytes as they came, whatever their type. */
+export async function serveHooks(app: FastifyInstance, store: Store): Promise<void> {
+  const hooks = new Hooks(store);
+  await app.register(async (scope) => {
+    scope.removeAllContentTypeParsers();
+    scope.addContentTypeParser("*", { parseAs: "buffer" }, (_, body, done) => done(null, body));
+    scope.post<{ Params: { name: string }; Body?: Buffer }>(
+      "/hooks/:name",
+      { bodyLimit: HOOK_LIMIT, config: { signed: true } },
+      async ({ params, headers, body = Buffer.alloc(0) }) => {
+        const header = (name: string): string => String(headers[name.toLowerCase()] ?? "");
+        // Linear counts any status but 200 as a failure.
+        return (await hooks.receive(params.name, { body, header, arrived: Date.now() })) ?? { stored: true };
+      },
+    );
+  });
+}

@@ -1,0 +1,63 @@
+import { hash } from "node:crypto";
+import { unescape as unescapeUrl } from "node:querystring";
+import { MusterError, type Reading } from "@muster/schema";
+import { readDelivery, splitBytes } from "@muster/sources";
+import { pick } from "es-toolkit";
+import { readAddress } from "../address.ts";
+import { ask, basicAuthorization } from "../http.ts";
+import { gonePart, type Page, type Part, type Poll, type Remains, signalPart } from "../poller.ts";
+
+/** What the calendar last held, by the digest of each event. One that could not be read has no remains. */
+type Cursor = Record<string, Remains | null>;
+type Ics = Poll<object, Cursor>;
+
+const NAME = "calendar.ics";
+
+/**
+ * A calendar comes whole each time, with stamps that change when nothing has and stay when something has. So it is
+ * compared with the last one here, and an event that differs takes the time of this poll.
+ */
+export async function* pollIcs(poll: Ics): AsyncGenerator<Page<Cursor>> {
+  const { cursor: before = {}, now } = poll;
+  const cursor: Cursor = {};
+  const parts: Part[] = [];
+  const note = (content: unknown, remains: Remains | null, part: Part): void => {
+    const digest = hash("sha1", JSON.stringify(content), "base64url");
+    if (!(digest in before || digest in cursor)) parts.push(part);
+    cursor[digest] = remains;
+  };
+  for await (const { signals, rejects } of readCalendar(poll)) {
+    for (const { signal } of signals) {
+      const remains = pick(signal, ["source", "id", "kind", "title", "private"]);
+      note({ ...signal, at: null }, remains, signalPart({ ...signal, at: now }));
+    }
+    for (const { raw, cause } of rejects) {
+      const lasting = Buffer.from(raw)
+        .toString()
+        .replace(/^DTSTAMP.*/m, "");
+      note(lasting, null, { name: NAME, bytes: raw, hints: { refused: cause }, records: 1 });
+    }
+  }
+  const ids = new Set(Object.values(cursor).map(identityOf));
+  const gone = Object.values(before).flatMap((remains) =>
+    remains && !ids.has(identityOf(remains)) ? gonePart(remains, now) : [],
+  );
+  yield { parts: [...gone, ...parts], cursor };
+}
+
+/** An event that turns private becomes another signal, and the shared one must go. */
+function identityOf(remains: Remains | null): string {
+  return `${Boolean(remains?.private)} ${remains?.id}`;
+}
+
+async function* readCalendar(poll: Ics): AsyncGenerator<Reading> {
+  const { origin, pathname, search, username, password } = readAddress(poll.secret);
+  const url = origin + pathname + search;
+  const login = username && { authorization: basicAuthorization(unescapeUrl(username), unescapeUrl(password)) };
+  const { bytes } = await ask({ url, credentials: login || {}, signal: poll.signal }, url);
+  // A sign-in page, or a calendar that is cut short, must not pass for one whose events were removed.
+  if (!/END:VCALENDAR\s*$/i.test(bytes.subarray(-1000).toString())) {
+    throw new MusterError("unavailable", "The address gives no whole calendar. Check that it is still published.");
+  }
+  for await (const part of splitBytes(NAME, bytes)) yield await readDelivery(part, poll);
+}

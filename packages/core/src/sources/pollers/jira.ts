@@ -1,0 +1,51 @@
+import { type FeedCursor, type FeedPage, readFeed } from "../feed.ts";
+import { ask, basicAuthorization, jsonOf, type Service } from "../http.ts";
+import { namesIn, type Page, type Poll } from "../poller.ts";
+
+interface Settings {
+  url: string;
+  email?: string;
+  projects?: string;
+}
+
+interface Found {
+  issues: { fields: { updated: string } }[];
+  nextPageToken?: string | null;
+  total?: number;
+}
+
+const FIELDS = [
+  ...["summary", "description", "environment", "status", "resolution", "priority", "issuetype", "labels", "components"],
+  ...["created", "updated", "duedate", "reporter", "creator", "assignee", "timeestimate", "timeoriginalestimate"],
+  ...["issuelinks", "comment"],
+].join();
+
+export async function* pollJira(poll: Poll<Settings, FeedCursor>): AsyncGenerator<Page<FeedCursor>> {
+  const { settings, secret, signal } = poll;
+  const authorization = settings.email ? basicAuthorization(settings.email, secret) : `Bearer ${secret}`;
+  const service = { url: settings.url, credentials: { authorization }, signal };
+  // A search with a bad token runs as nobody, and would find nothing without complaint.
+  await ask(service, "/rest/api/2/myself");
+  yield* readFeed({ ...poll, name: "jira" }, (at) => search(service, settings, at));
+}
+
+/** No condition may be one that an issue leaves by closing. A time in milliseconds needs no zone. */
+function jqlOf({ projects }: Settings, { since, first }: FeedCursor): string {
+  const keys = namesIn(projects).map((key) => `"${key}"`);
+  const scope = keys.length ? `project in (${keys.join(", ")})` : "assignee was currentUser()";
+  const changed = `updated >= ${Date.parse(since)}`;
+  return `${scope} AND ${first ? `(statusCategory != Done OR ${changed})` : changed} ORDER BY updated DESC`;
+}
+
+/** Version 2 gives text in the markup that webhooks use, so both read alike. */
+async function search(service: Service, settings: Settings, at: FeedCursor): Promise<FeedPage> {
+  const isCloud = Boolean(settings.email);
+  const query = new URLSearchParams({ jql: jqlOf(settings, at), fields: FIELDS, maxResults: "100" });
+  if (at.next) query.set(isCloud ? "nextPageToken" : "startAt", at.next);
+  const answer = await ask(service, `/rest/api/2/search${isCloud ? "/jql" : ""}?${query}`);
+  const { issues, nextPageToken, total = 0 } = jsonOf<Found>(answer);
+  const page = { records: issues, newest: issues[0]?.fields.updated };
+  if (isCloud) return { ...page, next: nextPageToken };
+  const read = Number(at.next ?? 0) + issues.length;
+  return { ...page, next: issues.length && read < total ? String(read) : undefined };
+}

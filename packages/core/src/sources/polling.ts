@@ -1,0 +1,106 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { after, MINUTE, messageOf } from "@muster/schema";
+import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
+import type { PollerType } from "@muster/schema/source-types";
+import type { SourceRow } from "@muster/schema/tables/sources";
+import { chunk } from "es-toolkit";
+import { loadTeam } from "../members/team.ts";
+import { deliver } from "../runs/deliveries.ts";
+import { startRun } from "../runs/start.ts";
+import { unseal } from "../secrets.ts";
+import { systemContext, transact } from "../store/context.ts";
+import { json } from "../store/database.ts";
+import type { Store } from "../store/store.ts";
+import { RateLimited } from "./http.ts";
+import type { Page } from "./poller.ts";
+import { pollers } from "./pollers/index.ts";
+
+const LOOK_EVERY = 1000;
+const LEASE = "30 seconds";
+const RENEW_EVERY = 10_000;
+const LONGEST_BACK_OFF = 15 * MINUTE;
+/** A rate limit that lets this many polls in a row get nowhere is a failure. */
+const WAITS_BORNE = 3;
+
+type Outcome = Partial<Omit<SourceRow, "settings" | "cursor">>;
+type Leased = SourceRow & { type: PollerType; every_seconds: number };
+
+/** Polls each source when it is due, so that a slow one delays no other. Resolves once stopped. */
+export async function pollUntil(store: Store, signal: AbortSignal): Promise<void> {
+  const underWay = new Set<Promise<unknown>>();
+  while (!signal.aborted) {
+    const polls = pollDueSources(store, signal)
+      .catch((err) => store.log.warn({ err }, "could not poll"))
+      .finally(() => underWay.delete(polls));
+    underWay.add(polls);
+    await sleep(LOOK_EVERY, undefined, { signal }).catch(() => {});
+  }
+  await Promise.all(underWay);
+}
+
+/** A source is leased to one worker at a time, and only the lease's holder can store a page. */
+export async function pollDueSources(store: Store, signal: AbortSignal): Promise<void> {
+  const due = await store.pool<Leased[]>`
+    update sources set lease = gen_random_uuid(), leased_until = now() + ${LEASE}::interval
+    where next_poll_at <= ${store.now()} and (lease is null or leased_until < now()) returning *`;
+  await Promise.all(due.map((source) => pollLeased(store, source, signal)));
+}
+
+async function pollLeased(store: Store, source: Leased, signal: AbortSignal): Promise<void> {
+  const { pool: sql } = store;
+  const renewal = setInterval(() => {
+    sql`update sources set leased_until = now() + ${LEASE}::interval where lease = ${source.lease}`.catch(() => {});
+  }, RENEW_EVERY);
+  const outcome = await poll(store, source, signal).finally(() => clearInterval(renewal));
+  await sql`update sources set ${sql({ ...outcome, lease: null })} where lease = ${source.lease}`;
+}
+
+async function poll(store: Store, source: Leased, signal: AbortSignal): Promise<Outcome> {
+  let { failures } = source;
+  let secret = "";
+  try {
+    if (source.sealed_secret) secret = unseal(store, source.sealed_secret);
+    const { zone } = (await loadTeam({ sql: store.pool })).settings;
+    const own = { settings: source.settings as never, cursor: (source.cursor ?? undefined) as never };
+    for await (const page of pollers[source.type]({ ...own, secret, now: store.now(), zone, signal })) {
+      if (!(await storeIfLeased(store, source, page)) || signal.aborted) return {};
+      if (page.parts.length) failures = 0;
+    }
+    const now = store.now();
+    const next_poll_at = after(now, source.every_seconds * 1000);
+    return { status: "ok", imported: true, failures: 0, last_success_at: now, next_poll_at };
+  } catch (error) {
+    if (signal.aborted) return {};
+    // A service may quote the credential that it refuses.
+    const cause = (secret ? messageOf(error).replaceAll(secret, "…") : messageOf(error)).slice(0, 500);
+    store.log.warn({ source: source.name, cause }, "a poll failed");
+    return { ...setBack(store, { ...source, failures }, error), last_error: cause.replaceAll("\0", "") };
+  }
+}
+
+function setBack(store: Store, { failures, every_seconds }: Leased, error: unknown): Outcome {
+  const now = store.now();
+  const every = every_seconds * 1000;
+  const isLimit = error instanceof RateLimited;
+  const wait = isLimit ? error.wait : Math.min(every * 2 ** failures, Math.max(every, LONGEST_BACK_OFF));
+  const status = isLimit && failures < WAITS_BORNE ? "waiting" : "failing";
+  return { status, failures: failures + 1, last_error_at: now, next_poll_at: after(now, wait) };
+}
+
+async function storeIfLeased(
+  store: Store,
+  source: Leased,
+  { parts, cursor, imported }: Page<unknown>,
+): Promise<boolean> {
+  const { shared, lease } = source;
+  const isStored = await transact({ ...systemContext(store, "sweep"), actor: source.member }, async (context) => {
+    const { sql } = context;
+    const { count } = await sql`update sources set cursor = ${json(sql, cursor)} where lease = ${lease}`;
+    if (!count) return false;
+    if (source.imported && !imported) await deliver(context, parts, { shared });
+    else for (const some of chunk(parts, SIGNALS_IN_A_RUN)) await startRun(context, { parts: some, shared });
+    return true;
+  });
+  if (parts.length) store.dispatcher.nudge();
+  return isStored;
+}
