@@ -74,6 +74,9 @@ export function present(task: TaskRecord, details: TaskDetails): Task {
   return {
     ...summarize(task),
     ...pick(details, ["description", "audit", "factors", "comments"]),
+    // Only a store has goals.
+    goal_chain: [],
+    goal_source: "none",
     signals: sourcesOf(task).map((candidate) => ({
       ...nameSource(candidate),
       quote: candidate.quote,

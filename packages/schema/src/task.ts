@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { linkKinds } from "./derived.ts";
+import { taskGoal } from "./goal.ts";
 import { audit, factorScore } from "./judgement.ts";
 import { signalKinds, statuses, taskKinds, taskTypes, urgencies } from "./vocabulary.ts";
 
@@ -48,6 +49,7 @@ export const taskSummary = z.object({
 export type TaskSummary = z.infer<typeof taskSummary>;
 
 export const task = taskSummary.extend({
+  ...taskGoal.shape,
   description: z.string(),
   audit: audit.nullable().describe("Null until its first run has audited it"),
   factors: z.array(factorScore),

@@ -92,6 +92,7 @@ export function renderTask(task: Task, zone: string): string {
           lines([audit.missing.length > 0 && `Missing: ${audit.missing.join(", ")}`, ...audit.questions]),
         )
       : "",
+    section("Goals", lines(task.goal_chain.map(({ id, title, why }) => `${id} ${title}${why && `: ${why}`}`))),
     section("Sources", renderSources(task, zone)),
     section(
       "Links",

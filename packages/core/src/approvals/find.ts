@@ -1,6 +1,8 @@
 import { type ApprovalSummary, approvalKey, MusterError, taskKey } from "@muster/schema";
 import type { ApprovalRow } from "@muster/schema/tables/approvals";
+import type { TaskRow } from "@muster/schema/tables/tasks";
 import { omit } from "es-toolkit";
+import { renewLease } from "../claims/lease.ts";
 import type { Happening } from "../journal/journal.ts";
 import { visible } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
@@ -37,9 +39,12 @@ export function findApprovals(context: Context, condition: Fragment, limit: numb
     where ${condition} and ${visible(context, "approvals")} order by id desc limit ${limit}`;
 }
 
+/** To attend to a request is to work on its task, so this renews the actor's lease on that. */
 export async function requireApproval(context: Context, id: number): Promise<FoundApproval> {
   const [approval] = await findApprovals(context, context.sql`id = ${id}`, 1);
   if (!approval) throw new MusterError("not_found", `There is no approval request ${approvalKey(id)}.`);
+  const [task] = await context.sql<TaskRow[]>`select * from tasks where id = ${approval.task_id}`;
+  if (task) await renewLease(context, task);
   return approval;
 }
 

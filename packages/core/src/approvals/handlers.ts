@@ -42,9 +42,9 @@ export const approvalHandlers: Handlers<typeof approvalOperations> = {
   async approval_request(call, { kind, title, payload, task, expires_at }) {
     const { sql, actor: requester } = call;
     const bound = bindPayload(payload);
-    const task_id = typeof task === "number" ? (await requireTask(call, task)).id : null;
     await lock(sql, "approvals", requester);
     await expireApprovals(call);
+    const task_id = typeof task === "number" ? (await requireTask(call, task)).id : null;
     const [pending] = await sql<{ id: number }[]>`
       select id from approvals
       where requester = ${requester} and payload_hash = ${bound.payload_hash} and status = 'pending'`;

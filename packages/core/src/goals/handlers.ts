@@ -8,9 +8,9 @@ import { upsertRows } from "../store/bulk.ts";
 import { lock } from "../store/locks.ts";
 import { pageFrom, readNumberCursor } from "../store/paging.ts";
 import { lockTask } from "../tasks/find.ts";
-import { updateTasks } from "../tasks/update.ts";
 import { listTasks } from "../tasks/view.ts";
-import { goalOfTask, servesGoal, tasksOfGoals } from "./tasks.ts";
+import { linkGoal } from "./link.ts";
+import { servesGoal, tasksOfGoals, withGoal } from "./tasks.ts";
 import { briefOf, chainOf, goalsUnder, goalTrees, requireGoal } from "./tree.ts";
 
 const TASKS_SHOWN = 10;
@@ -86,13 +86,7 @@ export const goalHandlers: Handlers<typeof goalOperations> = {
   async goal_link(call, { task, goal }) {
     const { id } = await lockTask(call, task);
     if (goal !== null) await requireGoal(call, goal);
-    const before = await goalOfTask(call, id);
-    const from = before.goal_source === "direct" ? before.goal_chain[0]?.id : null;
-    const to = goal === null ? null : goalKey(goal);
-    if (from !== to) {
-      await upsertRows(call.sql, "task_goals", ["task_id"], [{ task_id: id, goal_id: goal }]);
-      await updateTasks(call, [{ id, event: { type: "task.goal_changed", data: { goal: { from, to } } } }]);
-    }
-    return { task_id: taskKey(id), ...(await goalOfTask(call, id)) };
+    await linkGoal(call, id, goal);
+    return withGoal(call, { id: taskKey(id) });
   },
 };

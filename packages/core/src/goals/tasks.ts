@@ -1,7 +1,8 @@
-import type { TaskGoal } from "@muster/schema";
+import { type TaskGoal, taskKey } from "@muster/schema";
+import { taskId } from "@muster/schema/operations/contract";
 import type { Context } from "../store/context.ts";
 import type { Fragment, Sql } from "../store/database.ts";
-import { chainOf, goalsUnder } from "./tree.ts";
+import { chainsOf, goalsUnder } from "./tree.ts";
 
 /** The goal that was set on `tasks.id`, or else on a task that was merged into it and was as widely seen. */
 function ownGoal(sql: Sql): Fragment {
@@ -34,15 +35,32 @@ export function servesGoal(sql: Sql, goal: number): Fragment {
   return sql`tasks.id in (select id from (${tasksOfGoals(sql, goalsUnder(sql, [goal]))}) serving)`;
 }
 
-export async function goalOfTask(context: Context, id: number): Promise<TaskGoal> {
+/** Gives each task its goal: its own, or else its nearest ancestor's. */
+export async function withGoals<Item extends { id: string }>(
+  context: Context,
+  items: Item[],
+): Promise<(Item & TaskGoal)[]> {
   const { sql } = context;
-  const [nearest] = await sql<{ id: number; goal_id: number }[]>`
+  const nearest = await sql<{ task: number; goal_id: number; direct: boolean }[]>`
     with recursive lineage as (
-      select id, parent, ${ownGoal(sql)} as goal_id from tasks where id = ${id}
+      select id as task, id, parent, ${ownGoal(sql)} as goal_id from tasks
+      where id = any(${items.map(({ id }) => taskId.parse(id))})
       union
-      select tasks.id, tasks.parent, ${ownGoal(sql)} from lineage join tasks on tasks.id = lineage.parent
+      select task, tasks.id, tasks.parent, ${ownGoal(sql)} from lineage join tasks on tasks.id = lineage.parent
       where lineage.goal_id is null)
-    select id, goal_id from lineage where goal_id is not null`;
-  if (!nearest) return { goal_chain: [], goal_source: "none" };
-  return { goal_chain: await chainOf(context, nearest.goal_id), goal_source: nearest.id === id ? "direct" : "parent" };
+    select task, goal_id, id = task as direct from lineage where goal_id is not null`;
+  const goalOf = new Map(nearest.map((row) => [taskKey(row.task), row]));
+  const chainOf = await chainsOf(
+    context,
+    nearest.map(({ goal_id }) => goal_id),
+  );
+  return items.map((item) => {
+    const goal = goalOf.get(item.id);
+    if (!goal) return { ...item, goal_chain: [], goal_source: "none" };
+    return { ...item, goal_chain: chainOf(goal.goal_id), goal_source: goal.direct ? "direct" : "parent" };
+  });
+}
+
+export async function withGoal<Item extends { id: string }>(context: Context, item: Item): Promise<Item & TaskGoal> {
+  return (await withGoals(context, [item]))[0] as Item & TaskGoal;
 }

@@ -13,14 +13,25 @@ export function briefOf({ id, title, why, status }: GoalRow): GoalBrief {
   return { id: goalKey(id), title, why, status };
 }
 
-/** A goal and its ancestors, leaf first. */
-export async function chainOf({ sql }: Context, id: number): Promise<GoalBrief[]> {
-  const rows = await sql<GoalRow[]>`
-    with recursive chain as (
-      select *, 0 as height from goals where id = ${id}
-      union all select goals.*, height + 1 from chain join goals on goals.id = chain.parent)
-    select * from chain order by height`;
-  return rows.map(briefOf);
+/** Loads these goals' ancestors, and returns what makes the chain of any of them, leaf first. */
+export async function chainsOf({ sql }: Context, ids: number[]): Promise<(id: number) => GoalBrief[]> {
+  const rows = ids.length
+    ? await sql<GoalRow[]>`
+        with recursive above as (
+          select * from goals where id = any(${ids})
+          union select goals.* from above join goals on goals.id = above.parent)
+        select * from above`
+    : [];
+  const goals = new Map<number | null, GoalRow>(rows.map((row) => [row.id, row]));
+  return (id) => {
+    const chain: GoalBrief[] = [];
+    for (let goal = goals.get(id); goal; goal = goals.get(goal.parent)) chain.push(briefOf(goal));
+    return chain;
+  };
+}
+
+export async function chainOf(context: Context, id: number): Promise<GoalBrief[]> {
+  return (await chainsOf(context, [id]))(id);
 }
 
 /** Selects `(root, id)` for each of these goals, paired with itself and with each goal below it. */

@@ -7,7 +7,7 @@ import type { Handlers } from "../operations/call.ts";
 import { startRun } from "../runs/start.ts";
 import { json } from "../store/database.ts";
 import { lock } from "../store/locks.ts";
-import { onePage } from "../store/paging.ts";
+import { onePage, pageFrom, readNumberCursor } from "../store/paging.ts";
 import { enrolMembers, memberOrNewAgent } from "./enrol.ts";
 import { loadsOf } from "./load.ts";
 import { createSignInUrl } from "./sign-in.ts";
@@ -37,7 +37,7 @@ export const memberHandlers: Handlers<typeof memberOperations> = {
     return { ...member, sign_in_url: isNewPerson ? await createSignInUrl(call, member.name, "write") : null };
   },
 
-  async member_list(call, { q = "" }) {
+  async member_list(call, { q = "", limit = Number.POSITIVE_INFINITY, cursor }) {
     const { members } = await loadTeam(call);
     const loadOf = await loadsOf(call, call.sql`select name from members`);
     const matches = (member: Member): boolean =>
@@ -45,7 +45,9 @@ export const memberHandlers: Handlers<typeof memberOperations> = {
         .flat()
         .some((word) => word.toLowerCase().includes(q.toLowerCase()));
     const idle = { open: 0, urgent: 0, held: 0 };
-    return onePage(members.filter(matches).map((member) => ({ ...member, load: loadOf.get(member.name) ?? idle })));
+    const start = readNumberCursor(cursor, 0);
+    const found = members.filter(matches).map((member) => ({ ...member, load: loadOf.get(member.name) ?? idle }));
+    return pageFrom(found.slice(start), limit, () => start + limit);
   },
 
   async member_me(call) {

@@ -1,5 +1,6 @@
 import type { queueOperations } from "@muster/schema/operations/queue";
 import { bestReady } from "../claims/ready.ts";
+import { withGoals } from "../goals/tasks.ts";
 import type { Handlers } from "../operations/call.ts";
 import { search } from "../search/search.ts";
 import { requireTask } from "../tasks/find.ts";
@@ -12,8 +13,11 @@ import { whySignal, whyTask } from "./why.ts";
 export const queueHandlers: Handlers<typeof queueOperations> = {
   task_list: async (call, { limit, cursor, ...filters }) =>
     listTasks(call, (await filtered(call, filters)).condition, { limit, cursor }),
-  task_next: (call, { limit, cursor }) =>
-    listTasks(call, call.sql`id = any(array(${bestReady(call, limit + 1, afterCursor(call, cursor))}))`, { limit }),
+  async task_next(call, { limit, cursor }) {
+    const ready = call.sql`id = any(array(${bestReady(call, limit + 1, afterCursor(call, cursor))}))`;
+    const page = await listTasks(call, ready, { limit });
+    return { ...page, items: await withGoals(call, page.items) };
+  },
   task_show: async (call, { id }) => showTask(call, (await requireTask(call, id)).id),
   task_search: search,
   task_digest: digest,

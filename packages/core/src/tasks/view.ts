@@ -2,6 +2,7 @@ import { present, summarize, type TaskDetails, type TaskRecord } from "@muster/a
 import { type Task, type TaskSummary, toInstant } from "@muster/schema";
 import type { Page } from "@muster/schema/operations/contract";
 import { z } from "zod";
+import { withGoal } from "../goals/tasks.ts";
 import { visible } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
 import type { Fragment } from "../store/database.ts";
@@ -84,5 +85,5 @@ export async function showTask(context: Context, id: number): Promise<Task> {
     from tasks where id = ${id} and ${visible(context, "tasks")}`;
   if (!row) return showTask(context, (await requireTask(context, id)).id);
   const comments = row.details.comments.map((comment) => ({ ...comment, at: toInstant(Date.parse(comment.at)) }));
-  return present(row, { ...row.details, comments });
+  return withGoal(context, present(row, { ...row.details, comments }));
 }

@@ -1,6 +1,7 @@
 import { MusterError, taskKey } from "@muster/schema";
 import type { Deed, DeedRow } from "@muster/schema/tables/undo";
 import { released, requireSay } from "../claims/lease.ts";
+import { takeBackGoal } from "../goals/link.ts";
 import type { Call } from "../operations/call.ts";
 import { requireUnblocked } from "../tasks/change.ts";
 import { closeTask } from "../tasks/edit.ts";
@@ -21,6 +22,8 @@ export function describe(deed: Deed): string {
     case "merge":
     case "unmerge":
       return `the ${deed.did} with ${taskKey(deed.into)}`;
+    case "goal":
+      return "the change of goal";
     case "add":
       return "adding it";
     default:
@@ -42,6 +45,8 @@ export async function reverse(call: Call, row: DeedRow): Promise<void> {
       return removeLink(call, task, await lockTask(call, deed.link.other), deed.link.kind);
     case "unlink":
       return addLink(call, task, await lockTask(call, deed.link.other), deed.link.kind);
+    case "goal":
+      return takeBackGoal(call, task.id, deed);
     case "comment":
       await call.sql`delete from comments where id = ${deed.comment}`;
       return apply(call, task);

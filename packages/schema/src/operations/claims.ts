@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { secret } from "../secret.ts";
 import { task } from "../task.ts";
 import { type Contract, taskId } from "./contract.ts";
 import { claimToken, words } from "./task-fields.ts";
 
-const claimed = task.extend({ claim_token: z.string().describe("Names this claim in done, fail and release") });
+const claimed = task.extend({ claim_token: secret(z.string()).describe("Names this claim in done, fail and release") });
 const held = z.strictObject({ id: taskId, claim_token: claimToken });
 
 export const claimOperations = {

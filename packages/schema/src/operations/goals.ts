@@ -42,6 +42,6 @@ export const goalOperations = {
     route: "POST /tasks/:task/goal",
     scope: "write",
     input: z.strictObject({ task: taskId, goal: goalId.nullable().describe("Null removes its own goal") }),
-    output: taskGoal.extend({ task_id: z.string() }),
+    output: taskGoal.extend({ id: z.string().describe("The task's") }),
   },
 } satisfies Record<string, Contract>;

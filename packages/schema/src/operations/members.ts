@@ -2,7 +2,7 @@ import { z } from "zod";
 import { member, memberName, scopes } from "../member.ts";
 import { secret } from "../secret.ts";
 import { teamSettings } from "../team.ts";
-import { type Contract, pageOf } from "./contract.ts";
+import { type Contract, pageOf, paging } from "./contract.ts";
 
 const token = z.object({
   id: z.int(),
@@ -26,7 +26,11 @@ export const memberOperations = {
     summary: "List people and agents with their load",
     route: "GET /members",
     scope: "read",
-    input: z.strictObject({ q: z.string().max(200).optional().describe("Part of a name, skill, tool or MCP server") }),
+    input: z.strictObject({
+      ...paging,
+      limit: paging.limit.unwrap().optional().describe("All, by default"),
+      q: z.string().max(200).optional().describe("Part of a name, skill, tool or MCP server"),
+    }),
     output: pageOf(member.extend({ load: z.object({ open: z.int(), urgent: z.int(), held: z.int() }) })),
   },
   member_me: {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { taskGoal } from "../goal.ts";
 import { task, taskSummary } from "../task.ts";
 import { signalKinds } from "../vocabulary.ts";
 import { type Contract, pageOf, paging, taskId } from "./contract.ts";
@@ -34,7 +35,7 @@ export const queueOperations = {
     route: "GET /tasks/next",
     scope: "read",
     input: z.strictObject(paging),
-    output: pageOf(taskSummary),
+    output: pageOf(taskSummary.extend(taskGoal.shape)),
   },
   task_search: {
     summary: "Search tasks of any status by words, starts of words or an id",

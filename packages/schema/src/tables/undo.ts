@@ -6,6 +6,7 @@ import { instant } from "./columns.ts";
 export type Deed =
   | { did: "set"; field: string; from?: unknown; to?: unknown }
   | { did: "link" | "unlink"; link: TaskLink }
+  | { did: "goal"; from: number | null; to: number | null }
   | { did: "comment"; comment: number }
   | { did: "merge" | "unmerge"; into: number }
   | { did: "add" | "claim" };

@@ -1,0 +1,87 @@
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import { perform, type Request, refusalFor } from "@muster/core/operations/perform";
+import type { Store } from "@muster/core/store/store";
+import { type ErrorCode, invalidInput, type MusterError } from "@muster/schema";
+import { invert, mapKeys, omit } from "es-toolkit";
+import { z } from "zod";
+import { fitted, pageFits, partOf } from "./answers.ts";
+import type { AnyTool } from "./tools.ts";
+
+type Arguments = Record<string, unknown>;
+
+/** Bytes of text, which leave room for the protocol's own in 8 KB. */
+const BUDGET = 7400;
+/** For a caller who names a `limit`. */
+const ASKED_BUDGET = 32_000;
+const PAGE_SIZE = 20;
+
+const NEXT_STEPS: Record<ErrorCode, string> = {
+  invalid: "Correct the arguments and call again.",
+  unauthorized: "Ask a person for a new token.",
+  forbidden: "Do not retry. Leave this to a person.",
+  not_found: "Check the id with task_search, approval_list or goal_list.",
+  conflict: "The same call will fail again. Do as the message says, or take other work from task_next.",
+  blocked: "Work on its prerequisites first, or take other work from task_next.",
+  cycle: "Leave this link out, or first remove one of the cycle with task_depend.",
+  stale_version: "Read it again with task_show, and redo your edit on that version.",
+  claim_lost: "Stop work on this task, and take other work from task_next.",
+  too_large: "Send less.",
+  rate_limited: "Wait a minute and call again.",
+  internal: "Tell a person.",
+  unavailable: "Call again in a few seconds.",
+};
+
+/** Performs a tool's operation, and answers with a result or with a refusal that says what to do next. */
+export async function callTool(
+  store: Store,
+  request: Request,
+  tool: AnyTool,
+  given: Arguments,
+): Promise<CallToolResult> {
+  try {
+    return { content: [{ type: "text", text: await answer(store, request, tool, given) }] };
+  } catch (error) {
+    return { content: [{ type: "text", text: wordRefusal(tool, refusalFor(store, error)) }], isError: true };
+  }
+}
+
+async function answer(store: Store, request: Request, tool: AnyTool, given: Arguments): Promise<string> {
+  const { own, input } = sortArguments(tool, given);
+  const operation = tool.withoutId && input.id === undefined ? tool.withoutId : tool.operation;
+  const keyed = { ...request, idempotencyKey: own.idempotency_key ?? request.idempotencyKey };
+  const budget = input.limit === undefined ? BUDGET : ASKED_BUDGET;
+  const paging = tool.takes.includes("limit") ? { limit: input.limit ?? PAGE_SIZE } : {};
+  for (;;) {
+    const output = (await perform(store, keyed, operation, { ...input, ...paging })) as Arguments | null;
+    if (!output) return fitted({ id: null, message: "No task is ready for you." }, budget);
+    if (own.field) return partOf(output[own.field], own.cursor, budget);
+    const view = tool.view?.(output as never) ?? output;
+    const count = Array.isArray(output.items) ? output.items.length : 0;
+    if (count < 2 || pageFits(view, budget)) return fitted(view, budget);
+    paging.limit = count >> 1;
+  }
+}
+
+interface OwnArguments {
+  idempotency_key?: string;
+  field?: string;
+  cursor?: string;
+}
+
+/** Parts what the tool itself reads from its operation's input, which gets the contract's names. */
+function sortArguments({ long, names = {} }: AnyTool, given: Arguments): { own: OwnArguments; input: Arguments } {
+  const shape = { idempotency_key: z.string(), ...(long && { field: z.enum(long), cursor: z.string() }) };
+  const own = z.object(shape).partial().safeParse(given);
+  if (!own.success) throw invalidInput(own.error);
+  const fields = new Map(Object.entries(invert(names)));
+  const input = mapKeys(omit(given, Object.keys(shape)), (_, name) => fields.get(name) ?? name);
+  return { own: own.data as OwnArguments, input };
+}
+
+function wordRefusal({ names = {} }: AnyTool, { code, message, details }: MusterError): string {
+  const renamed = Object.entries(names).reduce(
+    (text, [field, name]) => text.replace(new RegExp(`(?<=^|; )${field}:`), `${name}:`),
+    message,
+  );
+  return fitted({ error: { code, message: renamed, ...details }, next: NEXT_STEPS[code] }, BUDGET);
+}
