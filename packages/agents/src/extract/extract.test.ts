@@ -9,7 +9,7 @@ const prose = fc
   .map((pieces) => pieces.join(" "));
 const kind = fc.constantFrom("issue", "alert", "email", "message", "meeting", "note");
 
-test("any text gets an answer, with distinct slots, short titles and quotes that are word for word", () => {
+test("any text gets an answer, with distinct slots, short titles and quotes that are word for word", async () => {
   const holds = fc.property(kind, fc.oneof(fc.constant(""), prose), prose, (kind, title, body) => {
     fc.pre(/\w/.test(title + body));
     const findings = findingsOf({ kind, title, body });
@@ -21,7 +21,7 @@ test("any text gets an answer, with distinct slots, short titles and quotes that
       expect(`${title}\n${body}`).toContain(finding.quote);
     }
   });
-  fc.assert(holds, { seed: 7, numRuns: 1000 });
+  await fc.assert(holds, { seed: 7, numRuns: 1000 });
 });
 
 test("a request is found below a pasted log of megabytes", () => {
