@@ -2,12 +2,16 @@ import { version } from "@muster/schema/version";
 import { Command } from "commander";
 import { addAgentCommands } from "./commands/agents.ts";
 import { addApprovalCommands } from "./commands/approvals.ts";
+import { addClaimCommands } from "./commands/claims.ts";
 import { addEventCommands } from "./commands/events.ts";
 import { addExportCommands } from "./commands/export.ts";
 import { addGoalCommands } from "./commands/goals.ts";
+import { addLinkCommands } from "./commands/links.ts";
 import { addMemberCommands } from "./commands/members.ts";
 import { addPlanCommands } from "./commands/plans.ts";
+import { addQueueCommands } from "./commands/queue.ts";
 import { addRunCommands } from "./commands/runs.ts";
+import { addSignalCommands } from "./commands/signals.ts";
 import { addSourceCommands } from "./commands/sources.ts";
 import { addStackCommands } from "./commands/stack.ts";
 import { addTaskCommands } from "./commands/tasks.ts";
@@ -15,7 +19,11 @@ import { addWebhookCommands } from "./commands/webhooks.ts";
 
 const groups: Record<string, (program: Command) => void> = {
   "Triage:": addRunCommands,
+  "Queue:": addQueueCommands,
   "Tasks:": addTaskCommands,
+  "Links:": addLinkCommands,
+  "Claims:": addClaimCommands,
+  "Signals:": addSignalCommands,
   "Plans:": addPlanCommands,
   "Goals:": addGoalCommands,
   "Agents:": addAgentCommands,

@@ -9,7 +9,7 @@ const URGENCY_STYLES: Record<Urgency, Style | undefined> = {
   low: "dim",
 };
 
-function factsOf(task: TaskSummary): string[] {
+function factsOf(task: TaskSummary, zone: string): string[] {
   return [
     task.live && "LIVE",
     task.pinned && "pinned",
@@ -18,6 +18,9 @@ function factsOf(task: TaskSummary): string[] {
     task.waiting_on && `blocked: ${task.waiting_on}`,
     task.probably_done && "probably done",
     task.holder && `held by ${task.holder}`,
+    task.kind === "scout" && "scout",
+    task.failures > 0 && counted(task.failures, "failure"),
+    task.start_at && `from ${dateAndTime(task.start_at, zone)}`,
     task.signals.length > 1 && counted(task.signals.length, "source"),
   ].filter((fact) => typeof fact === "string");
 }
@@ -35,7 +38,7 @@ export function renderQueue(tasks: TaskSummary[], zone: string): string {
       { heading: "OWNER", cell: ({ assignee }) => assignee, most: 14, needs: 90 },
       { heading: "DUE", cell: ({ due }) => due && dateAndTime(due, zone).slice(5, 10), needs: 100 },
     ],
-    (task) => [...factsOf(task), ...task.reasons].join(" · "),
+    (task) => [...factsOf(task, zone), ...task.reasons].join(" · "),
   );
 }
 
@@ -67,6 +70,13 @@ const LINK_WORDS: Record<Task["links"][number]["kind"], Record<"to" | "from", st
   apart: { to: "not the same as", from: "not the same as" },
 };
 
+export function renderDuplicates({ similar }: Task): string {
+  const lines = similar
+    .filter(({ likely }) => likely)
+    .map(({ id, title, reason }) => paragraph(`${id} ${title} (${reason})`));
+  return section("Possible duplicates", lines);
+}
+
 const DESCRIPTION_SHOWN = 4000;
 
 export function renderTask(task: Task, zone: string): string {
@@ -74,7 +84,10 @@ export function renderTask(task: Task, zone: string): string {
   const facts = [
     ...[task.status, task.urgency, task.type, task.assignee ?? "unassigned"],
     ...(task.due ? [`due ${dateAndTime(task.due, zone)}`] : []),
-    ...factsOf(task),
+    ...(task.estimate_minutes ? [`${task.estimate_minutes} min`] : []),
+    ...(task.parent ? [`part of ${task.parent}`] : []),
+    ...factsOf(task, zone),
+    ...task.skills.map((skill) => `needs ${skill}`),
     ...task.labels.map((label) => `#${label}`),
   ];
   const cut = description.length > DESCRIPTION_SHOWN ? "… (--json has it all)" : "";
@@ -100,10 +113,7 @@ export function renderTask(task: Task, zone: string): string {
         task.links.map((link) => `${LINK_WORDS[link.kind][link.direction]} ${link.id} ${link.title} (${link.status})`),
       ),
     ),
-    section(
-      "Possible duplicates",
-      lines(task.similar.map((alike) => alike.likely && `${alike.id} ${alike.title} (${alike.reason})`)),
-    ),
+    renderDuplicates(task),
     section(
       "Comments",
       lines(task.comments.map(({ author, at, text }) => `${author ?? "Muster"}, ${dateAndTime(at, zone)}: ${text}`)),

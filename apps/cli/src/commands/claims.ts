@@ -1,0 +1,42 @@
+import type { Output } from "@muster/schema/operations/index";
+import type { Command } from "commander";
+import { api } from "../api.ts";
+import { define } from "../define.ts";
+import { confirm, myZone } from "../print/answers.ts";
+import { output } from "../print/output.ts";
+import { renderHeadline } from "../print/tasks.ts";
+import { dateAndTime, oneLine } from "../print/text.ts";
+
+const TOKEN = ["--claim-token <token>", "refuse unless this claim still stands"] as const;
+
+async function renderClaim(task: Output<"task_claim_next">): Promise<string> {
+  if (!task) return "Nothing is ready for you.";
+  const headline = `Claimed: ${renderHeadline(task)}`;
+  if (!task.lease_until) return headline;
+  return `${headline}\nYours until ${dateAndTime(task.lease_until, await myZone())}; any call on it renews that. Token: ${task.claim_token}`;
+}
+
+export function addClaimCommands(program: Command): void {
+  define(program, "claim [id]", "claim a task, or with no id the best ready one", "muster claim MU-7")
+    .alias("claim-next")
+    .action(async (id, _, command) =>
+      output(command, await (id ? api("task_claim", { id }) : api("task_claim_next", {})), renderClaim),
+    );
+
+  define(program, "release <id>", "give up a claim", "muster release MU-7")
+    .option("--note <text>", "a comment for whoever takes it next")
+    .option(...TOKEN)
+    .action((id, { note, claimToken }, command) =>
+      confirm(command, api("task_release", { id, note, claim_token: claimToken }), "Released"),
+    );
+
+  define(program, "fail <id>", "report a failed attempt", 'muster fail MU-7 --reason "The tests time out"')
+    .option("--reason <text>", "what went wrong")
+    .option("--outage", "a provider was down, so this does not count")
+    .option(...TOKEN)
+    .action((id, { reason, outage, claimToken }, command) =>
+      confirm(command, api("task_fail", { id, reason, outage, claim_token: claimToken }), ({ failures, assignee }) =>
+        failures || outage ? "Parked" : `Escalated to ${oneLine(assignee ?? "")}`,
+      ),
+    );
+}

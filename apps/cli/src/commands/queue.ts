@@ -1,0 +1,91 @@
+import { MusterError, statuses, taskKinds, urgencies } from "@muster/schema";
+import type { Command } from "commander";
+import { api, readPages } from "../api.ts";
+import { define, wholeNumber } from "../define.ts";
+import { myZone } from "../print/answers.ts";
+import { output } from "../print/output.ts";
+import { renderDigest, renderFound, renderInbox, renderSignalWhy, renderWhy } from "../print/queue.ts";
+import { renderWarnings } from "../print/runs.ts";
+import { sections } from "../print/table.ts";
+import { renderQueue, renderTask } from "../print/tasks.ts";
+import { choice, TIME } from "./task-options.ts";
+
+const LIMIT = ["--limit <count>", "at most this many", wholeNumber] as const;
+
+async function underWarnings(render: (zone: string) => string): Promise<string> {
+  const [zone, warnings] = await Promise.all([myZone(), api("warning_list", {})]);
+  return sections(renderWarnings(warnings.items), render(zone));
+}
+
+export function addQueueCommands(program: Command): void {
+  addLists(program);
+
+  define(program, "search <text...>", "search tasks, and signals that made none", "muster search checkout timeout")
+    .option(...LIMIT, 20)
+    .action(async (words: string[], { limit }, command) =>
+      output(command, await api("task_search", { q: words.join(" "), limit }), async (found) =>
+        renderFound(found, await myZone()),
+      ),
+    );
+
+  define(program, "digest", "say what was closed, what is ready and what you hold", "muster digest --since 3d")
+    .option("--since <time>", `${TIME} (default: 1d)`)
+    .option(...LIMIT)
+    .action(async (options, command) =>
+      output(command, await api("task_digest", options), async (digest) => renderDigest(digest, await myZone())),
+    );
+
+  define(program, "show <id>", "show a task with its score, audit and sources", "muster show MU-7").action(
+    async (id, _, command) =>
+      output(command, await api("task_show", { id }), async (task) => renderTask(task, await myZone())),
+  );
+
+  define(program, "why [id]", "explain a task, or what became of a signal", "muster why --signal shop/cart#77")
+    .option("--signal <id>", "a signal's id in its source")
+    .option("--source <name>", "that signal's source")
+    .action(async (id, { signal, source }, command) => {
+      if (!id === !signal) throw new MusterError("invalid", "Name a task, or else a signal with --signal.");
+      if (id) return output(command, await api("task_why", { id }), async (task) => renderWhy(task, await myZone()));
+      return output(command, await api("signal_why", { id: signal, source }), async (page) =>
+        renderSignalWhy(page, await myZone()),
+      );
+    });
+}
+
+function addLists(program: Command): void {
+  define(program, "list", "list open tasks in rank order", "muster list --assignee me --due 3d")
+    .option("--all", "tasks of any status")
+    .addOption(choice("status", "with this status", statuses))
+    .addOption(choice("urgency", "with this urgency", urgencies))
+    .addOption(choice("kind", "of this kind", taskKinds))
+    .option("--assignee <name>", 'a name, "me" or "none"')
+    .option("--label <label>", "with this label")
+    .option("--source <name>", "with a signal from this source")
+    .option("--due <time>", `due by then: ${TIME}`)
+    .option("--goal <id>", "under this goal")
+    .option("--parent <id>", "split from this task")
+    .option(...LIMIT)
+    .action(async ({ limit, ...filters }, command) => {
+      const page = await readPages((paging) => api("task_list", { ...paging, ...filters }), limit);
+      const isFiltered = Object.keys(filters).some((name) => name !== "all");
+      await output(command, page, ({ items }) =>
+        underWarnings((zone) => (isFiltered && !items.length ? "No task matches." : renderQueue(items, zone))),
+      );
+    });
+
+  define(program, "next", "list the ready tasks that are yours or nobody's", "muster next --limit 3")
+    .option(...LIMIT, 10)
+    .action(async ({ limit }, command) =>
+      output(command, await readPages((paging) => api("task_next", paging), limit), ({ items }) =>
+        underWarnings((zone) =>
+          items.length ? renderQueue(items, zone) : 'Nothing is ready for you. See "muster inbox" and "muster list".',
+        ),
+      ),
+    );
+
+  define(program, "inbox", "list the tasks that need a person's decision", "muster inbox")
+    .option(...LIMIT, 50)
+    .action(async ({ limit }, command) =>
+      output(command, await readPages((paging) => api("inbox", paging), limit), ({ items }) => renderInbox(items)),
+    );
+}

@@ -1,0 +1,83 @@
+import { MusterError } from "@muster/schema";
+import type { Output } from "@muster/schema/operations/index";
+import type { Command } from "commander";
+import { api } from "../api.ts";
+import { define, wholeNumber } from "../define.ts";
+import { myZone } from "../print/answers.ts";
+import { output } from "../print/output.ts";
+import { table } from "../print/table.ts";
+import { counted, dateAndTime } from "../print/text.ts";
+import { TIME } from "./task-options.ts";
+
+function renderResolved({ task_ids, blocked }: Output<"capture_resolve">): string {
+  const lines = [
+    ...task_ids.map((id) => `Closed ${id}.`),
+    ...blocked.map((id) => `${id} closes once its prerequisites have.`),
+  ];
+  return lines.join("\n") || "No task closed.";
+}
+
+async function renderMutes({ items }: Output<"mute_list">): Promise<string> {
+  const zone = await myZone();
+  const listed = table(items, [
+    { heading: "MUTED", cell: ({ alert }) => alert, fills: true },
+    { heading: "UNTIL", cell: ({ until }) => dateAndTime(until, zone) },
+  ]);
+  return listed || "No alert is muted.";
+}
+
+export function addSignalCommands(program: Command): void {
+  define(
+    program,
+    "capture <text...>",
+    "capture work in plain words",
+    'muster capture "Checkout returns 500" --severity 4',
+  )
+    .option("--severity <0-5>", "3 is high; 4 and 5 are critical", wholeNumber)
+    .option("--key <key>", "captures with one key share one open task")
+    .option("--source <name>", "where it came from")
+    .action(async (words: string[], { severity, key, source }, command) => {
+      const captured = await api("task_capture", { text: words.join(" "), severity, client_key: key, source });
+      await output(
+        command,
+        captured,
+        ({ task_id, duplicate }) =>
+          `${duplicate ? "Already captured" : "Captured"}${task_id ? ` as ${task_id}.` : '. It will be in "muster list" in a moment.'}`,
+      );
+    });
+
+  define(program, "resolve <key>", "close what you captured under a key", "muster resolve nightly-backup")
+    .option("--note <text>", "a comment to leave on it")
+    .action(async (client_key, { note }, command) =>
+      output(command, await api("capture_resolve", { client_key, note }), renderResolved),
+    );
+
+  define(
+    program,
+    "mute [alert] [until]",
+    "keep an alert, or a task's alerts, from making tasks; or list mutes",
+    "muster mute MU-7 2h",
+  )
+    .option("--for <time>", `${TIME}; "none" ends the mute`)
+    .action(async (alert, time, { for: until = time }, command) => {
+      if (alert && !until) throw new MusterError("invalid", "Say for how long, such as 2h or 3d.");
+      const mutes = alert ? api("mute", { alert, until: until === "none" ? null : until }) : api("mute_list", {});
+      await output(command, await mutes, renderMutes);
+    });
+
+  define(
+    program,
+    "forget [id]",
+    "erase a signal, or all from a source, for good",
+    "muster forget shop/cart#77 --source github",
+  )
+    .option("--source <name>", "its source; with no id, all of this source's signals")
+    .action(async (id, { source }, command) =>
+      output(
+        command,
+        await api("forget", { id, source }),
+        ({ signals, tasks_erased, tasks_changed }) =>
+          `Erased ${counted(signals, "signal")} and ${counted(tasks_erased, "task")}, and changed ${counted(tasks_changed, "other task")}.`,
+      ),
+    );
+}
