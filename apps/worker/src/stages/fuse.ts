@@ -4,6 +4,7 @@ import { staleTasks, type Tally } from "@muster/core/runs/progress";
 import { setStoredSignalsAside } from "@muster/core/runs/rejects";
 import { loadExtractions, takeExtractions } from "@muster/core/signals/extract";
 import { type Context, isolating } from "@muster/core/store/context";
+import { analyzeGrownTables } from "@muster/core/store/statistics";
 import { openTaskIds } from "@muster/core/tasks/find";
 import { updateTasks } from "@muster/core/tasks/update";
 import type { ExtractionRow } from "@muster/schema/tables/signals";
@@ -19,6 +20,7 @@ export const fuseStage: Stage = async (attempt, { similar }) => {
     await attempt.commit((context) => fuseSlice(context, slice));
   if (attempt.run.mode === "full") await deriveOpenTasks(attempt);
 
+  if (attempt.run.bulk) await analyzeGrownTables(attempt.context);
   await similar.catchUp();
   await attempt.finishInSlices(await staleTasks(attempt.context, attempt.run.id), async (context, ids) => {
     await similar.save(context, ids);

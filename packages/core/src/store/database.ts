@@ -34,6 +34,7 @@ export function openPool(url: string): Pool {
       plan_cache_mode: "force_custom_plan",
       random_page_cost: 1.1,
       jit: "off",
+      default_statistics_target: 10,
     },
   });
 }

@@ -1,4 +1,5 @@
 import { type Instant, MusterError, toInstant } from "@muster/schema";
+import { LRUCache } from "lru-cache";
 import { createLog, type Log } from "../log.ts";
 import { Dispatcher } from "../runs/dispatcher.ts";
 import type { Settings } from "../settings.ts";
@@ -16,6 +17,8 @@ export interface Store {
   queuePrefix: string;
   dispatcher: Dispatcher;
   runEnded: Bell;
+  /** The texts of the task versions that were read last. One run has three agents read each. */
+  taskTexts: LRUCache<string, string>;
   /** Rung after transactions, for those who follow the journal. */
   committed: Bell;
   close(): Promise<void>;
@@ -41,7 +44,12 @@ export async function openStore(settings: Settings): Promise<Store> {
   };
   const runEnded = new Bell(pool, "run_ended");
   const committed = new Bell(pool, "committed");
-  return { pool, settings: own, log, now, queuePrefix, dispatcher, runEnded, committed, close };
+  const taskTexts = new LRUCache<string, string>({
+    maxSize: 2 ** 24,
+    ttl: 30_000,
+    sizeCalculation: (text) => text.length + 100,
+  });
+  return { pool, taskTexts, settings: own, log, now, queuePrefix, dispatcher, runEnded, committed, close };
 }
 
 async function queuePrefixOf(pool: Pool): Promise<string> {

@@ -3,26 +3,49 @@ import type { Dossier } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { countsForTask } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
-import { openPrerequisites } from "./find.ts";
+import { openDependents, openPrerequisites } from "./find.ts";
 
 export type StoredDossier = Dossier & Pick<TaskRow, "owner" | "version">;
 
+type Unread = TaskRow & Pick<Dossier, "blocked_by" | "blocks">;
+
 /** Tasks as the agents read them. What is private to one member adds nothing to a shared task. */
-export async function loadDossiers({ sql }: Pick<Context, "sql">, ids: number[]): Promise<StoredDossier[]> {
-  const rows = await sql<
-    (TaskRow & Pick<Dossier, "blocked_by" | "blocks"> & { sources: Source[]; comments: string[] })[]
-  >`
-    select tasks.*, ${openPrerequisites(sql)} as blocked_by,
-      array(
-        select task from links join tasks waiting on waiting.id = task
-        where other = tasks.id and links.kind = 'depends' and waiting.closed_at is null and ${countsForTask(sql, "waiting")}
-        order by task) as blocks,
-      array(select text from comments where task_id = tasks.id and author is not null and ${countsForTask(sql, "comments")} order by id) as comments,
-      to_json(array(
-        select json_build_object('candidate', data, 'body', case when hidden then '' else left(body, ${CHARACTERS_READ}) end)
-        from candidates join signals on signals.id = signal_id
-        where task_id = tasks.id and ${countsForTask(sql, "candidates")}
-        order by hidden, signal_id limit ${SOURCES_READ})) as sources
+export async function loadDossiers(context: Context, ids: number[]): Promise<StoredDossier[]> {
+  const { sql, store } = context;
+  const tasks = await sql<Unread[]>`
+    select tasks.*, ${openPrerequisites(sql)} as blocked_by, ${openDependents(sql)} as blocks
     from tasks where id = any(${ids}) order by id`;
-  return rows.map(({ sources, comments, ...task }) => ({ ...task, text: dossierText(task, sources, comments) }));
+  const keyOf = ({ id, version }: Unread): string => `${id} ${version}`;
+  // Only what is committed is remembered: a transaction may be rolled back, and its version be used again.
+  const isCommitted = sql === store.pool;
+  const known = new Map(isCommitted ? [] : tasks.map((task) => [task.id, store.taskTexts.get(keyOf(task))]));
+  const read = await readTexts(
+    context,
+    tasks.filter(({ id }) => known.get(id) === undefined),
+  );
+  if (isCommitted) for (const [task, text] of read) store.taskTexts.set(keyOf(task), text);
+  return tasks.map((task) => Object.assign(task, { text: known.get(task.id) ?? read.get(task) ?? "" }));
+}
+
+async function readTexts({ sql }: Context, tasks: Unread[]): Promise<Map<Unread, string>> {
+  if (!tasks.length) return new Map();
+  const ofTasks = sql`(select id, owner from tasks where id = any(${tasks.map(({ id }) => id)})) tasks`;
+  const [sources, comments] = await Promise.all([
+    sql<(Source & { id: number })[]>`
+      select id, data as candidate,
+        case when hidden then '' else (select substr(body, 1, ${CHARACTERS_READ}) from signals where id = signal_id) end as body
+      from ${ofTasks}, lateral (
+        select * from candidates where task_id = tasks.id and ${countsForTask(sql, "candidates")}
+        order by hidden, signal_id limit ${SOURCES_READ}) first`,
+    sql<{ id: number; text: string }[]>`
+      select tasks.id, text from ${ofTasks} join comments on task_id = tasks.id
+      where author is not null and ${countsForTask(sql, "comments")} order by comments.id`,
+  ]);
+  const [sourcesOf, commentsOf] = [Map.groupBy(sources, ({ id }) => id), Map.groupBy(comments, ({ id }) => id)];
+  return new Map(
+    tasks.map((task) => {
+      const said = commentsOf.get(task.id)?.map(({ text }) => text);
+      return [task, dossierText(task, sourcesOf.get(task.id) ?? [], said ?? [])];
+    }),
+  );
 }

@@ -1,7 +1,7 @@
 import { MusterError, taskKey } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { renewLease } from "../claims/lease.ts";
-import { visible } from "../privacy.ts";
+import { countsForTask, visible } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
 import type { Fragment, Sql } from "../store/database.ts";
 
@@ -12,8 +12,16 @@ export function byRank(sql: Sql): Fragment {
 /** The ids of the open prerequisites of `tasks.id`. One that is still being created counts as open. */
 export function openPrerequisites(sql: Sql): Fragment {
   return sql`array(
-    select other from links left join tasks prerequisite on prerequisite.id = other
-    where task = tasks.id and links.kind = 'depends' and prerequisite.closed_at is null order by other)`;
+    select other from links where task = tasks.id and links.kind = 'depends'
+      and (select closed_at from tasks prerequisite where prerequisite.id = other) is null order by other)`;
+}
+
+/** The ids of the open tasks that wait for `tasks.id`, and that all who see it may see. */
+export function openDependents(sql: Sql): Fragment {
+  return sql`array(
+    select task from links where other = tasks.id and links.kind = 'depends'
+      and (select closed_at is null and ${countsForTask(sql, "waiting")} from tasks waiting where waiting.id = task)
+    order by task)`;
 }
 
 /** Whether someone has said that `tasks` and the task in `table` are not the same. */

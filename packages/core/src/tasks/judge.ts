@@ -1,9 +1,8 @@
 import { auditTask } from "@muster/agents/audit/audit";
 import { liftPrerequisites } from "@muster/agents/rank/prerequisites";
 import { rankTask } from "@muster/agents/rank/rank";
-import type { Audit, Score } from "@muster/schema";
+import { type Audit, isClosed, type Score } from "@muster/schema";
 import { loadTeam } from "../members/team.ts";
-import { countsForTask } from "../privacy.ts";
 import { upsertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
 import { loadDossiers, type StoredDossier } from "./dossiers.ts";
@@ -35,26 +34,26 @@ export async function rankTasks(context: Context, staleIds: number[]): Promise<n
     select task_id as id, audit from audits where task_id = any(array(select id from affected))`;
   const audits = new Map(audited.map(({ id, audit }) => [id, audit]));
   const ids = [...audits.keys()];
-  const [dossiers, { settings }, edges] = await Promise.all([
-    loadDossiers(context, ids),
-    loadTeam(context),
-    sql<{ task: number; other: number; score: number }[]>`
-      select task, other, waiting.score from links
-      join tasks on tasks.id = other join tasks waiting on waiting.id = task
-      where other = any(${ids}) and links.kind = 'depends' and tasks.closed_at is null and waiting.closed_at is null
-        and ${countsForTask(sql, "waiting")}
-      order by task, other`,
-  ]);
+  const [dossiers, { settings }] = await Promise.all([loadDossiers(context, ids), loadTeam(context)]);
   const rankContext = { now, settings };
   const own = new Map(dossiers.map((task) => [task.id, rankTask(task, audits.get(task.id) as Audit, rankContext)]));
-  const outside = new Map(edges.filter(({ task }) => !own.has(task)).map(({ task, score }) => [task, score]));
-  const scores = liftPrerequisites(own, edges, outside);
+  const open = dossiers.filter(({ status }) => !isClosed(status));
+  const edges = open.flatMap(({ id, blocks }) => blocks.map((task) => ({ task, other: id })));
+  const outside = edges.map(({ task }) => task).filter((task) => !own.has(task));
+  const scores = liftPrerequisites(own, edges, await storedScores(context, outside));
   const current = await keepUnchanged(context, dossiers);
   await saveScores(
     context,
     current.map(({ id }) => ({ task_id: id, ...(scores.get(id) as Score) })),
   );
   return current.length;
+}
+
+async function storedScores({ sql }: Context, ids: number[]): Promise<Map<number, number>> {
+  const rows = ids.length
+    ? await sql<{ id: number; score: number }[]>`select id, score from tasks where id = any(${ids})`
+    : [];
+  return new Map(rows.map(({ id, score }) => [id, score]));
 }
 
 async function saveScores({ sql }: Context, scores: (Score & { task_id: number })[]): Promise<void> {

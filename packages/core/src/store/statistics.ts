@@ -1,0 +1,10 @@
+import type { Context } from "./context.ts";
+
+/** Autovacuum looks only once a minute, and until then an import would be planned as if its tables were still tiny. */
+export async function analyzeGrownTables({ sql }: Context): Promise<void> {
+  const grown = await sql<{ name: string }[]>`
+    select relname as name from pg_class
+    where relnamespace = current_schema()::regnamespace and relname in ('tasks', 'candidates', 'signals', 'links', 'events')
+      and pg_relation_size(oid) / current_setting('block_size')::int > 8 * relpages + 16`;
+  for (const { name } of grown) await sql`analyze (skip_locked) ${sql(name)}`;
+}
