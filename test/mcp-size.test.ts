@@ -34,10 +34,11 @@ test("no default answer passes 8 KB with 10,000 wordy tasks, and paging misses n
   const { api } = muster;
   const { call, result, client } = await asAgent(muster);
   const labels = range(100).map((n) => n + heavy(190));
-  await api("task_add", { title: `Export ${heavy(490)}`, description: heavy(100_000), labels, assignee: "coder" });
+  await api("task_add", { title: `Export ${heavy(490)}`, assignee: "coder" });
   await fillWithCopies(muster, 1, 10_000);
   for (const n of range(1, 41)) {
     await api("goal_add", { title: heavy(300), why: heavy(2000), parent: n > 1 ? `G-${n - 1}` : null });
+    await api("task_edit", { id: `MU-${n}`, description: heavy(10_000), labels });
     await api("goal_link", { task: `MU-${n}`, goal: `G-${n}` });
     await api("member_add", { name: `agent-${n}`, kind: "agent", tools: labels, skills: labels });
     await call("task_comment", { id: "MU-40", text: heavy(5000) });

@@ -13,13 +13,16 @@ const ANNOTATIONS: Record<Effect | "reads", ToolAnnotations> = {
   "overwrites once": { destructiveHint: true, idempotentHint: true },
 };
 
-/** For arguments whose form the contract gives only as a pattern. */
-const FORMS: Record<string, string> = {
+/** Said in place of the contract's words, which leave an argument's form to a pattern. */
+const DESCRIPTIONS: Record<string, string> = {
   since: "A span such as 2h or 3d, or an ISO time",
   due: "An ISO date or time",
   expires_at: "An ISO date or time",
   start_at: "Snoozes it for a span such as 2h, or until an ISO time",
-  goal: "Such as G-1",
+  date: "An ISO date; today by default",
+  text: "In plain words",
+  claim_token: "From task_claim",
+  limit: "20 by default",
 };
 
 /** Only what helps a model to choose a value. The operation checks patterns and bounds, and names what is wrong. */
@@ -36,7 +39,8 @@ function slim({ anyOf, ...own }: JsonSchema): JsonSchema {
 
 /** The arguments that belong to the tool and not to its operation. */
 function ownArguments({ long, effect }: AnyTool): Record<string, JsonSchema> {
-  if (effect) return effect.endsWith("once") ? {} : { idempotency_key: { type: "string" } };
+  if (effect)
+    return effect.endsWith("once") ? {} : { idempotency_key: { type: "string", description: "Makes a retry safe" } };
   if (!long) return {};
   return {
     field: { type: "string", enum: long, description: "Reads only this, uncut, in parts" },
@@ -50,9 +54,9 @@ export function listingOf(name: string, tool: AnyTool): Listing {
   const nameOf = (field: string): string => tool.names?.[field] ?? field;
   const taken = tool.takes.map((field) => [
     nameOf(field),
-    { description: FORMS[field], ...slim(properties[field] ?? {}) },
+    { ...slim(properties[field] ?? {}), ...(DESCRIPTIONS[field] && { description: DESCRIPTIONS[field] }) },
   ]);
-  const needed = tool.withoutId ? [] : required.map(nameOf);
+  const needed = (tool.needs ?? required).map(nameOf);
   return {
     name,
     description: tool.description ?? contract.summary,

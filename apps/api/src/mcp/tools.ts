@@ -14,6 +14,8 @@ export interface Tool<Name extends OperationName = OperationName> {
   description?: string;
   /** The arguments that are listed. The contract's others work too. */
   takes: (keyof Operations[Name]["input"]["shape"])[];
+  /** Those that are listed as required, if not the contract's. */
+  needs?: string[];
   /** The tool's own names for some of them. */
   names?: Record<string, string>;
   /** None, for a read. */
@@ -61,17 +63,19 @@ export const tools: Record<string, AnyTool> = {
   }),
 
   task_add: tool("task_add", {
+    description: "Add a task. The answer names its likely duplicates in `similar`",
     takes: ["text", "description", "kind", "urgency", "assignee", "due", "labels", "parent", "discovered_from"],
+    needs: ["text"],
     effect: "adds",
     view: (task) => ({ ...taskReceipt(task), similar: task.similar.filter(({ likely }) => likely) }),
   }),
-  task_capture: tool("task_capture", { takes: ["text", "severity", "client_key"], effect: "adds" }),
+  task_capture: tool("task_capture", { takes: ["text", "source", "severity", "client_key"], effect: "adds" }),
   task_edit: tool("task_edit", {
     takes: [
       ...(["id", "title", "description", "status", "urgency", "assignee", "due", "estimate_minutes"] as const),
       ...(["add_labels", "remove_labels", "start_at", "version"] as const),
     ],
-    effect: "overwrites once",
+    effect: "overwrites",
     view: taskReceipt,
   }),
   task_claim: tool("task_claim", {
@@ -79,6 +83,7 @@ export const tools: Record<string, AnyTool> = {
       "Claim a task before you work on it; with no id, the best ready one. A claim lasts 30 minutes from your last call on the task",
     withoutId: "task_claim_next",
     takes: ["id"],
+    needs: [],
     effect: "adds",
     view: (task) => ({ claim_token: task.claim_token ?? undefined, ...wholeTask(task) }),
   }),

@@ -55,7 +55,7 @@ export const approvalOperations = {
     summary: "Use up your approval, just before you act. It works once, for the very payload that was approved",
     route: "POST /approvals/:id/consume",
     scope: "write",
-    input: z.strictObject({ id, payload }),
+    input: z.strictObject({ id, payload: payload.describe("The same JSON as in the request") }),
     verbatim: ["payload"],
     output: approvalSummary,
   },
