@@ -5,6 +5,7 @@ import { openStore } from "@muster/core/store/store";
 import type { Member, Scope } from "@muster/schema";
 import { createClient } from "@muster/schema/client";
 import { startWorker } from "@muster/worker";
+import { once } from "es-toolkit";
 import { expect, inject, onTestFinished, vi } from "vitest";
 import { cloneTemplate } from "./databases.ts";
 
@@ -36,7 +37,11 @@ export async function startMuster({ worker = true, env: extraEnv = {} as Record<
   const store = await openStore(settings);
   const { url, stop } = await startApi(store);
   const services: { stop(): Promise<void> }[] = [{ stop }];
-  const addWorker = () => services.push(startWorker(store));
+  const addWorker = () => {
+    const added = { stop: once(startWorker(store).stop) };
+    services.push(added);
+    return added;
+  };
   if (worker) addWorker();
   onTestFinished(async () => {
     await Promise.all(services.map((service) => service.stop()));

@@ -1,6 +1,7 @@
 import { unescape as unescapeHeader } from "node:querystring";
 import { authenticate } from "@muster/core/members/authenticate";
 import { type Request, requireScope } from "@muster/core/operations/perform";
+import type { Context } from "@muster/core/store/context";
 import type { Store } from "@muster/core/store/store";
 import type { Scope } from "@muster/schema";
 import type { FastifyRequest, onRequestAsyncHookHandler } from "fastify";
@@ -31,4 +32,9 @@ export function requiring(store: Store, scope: Scope): onRequestAsyncHookHandler
     request.identity = await identify(store, request);
     requireScope(request.identity.caller, scope);
   };
+}
+
+/** For a route that is no operation, behind the `requiring` hook. */
+export function contextOf(store: Store, { identity }: FastifyRequest): Context {
+  return { store, sql: store.pool, now: store.now(), actor: identity.caller.name, via: identity.via };
 }

@@ -2,13 +2,13 @@ import { once } from "node:events";
 import type { ServerResponse } from "node:http";
 import { JournalHead } from "@muster/core/journal/head";
 import { numberEvents, readEvents } from "@muster/core/journal/journal";
-import { type Context, systemContext } from "@muster/core/store/context";
+import type { Context } from "@muster/core/store/context";
 import { readNumberCursor } from "@muster/core/store/paging";
 import type { Store } from "@muster/core/store/store";
 import { invalidInput } from "@muster/schema";
 import { eventStreamQuery } from "@muster/schema/operations/journal";
 import type { FastifyInstance, FastifyRequest } from "fastify";
-import { identify, requiring } from "./identify.ts";
+import { contextOf, identify, requiring } from "./identify.ts";
 
 /** Under the minute after which proxies commonly cut a quiet connection. */
 const HEARTBEAT = 15_000;
@@ -40,7 +40,7 @@ export function serveLiveEvents(app: FastifyInstance, store: Store): void {
     const query = eventStreamQuery.safeParse(request.query);
     if (!query.success) throw invalidInput(query.error);
     const { cursor, task } = query.data;
-    const context = { ...systemContext(store, "sweep"), actor: request.identity.caller.name };
+    const context = contextOf(store, request);
     const end = await numberEvents(context);
     // A browser reconnects to the same address, so its header is newer than its query.
     const after = Math.min(end, readNumberCursor(request.headers["last-event-id"]?.toString() || cursor, end));

@@ -36,7 +36,7 @@ export async function renewLease({ sql, actor, now }: Context, task: TaskRow): P
   if (holder !== actor || !claimed_at || !lease_until || hasLapsed(task, now)) return lease_until;
   const end = after(now, Math.min(LEASE, Date.parse(claimed_at) + LONGEST_CLAIM - Date.parse(now)));
   if (end <= lease_until) return lease_until;
-  await sql`update tasks set lease_until = ${end} where id = ${id} and claim_token = ${claim_token} and lease_until < ${end}`;
+  await sql`update tasks set lease_until = ${end} where id = ${id} and claim_token is not distinct from ${claim_token} and lease_until < ${end}`;
   return end;
 }
 
@@ -47,7 +47,9 @@ export function heldBy({ id, holder }: TaskRow, wayOut: string): MusterError {
 /** Who may close a task or take it from its holder: the holder, a person, and if nobody holds it, any other agent. */
 export function requireSay({ caller, now }: Call, task: TaskRow, token?: string): void {
   const isOwn = task.holder === caller.name;
-  const isStale = token !== undefined && token !== task.claim_token && task.closed_at === null;
+  // A backup has no secrets, so a restored claim is known by its holder alone.
+  const isRestored = isOwn && task.claim_token === null;
+  const isStale = token !== undefined && token !== task.claim_token && task.closed_at === null && !isRestored;
   if (isStale || task.ousted.includes(caller.name) || (isOwn && hasLapsed(task, now))) {
     throw new MusterError("claim_lost", `Your claim on ${taskKey(task.id)} has ended. Claim it again to go on.`);
   }

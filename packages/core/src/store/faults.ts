@@ -8,10 +8,16 @@ const OUTAGE =
 
 /** The database is at fault and the work is not, so the work is worth doing again later. */
 export function isOutage(error: unknown): boolean {
-  return OUTAGE.test(codeOf(error));
+  // Postgres calls fatal whatever ends a session, or keeps one from starting.
+  return OUTAGE.test(codeOf(error)) || (error as { severity?: unknown } | null)?.severity === "FATAL";
 }
 
 /** The transaction lost to another, and is worth running again at once. */
 export function isCollision(error: unknown): boolean {
   return ["40001", "40P01"].includes(codeOf(error));
+}
+
+/** A value does not fit its column, or a row breaks a constraint. */
+export function isBadData(error: unknown): boolean {
+  return /^2[23]/.test(codeOf(error));
 }

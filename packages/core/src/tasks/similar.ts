@@ -24,7 +24,10 @@ export class SimilarTasks {
     try {
       const context = systemContext(this.#store, "run");
       const head = await numberEvents(context);
-      for (const ids of chunk(await this.#changedUpTo(head), BATCH)) {
+      const changed = await this.#changedUpTo(head);
+      // A store with no tasks may yet be restored, and get another journal.
+      if (this.#position === undefined && !changed.length) return;
+      for (const ids of chunk(changed, BATCH)) {
         const gone = new Set(ids);
         for (const dossier of await loadDossiers(context, ids)) {
           this.#index.set(dossier);

@@ -1,0 +1,59 @@
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+import { finished } from "node:stream/promises";
+import { restoreStore } from "@muster/core/export/restore";
+import { exportStore } from "@muster/core/export/snapshot";
+import { requireScope } from "@muster/core/operations/perform";
+import type { Store } from "@muster/core/store/store";
+import { invalidInput, MusterError } from "@muster/schema";
+import { EXPORT_TYPE } from "@muster/schema/export";
+import type { FastifyInstance } from "fastify";
+import { z } from "zod";
+import { contextOf, requiring } from "./identify.ts";
+
+/** Each holds one of the pool's connections for as long as its client takes. */
+const EXPORTS_AT_ONCE = 3;
+const LONGEST_STALL = 120_000;
+
+const exportQuery = z.strictObject({ all: z.stringbool().default(false) });
+
+export function serveExport(app: FastifyInstance, store: Store): void {
+  let underWay = 0;
+  app.get("/export", { onRequest: requiring(store, "read"), exposeHeadRoute: false }, async (request, reply) => {
+    const query = exportQuery.safeParse(request.query);
+    if (!query.success) throw invalidInput(query.error);
+    if (query.data.all) requireScope(request.identity.caller, "admin");
+    if (underWay >= EXPORTS_AT_ONCE) {
+      throw new MusterError("rate_limited", `${EXPORTS_AT_ONCE} exports are under way. Try again when one has ended.`);
+    }
+    underWay++;
+    const { readable, writable } = new TransformStream<Buffer, Buffer>();
+    const writer = writable.getWriter();
+    exportStore(contextOf(store, request), query.data.all, (bytes) => writer.write(bytes))
+      .then(() => writer.close())
+      .catch((err) => {
+        store.log.warn({ err }, "an export was broken off");
+        return writer.abort(err);
+      })
+      .finally(() => underWay--);
+    reply.raw.setTimeout(LONGEST_STALL);
+    return reply.type(EXPORT_TYPE).send(Readable.fromWeb(readable));
+  });
+}
+
+export function serveRestore(app: FastifyInstance, store: Store): void {
+  app.addContentTypeParser(EXPORT_TYPE, (_, stream, done) => done(null, stream));
+  app.post("/restore", { onRequest: requiring(store, "admin") }, async (request) => {
+    const { body } = request;
+    if (!(body instanceof Readable))
+      throw new MusterError("invalid", `Send a backup, as "Content-Type: ${EXPORT_TYPE}".`);
+    const lines = createInterface({ input: body, crlfDelay: Number.POSITIVE_INFINITY });
+    try {
+      return await restoreStore(contextOf(store, request), lines[Symbol.asyncIterator]());
+    } finally {
+      // A client that is still sending would see a broken connection, and not the refusal.
+      lines.close();
+      await finished(body.resume()).catch(() => {});
+    }
+  });
+}

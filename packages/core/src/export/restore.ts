@@ -1,0 +1,98 @@
+import { MusterError, messageOf } from "@muster/schema";
+import type { Manifest, Restored } from "@muster/schema/export";
+import { sumBy } from "es-toolkit";
+import { listWarnings } from "../journal/warnings.ts";
+import { insertRows } from "../store/bulk.ts";
+import type { Context } from "../store/context.ts";
+import type { Sql } from "../store/database.ts";
+import { isBadData } from "../store/faults.ts";
+import { BackupReader, damaged, fromNewerMuster } from "./backup.ts";
+import { policies } from "./policies.ts";
+import { type Policy, sequenceOf, serialsOf } from "./policy.ts";
+import { allowForSlowClient, LABELS_FILE } from "./snapshot.ts";
+
+/** Fills an empty store from a backup, whole or not at all. It journals nothing, so the store equals its backup. */
+export async function restoreStore(context: Context, lines: AsyncIterator<string>): Promise<Restored> {
+  const backup = new BackupReader(lines);
+  const manifest = await backup.readManifest();
+  // Before the locks too, so that a mistake does not hold up a store that is in use.
+  await requireEmpty(context.sql);
+  const member = await context.store.pool.begin(async (sql) => {
+    await allowForSlowClient(sql);
+    await sql`lock table ${sql(policies.map(({ table }) => table))} in exclusive mode`;
+    await requireEmpty(sql);
+    const [{ id: teamId }] = await sql<[{ id: string }]>`select id from team`;
+    const tokens = await sql`select * from tokens`;
+    for (const { table } of policies.toReversed()) await sql`delete from ${sql(table)}`;
+
+    for (const [file, expected] of Object.entries(manifest.files)) {
+      const policy = policies.find((known) => known.file === file);
+      if (!policy && file !== LABELS_FILE) throw fromNewerMuster(`it has ${file}`);
+      for await (const rows of backup.batchesOf(file, expected)) if (policy) await insertLines(sql, policy, rows);
+    }
+
+    const heir = await heirOf(sql, context.actor);
+    const teams = await sql`update team set id = ${teamId}`;
+    if (!heir || teams.count !== 1) throw damaged("it has no team");
+    await insertRows(
+      sql,
+      "tokens",
+      tokens.map((token) => ({ ...token, member: heir })),
+    );
+    await resumeSequences(sql, manifest);
+    for (const { table } of policies) await sql`analyze ${sql(table)}`;
+    return heir;
+  });
+  context.store.dispatcher.nudge();
+  return {
+    rows: sumBy(Object.values(manifest.files), ({ rows }) => rows),
+    tasks: manifest.files["tasks.jsonl"]?.rows ?? 0,
+    member,
+    warnings: await listWarnings({ ...context, actor: member }),
+  };
+}
+
+async function requireEmpty(sql: Sql): Promise<void> {
+  const used = policies
+    .filter(({ file, incidental }) => file && !incidental)
+    .map(({ table }) => sql`(select ${table}::text as name from ${sql(table)} limit 1)`);
+  const [found] = await sql<{ name: string }[]>`
+    ${sql`union all`.join(used)} union all (select 'members besides its owner' from members offset 1 limit 1)`;
+  if (!found) return;
+  throw new MusterError(
+    "conflict",
+    `This store is not empty: it has ${found.name}. Restore into a new one, such as "muster up" makes in another MUSTER_HOME.`,
+  );
+}
+
+/** The rows go in as the text that they are, so JSON keeps its bytes. A column that a backup lacks takes its default. */
+async function insertLines(sql: Sql, { table, file, columns, computed }: Policy, lines: string[]): Promise<void> {
+  const stored = columns.map(({ name }) => name);
+  const fields = Object.keys(JSON.parse(lines[0] as string));
+  const unknown = fields.find((field) => !stored.includes(field) && !computed?.(sql)[field]);
+  if (unknown) throw fromNewerMuster(`${file} has the field "${unknown}"`);
+  const given = sql(fields.filter((field) => stored.includes(field)));
+  await sql`
+    insert into ${sql(table)} (${given})
+    select ${given} from json_populate_recordset(null::${sql(table)}, ${`[${lines.join(",")}]`}::text::json)`.catch(
+    (error: unknown) => {
+      throw isBadData(error) ? damaged(`a row of ${file} does not fit (${messageOf(error)})`) : error;
+    },
+  );
+}
+
+/** The empty store's owner stays who they are if the backup knows them, and otherwise becomes its first member. */
+async function heirOf(sql: Sql, owner: string | null): Promise<string | undefined> {
+  const [heir] = await sql<{ name: string }[]>`
+    select name from members order by (name = ${owner} and kind = 'person') desc, position limit 1`;
+  return heir?.name;
+}
+
+async function resumeSequences(sql: Sql, { sequences }: Manifest): Promise<void> {
+  for (const serial of policies.flatMap(serialsOf)) {
+    const [table = "", column = ""] = serial.split(".");
+    await sql`
+      select setval(${sequenceOf(sql, serial)}, greatest(${sequences[serial] ?? 1}::bigint, max(${sql(column)}) + 1), false)
+      from ${sql(table)}`;
+  }
+}
