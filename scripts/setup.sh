@@ -1,6 +1,6 @@
 #!/bin/sh
 # Gets whatever a checkout lacks, then runs a command with Node 24 and the npm packages' programs on the PATH.
-# Usage: setup.sh [postgres] [redis] -- COMMAND [ARGUMENT...]
+# Usage: setup.sh [postgres] [redis] [peers] -- COMMAND [ARGUMENT...]
 set -eu
 
 root=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd -P)
@@ -17,6 +17,7 @@ has() {
   case $1 in
     node) node --version 2>/dev/null | grep -Eq '^v(2[4-9]|[3-9][0-9])\.' ;;
     packages) [ -e "$installed" ] && [ -z "$(find "$root/package-lock.json" -newer "$installed")" ] ;;
+    peers) [ -d "$tools/peers" ] || ! exists apt-get ;;
     *) [ -x "$tools/$1.found" ] || find_server "$1" ;;
   esac
 }
@@ -32,6 +33,7 @@ get() {
     packages) get_packages ;;
     postgres) get_program postgres "Postgres 15 or later" postgresql=17 postgresql postgresql@17 ;;
     redis) get_program redis Redis redis-server redis-server redis ;;
+    peers) get_peers ;;
   esac
 }
 
@@ -39,6 +41,12 @@ get_packages() {
   say "installing the npm packages"
   (cd "$root" && npm install --no-save --include=dev --no-audit --no-fund --loglevel=error)
   touch "$installed"
+}
+
+# The real servers that sources are tested against. Without them those tests are skipped, or fail if CI is set.
+get_peers() {
+  say "unpacking Debian's Dovecot and Alertmanager into $tools/peers"
+  "$root/scripts/unpack-peers.sh" "$tools/peers" || say "they could not be fetched, so their tests cannot run"
 }
 
 # Arguments: our name, title, the names in conda-forge, apt (if it has one) and Homebrew, a line to suggest.

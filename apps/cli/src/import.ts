@@ -1,9 +1,11 @@
+import { createHash } from "node:crypto";
 import { hasEnded, type Run, sumCounts } from "@muster/schema";
 import type { Client } from "@muster/schema/client";
 import type { Input } from "@muster/schema/operations/index";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import type { Part } from "@muster/sources";
 import { maxBy, sumBy, uniq } from "es-toolkit";
+import { Bookmark } from "./bookmark.ts";
 import { showProgress } from "./print/output.ts";
 import { counted } from "./print/text.ts";
 
@@ -28,6 +30,20 @@ async function* inRuns(parts: AsyncIterable<Part> | Part[]): AsyncIterable<Part[
     bytes += part.bytes.length;
   }
   yield batch;
+}
+
+function digestOf(batch: Part[], terms: object): string {
+  const digest = createHash("sha256").update(JSON.stringify(terms));
+  for (const { bytes, name, hints } of batch) digest.update(JSON.stringify([name, hints])).update(bytes);
+  return digest.digest("hex");
+}
+
+function send(api: Client, batch: Part[], options: Options): Promise<Run> {
+  const files = batch.map(({ bytes, progress: _, ...part }) => ({
+    ...part,
+    content: Buffer.from(bytes).toString("base64"),
+  }));
+  return api("run_start", { ...options, files });
 }
 
 export async function awaitRun(api: Client, id: string): Promise<Run> {
@@ -60,23 +76,22 @@ export async function importParts(
       share,
     );
   };
+  const { name: sender } = await api("member_me", {});
+  let bookmark: Bookmark | undefined;
   try {
     showProgress("Reading…", 0);
     for await (const batch of inRuns(parts)) {
-      const files = batch.map(({ bytes, progress: _, ...part }) => ({
-        ...part,
-        content: Buffer.from(bytes).toString("base64"),
-      }));
-      const { id } = await api("run_start", {
-        ...options,
-        full: options.full && !ended.length && !underWay.length,
-        files,
-      });
       const { done = 1, total = 1 } = batch.at(-1)?.progress ?? {};
-      underWay.push({ id, share: Math.min(1, done / (total || 1)) });
+      const digest = digestOf(batch, { ...options, sender });
+      if (done < total) bookmark ??= new Bookmark(digest);
+      const full = options.full && !ended.length && !underWay.length;
+      const run = (await bookmark?.runOf(api, digest)) ?? (await send(api, batch, { ...options, full }));
+      bookmark?.note(digest, run);
+      underWay.push({ id: run.id, share: Math.min(1, done / (total || 1)) });
       if (underWay.length >= RUNS_AT_ONCE) await awaitOldest();
     }
     while (underWay.length) await awaitOldest();
+    bookmark?.remove();
   } finally {
     showProgress();
   }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { after, MINUTE, messageOf } from "@muster/schema";
+import { after, MINUTE, MusterError, messageOf } from "@muster/schema";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
-import type { PollerType } from "@muster/schema/source-types";
+import { type PollerType, sourceTypes } from "@muster/schema/source-types";
 import type { SourceRow } from "@muster/schema/tables/sources";
 import { chunk } from "es-toolkit";
 import { loadTeam } from "../members/team.ts";
@@ -14,6 +14,7 @@ import type { Store } from "../store/store.ts";
 import { RateLimited } from "./http.ts";
 import type { Page } from "./poller.ts";
 import { pollers } from "./pollers/index.ts";
+import { NO_CREDENTIAL } from "./warnings.ts";
 
 const LOOK_EVERY = 1000;
 const LEASE = "30 seconds";
@@ -60,6 +61,7 @@ async function poll(store: Store, source: Leased, signal: AbortSignal): Promise<
   let secret = "";
   try {
     if (source.sealed_secret) secret = unseal(store, source.sealed_secret);
+    else if (sourceTypes[source.type].asks) throw new MusterError("unauthorized", NO_CREDENTIAL);
     const { zone } = (await loadTeam({ sql: store.pool })).settings;
     const own = { settings: source.settings as never, cursor: (source.cursor ?? undefined) as never };
     for await (const page of pollers[source.type]({ ...own, secret, now: store.now(), zone, signal })) {

@@ -1,6 +1,17 @@
 import { after, HOUR } from "@muster/schema";
 import type { SourceRow } from "@muster/schema/tables/sources";
 import type { Context } from "../store/context.ts";
+import type { Fragment, Sql } from "../store/database.ts";
+
+export const NO_CREDENTIAL = "A backup holds no credentials. Add this source again, with --replace.";
+
+/** How a source reads in a backup, so that it does not look healthy once it is restored. */
+export function withoutCredential(sql: Sql): Record<string, Fragment> {
+  return {
+    status: sql`case when sealed_secret is null then status else 'failing' end`,
+    last_error: sql`case when sealed_secret is null then last_error else ${NO_CREDENTIAL} end`,
+  };
+}
 
 /** A poller that no worker has taken up is as silent as one that fails. */
 export async function sourceWarnings({ sql, now }: Context): Promise<string[]> {
