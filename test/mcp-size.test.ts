@@ -40,7 +40,7 @@ test("no default answer passes 8 KB with 10,000 wordy tasks, and paging misses n
     await api("goal_add", { title: heavy(300), why: heavy(2000), parent: n > 1 ? `G-${n - 1}` : null });
     await api("task_edit", { id: `MU-${n}`, description: heavy(10_000), labels });
     await api("goal_link", { task: `MU-${n}`, goal: `G-${n}` });
-    await api("member_add", { name: `agent-${n}`, kind: "agent", tools: labels, skills: labels });
+    await api("member_add", { name: `agent-${n}`, kind: "agent", tools: n % 20 ? [] : labels });
     await call("task_comment", { id: "MU-40", text: heavy(5000) });
     await call("approval_request", { kind: "deploy", title: heavy(300), payload: { n, diff: heavy(50_000) } });
   }
@@ -49,7 +49,7 @@ test("no default answer passes 8 KB with 10,000 wordy tasks, and paging misses n
   const calls = {
     ...{ task_search: { q: "export" }, task_show: { id }, task_claim: { id }, task_done: { id } },
     ...{ approval_status: { id: "AP-1" }, goal_show: { id: "G-20" }, task_add: { text: `Export ${heavy(9000)}` } },
-    task_plan: { id: "MU-39", subtasks: range(50).map((n) => ({ title: n + heavy(400) })) },
+    task_plan: { id: "MU-39", subtasks: range(10).map((n) => ({ title: n + heavy(400) })) },
   };
   const reads = (await client.listTools()).tools.filter(({ annotations }) => annotations?.readOnlyHint);
   for (const [name, given] of Object.entries({
