@@ -13,7 +13,7 @@ async function renderClaim(task: Output<"task_claim_next">): Promise<string> {
   if (!task) return "Nothing is ready for you.";
   const headline = `Claimed: ${renderHeadline(task)}`;
   if (!task.lease_until) return headline;
-  return `${headline}\nYours until ${dateAndTime(task.lease_until, await myZone())}; any call on it renews that. Token: ${task.claim_token}`;
+  return `${headline}\nYours until ${dateAndTime(task.lease_until, await myZone())}; any call on it renews that.\nClaim token: ${task.claim_token}`;
 }
 
 export function addClaimCommands(program: Command): void {

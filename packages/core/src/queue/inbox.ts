@@ -6,17 +6,18 @@ import { FAILURES_BORNE } from "../claims/offer.ts";
 import { visible } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
 import type { Fragment } from "../store/database.ts";
-import { keptApart } from "../tasks/find.ts";
 import { listTasks } from "../tasks/view.ts";
 
-/** Selects the open tasks that `tasks` is likely a duplicate of, unless someone has said that it is not. */
+/** Selects the open tasks that `tasks` is likely a duplicate of, unless a link, a parent or a signal says how they differ. */
 function duplicates(context: Context): Fragment {
   return context.sql`
     select alike.id, alike.title, item ->> 'reason' as reason
     from similars, json_array_elements(items) item, lateral (
-      select id, title, closed_at, owner from tasks where id = (item ->> 'id')::int offset 0) alike
+      select id, title, closed_at, owner, parent, lead_signal from tasks where id = (item ->> 'id')::int offset 0) alike
     where task_id = tasks.id and (item ->> 'likely')::boolean and alike.closed_at is null and ${visible(context, "alike")}
-      and not ${keptApart(context.sql, "alike")} and tasks.parent is distinct from alike.id`;
+      and tasks.lead_signal <> alike.lead_signal and (tasks.parent = alike.parent) is not true
+      and not exists (
+        select from links where (task = tasks.id and other = alike.id) or (task = alike.id and other = tasks.id))`;
 }
 
 function conditionOf(context: Context, need: Need): Fragment {

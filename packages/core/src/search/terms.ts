@@ -49,7 +49,7 @@ export function queryFor(sought: string[]): string {
     .map(
       (word) =>
         `(${forms(word)
-          .map((form) => `${form}:*`)
+          .map((form) => (form.length > 1 ? `${form}:*` : form))
           .join(" | ")})`,
     )
     .join(" & ");

@@ -31,14 +31,17 @@ export async function unmerge(call: Call, { id, signal, source }: Parsed<"task_u
   const task = await lockTask(call, id);
   if (signal === undefined && task.id !== id) return unmergeTask(call, id, { apart: true });
   const signals = await sql<{ id: number; owner: string | null; named: boolean; merged: number | null }[]>`
-    select distinct signal_id as id, owner,
+    select signal_id as id, owner,
       data ->> 'source_id' = ${signal ?? null} and (data ->> 'source' = ${source ?? null}) is not false as named,
       (select min(id) from merges, json_array_elements(parts -> 'candidates') moved
         where survivor = ${task.id} and merged_into = survivor and (moved ->> 'signal_id')::bigint = signal_id) as merged
-    from candidates where task_id = ${task.id} and ${visible(call, "candidates")} order by id desc`;
+    from candidates where task_id = ${task.id} and ${visible(call, "candidates")}
+    order by data ->> 'joined' is null, data ->> 'started' desc, id desc`;
   const leaving = signal === undefined ? signals[0] : signals.find(({ named }) => named);
   if (!leaving) throw new MusterError("not_found", `${taskKey(task.id)} has no signal "${signal}".`);
-  const staying = signals.filter((other) => other !== leaving && (other.owner === null || other.owner === task.owner));
+  const staying = signals.filter(
+    (other) => other.id !== leaving.id && (other.owner === null || other.owner === task.owner),
+  );
   if (!staying.length) throw new MusterError("conflict", `${taskKey(task.id)} has nothing else merged into it.`);
   const last = signal === undefined ? (leaving.merged ?? signals.find(({ merged }) => merged)?.merged) : undefined;
   if (last) return unmergeTask(call, last, { apart: true });

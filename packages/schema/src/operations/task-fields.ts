@@ -10,10 +10,10 @@ export const names = z.array(name).max(100);
 export const title = z.string().trim().min(1, "must not be blank").max(500);
 export const claimToken = z.string().max(100).optional();
 
+const NO_TIME = "is not a span such as 30m, 2h, 3d or 1w, a date such as 2027-01-08 or a time such as 2027-01-08T15:00";
+
 /** A span counts from now: forward for an end, back for a start. */
-export const timeOrSpan = z.union([dateOrTime, z.string().regex(/^\d{1,4}[mhdw]$/)], {
-  error: "is not a span such as 30m, 2h, 3d or 1w, a date such as 2027-01-08 or a time such as 2027-01-08T15:00:00Z",
-});
+export const timeOrSpan = z.union([dateOrTime, z.string().regex(/^\d{1,4}[mhdw]$/, NO_TIME)], { error: NO_TIME });
 
 /** What both adding and editing can set. `null` means none. */
 export const taskFields = z
