@@ -22,6 +22,6 @@ export const deeds = pgTable(
     task_id: integer().notNull(),
     deed: json().$type<Deed>().notNull(),
   },
-  (table) => [index("deeds_by_actor").on(table.actor, table.id), index("deeds_by_task").on(table.task_id)],
+  (table) => [index("deeds_by_actor").on(table.actor, table.at), index("deeds_by_task").on(table.task_id)],
 );
 export type DeedRow = typeof deeds.$inferSelect;
