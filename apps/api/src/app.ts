@@ -1,13 +1,15 @@
 import cookie from "@fastify/cookie";
 import multipart from "@fastify/multipart";
 import type { Store } from "@muster/core/store/store";
+import { attempt } from "es-toolkit";
 import fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from "fastify";
 import { serveQueueBoard } from "./board.ts";
+import { announceDrain, dropIdleOnDrain } from "./drain.ts";
 import { answerErrors } from "./errors.ts";
 import { serveExport, serveRestore } from "./export.ts";
 import { serveHealth } from "./health.ts";
 import { serveHooks } from "./hooks.ts";
-import { BODY_LIMIT, UPLOAD_LIMIT } from "./limits.ts";
+import { BODY_LIMIT, limitLargeBodies, refuseCrowdedJson, UPLOAD_LIMIT } from "./limits.ts";
 import { serveLiveEvents } from "./live.ts";
 import { serveMcp } from "./mcp/route.ts";
 import { serveMetrics } from "./metrics.ts";
@@ -18,7 +20,10 @@ import { serveSessions } from "./sessions.ts";
 
 const parts = [
   answerErrors,
+  announceDrain,
+  dropIdleOnDrain,
   refuseForeignOrigins,
+  limitLargeBodies,
   serveHealth,
   serveOpenApi,
   serveSessions,
@@ -43,9 +48,11 @@ export async function buildApp(store: Store): Promise<FastifyInstance> {
   await app.register(multipart, { preservePath: true, limits: { fileSize: UPLOAD_LIMIT } });
   // A POST that needs no input may come with a JSON type and no body.
   const parseJson = app.getDefaultJsonParser("remove", "remove");
-  app.addContentTypeParser("application/json", { parseAs: "string" }, (request, body, done) =>
-    parseJson(request, (body as string) || "{}", done),
-  );
+  app.addContentTypeParser("application/json", { parseAs: "string" }, (request, body, done) => {
+    const [refusal] = attempt<void, Error>(() => refuseCrowdedJson(body as string));
+    if (refusal) done(refusal);
+    else parseJson(request, (body as string) || "{}", done);
+  });
   for (const part of parts) await part(app, store);
   return app;
 }

@@ -22,7 +22,7 @@ export function answerErrors(app: FastifyInstance, store: Store): void {
           : refusalFor(store, error);
     const { code, message, details } = refusal;
     if (code === "unauthorized") reply.header("www-authenticate", "Bearer");
-    if (code === "unavailable") reply.header("retry-after", "2");
+    if (code === "unavailable" || code === "rate_limited") reply.header("retry-after", details.retry_after ?? 2);
     return reply
       .code(statusCode < 500 ? statusCode : statusOfError[code])
       .send({ error: { code, message, ...details } });

@@ -12,7 +12,7 @@ import { z } from "zod";
 import { contextOf, requiring } from "./identify.ts";
 
 /** Each holds one of the pool's connections for as long as its client takes. */
-const EXPORTS_AT_ONCE = 3;
+export const EXPORTS_AT_ONCE = 3;
 const LONGEST_STALL = 120_000;
 
 const exportQuery = z.strictObject({ all: z.stringbool().default(false) });
@@ -24,7 +24,8 @@ export function serveExport(app: FastifyInstance, store: Store): void {
     if (!query.success) throw invalidInput(query.error);
     if (query.data.all) requireScope(request.identity.caller, "admin");
     if (underWay >= EXPORTS_AT_ONCE) {
-      throw new MusterError("rate_limited", `${EXPORTS_AT_ONCE} exports are under way. Try again when one has ended.`);
+      const message = `${EXPORTS_AT_ONCE} exports are under way. Try again when one has ended.`;
+      throw new MusterError("rate_limited", message, { retry_after: 5 });
     }
     underWay++;
     const { readable, writable } = new TransformStream<Buffer, Buffer>();

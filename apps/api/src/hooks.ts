@@ -1,9 +1,7 @@
 import { Hooks } from "@muster/core/sources/hooks";
 import type { Store } from "@muster/core/store/store";
 import type { FastifyInstance } from "fastify";
-
-/** The most that GitHub and GitLab send. */
-const HOOK_LIMIT = 25 * 2 ** 20;
+import { HOOK_LIMIT } from "./limits.ts";
 
 /** In a scope of its own, since a signature covers the bytes as they came, whatever their type. */
 export async function serveHooks(app: FastifyInstance, store: Store): Promise<void> {

@@ -14,6 +14,8 @@ const environment = z.object({
   MUSTER_TZ: zone.optional(),
   MUSTER_NOW: z.string().optional(),
   MUSTER_CLOCK_OFFSET_MS: z.coerce.number().optional(),
+  MUSTER_RATE_LIMIT: z.coerce.number().min(1).default(20_000),
+  MUSTER_BACKLOG_LIMIT: z.coerce.number().int().min(1).default(1_000_000),
   MUSTER_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
   ...modelEnvironment.shape,
 });
@@ -29,6 +31,10 @@ export interface Settings {
   zone: string;
   /** How far Muster's clock is ahead of the machine's, in milliseconds. */
   clockOffset: number;
+  /** Calls a second, for each member in each API process. */
+  rateLimit: number;
+  /** Deliveries that may wait for triage. */
+  backlogLimit: number;
   logLevel: string;
   /** The first member of a new store. */
   owner: string;
@@ -51,6 +57,8 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     secretKey: set.MUSTER_SECRET_KEY,
     zone: teamZone,
     clockOffset: set.MUSTER_CLOCK_OFFSET_MS ?? (start ? start - Date.now() : 0),
+    rateLimit: set.MUSTER_RATE_LIMIT,
+    backlogLimit: set.MUSTER_BACKLOG_LIMIT,
     logLevel: set.MUSTER_LOG_LEVEL,
     owner: env.MUSTER_OWNER || userInfo().username,
     model: modelSettingsOf(set),

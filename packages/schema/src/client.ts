@@ -7,6 +7,8 @@ export interface ClientOptions {
   /** A page has a cookie in its place. */
   token?: string;
   headers?: Record<string, string>;
+  /** Gets a refusal that had no effect and names a time to wait. Once it resolves, the request is sent again. */
+  waitOut?(refusal: MusterError, seconds: number): Promise<void>;
 }
 
 export interface CallOptions {
@@ -35,18 +37,23 @@ export function createClient(options: ClientOptions): Client {
 
 /** One request, also for the routes that stream. A refusal is thrown as a `MusterError`. */
 export async function send(
-  { url, token, headers }: ClientOptions,
+  options: ClientOptions,
   target: string,
   init: RequestInit & { headers?: Record<string, string> } = {},
 ): Promise<Response> {
+  const { url, token, headers, waitOut } = options;
   const response = await fetch(url.replace(/\/$/, "") + target, {
     ...init,
     headers: { ...(token && { authorization: `Bearer ${token}` }), ...init.headers, ...headers },
   }).catch(() => {
     throw new MusterError("unavailable", `Nothing answers at ${url}. Start Muster with "muster up".`);
   });
-  if (!response.ok) throw await refusalIn(response);
-  return response;
+  if (response.ok) return response;
+  const refusal = await refusalIn(response);
+  const seconds = refusal.details.retry_after;
+  if (!waitOut || typeof seconds !== "number") throw refusal;
+  await waitOut(refusal, seconds);
+  return send(options, target, init);
 }
 
 function requestFor(name: OperationName, input: object): { method: string; target: string; body?: string } {

@@ -4,7 +4,7 @@ import type { Store } from "@muster/core/store/store";
 import { MusterError } from "@muster/schema";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { identify } from "../identify.ts";
-import { BODY_LIMIT } from "../limits.ts";
+import { BODY_LIMIT, refuseCrowdedJson } from "../limits.ts";
 import { createServer } from "./server.ts";
 
 const UNNAMED_AGENT = "agent";
@@ -39,6 +39,7 @@ export async function serveMcp(app: FastifyInstance, store: Store): Promise<void
     mcp.route<{ Body: string | undefined }>({
       method: ["POST", "GET", "DELETE"],
       url: "/mcp",
+      preHandler: async ({ body = "" }) => refuseCrowdedJson(body),
       handler: ({ method, headers, body, identity }) =>
         handler.fetch(new Request("http://muster/mcp", { method, headers: headers as Record<string, string>, body }), {
           authInfo: { token: "", clientId: identity.caller.name, scopes: [identity.caller.scope], extra: { identity } },

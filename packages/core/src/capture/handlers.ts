@@ -1,6 +1,6 @@
 import { hash, randomUUID } from "node:crypto";
 import { after, HOUR, type Signal, taskKey, type Urgency } from "@muster/schema";
-import type { captureOperations } from "@muster/schema/operations/capture";
+import { type captureOperations, URGENT_SEVERITY } from "@muster/schema/operations/capture";
 import type { Output, Parsed } from "@muster/schema/operations/index";
 import { taskOfSignal, triageAtOnce } from "../fusion/at-once.ts";
 import type { Call, Handlers } from "../operations/call.ts";
@@ -10,7 +10,6 @@ import { resolve } from "./resolve.ts";
 
 type Capture = Parsed<"task_capture">;
 
-const URGENT = 3;
 const URGENCY_OF_SEVERITY: Urgency[] = ["low", "low", "medium", "high", "critical", "critical"];
 
 function signalOf(call: Call, { text, source, severity, client_key }: Capture): Signal {
@@ -29,7 +28,7 @@ function signalOf(call: Call, { text, source, severity, client_key }: Capture): 
 }
 
 async function submit(call: Call, signal: Signal, severity: number): Promise<number | undefined> {
-  if (severity >= URGENT) return triageAtOnce(call, signal);
+  if (severity >= URGENT_SEVERITY) return triageAtOnce(call, signal);
   await deliver(call, [deliveryOfSignal(signal)], { shared: true });
   return undefined;
 }
@@ -60,7 +59,8 @@ async function captureUnderKey(
   // A repeat keeps a live incident live, but need not rewrite it more than once an hour.
   const saysMore =
     severity > earlier.severity || (severity === earlier.severity && (task?.heard_at ?? "") < after(call.now, -HOUR));
-  if (severity < URGENT || !(isNewEpisode || (saysMore && !task?.closed_at))) return answer(taskId, true, occurrences);
+  if (severity < URGENT_SEVERITY || !(isNewEpisode || (saysMore && !task?.closed_at)))
+    return answer(taskId, true, occurrences);
 
   const next = isNewEpisode ? signal : { ...signal, source: earlier.source, id: earlier.id };
   await sql`

@@ -1,5 +1,6 @@
 import { type Plan, taskKey } from "@muster/schema";
 import type { SignalRow } from "@muster/schema/tables/signals";
+import { ERASED_ANSWER } from "../operations/idempotency.ts";
 import { upsertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
 import { markStale } from "../tasks/update.ts";
@@ -44,7 +45,7 @@ export async function eraseTraces(context: Context, signals: Forgotten[], affect
     where task_id = any(${affected.changed})`;
   const keys = [...tasks, ...affected.linked].map(taskKey);
   await sql`
-    update idempotency_keys set answer = '{}' where exists (
+    update idempotency_keys set answer = ${ERASED_ANSWER} where exists (
       select from regexp_matches(answer, '"(MU-\\d+)"', 'g') named where named[1] = any(${keys}))`;
 }
 

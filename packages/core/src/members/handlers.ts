@@ -9,6 +9,7 @@ import { json } from "../store/database.ts";
 import { lock } from "../store/locks.ts";
 import { onePage, pageFrom, readNumberCursor } from "../store/paging.ts";
 import { enrolMembers, memberOrNewAgent } from "./enrol.ts";
+import { grantAccessAs } from "./grants.ts";
 import { loadsOf } from "./load.ts";
 import { createSignInUrl } from "./sign-in.ts";
 import { loadTeam } from "./team.ts";
@@ -33,8 +34,9 @@ export const memberHandlers: Handlers<typeof memberOperations> = {
     if (profile.manager) requireMember(team, profile.manager);
     const members = [...(await enrolMembers(call, [profile])), ...team.members];
     const member = requireMember({ members, directory: directoryOf(members) }, profile.name);
-    const isNewPerson = !known && member.kind === "person";
-    return { ...member, sign_in_url: isNewPerson ? await createSignInUrl(call, member.name, "write") : null };
+    // An agent with a person's link could decide its own approvals.
+    const isInvited = !known && member.kind === "person" && call.caller.kind === "person";
+    return { ...member, sign_in_url: isInvited ? await createSignInUrl(call, member.name, "write") : null };
   },
 
   async member_list(call, { q = "", limit = Number.POSITIVE_INFINITY, cursor }) {
@@ -61,12 +63,14 @@ export const memberHandlers: Handlers<typeof memberOperations> = {
     if (name === call.actor) return { url: await createSignInUrl(call, name, call.caller.scope) };
     if (call.caller.scope !== "admin")
       throw new MusterError("forbidden", "Only an admin makes a link for someone else.");
+    await grantAccessAs(call, { name, kind }, "sign-in link");
     await record(call, [{ type: "member.invited", data: { name } }]);
     return { url: await createSignInUrl(call, name, "write") };
   },
 
   async token_create(call, { name, scope, member = name }) {
     const holder = await memberOrNewAgent(call, member);
+    await grantAccessAs(call, holder, "token");
     const token = await insertToken(call.sql, { name, scope, member: holder.name, created_at: call.now });
     await record(call, [{ type: "token.created", data: { id: token.id, member: holder.name, scope } }]);
     return token;
@@ -81,6 +85,8 @@ export const memberHandlers: Handlers<typeof memberOperations> = {
       update tokens set revoked_at = coalesce(revoked_at, ${call.now}) where id = ${id} and use = 'bearer'
       returning ${call.sql(TOKEN_INFO)}`;
     if (!token) throw new MusterError("not_found", `There is no token ${id}. "muster token list" shows them all.`);
+    // Whoever had the token may have made a link to come back with.
+    await call.sql`delete from tokens where member = ${token.member} and use = 'sign_in'`;
     await record(call, [{ type: "token.revoked", data: { id, member: token.member } }]);
     return token;
   },

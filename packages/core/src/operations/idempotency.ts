@@ -7,6 +7,8 @@ import type { Context } from "../store/context.ts";
 import type { Call } from "./call.ts";
 
 const KEPT = DAY;
+/** Takes the place of an answer that quoted a forgotten signal. The key stays, so a retry still has no effect. */
+export const ERASED_ANSWER = "";
 
 export interface KeyedRequest {
   key: string;
@@ -44,6 +46,9 @@ export async function onceForKey<Output>(
     returning fingerprint, answer`;
   if (first.fingerprint !== fingerprint) {
     throw new MusterError("conflict", "This idempotency key was used for a different request. Send a new key.");
+  }
+  if (first.answer === ERASED_ANSWER) {
+    throw new MusterError("conflict", "This request has already taken effect. Its answer was erased with a signal.");
   }
   if (first.answer !== null) return JSON.parse(first.answer) as Output;
 

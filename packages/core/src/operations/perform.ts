@@ -15,6 +15,7 @@ export interface Request {
   via: Interface;
   /** A write that is sent again under this key takes effect once. */
   idempotencyKey?: string;
+  draining?: Call["draining"];
 }
 
 export function requireScope(caller: Caller, scope: Scope): void {
@@ -25,18 +26,19 @@ export function requireScope(caller: Caller, scope: Scope): void {
 /** The one way in for every interface: checks scope and input, runs the handler, and answers after the commit. */
 export async function perform<Name extends OperationName>(
   store: Store,
-  { caller, via, idempotencyKey: key }: Request,
+  { caller, via, idempotencyKey: key, draining }: Request,
   name: Name,
   input: object,
 ): Promise<Output<Name>> {
   const contract: Contract = operations[name];
   requireScope(caller, contract.scope);
+  store.admission.admit(caller.name, name, input);
   const verbatim = pick(input as Record<string, unknown>, contract.verbatim ?? []);
   const parsed = contract.input.safeParse({ ...(storable(input) as object), ...verbatim });
   if (!parsed.success) throw invalidInput(parsed.error);
 
   const handler = handlers[name] as (call: Call, input: unknown) => Promise<Output<Name>>;
-  const call: Call = { store, sql: store.pool, now: store.now(), actor: caller.name, caller, via };
+  const call: Call = { store, sql: store.pool, now: store.now(), actor: caller.name, caller, via, draining };
   if (routeOf(contract).method === "GET") return handler(call, parsed.data);
   const output = await transact(call, (inTransaction) => {
     const write = (): Promise<Output<Name>> => handler(inTransaction, parsed.data);

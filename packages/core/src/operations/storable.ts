@@ -1,7 +1,7 @@
 import { MusterError } from "@muster/schema";
 import { isPlainObject } from "es-toolkit";
 
-const DEEPEST = 64;
+export const DEEPEST = 64;
 
 /** Input with the characters replaced that Postgres cannot hold. */
 export function storable(value: unknown, depth = 0): unknown {

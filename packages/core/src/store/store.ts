@@ -1,11 +1,14 @@
 import { type Instant, MusterError, toInstant } from "@muster/schema";
 import { LRUCache } from "lru-cache";
 import { createLog, type Log } from "../log.ts";
+import { Admission } from "../operations/admission.ts";
 import { Dispatcher } from "../runs/dispatcher.ts";
 import type { Settings } from "../settings.ts";
 import { Bell } from "./bell.ts";
 import { openPool, type Pool } from "./database.ts";
+import { isOutage, unreachable } from "./faults.ts";
 import { requireCurrentFormat } from "./format.ts";
+import { Watchdog } from "./watchdog.ts";
 
 /** One process's hold on a team's Postgres and Redis. */
 export interface Store {
@@ -16,6 +19,7 @@ export interface Store {
   /** Keeps its queues apart from those of another store on the same Redis. */
   queuePrefix: string;
   dispatcher: Dispatcher;
+  admission: Admission;
   runEnded: Bell;
   /** The texts of the task versions that were read last. One run has three agents read each. */
   taskTexts: LRUCache<string, string>;
@@ -29,10 +33,11 @@ export async function openStore(settings: Settings): Promise<Store> {
   if (!databaseUrl || !redisUrl) {
     throw new MusterError("invalid", 'Set MUSTER_DATABASE_URL and MUSTER_REDIS_URL, or let "muster up" start both.');
   }
-  const pool = openPool(databaseUrl);
+  const watchdog = new Watchdog(databaseUrl);
+  const pool = openPool(databaseUrl, watchdog.dial);
   const queuePrefix = await queuePrefixOf(pool).catch(async (error: unknown) => {
-    await pool.end();
-    throw error;
+    await Promise.all([pool.end(), watchdog.close()]);
+    throw isOutage(error) ? unreachable("Postgres", "MUSTER_DATABASE_URL", error) : error;
   });
   const log = createLog(settings.logLevel);
   const own = { ...settings, databaseUrl, redisUrl };
@@ -40,7 +45,7 @@ export async function openStore(settings: Settings): Promise<Store> {
   const dispatcher = new Dispatcher({ pool, redisUrl, queuePrefix, log, now });
   const close = async (): Promise<void> => {
     await dispatcher.close();
-    await pool.end({ timeout: 5 });
+    await Promise.all([pool.end({ timeout: 5 }), watchdog.close()]);
   };
   const runEnded = new Bell(pool, "run_ended");
   const committed = new Bell(pool, "committed");
@@ -49,7 +54,8 @@ export async function openStore(settings: Settings): Promise<Store> {
     ttl: 30_000,
     sizeCalculation: (text) => text.length + 100,
   });
-  return { pool, taskTexts, settings: own, log, now, queuePrefix, dispatcher, runEnded, committed, close };
+  const admission = new Admission(pool, own);
+  return { pool, admission, taskTexts, settings: own, log, now, queuePrefix, dispatcher, runEnded, committed, close };
 }
 
 async function queuePrefixOf(pool: Pool): Promise<string> {

@@ -1,6 +1,9 @@
 import { z } from "zod";
 import type { Contract } from "./contract.ts";
 
+/** From here on, a capture makes its task at once. */
+export const URGENT_SEVERITY = 3;
+
 const captured = z.object({
   task_id: z.string().nullable().describe("Null until a run has made the task"),
   duplicate: z.boolean(),

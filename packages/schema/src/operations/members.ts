@@ -20,7 +20,9 @@ export const memberOperations = {
     scope: "admin",
     status: 201,
     input: member.partial().extend({ name: memberName }).strict(),
-    output: member.extend({ sign_in_url: secret(z.string()).nullable().describe("For a new person; it works once") }),
+    output: member.extend({
+      sign_in_url: secret(z.string()).nullable().describe("For a new person whom a person added; it works once"),
+    }),
   },
   member_list: {
     summary: "List people and agents with their load",

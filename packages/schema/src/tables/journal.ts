@@ -22,6 +22,7 @@ export const events = pgTable(
     uniqueIndex("events_by_position").on(table.position).where(sql`position is not null`),
     index("events_unnumbered").on(table.id).where(sql`position is null`),
     index("events_by_task").on(table.task_id, table.id).where(sql`task_id is not null`),
+    index("events_granting_access").on(table.owner, table.id).where(sql`type = 'access.granted'`),
   ],
 );
 export type EventRow = typeof events.$inferSelect;

@@ -1,0 +1,1 @@
+CREATE INDEX "events_granting_access" ON "events" USING btree ("owner","id") WHERE type = 'access.granted';
