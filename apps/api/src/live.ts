@@ -18,8 +18,6 @@ const HEADERS = {
   "content-type": "text/event-stream; charset=utf-8",
   "cache-control": "no-store, no-transform",
   "x-accel-buffering": "no",
-  // A draining server would otherwise wait for the client to give the idle connection up.
-  connection: "close",
 };
 
 interface Follower {
@@ -33,8 +31,6 @@ interface Follower {
 /** The journal as server-sent events. */
 export function serveLiveEvents(app: FastifyInstance, store: Store): void {
   const head = new JournalHead(store);
-  const draining = new AbortController();
-  app.addHook("preClose", async () => draining.abort());
 
   app.get("/events/stream", { onRequest: requiring(store, "read"), exposeHeadRoute: false }, async (request, reply) => {
     const query = eventStreamQuery.safeParse(request.query);
@@ -49,7 +45,7 @@ export function serveLiveEvents(app: FastifyInstance, store: Store): void {
     const left = new AbortController();
     response.on("close", () => left.abort());
     if (request.socket.destroyed) left.abort();
-    const signal = AbortSignal.any([left.signal, draining.signal]);
+    const signal = AbortSignal.any([left.signal, app.draining]);
     await pour(messages(head, { request, context, after, task, signal }), response, signal).catch((err) =>
       store.log.debug({ err }, "a stream of events ended"),
     );

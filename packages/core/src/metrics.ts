@@ -1,5 +1,6 @@
 import { Gauge, Registry } from "prom-client";
 import { numberEvents } from "./journal/journal.ts";
+import { modelStatus, tokensToday } from "./model/status.ts";
 import type { Context } from "./store/context.ts";
 import { listWebhooks } from "./webhooks/view.ts";
 
@@ -34,14 +35,14 @@ const metrics: Metric[] = [
     read: ({ sql, now }) => sql<Sample[]>`
       select greatest(0, extract(epoch from ${now}::timestamptz - least(
         (select min(received_at) from deliveries),
-        (select min(created_at) from runs where status in ('queued', 'running', 'failed')))))::float8 as value`,
+        (select min(created_at) from runs where mode <> 'research' and status in ('queued', 'running', 'failed')))))::float8 as value`,
   },
   {
     name: "muster_unfinished_runs",
     help: "Runs that are queued, running or failed",
     read: ({ sql }) => sql<Sample[]>`
       select status, count(id) as value from unnest(array['queued', 'running', 'failed']) as status
-      left join (select id, status from runs where status <> 'completed') runs using (status) group by 1 order by 1`,
+      left join (select id, status from runs where status <> 'completed' and mode <> 'research') runs using (status) group by 1 order by 1`,
   },
   {
     name: "muster_stage_seconds",
@@ -80,6 +81,25 @@ const metrics: Metric[] = [
     name: "muster_webhook_failures",
     help: "A webhook's failed attempts in a row",
     read: ({ sql }) => sql<Sample[]>`select name as webhook, failures as value from webhooks order by 1`,
+  },
+  {
+    name: "muster_model_breaker_open",
+    help: "Whether the rules answer in a model's place because its calls keep failing",
+    read: async ({ store }) =>
+      (await modelStatus(store)).models.map(({ name, breaker }) => ({
+        model: name,
+        value: Number(breaker === "open"),
+      })),
+  },
+  {
+    name: "muster_model_tokens_today",
+    help: "Tokens spent since midnight, UTC",
+    read: async ({ store }) => [{ value: await tokensToday(store) }],
+  },
+  {
+    name: "muster_waiting_reviews",
+    help: "Completed runs that a model has yet to review",
+    read: ({ sql }) => sql<Sample[]>`select count(*) as value from reviews`,
   },
 ];
 

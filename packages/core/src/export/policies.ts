@@ -2,7 +2,15 @@ import { approvals } from "@muster/schema/tables/approvals";
 import { goals, taskGoals } from "@muster/schema/tables/goals";
 import { idempotencyKeys } from "@muster/schema/tables/idempotency";
 import { events } from "@muster/schema/tables/journal";
-import { decisions, modelBreakers, modelCalls, modelReplies, modelSlots } from "@muster/schema/tables/models";
+import {
+  decisions,
+  modelBreakers,
+  modelCalls,
+  modelReplies,
+  modelSlots,
+  opinions,
+  reviews,
+} from "@muster/schema/tables/models";
 import { deliveries, rejects, runs, stages, stale, tallies } from "@muster/schema/tables/runs";
 import { signalTerms, taskTerms } from "@muster/schema/tables/search";
 import { candidates, captures, extractions, mutes, signalKeys, signals } from "@muster/schema/tables/signals";
@@ -78,6 +86,8 @@ export const policies: Policy[] = [
 
   policy(decisions, { incidental: true }),
   policy(modelCalls, { incidental: true }),
+  policy(opinions, {}),
+  policy(reviews, { transient: ["lease_until"], incidental: true }),
   policy(modelReplies, "transient"),
   policy(modelBreakers, "transient"),
   policy(modelSlots, "transient"),
