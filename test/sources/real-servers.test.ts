@@ -17,10 +17,11 @@ test("mail in Dovecot becomes its owner's tasks, once each, and stays unread", a
 
   const muster = await startMuster();
   const titles = async () => (await muster.tasks()).map(({ title }) => title).sort();
-  const settings = { host: "127.0.0.1", port: String(port), user: "mina", mailbox: "Work" };
+  const settings = { host: "127.0.0.1", port: String(port), user: "mina@example.com", mailbox: "Work" };
   await addPoller(muster, "imap", settings);
   expect(await sourceOf(muster, "imap")).toMatchObject({ status: "ok", last_error: null });
   expect(await titles()).toEqual(["Renew the wildcard certificate"]);
+  expect(await muster.tasks()).toMatchObject([{ assignee: "mina" }]);
   expect(await muster.tasks(await muster.join("ravi", "person", "admin"))).toEqual([]);
 
   await pollAfter(muster);

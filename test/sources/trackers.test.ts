@@ -94,7 +94,7 @@ test("of several workers only one polls, and the lease of one that died runs out
 });
 
 test("what is mine on GitHub is followed until it closes or goes away", async () => {
-  const assignee = { login: "mina" };
+  const assignee = { login: "mina-k" };
   const mine = range(1, 5).map((number) => githubIssue(number, { assignee }));
   const items = byNumber([...mine, githubIssue(8), githubPull(9, { requested_reviewers: [assignee] })]);
   const [muster, github] = await Promise.all([startMuster(), startGithub(items)]);
@@ -110,7 +110,7 @@ test("what is mine on GitHub is followed until it closes or goes away", async ()
   await pollAfter(muster);
   expect(await countMine()).toBe(1);
   items.set(3, githubIssue(3, { state: "closed", updated_at: "2027-01-04T09:20:00Z" }));
-  await pollAfter(muster);
+  await addPoller(muster, "github-mine", { url: github.url }, { replace: true });
   expect(await statuses(muster)).toMatchObject({
     "Coupon 1 is ignored": "done",
     "Coupon 2 is ignored": "dismissed",

@@ -31,6 +31,7 @@ export async function startGithub(items: Map<number, GithubItem>, comments: { up
     return headers["if-none-match"] === etag ? { status: 304 } : { body, headers: { etag, ...(link && { link }) } };
   };
   const read = (url: URL): { body?: unknown; link?: string } => {
+    if (url.pathname === "/user") return { body: { login: "mina-k" } };
     const number = /\/(\d+)$/.exec(url.pathname)?.[1];
     if (number) return { body: items.get(Number(number)) };
     const page = pageAt(

@@ -48,8 +48,9 @@ function send(api: Client, batch: Part[], options: Options): Promise<Run> {
 
 export async function awaitRun(api: Client, id: string): Promise<Run> {
   for (let hasWarned = false; ; ) {
-    const run = await api("run_show", { id, wait: PATIENCE_SECONDS });
-    if (hasEnded(run.status)) return run;
+    const run = await api("run_show", { id, wait: PATIENCE_SECONDS, reviews: true });
+    if (hasEnded(run.status) && !run.reviewing) return run;
+    if (run.reviewing) showProgress("The queue is ready. Waiting for the model's review…");
     if (run.status !== "queued" || hasWarned) continue;
     showProgress();
     console.error(`${id} is stored, and waits for a worker. It will go on if you stop this command.`);
@@ -108,6 +109,7 @@ function sumRuns(runs: Run[]): Run {
       ...stage,
       attempts: maxBy(all, ({ attempts }) => attempts)?.attempts ?? 0,
       ms: sumBy(all, ({ ms }) => ms),
+      tokens: sumBy(all, ({ tokens }) => tokens),
       counts: sumCounts(all.map(({ counts }) => counts)),
       warnings: uniq(all.flatMap(({ warnings }) => warnings)),
     };
@@ -118,6 +120,7 @@ function sumRuns(runs: Run[]): Run {
     created_at: runs[0]?.created_at ?? lead.created_at,
     stages,
     counts: sumCounts(runs.map(({ counts }) => counts)),
+    tokens: sumBy(runs, ({ tokens }) => tokens),
     rejects,
   };
 }

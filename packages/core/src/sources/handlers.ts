@@ -5,7 +5,7 @@ import type { Parsed } from "@muster/schema/operations/index";
 import type { Source, sourceOperations } from "@muster/schema/operations/sources";
 import { isWebhook, sourceTypes } from "@muster/schema/source-types";
 import type { SourceRow } from "@muster/schema/tables/sources";
-import { pick } from "es-toolkit";
+import { isEqual, pick } from "es-toolkit";
 import { record } from "../journal/journal.ts";
 import { publicUrlOf } from "../members/sign-in.ts";
 import { loadTeam } from "../members/team.ts";
@@ -38,14 +38,19 @@ export const sourceHandlers: Handlers<typeof sourceOperations> = {
     const { type, name = type, shared } = input;
     const { every, setup } = sourceTypes[type];
     const secret = secretFor(input);
+    const member = requireMember(await loadTeam(call), input.member ?? call.actor).name;
+    const terms = { type, member, shared, settings: readSourceSettings(type, input.settings) };
+    const [old] = input.replace ? await sql<SourceRow[]>`delete from sources where name = ${name} returning *` : [];
+    // With only a new credential it goes on from where it was, and so learns what closed while the old one failed.
+    const kept = old && isEqual(pick(old, ["type", "member", "shared", "settings"]), terms) ? old : undefined;
     const row = {
-      ...{ name, type, shared, settings: json(sql, readSourceSettings(type, input.settings)) },
-      member: requireMember(await loadTeam(call), input.member ?? call.actor).name,
+      ...{ name, ...terms, settings: json(sql, terms.settings) },
+      cursor: kept?.cursor ? json(sql, kept.cursor) : null,
+      imported: kept?.imported ?? false,
       sealed_secret: secret ? seal(store, secret) : null,
       every_seconds: every ? (input.every_seconds ?? every) : null,
       next_poll_at: every ? now : null,
     };
-    if (input.replace) await sql`delete from sources where name = ${name}`;
     const [source] = await sql<SourceRow[]>`insert into sources ${sql(row)} on conflict (name) do nothing returning *`;
     if (!source) {
       throw new MusterError("conflict", `A source is already called ${name}. Give another name, or replace it.`);

@@ -8,6 +8,7 @@ export const OVERLAP = 5 * MINUTE;
 
 /** What a poller is given. It never sees the store. */
 export interface Poll<Settings, Cursor> {
+  name: string;
   settings: Settings;
   secret: string;
   /** That of the last page that was stored. */
@@ -25,6 +26,8 @@ export interface Page<Cursor> {
   cursor: Cursor;
   /** Old material, which like all of a first poll gives way to other work and notifies nobody. */
   imported?: boolean;
+  /** What the service calls the member whose work this is. */
+  alias?: string;
 }
 
 export function jsonParts(name: string, records: unknown[], hints: Record<string, string> = {}): Part[] {
@@ -38,7 +41,7 @@ export function signalPart(signal: Signal): Part {
 }
 
 /** What a cursor keeps of a thing, in order to close it once it can no longer be fetched. */
-export type Remains = Pick<Signal, "source" | "id" | "kind" | "title" | "url" | "private">;
+export type Remains = Pick<Signal, "source" | "id" | "kind" | "title" | "url" | "private" | "personal">;
 
 export function gonePart(remains: Remains, at: Instant): Part {
   return signalPart({ ...remains, body: "It is no longer at its source.", at, state: "dismissed" });

@@ -4,11 +4,12 @@ import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import { type PollerType, sourceTypes } from "@muster/schema/source-types";
 import type { SourceRow } from "@muster/schema/tables/sources";
 import { chunk } from "es-toolkit";
+import { enrolMembers } from "../members/enrol.ts";
 import { loadTeam } from "../members/team.ts";
 import { deliver } from "../runs/deliveries.ts";
 import { startRun } from "../runs/start.ts";
 import { unseal } from "../secrets.ts";
-import { systemContext, transact } from "../store/context.ts";
+import { type Context, systemContext, transact } from "../store/context.ts";
 import { json } from "../store/database.ts";
 import type { Store } from "../store/store.ts";
 import { RateLimited } from "./http.ts";
@@ -63,7 +64,11 @@ async function poll(store: Store, source: Leased, signal: AbortSignal): Promise<
     if (source.sealed_secret) secret = unseal(store, source.sealed_secret);
     else if (sourceTypes[source.type].asks) throw new MusterError("unauthorized", NO_CREDENTIAL);
     const { zone } = (await loadTeam({ sql: store.pool })).settings;
-    const own = { settings: source.settings as never, cursor: (source.cursor ?? undefined) as never };
+    const own = {
+      name: source.name,
+      settings: source.settings as never,
+      cursor: (source.cursor ?? undefined) as never,
+    };
     for await (const page of pollers[source.type]({ ...own, secret, now: store.now(), zone, signal })) {
       if (!(await storeIfLeased(store, source, page)) || signal.aborted) return {};
       if (page.parts.length) failures = 0;
@@ -92,17 +97,23 @@ function setBack(store: Store, { failures, every_seconds }: Leased, error: unkno
 async function storeIfLeased(
   store: Store,
   source: Leased,
-  { parts, cursor, imported }: Page<unknown>,
+  { parts, cursor, imported, alias }: Page<unknown>,
 ): Promise<boolean> {
   const { shared, lease } = source;
   const isStored = await transact({ ...systemContext(store, "sweep"), actor: source.member }, async (context) => {
     const { sql } = context;
     const { count } = await sql`update sources set cursor = ${json(sql, cursor)} where lease = ${lease}`;
     if (!count) return false;
+    if (alias && !shared && !source.imported) await adoptAlias(context, source.member, alias);
     if (source.imported && !imported) await deliver(context, parts, { shared });
     else for (const some of chunk(parts, SIGNALS_IN_A_RUN)) await startRun(context, { parts: some, shared });
     return true;
   });
   if (parts.length) store.dispatcher.nudge();
   return isStored;
+}
+
+/** Otherwise their own work would be assigned to a stranger, and be missing from their plan. */
+async function adoptAlias(context: Context, name: string, alias: string): Promise<void> {
+  if (!(await loadTeam(context)).directory(alias)) await enrolMembers(context, [{ name, aliases: [alias] }]);
 }

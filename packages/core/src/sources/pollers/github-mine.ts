@@ -29,6 +29,8 @@ const LISTS = [
 /** An item that leaves the lists may have closed, or only passed to someone else, so it is followed to its end. */
 export async function* pollGithubMine(poll: Mine): AsyncGenerator<Page<Cursor>> {
   const service = githubService(poll);
+  if (!poll.cursor)
+    yield { parts: [], cursor: {}, alias: jsonOf<{ login: string }>(await ask(service, "/user")).login };
   const listed = new Map<string, string>();
   for await (const item of listMine(service)) listed.set(item.pull_request?.url ?? item.url, item.updated_at);
   let cursor = poll.cursor ?? {};
@@ -61,7 +63,7 @@ async function readChange(poll: Mine, address: string, known?: Followed): Promis
   if (answer.status !== 200) return { parts: gone, cursor: null };
 
   const item = jsonOf<Item>(answer);
-  const parts = jsonParts("github", [item]);
+  const parts = jsonParts(poll.name, [item]);
   const signal = parts[0] && (await readDelivery(parts[0], poll)).signals[0]?.signal;
   if (!signal) return { parts, cursor: null };
   // A transferred issue answers from its new place, and is listed under that.

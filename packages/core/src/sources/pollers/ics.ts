@@ -11,14 +11,12 @@ import { gonePart, type Page, type Part, type Poll, type Remains, signalPart } f
 type Cursor = Record<string, Remains | null>;
 type Ics = Poll<object, Cursor>;
 
-const NAME = "calendar.ics";
-
 /**
  * A calendar comes whole each time, with stamps that change when nothing has and stay when something has. So it is
  * compared with the last one here, and an event that differs takes the time of this poll.
  */
 export async function* pollIcs(poll: Ics): AsyncGenerator<Page<Cursor>> {
-  const { cursor: before = {}, now } = poll;
+  const { name, cursor: before = {}, now } = poll;
   const cursor: Cursor = {};
   const parts: Part[] = [];
   const note = (content: unknown, remains: Remains | null, part: Part): void => {
@@ -28,26 +26,21 @@ export async function* pollIcs(poll: Ics): AsyncGenerator<Page<Cursor>> {
   };
   for await (const { signals, rejects } of readCalendar(poll)) {
     for (const { signal } of signals) {
-      const remains = pick(signal, ["source", "id", "kind", "title", "private"]);
+      const remains = pick(signal, ["source", "id", "kind", "title", "private", "personal"]);
       note({ ...signal, at: null }, remains, signalPart({ ...signal, at: now }));
     }
     for (const { raw, cause } of rejects) {
       const lasting = Buffer.from(raw)
         .toString()
         .replace(/^DTSTAMP.*/m, "");
-      note(lasting, null, { name: NAME, bytes: raw, hints: { refused: cause }, records: 1 });
+      note(lasting, null, { name, bytes: raw, hints: { refused: cause }, records: 1 });
     }
   }
-  const ids = new Set(Object.values(cursor).map(identityOf));
+  const ids = new Set(Object.values(cursor).map((remains) => remains?.id));
   const gone = Object.values(before).flatMap((remains) =>
-    remains && !ids.has(identityOf(remains)) ? gonePart(remains, now) : [],
+    remains && !ids.has(remains.id) ? gonePart(remains, now) : [],
   );
   yield { parts: [...gone, ...parts], cursor };
-}
-
-/** An event that turns private becomes another signal, and the shared one must go. */
-function identityOf(remains: Remains | null): string {
-  return `${Boolean(remains?.private)} ${remains?.id}`;
 }
 
 async function* readCalendar(poll: Ics): AsyncGenerator<Reading> {
@@ -59,5 +52,5 @@ async function* readCalendar(poll: Ics): AsyncGenerator<Reading> {
   if (!/END:VCALENDAR\s*$/i.test(bytes.subarray(-1000).toString())) {
     throw new MusterError("unavailable", "The address gives no whole calendar. Check that it is still published.");
   }
-  for await (const part of splitBytes(NAME, bytes)) yield await readDelivery(part, poll);
+  for await (const part of splitBytes(poll.name, bytes)) yield await readDelivery(part, poll);
 }

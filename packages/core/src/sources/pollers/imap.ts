@@ -34,7 +34,7 @@ export async function* pollImap(poll: Imap): AsyncGenerator<Page<Cursor>> {
   signal.addEventListener("abort", close);
   try {
     await client.connect();
-    yield* readMailbox(client, poll);
+    for await (const page of readMailbox(client, poll)) yield { ...page, alias: user.includes("@") ? user : undefined };
     await client.logout();
   } catch (error) {
     const { responseText = messageOf(error) } = error as { responseText?: string };

@@ -25,8 +25,9 @@ export async function* pollJira(poll: Poll<Settings, FeedCursor>): AsyncGenerato
   const authorization = settings.email ? basicAuthorization(settings.email, secret) : `Bearer ${secret}`;
   const service = { url: settings.url, credentials: { authorization }, signal };
   // A search with a bad token runs as nobody, and would find nothing without complaint.
-  await ask(service, "/rest/api/2/myself");
-  yield* readFeed({ ...poll, name: "jira" }, (at) => search(service, settings, at));
+  const { displayName } = jsonOf<{ displayName?: string }>(await ask(service, "/rest/api/2/myself"));
+  const alias = settings.projects ? undefined : displayName;
+  for await (const page of readFeed(poll, (at) => search(service, settings, at))) yield { ...page, alias };
 }
 
 /** No condition may be one that an issue leaves by closing. A time in milliseconds needs no zone. */

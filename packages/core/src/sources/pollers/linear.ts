@@ -27,7 +27,7 @@ const QUERY = `query Issues($filter: IssueFilter, $after: String) {
 export function pollLinear(poll: Poll<{ url: string; teams?: string }, FeedCursor>): AsyncIterable<Page<FeedCursor>> {
   const { settings, secret, signal } = poll;
   const service = { url: settings.url, credentials: { authorization: secret }, signal, waitFor };
-  return readFeed({ ...poll, name: "linear" }, async (at) => {
+  return readFeed(poll, async (at) => {
     const variables = { filter: filterOf(namesIn(settings.teams?.toUpperCase()), at), after: at.next };
     const answer = await ask(service, "/graphql", { body: { query: QUERY, variables }, expect: [400] });
     const { data, errors } = jsonOf<Found>(answer);
