@@ -2,6 +2,9 @@ import { once } from "node:events";
 import { readSettings } from "@muster/core/settings";
 import { openStore, type Store } from "@muster/core/store/store";
 
+/** Less than the 30 seconds after which supervisors commonly kill. */
+const DRAIN_TIME = 25_000;
+
 export interface Service {
   stop(): Promise<void>;
 }
@@ -19,6 +22,10 @@ export async function serve(start: (store: Store) => Service | Promise<Service>)
     const service = await start(store);
     await stopping;
     store.log.info("stopping");
+    setTimeout(() => {
+      store.log.warn("could not drain in time; other processes will redo what was under way");
+      process.exit(1);
+    }, DRAIN_TIME).unref();
     await service.stop();
   } finally {
     await store.close();

@@ -1,5 +1,5 @@
 import { connectPostgres, connectRedis } from "@muster/core/store/addresses";
-import { MusterError, messageOf } from "@muster/schema/errors";
+import { unreachable } from "@muster/core/store/faults";
 import type { Redis } from "ioredis";
 
 const connectSeconds = 5;
@@ -8,7 +8,7 @@ export async function askPostgres(url: string): Promise<{ version: string; fsync
   const sql = connectPostgres(url, { connect_timeout: connectSeconds });
   const [server] = await sql<[{ version: string; fsync: string }]>`
     select current_setting('server_version') as version, current_setting('fsync') as fsync`
-    .catch(unreachable("Postgres", "MUSTER_DATABASE_URL"))
+    .catch((error) => Promise.reject(unreachable("Postgres", "MUSTER_DATABASE_URL", error)))
     .finally(() => sql.end({ timeout: 0 }));
   return server;
 }
@@ -20,20 +20,11 @@ export function askRedis<Answer>(url: string, ask: (redis: Redis) => Promise<Ans
   // The cause of a failed connection comes as an event; the command only hears that it closed.
   const failure = new Promise<never>((_, reject) => redis.on("error", reject));
   return Promise.race([failure, ask(redis)])
-    .catch(unreachable("Redis", "MUSTER_REDIS_URL"))
+    .catch((error) => Promise.reject(unreachable("Redis", "MUSTER_REDIS_URL", error)))
     .finally(() => redis.disconnect());
 }
 
 /** An idle BullMQ consumer blocks on its queue, which Redis shows in its list of clients. */
 export async function consumerIsWaiting(redisUrl: string): Promise<boolean> {
   return String(await askRedis(redisUrl, (redis) => redis.client("LIST"))).includes("cmd=bzpopmin");
-}
-
-function unreachable(server: string, variable: string): (error: unknown) => never {
-  return (error) => {
-    throw new MusterError(
-      "unavailable",
-      `Cannot connect to ${server} (${messageOf(error)}). Check ${variable}, and that the server runs.`,
-    );
-  };
 }

@@ -13,6 +13,8 @@ export interface Caller {
 export interface Call extends Context {
   actor: string;
   caller: Caller;
+  /** Aborts when the server is to stop. A handler that only waits then answers with what it has. */
+  draining?: AbortSignal;
 }
 
 export function requirePerson({ caller }: Call, toDoWhat: string): void {

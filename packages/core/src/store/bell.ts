@@ -26,11 +26,11 @@ export class Bell {
    */
   readonly ringSoon = throttle(() => void this.ring(this.#pool).catch(() => {}), PAUSE_BETWEEN_RINGS);
 
-  /** Looks after every ring, and at least every second, until `look` says yes or the time is up. */
-  async until(look: () => Promise<boolean>, milliseconds: number): Promise<void> {
+  /** Looks after every ring, and at least every second, until `look` says yes, the time is up or the signal aborts. */
+  async until(look: () => Promise<boolean>, milliseconds: number, signal?: AbortSignal): Promise<void> {
     const deadline = Date.now() + milliseconds;
     await this.#listen();
-    for (let found = false; !found && Date.now() < deadline; ) {
+    for (let found = false; !found && Date.now() < deadline && !signal?.aborted; ) {
       const { promise: rung, resolve: wake } = Promise.withResolvers<void>();
       const timer = setTimeout(wake, Math.min(1000, deadline - Date.now()));
       this.#waiters.add(wake);

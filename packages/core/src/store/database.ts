@@ -1,5 +1,6 @@
 import type postgres from "postgres";
 import { connectPostgres } from "./addresses.ts";
+import type { Dial } from "./watchdog.ts";
 
 export type Pool = postgres.Sql;
 export type Transaction = postgres.TransactionSql;
@@ -13,8 +14,9 @@ function toStorableJson(value: unknown): string {
   return json.replace(/\\(?:\\|u0000|ud[89a-f]..)/g, (escaped) => (escaped === "\\\\" ? escaped : "\ufffd"));
 }
 
-export function openPool(url: string): Pool {
+export function openPool(url: string, socket?: Dial): Pool {
   return connectPostgres(url, {
+    socket: socket as never,
     max: 12,
     connect_timeout: 3,
     queue_timeout: 20,

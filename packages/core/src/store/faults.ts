@@ -1,3 +1,5 @@
+import { MusterError, messageOf } from "@muster/schema/errors";
+
 function codeOf(error: unknown): string {
   return String((error as { code?: unknown } | null)?.code);
 }
@@ -20,4 +22,11 @@ export function isCollision(error: unknown): boolean {
 /** A value does not fit its column, or a row breaks a constraint. */
 export function isBadData(error: unknown): boolean {
   return /^2[23]/.test(codeOf(error));
+}
+
+export function unreachable(server: string, variable: string, cause: unknown): MusterError {
+  return new MusterError(
+    "unavailable",
+    `Cannot connect to ${server} (${messageOf(cause)}). Check ${variable}, and that the server runs.`,
+  );
 }
