@@ -79,7 +79,7 @@ export async function startMuster({ worker = true, env: extraEnv = {} as Record<
     settled: () =>
       eventually(async () => {
         const waiting = await store.pool`
-          select from deliveries union all select from stale
+          select from deliveries union all select from stale union all select from reviews
           union all select from runs where status in ('queued', 'running')`;
         expect(waiting).toHaveLength(0);
       }),

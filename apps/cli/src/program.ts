@@ -8,6 +8,7 @@ import { addExportCommands } from "./commands/export.ts";
 import { addGoalCommands } from "./commands/goals.ts";
 import { addLinkCommands } from "./commands/links.ts";
 import { addMemberCommands } from "./commands/members.ts";
+import { addModelCommands } from "./commands/models.ts";
 import { addPlanCommands } from "./commands/plans.ts";
 import { addQueueCommands } from "./commands/queue.ts";
 import { addRunCommands } from "./commands/runs.ts";
@@ -29,6 +30,7 @@ const groups: Record<string, (program: Command) => void> = {
   "Agents:": addAgentCommands,
   "Approvals:": addApprovalCommands,
   "Sources:": addSourceCommands,
+  "Models:": addModelCommands,
   "Team:": addMemberCommands,
   "Journal and backups:": (program) => {
     for (const add of [addEventCommands, addWebhookCommands, addExportCommands]) add(program);

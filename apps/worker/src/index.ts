@@ -1,4 +1,4 @@
-import { reconnectDelay } from "@muster/core/runs/dispatcher";
+import { RECONNECTING } from "@muster/core/runs/dispatcher";
 import { pollUntil } from "@muster/core/sources/polling";
 import { connectRedis } from "@muster/core/store/addresses";
 import type { Store } from "@muster/core/store/store";
@@ -7,6 +7,7 @@ import { sendWebhooksUntil } from "@muster/core/webhooks/sender";
 import { type AgentName, agentNames } from "@muster/schema";
 import type { Stage } from "./attempt.ts";
 import { consume } from "./consumer.ts";
+import { reviewUntil } from "./reviews.ts";
 import { auditStage } from "./stages/audit.ts";
 import { extractStage } from "./stages/extract.ts";
 import { fuseStage } from "./stages/fuse.ts";
@@ -26,13 +27,14 @@ const stages: Record<AgentName, Stage> = {
 
 /** Starts a consumer for each agent, and the sweeps. `stop` lets the jobs under way finish. */
 export function startWorker(store: Store): { stop(): Promise<void> } {
-  const redis = connectRedis(store.settings.redisUrl, { maxRetriesPerRequest: null, retryStrategy: reconnectDelay });
+  const redis = connectRedis(store.settings.redisUrl, { maxRetriesPerRequest: null, ...RECONNECTING });
   redis.on("error", (err) => store.log.debug({ err }, "Redis is not answering"));
   const workshop = { store, similar: new SimilarTasks(store) };
   const consumers = agentNames.map((agent) => consume(agent, stages[agent], workshop, redis));
   const stopping = new AbortController();
   const background = [
     sweepUntil(store, stopping.signal),
+    reviewUntil(workshop, stopping.signal),
     pollUntil(store, stopping.signal),
     sendWebhooksUntil(store, stopping.signal),
     workshop.similar.catchUp().catch((err) => store.log.warn({ err }, "could not index tasks ahead of the first run")),

@@ -3,6 +3,7 @@ import {
   type Candidate,
   type FactorScore,
   type Instant,
+  type MadeBy,
   type Overrides,
   type Similar,
   type Status,
@@ -38,6 +39,7 @@ export interface TaskDetails {
   description: string;
   audit: Audit | null;
   factors: FactorScore[];
+  scored_by: MadeBy;
   similar: (Similar & { title: string })[];
   links: (TaskLink & { title: string; status: Status })[];
   comments: Task["comments"];
@@ -73,7 +75,7 @@ export function summarize(task: TaskRecord): TaskSummary {
 export function present(task: TaskRecord, details: TaskDetails): Task {
   return {
     ...summarize(task),
-    ...pick(details, ["description", "audit", "factors", "comments"]),
+    ...pick(details, ["description", "audit", "factors", "scored_by", "comments"]),
     // Only a store has goals.
     goal_chain: [],
     goal_source: "none",
@@ -83,6 +85,7 @@ export function present(task: TaskRecord, details: TaskDetails): Task {
       author: candidate.author ?? null,
       at: candidate.at,
       joined: candidate.joined ?? null,
+      made_by: candidate.made_by ?? "rules",
     })),
     similar: details.similar.map((similar) => ({ ...similar, id: taskKey(similar.id) })),
     links: details.links.map(({ task: from, other, ...link }) =>

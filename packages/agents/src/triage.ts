@@ -84,7 +84,7 @@ export function triage(reading: Pick<Reading, "signals" | "members">, options: T
 }
 
 type Described = MemoryTask & Dossier & { description: string };
-type Judged = Described & TaskRecord & Pick<Score, "factors"> & { audit: Audit };
+type Judged = Described & TaskRecord & Pick<Score, "factors" | "scored_by"> & { audit: Audit };
 
 function withText(task: MemoryTask, signals: Signal[]): Described {
   const bodyOf = (signal: number): string => signals[signal]?.body ?? "";

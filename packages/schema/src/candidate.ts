@@ -38,6 +38,18 @@ export interface Finding {
   dropped?: string;
   /** Dropped for its age alone. */
   too_old?: boolean;
+  /** A model found it, or named its owner or deadline. */
+  made_by?: "model";
+}
+
+/** Work that a model found in a signal, as far as the signal's words bear it out. */
+export interface Mention {
+  quote: string;
+  role: "request" | "report";
+  title: string;
+  assignee: string | null;
+  /** In the signal's words. */
+  deadline: string | null;
 }
 
 /**

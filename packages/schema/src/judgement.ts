@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type MadeBy, madeBy } from "./model.ts";
 import { factorNames } from "./team.ts";
 import type { Instant } from "./time.ts";
 
@@ -8,6 +9,7 @@ export const audit = z.object({
   missing: z.array(z.string()),
   questions: z.array(z.string()),
   dimensions: z.record(z.string(), z.number()),
+  made_by: madeBy,
 });
 export type Audit = z.infer<typeof audit>;
 
@@ -23,6 +25,7 @@ export interface Score {
   score: number;
   reasons: string[];
   factors: FactorScore[];
+  scored_by: MadeBy;
   /** When the clock will next change the score. */
   changes_at: Instant | null;
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { madeBy } from "./model.ts";
 
 export const slot = z.object({
   type: z.enum(["task", "meeting", "break", "buffer"]),
@@ -25,5 +26,6 @@ export const plan = z.object({
   pushed: z.array(taskNote).describe("What the latest change moved later or out, and why"),
   more: z.int().describe("Ready tasks beyond those that were considered"),
   recommendations: z.array(z.string()),
+  made_by: madeBy.describe("What chose the order of the day"),
 });
 export type Plan = z.infer<typeof plan>;

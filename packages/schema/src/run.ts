@@ -40,11 +40,14 @@ export const run = z.object({
       status: z.enum(runStatuses),
       attempts: z.int(),
       ms: z.int(),
+      tokens: z.int(),
       counts: counts.partial(),
       warnings: z.array(z.string()),
     }),
   ),
   counts,
+  reviewing: z.boolean().describe("The rules are done, and a model has yet to finish its review"),
+  tokens: z.int(),
   rejects: z.array(reject.extend({ id: z.int() })).describe("The first hundred"),
 });
 export type Run = z.infer<typeof run>;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { linkKinds } from "./derived.ts";
 import { taskGoal } from "./goal.ts";
 import { audit, factorScore } from "./judgement.ts";
+import { madeBy } from "./model.ts";
 import { signalKinds, statuses, taskKinds, taskTypes, urgencies } from "./vocabulary.ts";
 
 const taskSignal = z.object({
@@ -53,12 +54,14 @@ export const task = taskSummary.extend({
   description: z.string(),
   audit: audit.nullable().describe("Null until its first run has audited it"),
   factors: z.array(factorScore),
+  scored_by: madeBy,
   signals: z.array(
     taskSignal.extend({
       quote: z.string(),
       author: z.string().nullable(),
       at: z.string(),
       joined: z.string().nullable().describe("Why it is part of this task"),
+      made_by: madeBy.describe("What found the work in it"),
     }),
   ),
   similar: z.array(

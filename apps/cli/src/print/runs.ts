@@ -29,12 +29,15 @@ export function renderCounts({ counts }: Pick<Run, "counts">): string {
 export function renderRun(run: Run): string {
   const failure = `${run.failed_agent ?? "The run"} failed: ${run.error}\nResume it with: muster runs retry ${run.id}`;
   return [
-    paragraph(`${run.id} ${run.status}: ${renderCounts(run)}`, 0),
+    paragraph(
+      `${run.id} ${run.status}: ${renderCounts(run)}${run.tokens ? `, ${counted(run.tokens, "token")}` : ""}`,
+      0,
+    ),
     paint(
       "dim",
       run.stages.map(({ agent, status, ms }) => `${agent} ${status === "completed" ? `${ms} ms` : status}`).join(" → "),
     ),
-    renderWarnings(run.stages.flatMap(({ warnings }) => warnings)),
+    renderWarnings([...new Set(run.stages.flatMap(({ warnings }) => warnings))]),
     renderRejects(run.rejects),
     run.status === "failed" ? paint("red", paragraph(failure, 0)) : "",
   ]

@@ -1,4 +1,5 @@
 import { planPeople } from "@muster/core/plans/plans";
+import { requestReview } from "@muster/core/reviews/pending";
 import { broughtEvents, completeRun, staleTasks } from "@muster/core/runs/progress";
 import type { Stage } from "../attempt.ts";
 
@@ -7,6 +8,7 @@ export const planStage: Stage = async (attempt, { store }) => {
   await attempt.finish(async (context) => {
     const concernsAll = mode === "full" || (await broughtEvents(context, id));
     const planned = await planPeople(context, concernsAll ? "everyone" : await staleTasks(context, id));
+    await requestReview(context, id);
     await completeRun(context, id);
     return { counts: { planned } };
   });

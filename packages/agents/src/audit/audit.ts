@@ -24,10 +24,11 @@ export function auditTask(task: Dossier): Audit {
     missing: gaps.map((gap) => gap.lack),
     questions: score < ACTIONABLE_FROM ? questionsFor(report, gaps) : [],
     dimensions: Object.fromEntries(marks.map((mark) => [mark.dimension.name, mark.score])),
+    made_by: "rules",
   };
 }
 
-function verdictOf(task: Dossier, score: number): Audit["verdict"] {
+export function verdictOf(task: Dossier, score: number): Audit["verdict"] {
   if (task.blocked_by.length > 0 || task.waiting_on !== null) return "blocked";
   return score >= ACTIONABLE_FROM ? "actionable" : "needs_info";
 }

@@ -49,6 +49,7 @@ function planOf(date: LocalDate, schedule: Schedule, request: PlanRequest): Plan
     pushed: previous ? pushedSince(previous, slots, day, schedule) : [],
     more: schedule.more,
     recommendations: adviceOn({ ...schedule, request, day, risks }),
+    made_by: previous?.made_by ?? "rules",
   };
 }
 

@@ -38,8 +38,8 @@ export function scheduleOf(request: PlanRequest): Schedule {
     .map((day) => (day.date === date ? withBlocks(day, keptBlocks(previous, day, workload.jobs, now)) : day));
   const [incidents, others] = partition(workload.jobs, ({ live }) => live);
   const days = bookWork(bookIncidents(fixed, incidents, now), others, previous).map((day, index) =>
-    // Until its day begins a plan simply follows rank.
-    day.date === date && day.hours.start <= now && previous.length > 0
+    // Until its day begins a plan simply follows rank, unless a model has arranged it.
+    day.date === date && (day.hours.start <= now || request.previous?.made_by === "model") && previous.length > 0
       ? steadied(day, fixed[index]?.blocks ?? [], workload.jobs, previous)
       : day,
   );

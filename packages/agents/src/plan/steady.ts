@@ -13,15 +13,18 @@ interface Share {
   by: number;
 }
 
+/** The jobs whose place in the day is a matter of choice. */
+export function looseJobs(jobs: Job[]): Job[] {
+  const chained = new Set(jobs.flatMap((job) => (job.prerequisites.length > 0 ? [job, ...job.prerequisites] : [])));
+  return jobs.filter((job) => !job.live && !job.critical && !chained.has(job));
+}
+
 /**
  * Rearranges a freshly planned day so that as many blocks as possible stay where `previous` had them. Each task keeps
  * its share of the day and any deadline that it meets; critical work and chains of prerequisites keep their places.
  */
 export function steadied(fresh: Day, fixed: Block[], jobs: Job[], previous: Block[]): Day {
-  const chained = new Set(jobs.flatMap((job) => (job.prerequisites.length > 0 ? [job, ...job.prerequisites] : [])));
-  const loose = new Map(
-    jobs.filter((job) => !job.live && !job.critical && !chained.has(job)).map((job) => [job.key, job]),
-  );
+  const loose = new Map(looseJobs(jobs).map((job) => [job.key, job]));
   const [movable, rest] = partition(fresh.blocks, (block) => loose.has(block.task_id ?? "") && !fixed.includes(block));
   const shares = [...loose.values()].flatMap((job): Share[] => {
     const blocks = movable.filter(({ task_id }) => task_id === job.key);

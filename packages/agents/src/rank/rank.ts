@@ -26,6 +26,7 @@ export function rankTask(task: Dossier, audit: Audit, context: RankContext): Sco
     score: round(score, 2),
     reasons: explain(effects, scores),
     factors: scores,
+    scored_by: "rules",
     changes_at: evidence.deadline?.changes_at ?? null,
   };
 }

@@ -3,7 +3,7 @@ import type { SignalRow } from "@muster/schema/tables/signals";
 import { ERASED_ANSWER } from "../operations/idempotency.ts";
 import { upsertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
-import { markStale } from "../tasks/update.ts";
+import { markStale, updateTasks } from "../tasks/update.ts";
 
 export type Forgotten = Pick<SignalRow, "id" | "source" | "source_id" | "owner" | "kind" | "title">;
 
@@ -28,9 +28,7 @@ export async function eraseTraces(context: Context, signals: Forgotten[], affect
   await eraseFromJournal(context, tasks, affected.linked);
   await eraseFromPlans(context, tasks, signals);
   await sql`delete from deeds where task_id = any(${tasks})`;
-  await sql`delete from decisions where task_ids && ${tasks}::int[] or signal_ids && ${signals.map(({ id }) => id)}::bigint[]`;
-  // A cache, and nothing in it says which signals a reply was about.
-  await sql`delete from model_replies`;
+  await eraseModelWork(context, tasks, signals);
   const alike = await sql<{ task_id: number }[]>`
     delete from similars where task_id = any(${tasks})
       or exists (select from json_array_elements(items) item where (item ->> 'id')::int = any(${tasks}))
@@ -47,6 +45,20 @@ export async function eraseTraces(context: Context, signals: Forgotten[], affect
   await sql`
     update idempotency_keys set answer = ${ERASED_ANSWER} where exists (
       select from regexp_matches(answer, '"(MU-\\d+)"', 'g') named where named[1] = any(${keys}))`;
+}
+
+async function eraseModelWork(context: Context, tasks: number[], signals: Forgotten[]): Promise<void> {
+  const { sql } = context;
+  const quotesThem = sql`task_ids && ${tasks}::int[] or signal_ids && ${signals.map(({ id }) => id)}::bigint[]`;
+  await sql`delete from decisions where ${quotesThem}`;
+  await sql`delete from opinions where agent = 'audit' and subject = any(${tasks.map(String)})`;
+  // A cache, and nothing in it says which signals a reply was about.
+  await sql`delete from model_replies`;
+  const reportedOn = await sql<{ id: number }[]>`
+    with reported as (delete from reports where ${quotesThem} or task_id = any(${tasks}) returning comment_id),
+      attached as (delete from comments where id in (select comment_id from reported) returning task_id)
+    select distinct task_id as id from attached`;
+  await updateTasks(context, reportedOn);
 }
 
 /** The events stay, with who did what and when. */

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { maskedOpening } from "@muster/agents/model/credentials";
 import { messageOf } from "@muster/schema";
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from "openai";
-import { type Completion, type Question, serverOf } from "./server.ts";
+import type { Question } from "./question.ts";
+import { type Completion, serverOf } from "./server.ts";
 import type { ModelSettings } from "./settings.ts";
 
 const ATTEMPTS = 3;

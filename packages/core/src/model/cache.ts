@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { json, type Pool } from "../store/database.ts";
-import type { Question } from "./server.ts";
+import type { Question } from "./question.ts";
 
 const REPLIES_KEPT = 10_000;
 

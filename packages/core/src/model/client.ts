@@ -1,13 +1,11 @@
-import { type Answer, type Ask, messagesOf, type Prompt } from "@muster/agents/model/prompt";
+import type { Answer, Ask, Prompt } from "@muster/agents/model/prompt";
 import { readReply } from "@muster/agents/model/reply";
 import type { ModelCall, ModelFailure } from "@muster/schema";
-import { omit } from "es-toolkit";
-import { z } from "zod";
 import type { Context } from "../store/context.ts";
 import type { Store } from "../store/store.ts";
 import { noteFailure, noteSuccess, openBreaker, passBreaker } from "./breaker.ts";
 import { cachedReply, cacheKey, cacheReply } from "./cache.ts";
-import type { Question } from "./server.ts";
+import { type Question, questionOf } from "./question.ts";
 import type { ModelSettings } from "./settings.ts";
 import { takeSlot } from "./slots.ts";
 import { tokensToday } from "./status.ts";
@@ -49,9 +47,7 @@ class Call<Input, Reply> {
     this.#settings = settings;
     this.#options = options;
     this.#prompt = prompt;
-    const schema = omit(z.toJSONSchema(prompt.reply), ["$schema"]);
-    const messages = messagesOf(prompt, input, schema);
-    this.#question = { model: settings.names[prompt.tier], prompt: prompt.name, messages, schema };
+    this.#question = questionOf(settings.names[prompt.tier], prompt, input);
   }
 
   async answer(): Promise<Answer<Reply>> {

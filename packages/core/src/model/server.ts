@@ -1,14 +1,7 @@
-import type { Message } from "@muster/agents/model/prompt";
 import { memoize } from "es-toolkit";
 import OpenAI, { APIError } from "openai";
+import type { Question } from "./question.ts";
 import type { ModelSettings } from "./settings.ts";
-
-export interface Question {
-  model: string;
-  prompt: string;
-  messages: Message[];
-  schema: Record<string, unknown>;
-}
 
 export interface Completion {
   content: string;

@@ -1,37 +1,33 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Pool } from "../store/database.ts";
+import { keepLeased, LEASE } from "../store/lease.ts";
 import { lock } from "../store/locks.ts";
 
-const LEASE = "10 seconds";
-const RENEWAL = 3000;
 const LOOK_AGAIN = 100;
 
-function takeSlotIfFree(pool: Pool, slots: number): Promise<number | undefined> {
+function joinLine(pool: Pool): Promise<number> {
   return pool.begin(async (sql) => {
+    // Under the lock, tickets commit in the order of their numbers.
     await lock(sql, "model");
     await sql`delete from model_slots where lease_until < now()`;
-    const [slot] = await sql<{ id: number }[]>`
-      insert into model_slots (lease_until) select now() + ${LEASE}::interval
-      where (select count(*) from model_slots) < ${slots} returning id`;
-    return slot?.id;
+    const [{ id }] = await sql<[{ id: number }]>`
+      insert into model_slots (lease_until) values (now() + ${LEASE}::interval) returning id`;
+    return id;
   });
 }
 
-/** Waits for one of the slots that all processes share. One that a dead process held is free once its lease ends. */
+async function countAhead(pool: Pool, ticket: number): Promise<number> {
+  const [{ count }] = await pool<[{ count: number }]>`
+    select count(*) from model_slots where id < ${ticket} and lease_until > now()`;
+  return count;
+}
+
+/** Waits in line for one of the slots that all processes share. A dead process loses its place with its lease. */
 export async function takeSlot(pool: Pool, slots: number, signal?: AbortSignal): Promise<AsyncDisposable> {
-  let id = await takeSlotIfFree(pool, slots);
-  while (id === undefined) {
-    await sleep(LOOK_AGAIN, undefined, { signal });
-    id = await takeSlotIfFree(pool, slots);
-  }
-  const held = pool`id = ${id}`;
-  const renewal = setInterval(() => {
-    pool`update model_slots set lease_until = now() + ${LEASE}::interval where ${held}`.catch(() => {});
-  }, RENEWAL);
-  return {
-    async [Symbol.asyncDispose](): Promise<void> {
-      clearInterval(renewal);
-      await pool`delete from model_slots where ${held}`;
-    },
-  };
+  const ticket = await joinLine(pool);
+  await using place = new AsyncDisposableStack();
+  place.defer(async () => void (await pool`delete from model_slots where id = ${ticket}`));
+  place.use(keepLeased(pool, "model_slots", pool`id = ${ticket}`));
+  while ((await countAhead(pool, ticket)) >= slots) await sleep(LOOK_AGAIN, undefined, { signal });
+  return place.move();
 }

@@ -55,15 +55,23 @@ export async function requestAsSeen(context: Context, day: Day): Promise<PlanReq
 
 /** Plans the working day of each person whom these tasks concern, or of everyone, and returns how many. */
 export async function planPeople(context: Context, taskIds: number[] | "everyone"): Promise<number> {
+  const days = await daysConcerned(context, taskIds);
+  for (const day of days) await replan(context, day);
+  return days.length;
+}
+
+export async function daysConcerned(context: Context, taskIds: number[] | "everyone"): Promise<Day[]> {
   const team = await loadTeam(context);
   const people = team.members.filter(({ kind }) => kind === "person");
   const concerned = taskIds === "everyone" ? people : await concernedBy(context, team, people, taskIds);
-  if (!concerned.length) return 0;
+  if (!concerned.length) return [];
   const calendar = await loadCalendar(context, localDate(context.now, "UTC"));
-  for (const member of concerned) {
-    await replan(context, { team, member, calendar, date: planningDate(member, team.settings, context.now) });
-  }
-  return concerned.length;
+  return concerned.map((member) => ({
+    team,
+    member,
+    calendar,
+    date: planningDate(member, team.settings, context.now),
+  }));
 }
 
 async function concernedBy({ sql }: Context, team: Team, people: Member[], ids: number[]): Promise<Member[]> {

@@ -1,4 +1,4 @@
-import { hasEnded, MusterError, type RunStatus, readInstant, runKey } from "@muster/schema";
+import { hasEnded, MusterError, type Run, type RunStatus, readInstant, runKey } from "@muster/schema";
 import type { Parsed } from "@muster/schema/operations/index";
 import type { runOperations } from "@muster/schema/operations/runs";
 import type { RejectRow } from "@muster/schema/tables/runs";
@@ -12,7 +12,7 @@ import { pageFrom, readNumberCursor } from "../store/paging.ts";
 import { OWN_SIGNAL_HINT, RECORDS_IN_A_CHUNK } from "./deliveries.ts";
 import { endRun } from "./progress.ts";
 import { type RunOptions, startRun } from "./start.ts";
-import { loadRuns, showRun } from "./view.ts";
+import { isUnderReview, loadRuns, showRun } from "./view.ts";
 
 const NEWEST = 2 ** 31 - 1;
 
@@ -61,12 +61,13 @@ export const runHandlers: Handlers<typeof runOperations> = {
     return { ...page, items: page.items.map((run) => omit(run, ["number"])) };
   },
 
-  async run_show(call, { id, wait }) {
+  async run_show(call, { id, wait, reviews }) {
     const isOver = async (): Promise<boolean> => {
-      const [run] = await call.sql<{ status: RunStatus }[]>`select status from runs where id = ${id}`;
-      return !run || hasEnded(run.status);
+      const [run] = await call.sql<Pick<Run, "status" | "reviewing">[]>`
+        select status, ${isUnderReview(call.sql)} as reviewing from runs where id = ${id}`;
+      return !run || (hasEnded(run.status) && !(reviews && run.reviewing));
     };
-    if (wait) await call.store.runEnded.until(isOver, wait * 1000);
+    if (wait) await call.store.runEnded.until(isOver, wait * 1000, call.draining);
     return showRun(call, id);
   },
 

@@ -1,12 +1,32 @@
-import { agentNames, type Counts, MusterError, type Run, type RunStatus, runKey, sumCounts } from "@muster/schema";
+import {
+  agentNames,
+  type Counts,
+  type ModelCall,
+  MusterError,
+  type Run,
+  type RunStatus,
+  runKey,
+  sumCounts,
+} from "@muster/schema";
 import type { RunRow, stages, tallies } from "@muster/schema/tables/runs";
 import { pick, pickBy, sumBy, uniq } from "es-toolkit";
 import { visible } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
-import type { Fragment } from "../store/database.ts";
+import type { Fragment, Sql } from "../store/database.ts";
+
+/** The model calls of one agent that ended in one way. */
+type Calls = Pick<ModelCall, "agent" | "cause" | "tokens">;
 
 type Loaded = RunRow &
-  Pick<Run, "rejects"> & { marks: (typeof stages.$inferSelect)[]; tallies: (typeof tallies.$inferSelect)[] };
+  Pick<Run, "rejects" | "reviewing"> & {
+    calls: Calls[];
+    marks: (typeof stages.$inferSelect)[];
+    tallies: (typeof tallies.$inferSelect)[];
+  };
+
+export function isUnderReview(sql: Sql): Fragment {
+  return sql`exists (select from reviews where run_id = runs.id)`;
+}
 
 export async function loadRuns(
   context: Context,
@@ -15,7 +35,10 @@ export async function loadRuns(
 ): Promise<(Run & { number: number })[]> {
   const { sql, actor } = context;
   const rows = await sql<Loaded[]>`
-    select *,
+    select *, ${isUnderReview(sql)} as reviewing,
+      to_json(array(
+        select json_build_object('agent', agent, 'cause', cause, 'tokens', sum(tokens)) from model_calls
+        where run = 'R-' || runs.id group by agent, cause order by min(id))) as calls,
       to_json(array(select stages from stages where run_id = runs.id)) as marks,
       to_json(array(select tallies from tallies where run_id = runs.id)) as tallies,
       to_json(array(
@@ -29,6 +52,8 @@ export async function loadRuns(
     // Warnings name files and quote from them, so they are for whoever brought the files.
     stages: stagesOf(row, (row.requested_by ?? actor) === actor),
     counts: sumCounts(row.tallies.map(({ counts }) => counts)),
+    reviewing: row.reviewing,
+    tokens: sumBy(row.calls, ({ tokens }) => tokens),
     rejects: row.rejects,
   }));
 }
@@ -45,6 +70,8 @@ function stagesOf(run: Loaded, withWarnings: boolean): Run["stages"] {
   return agentNames.map((agent) => {
     const marks = run.marks.filter((mark) => mark.agent === agent);
     const parts = run.tallies.filter((tally) => tally.agent === agent);
+    const calls = run.calls.filter((call) => call.agent === agent);
+    const unanswered = calls.flatMap(({ cause }) => (cause ? `The rules answered. ${cause}` : []));
     const jobs = agent === "ingest" || agent === "extract" ? run.chunks : 1;
     const done = marks.filter((mark) => mark.done).length === jobs;
     const status = done ? "completed" : statusOfUnfinished(run, agent === run.failed_agent, reached);
@@ -54,8 +81,9 @@ function stagesOf(run: Loaded, withWarnings: boolean): Run["stages"] {
       status,
       attempts: Math.max(0, ...marks.map(({ attempts }) => attempts)),
       ms: sumBy(marks, ({ ms }) => ms),
+      tokens: sumBy(calls, ({ tokens }) => tokens),
       counts: pickBy(sumCounts(parts.map(({ counts }) => counts)), Boolean) as Partial<Counts>,
-      warnings: withWarnings ? uniq(parts.flatMap(({ warnings }) => warnings)) : [],
+      warnings: uniq([...(withWarnings ? parts.flatMap(({ warnings }) => warnings) : []), ...unanswered]),
     };
   });
 }

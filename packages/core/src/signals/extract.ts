@@ -1,4 +1,5 @@
 import { extract } from "@muster/agents/extract/extract";
+import { withMentions } from "@muster/agents/extract/review";
 import { toCandidates } from "@muster/agents/fuse/candidates";
 import type { Candidate, Instant } from "@muster/schema";
 import type { ExtractionRow, SignalRow } from "@muster/schema/tables/signals";
@@ -8,7 +9,7 @@ import type { Context } from "../store/context.ts";
 import { lock } from "../store/locks.ts";
 import { SIGNAL_COLUMNS, type SignalColumns, toSignal } from "./rows.ts";
 
-const ORIGIN = ["id", "owner", "started", "revision", "received_at"] as const;
+const ORIGIN = ["id", "owner", "started", "revision", "received_at", "mentions"] as const;
 
 export type Extractable = SignalColumns & Pick<SignalRow, (typeof ORIGIN)[number]>;
 
@@ -21,7 +22,8 @@ export function loadExtractable({ sql }: Context, which: StageJob | number[]): P
 
 export function candidatesOf(row: Extractable, options: { zone: string; since?: Instant }): Candidate[] {
   const signal = toSignal(row);
-  const findings = extract(signal, { ...options, now: row.received_at });
+  const context = { ...options, now: row.received_at };
+  const findings = withMentions(extract(signal, context), row.mentions ?? [], signal, context);
   return toCandidates(signal, findings, { signal: row.id, owner: row.owner, started: row.started });
 }
 

@@ -5,7 +5,7 @@ import { countsForTask } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
 import { openDependents, openPrerequisites } from "./find.ts";
 
-export type StoredDossier = Dossier & Pick<TaskRow, "owner" | "version">;
+export type StoredDossier = Dossier & Pick<TaskRow, "owner" | "version" | "score">;
 
 type Unread = TaskRow & Pick<Dossier, "blocked_by" | "blocks">;
 

@@ -1,25 +1,34 @@
 import { auditTask } from "@muster/agents/audit/audit";
+import type { AuditOpinion } from "@muster/agents/audit/prompt";
+import { withAuditOpinion } from "@muster/agents/audit/review";
 import { liftPrerequisites } from "@muster/agents/rank/prerequisites";
 import { rankTask } from "@muster/agents/rank/rank";
+import { type RankOpinion, withRankOpinion } from "@muster/agents/rank/review";
 import { type Audit, isClosed, type Score } from "@muster/schema";
 import { loadTeam } from "../members/team.ts";
+import { standingOpinions } from "../reviews/opinions.ts";
 import { upsertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
+import type { Fragment } from "../store/database.ts";
 import { loadDossiers, type StoredDossier } from "./dossiers.ts";
 
-/** Locks and keeps the tasks that are still as they were read. Whoever changed another has marked it stale. */
-async function keepUnchanged({ sql }: Context, dossiers: StoredDossier[]): Promise<StoredDossier[]> {
-  const rows = await sql<{ id: number; version: number }[]>`
-    select id, version from tasks where id = any(${dossiers.map(({ id }) => id)}) order by id for update`;
-  const versions = new Map(rows.map(({ id, version }) => [id, version]));
-  return dossiers.filter(({ id, version }) => versions.get(id) === version);
+/**
+ * Tasks are locked before they are read, so that a slow run cannot save an old judgement over a newer one. A version
+ * would not tell: neither a new audit nor a new prerequisite raises it.
+ */
+async function lockInOrder({ sql }: Context, ids: number[] | Fragment): Promise<number[]> {
+  const rows = await sql<{ id: number }[]>`select id from tasks where id = any(${ids}) order by id for update`;
+  return rows.map(({ id }) => id);
 }
 
 /** Returns how many it audited. */
 export async function auditTasks(context: Context, ids: number[]): Promise<number> {
-  const dossiers = await loadDossiers(context, ids);
-  const audits = new Map(dossiers.map((dossier) => [dossier.id, auditTask(dossier)]));
-  const rows = (await keepUnchanged(context, dossiers)).map(({ id }) => ({ task_id: id, audit: audits.get(id) }));
+  const dossiers = await loadDossiers(context, await lockInOrder(context, ids));
+  const opinions = await standingOpinions<AuditOpinion>(context, "audit", dossiers);
+  const rows = dossiers.map((task) => ({
+    task_id: task.id,
+    audit: withAuditOpinion(auditTask(task), task, opinions.get(task.id)),
+  }));
   await upsertRows(context.sql, "audits", ["task_id"], rows);
   return rows.length;
 }
@@ -27,26 +36,30 @@ export async function auditTasks(context: Context, ids: number[]): Promise<numbe
 /** Scores these tasks and all that they wait for, and returns how many that was. */
 export async function rankTasks(context: Context, staleIds: number[]): Promise<number> {
   const { sql, now } = context;
-  const audited = await sql<{ id: number; audit: Audit }[]>`
+  const affected = sql`array(
     with recursive affected (id) as (
       select unnest(${staleIds}::int[])
       union select other from links join affected on task = affected.id where kind = 'depends')
-    select task_id as id, audit from audits where task_id = any(array(select id from affected))`;
+    select id from affected)`;
+  const audited = await sql<{ id: number; audit: Audit }[]>`
+    select task_id as id, audit from audits where task_id = any(${await lockInOrder(context, affected)})`;
   const audits = new Map(audited.map(({ id, audit }) => [id, audit]));
   const ids = [...audits.keys()];
   const [dossiers, { settings }] = await Promise.all([loadDossiers(context, ids), loadTeam(context)]);
   const rankContext = { now, settings };
-  const own = new Map(dossiers.map((task) => [task.id, rankTask(task, audits.get(task.id) as Audit, rankContext)]));
+  const opinions = await standingOpinions<RankOpinion>(context, "rank", dossiers);
+  const scoreOf = (task: StoredDossier): Score =>
+    withRankOpinion(rankTask(task, audits.get(task.id) as Audit, rankContext), task, opinions.get(task.id));
+  const own = new Map(dossiers.map((task) => [task.id, scoreOf(task)]));
   const open = dossiers.filter(({ status }) => !isClosed(status));
   const edges = open.flatMap(({ id, blocks }) => blocks.map((task) => ({ task, other: id })));
   const outside = edges.map(({ task }) => task).filter((task) => !own.has(task));
   const scores = liftPrerequisites(own, edges, await storedScores(context, outside));
-  const current = await keepUnchanged(context, dossiers);
   await saveScores(
     context,
-    current.map(({ id }) => ({ task_id: id, ...(scores.get(id) as Score) })),
+    dossiers.map(({ id }) => ({ task_id: id, ...(scores.get(id) as Score) })),
   );
-  return current.length;
+  return dossiers.length;
 }
 
 async function storedScores({ sql }: Context, ids: number[]): Promise<Map<number, number>> {

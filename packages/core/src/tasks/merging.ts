@@ -4,6 +4,7 @@ import { uniq } from "es-toolkit";
 import { heldBy, requireSay } from "../claims/lease.ts";
 import { inherit, mergeTask } from "../fusion/merge.ts";
 import type { Call } from "../operations/call.ts";
+import type { Context } from "../store/context.ts";
 import { remember } from "../undo/deeds.ts";
 import { requireOpen } from "./change.ts";
 import { lockTask } from "./find.ts";
@@ -26,20 +27,26 @@ function requireMergeable(call: Call, merged: TaskRow, survivor: TaskRow): void 
     throw heldBy(merged, `Another holds ${into}: release one first.`);
 }
 
+/** The caller holds the fusion lock and both rows. */
+export async function mergeLocked(context: Context, merged: TaskRow, survivor: TaskRow, reason: string): Promise<void> {
+  const { id } = survivor;
+  const { links, cycles } = await mergeTask(context, { from: merged.id, into: id, reason });
+  const circle = cycles.find((cycle) => cycle.length > 2);
+  if (circle) throw cycleError(circle);
+  const linked = uniq(links.flatMap(({ task, other }) => [task, other])).filter((other) => other !== id);
+  const event = merged.owner === survivor.owner ? { data: { merged: taskKey(merged.id) } } : undefined;
+  await updateTasks(context, [
+    { id, edit: (own) => inherit(own, merged), event },
+    ...linked.map((other) => ({ id: other })),
+  ]);
+}
+
 /** Returns the survivor's id. */
 export async function mergeByHand(call: Call, from: number, into: number): Promise<number> {
   const [merged, survivor] = await lockPair(call, from, into);
   requireMergeable(call, merged, survivor);
   const { id } = survivor;
-  const { links, cycles } = await mergeTask(call, { from: merged.id, into: id, reason: `merged by ${call.actor}` });
-  const circle = cycles.find((cycle) => cycle.length > 2);
-  if (circle) throw cycleError(circle);
-  const linked = uniq(links.flatMap(({ task, other }) => [task, other])).filter((other) => other !== id);
-  const event = merged.owner === survivor.owner ? { data: { merged: taskKey(merged.id) } } : undefined;
-  await updateTasks(call, [
-    { id, edit: (own) => inherit(own, merged), event },
-    ...linked.map((other) => ({ id: other })),
-  ]);
+  await mergeLocked(call, merged, survivor, `merged by ${call.actor}`);
   if (survivor.closed_at === null && (await lockTask(call, id)).closed_at !== null) {
     // The merged task was open only because a member had reopened it.
     await updateTasks(call, [{ id, edit: (own) => overriding(own, { status: "todo" }) }]);

@@ -69,6 +69,7 @@ export async function showTask(context: Context, id: number): Promise<Task> {
       'description', coalesce(description, (select body from signals where id = lead_signal), ''),
       'audit', (select audit from audits where task_id = tasks.id),
       'factors', coalesce((select factors from scores where task_id = tasks.id), '[]'),
+      'scored_by', coalesce((select scored_by from scores where task_id = tasks.id), 'rules'),
       'similar', array(
         select item::jsonb || jsonb_build_object('title', alike.title)
         from similars, json_array_elements(items) with ordinality as listed (item, place)

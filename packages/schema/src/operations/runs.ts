@@ -40,7 +40,11 @@ export const runOperations = {
     summary: "Show a run, or wait for its end",
     route: "GET /runs/:id",
     scope: "read",
-    input: z.strictObject({ id, wait: z.number().min(0).max(600).default(0).describe("Seconds") }),
+    input: z.strictObject({
+      id,
+      wait: z.number().min(0).max(600).default(0).describe("Seconds"),
+      reviews: z.boolean().optional().describe("Wait for the model's review too"),
+    }),
     output: run,
   },
   run_retry: {

@@ -1,6 +1,19 @@
-import { bigint, bigserial, boolean, doublePrecision, index, integer, json, pgTable, text } from "drizzle-orm/pg-core";
+import {
+  bigint,
+  bigserial,
+  boolean,
+  doublePrecision,
+  index,
+  integer,
+  json,
+  pgTable,
+  primaryKey,
+  text,
+} from "drizzle-orm/pg-core";
 import type { MadeBy, ModelCall } from "../model.ts";
+import type { AgentName } from "../vocabulary.ts";
 import { instant, key } from "./columns.ts";
+import { runs } from "./runs.ts";
 
 const id = () => bigserial({ mode: "number" }).primaryKey();
 
@@ -39,7 +52,7 @@ export const modelBreakers = pgTable("model_breakers", {
   open_until: instant(),
 });
 
-/** The calls under way. `lease_until` is by the clock of the database, which all processes share. */
+/** The calls under way, and behind them those that wait. */
 export const modelSlots = pgTable("model_slots", { id: id(), lease_until: instant().notNull() });
 
 export const decisions = pgTable(
@@ -69,3 +82,29 @@ export const decisions = pgTable(
   ],
 );
 export type DecisionRow = typeof decisions.$inferSelect;
+
+/** The completed runs that a model has yet to review. */
+export const reviews = pgTable("reviews", {
+  run_id: integer()
+    .primaryKey()
+    .references(() => runs.id, { onDelete: "cascade" }),
+  task_ids: integer().array().notNull(),
+  steps_done: integer().notNull().default(0),
+  /** At the step that it is on. */
+  attempts: integer().notNull().default(0),
+  lease_until: instant(),
+});
+export type ReviewRow = typeof reviews.$inferSelect;
+
+/** What a model last said of a task, a pair of tasks or a member's day. It holds while `input` does. */
+export const opinions = pgTable(
+  "opinions",
+  {
+    agent: text().$type<AgentName>().notNull(),
+    subject: key().notNull(),
+    input: text().notNull(),
+    opinion: json(),
+  },
+  (table) => [primaryKey({ columns: [table.agent, table.subject] })],
+);
+export type OpinionRow = typeof opinions.$inferSelect;

@@ -11,7 +11,7 @@ import {
   text,
   unique,
 } from "drizzle-orm/pg-core";
-import type { Candidate } from "../candidate.ts";
+import type { Candidate, Mention } from "../candidate.ts";
 import type { Signal } from "../signal.ts";
 import type { SignalKind, SourceState } from "../vocabulary.ts";
 import { bytes, instant, key } from "./columns.ts";
@@ -41,6 +41,7 @@ export const signals = pgTable(
     last_end: instant(),
     added_by: text(),
     received_at: instant().notNull(),
+    mentions: json().$type<Mention[]>(),
     /** The branch that extracts this version. */
     run_id: integer(),
     chunk: integer(),

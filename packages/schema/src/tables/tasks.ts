@@ -14,6 +14,7 @@ import {
 } from "drizzle-orm/pg-core";
 import type { Overrides, TaskLink } from "../derived.ts";
 import type { Audit, FactorScore, Similar } from "../judgement.ts";
+import type { MadeBy } from "../model.ts";
 import type { Plan } from "../plan.ts";
 import type { Status, TaskKind, TaskType, Tier, Urgency } from "../vocabulary.ts";
 import { instant } from "./columns.ts";
@@ -174,6 +175,7 @@ export const scores = pgTable(
     task_id: integer().primaryKey(),
     reasons: json().$type<string[]>().notNull(),
     factors: json().$type<FactorScore[]>().notNull(),
+    scored_by: text().$type<MadeBy>().notNull().default("rules"),
     changes_at: instant(),
   },
   (table) => [index("scores_by_change").on(table.changes_at).where(sql`changes_at is not null`)],

@@ -1,0 +1,123 @@
+import type { Finding, Mention, Signal } from "@muster/schema";
+import { digest } from "../fuse/names.ts";
+import type { Checked } from "../model/checked.ts";
+import { type ExtractContext, weigh } from "./clue.ts";
+import { isCourtesy } from "./courtesy.ts";
+import { ownWords } from "./own-words.ts";
+import { findPerson, person } from "./people.ts";
+import { excerpt, plain, type Sentence, sentencesOf } from "./sentences.ts";
+import { cut, flawIn, statementTitle } from "./title.ts";
+
+const SHORTEST_QUOTE = 10;
+const CHARACTERS_SEARCHED = 60_000;
+/** Of a title's words, the share that must be in the source, and the share at which it is work already found. */
+const GROUNDED = 0.75;
+const REPEATED = 0.6;
+
+function fold(text: string): string {
+  return plain(text).toLowerCase();
+}
+
+function shareIn(text: string, title: string): number {
+  const [words, within] = [fold(title).match(/[\p{L}\p{N}]{3,}/gu) ?? [], fold(text)];
+  return words.filter((word) => within.includes(word)).length / (words.length || 1);
+}
+
+function overlap(a: string, b: string): boolean {
+  return fold(a).includes(fold(b)) || fold(b).includes(fold(a));
+}
+
+/** The whole sentence, so that a model cannot quote "checkout is down" out of "if checkout is down". */
+function sentenceOf(quote: string, signal: Signal): Sentence | undefined {
+  const text = excerpt(ownWords(signal), CHARACTERS_SEARCHED);
+  if (fold(quote).length < SHORTEST_QUOTE || !fold(text).includes(fold(quote))) return undefined;
+  return sentencesOf(text).find(
+    (sentence) =>
+      sentence.text.length >= SHORTEST_QUOTE &&
+      overlap(sentence.text, quote) &&
+      [signal.body, signal.title].some((source) => source.includes(sentence.quote)),
+  );
+}
+
+function assigneeOf(name: string | null, sentence: Sentence, { author, to = [] }: Signal): string | null {
+  const named = person(name?.trim());
+  if (!named) return null;
+  const isInSentence = fold(sentence.text)
+    .split(/[^\p{L}\p{N}_-]+/u)
+    .includes(fold(named).split(" ")[0] ?? "");
+  return (
+    findPerson(named, author ? [author, ...to] : to) ??
+    (isInSentence && shareIn(sentence.text, named) === 1 ? named : null)
+  );
+}
+
+/** Keeps of what a model found only what its source bears out. */
+export function checkMention({ quote, role, title, assignee, deadline }: Mention, signal: Signal): Checked<Mention> {
+  const sentence = sentenceOf(quote, signal);
+  if (!sentence) return { rejected: "Its quote is not in the source." };
+  if (isCourtesy(sentence.text)) return { rejected: "Its quote is a pleasantry." };
+  const source = `${signal.title}\n${excerpt(signal.body, CHARACTERS_SEARCHED)}`;
+  const isGrounded = !flawIn(title) && !title.includes("://") && shareIn(source, title) >= GROUNDED;
+  return {
+    accepted: {
+      quote: sentence.quote,
+      role,
+      title: cut(isGrounded ? plain(title) : statementTitle(sentence.text)),
+      assignee: assigneeOf(assignee, sentence, signal),
+      deadline: deadline && fold(sentence.text).includes(fold(deadline)) ? deadline : null,
+    },
+  };
+}
+
+/** It waits for a person's yes, and is never critical: only the rules declare an outage. */
+function findingOf(
+  { quote, role, title, assignee, deadline }: Mention,
+  signal: Signal,
+  context: ExtractContext,
+): Finding {
+  const medium = signal.kind === "email" ? "mail" : signal.kind === "meeting" ? "speech" : "chat";
+  const said = { assignee: assignee ?? undefined, deadline: deadline ?? undefined };
+  const [weighed] = weigh(
+    [{ role, medium, title, quote, context: quote, tone: quote, certain: false, atMost: "high", ...said }],
+    signal,
+    context,
+  ) as [Finding];
+  const urgency = weighed.urgency === "critical" ? "high" : weighed.urgency;
+  return { ...weighed, slot: `model:${digest(quote)}`, urgency, starts_in: "triage", made_by: "model" };
+}
+
+function completed(known: Finding, { assignee, due, confidence }: Finding): Finding {
+  if (known.starts_in !== "triage" || !((assignee && !known.assignee) || (due && !known.due))) return known;
+  return {
+    ...known,
+    assignee: known.assignee ?? assignee,
+    due: known.due ?? due,
+    confidence: Math.max(known.confidence, confidence),
+    made_by: "model",
+  };
+}
+
+function withFinding(findings: Finding[], found: Finding): Finding[] {
+  const work = findings.filter(({ role }) => role !== "remark");
+  const same = work.find(({ quote }) => overlap(quote, found.quote));
+  if (same) return findings.map((finding) => (finding === same ? completed(same, found) : finding));
+  const repeats = ({ role, title, quote }: Finding): boolean =>
+    (role === "report" && found.role === "report") || shareIn(`${title} ${quote}`, found.title) >= REPEATED;
+  return found.dropped || work.some(repeats) ? findings : [...findings, found];
+}
+
+/**
+ * The rules' findings, all of them, with what a model adds: further work, and the owner or deadline of work that is in
+ * doubt. A mention outlasts an edit of its signal for as long as its quote does.
+ */
+export function withMentions(
+  findings: Finding[],
+  mentions: Mention[],
+  signal: Signal,
+  context: ExtractContext,
+): Finding[] {
+  return mentions
+    .filter(({ quote }) => signal.body.includes(quote) || signal.title.includes(quote))
+    .map((mention) => findingOf(mention, signal, context))
+    .reduce(withFinding, findings);
+}

@@ -1,0 +1,108 @@
+import { fusePrompt, type PairVerdict } from "@muster/agents/fuse/prompt";
+import { type Contender, vetoOn } from "@muster/agents/fuse/review";
+import { briefOf } from "@muster/agents/model/task-brief";
+import type { Dossier } from "@muster/schema";
+import type { TaskRow } from "@muster/schema/tables/tasks";
+import { omit } from "es-toolkit";
+import { loadTeam } from "../members/team.ts";
+import { type Context, isolating } from "../store/context.ts";
+import { lock } from "../store/locks.ts";
+import { loadDossiers } from "../tasks/dossiers.ts";
+import { mergeLocked } from "../tasks/merging.ts";
+import { fingerprint, loadOpinions, saveOpinions } from "./opinions.ts";
+import { type Review, type Ruling, type Subject, UNANSWERED } from "./review.ts";
+
+const PAIRS_IN_A_CALL = 4;
+const PAIRS_IN_A_RUN = 200;
+
+/** The earlier task first. */
+type Ids = [number, number];
+
+interface Pair extends Subject {
+  ids: Ids;
+  dossiers: Dossier[];
+  rows: [TaskRow, TaskRow];
+}
+
+/** Those of the pairs that no veto keeps apart. */
+async function loadOpenPairs(context: Context, pairs: Ids[]): Promise<Pair[]> {
+  const [tasks, dossiers, { directory }] = await Promise.all([
+    context.sql<(TaskRow & Contender)[]>`
+      select *, (select json_agg(data) from candidates where task_id = tasks.id) as candidates,
+        array(select task + other - tasks.id from links where task = tasks.id or other = tasks.id) as linked
+      from tasks where id = any(${pairs.flat()})`,
+    loadDossiers(context, pairs.flat()),
+    loadTeam(context),
+  ]);
+  return pairs.flatMap((ids) => {
+    const [earlier, later] = ids.map((id) => tasks.find((task) => task.id === id));
+    if (!earlier || !later || vetoOn([earlier, later], directory)) return [];
+    return {
+      ids,
+      owner: earlier.owner,
+      load: 1 / PAIRS_IN_A_CALL,
+      dossiers: dossiers.filter(({ id }) => ids.includes(id)),
+      rows: [omit(earlier, ["candidates", "linked"]), omit(later, ["candidates", "linked"])],
+    };
+  });
+}
+
+async function applyTo(context: Context, asked: Pair, said: PairVerdict | undefined): Promise<Ruling[]> {
+  const input = fingerprint(...asked.dossiers);
+  const [pair] = await loadOpenPairs(context, [asked.ids]);
+  if (!pair || fingerprint(...pair.dossiers) !== input) return [];
+  await saveOpinions(context, [{ agent: "fuse", subject: pair.ids.join(), input, opinion: said?.verdict ?? null }]);
+  const [earlier, later] = pair.rows;
+  // A merge that would close a circle of prerequisites is refused, and must not take its batch with it.
+  const { failures } = await isolating(context, said?.verdict === "same" ? [pair] : [], (part) =>
+    mergeLocked(part, later, earlier, "a model judged them to be the same work"),
+  );
+  return [
+    {
+      task_ids: pair.ids,
+      input: pair.dossiers.map(briefOf),
+      output: said?.verdict ?? null,
+      reasons: [failures[0]?.cause ?? said?.reason ?? UNANSWERED.rejected],
+      followed: said !== undefined && failures.length === 0,
+    },
+  ];
+}
+
+/** The pairs too close to call are those that the rules show as possible duplicates. */
+export const fuseReview: Review<Pair, Dossier[][], PairVerdict> = {
+  prompt: fusePrompt,
+  input: (batch) => batch.map(({ dossiers }) => dossiers),
+
+  async subjects(context, { task_ids }) {
+    const likely = await context.sql<{ ids: Ids }[]>`
+      select array[least(task_id, id), greatest(task_id, id)] as ids
+      from similars, json_to_recordset(items) as item (id int, score float8, likely boolean)
+      where task_id = any(${task_ids}) and likely order by score desc, task_id, id limit ${PAIRS_IN_A_RUN}`;
+    const pairs = await loadOpenPairs(
+      context,
+      likely.map(({ ids }) => ids),
+    );
+    const judged = await loadOpinions(
+      context,
+      "fuse",
+      pairs.map(({ ids }) => ids.join()),
+    );
+    return pairs.filter(({ ids, dossiers }) => judged.get(ids.join())?.input !== fingerprint(...dossiers));
+  },
+
+  async apply(context, batch, items) {
+    await lock(context.sql, "fusion");
+    await context.sql`select from tasks where id = any(${batch.flatMap(({ ids }) => ids)}) order by id for update`;
+    const rulings: Ruling[] = [];
+    for (const [index, asked] of batch.entries()) {
+      rulings.push(
+        ...(await applyTo(
+          context,
+          asked,
+          items.find(({ pair }) => pair === index + 1),
+        )),
+      );
+    }
+    return rulings;
+  },
+};
