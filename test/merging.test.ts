@@ -45,6 +45,15 @@ test("a merged task's id leads to its survivor, and an unmerge puts everything b
   expect(await snapshot(api)).toEqual(before);
 });
 
+test("an unmerge does not make a task wait for one that was erased meanwhile", async () => {
+  const { api, run } = await startMuster();
+  await run([issue(1)]);
+  const [into, id] = [await add(api, "One"), await add(api, "Two", { blocked_by: ["MU-1"] })];
+  await api("task_merge", { id, into });
+  await api("forget", { id: "SHOP-1" });
+  expect(await api("task_unmerge", { id })).toMatchObject({ id, blocked_by: [] });
+});
+
 test("merges never go in a circle, and never hide open work in a closed task", async () => {
   const { api, tasks } = await startMuster({ worker: false });
   const [a, b] = [await add(api, "One"), await add(api, "Two")];

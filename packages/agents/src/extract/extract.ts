@@ -16,6 +16,8 @@ export type { ExtractContext };
 
 /** A note longer than this is read as minutes are, and a shorter one as a message. */
 const SHORT_NOTE = 1000;
+/** As a commit does that is work on a task and does not finish it. */
+const REFERS_TO_TASK = /\brefs?:? MU-\d/i;
 
 /** The work that a signal holds. What must make no task is returned too, with the reason in `dropped`. */
 export function extract(signal: Signal, context: ExtractContext, models: Models = SHIPPED): Finding[] {
@@ -34,7 +36,7 @@ export function extract(signal: Signal, context: ExtractContext, models: Models 
 
 function proseFindings(signal: Signal, context: ExtractContext, models: Models): Finding[] {
   const text = ownWords(signal);
-  if (signal.closes) return [remark(signal, text)];
+  if (signal.closes || (signal.automated && REFERS_TO_TASK.test(text))) return [remark(signal, text)];
   const noise = noiseIn(signal);
   if (noise && !isAlarm(signal)) return [remark(signal, text, { dropped: noise })];
   if (noise) return weigh(readAlarm(signal, text), signal, context);

@@ -1,6 +1,7 @@
 import { type Plan, taskKey } from "@muster/schema";
 import type { SignalRow } from "@muster/schema/tables/signals";
 import { ERASED_ANSWER } from "../operations/idempotency.ts";
+import { eraseFromReports } from "../research/forget.ts";
 import { upsertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
 import { markStale, updateTasks } from "../tasks/update.ts";
@@ -27,6 +28,11 @@ export async function eraseTraces(context: Context, signals: Forgotten[], affect
   const tasks = [...affected.erased, ...affected.changed, ...affected.merged];
   await eraseFromJournal(context, tasks, affected.linked);
   await eraseFromPlans(context, tasks, signals);
+  await eraseFromReports(
+    context,
+    signals.map(({ id }) => id),
+    tasks,
+  );
   await sql`delete from deeds where task_id = any(${tasks})`;
   await eraseModelWork(context, tasks, signals);
   const alike = await sql<{ task_id: number }[]>`

@@ -8,6 +8,7 @@ import { afterCursor, listTasks, showTask } from "../tasks/view.ts";
 import { digest } from "./digest.ts";
 import { filtered } from "./filters.ts";
 import { inbox } from "./inbox.ts";
+import { passagesOf } from "./passages.ts";
 import { whySignal, whyTask } from "./why.ts";
 
 export const queueHandlers: Handlers<typeof queueOperations> = {
@@ -22,6 +23,7 @@ export const queueHandlers: Handlers<typeof queueOperations> = {
   task_search: search,
   task_digest: digest,
   task_why: (call, { id }) => whyTask(call, id),
+  task_passages: (call, { id }) => passagesOf(call, id),
   signal_why: whySignal,
   inbox,
 };

@@ -8,14 +8,18 @@ import type { Context } from "../store/context.ts";
 import type { Fragment } from "../store/database.ts";
 import { listTasks } from "../tasks/view.ts";
 
+/** A weaker match is worth a line on the task, but not a question. */
+const WORTH_ASKING = 0.3;
+
 /** Selects the open tasks that `tasks` is likely a duplicate of, unless a link, a parent or a signal says how they differ. */
 function duplicates(context: Context): Fragment {
   return context.sql`
     select alike.id, alike.title, item ->> 'reason' as reason
     from similars, json_array_elements(items) item, lateral (
-      select id, title, closed_at, owner, parent, lead_signal from tasks where id = (item ->> 'id')::int offset 0) alike
-    where task_id = tasks.id and (item ->> 'likely')::boolean and alike.closed_at is null and ${visible(context, "alike")}
-      and tasks.lead_signal <> alike.lead_signal and (tasks.parent = alike.parent) is not true
+      select id, title, closed_at, owner, parent, lead_signal, type from tasks where id = (item ->> 'id')::int offset 0) alike
+    where task_id = tasks.id and (item ->> 'likely')::boolean and (item ->> 'score')::float8 >= ${WORTH_ASKING}
+      and alike.closed_at is null and ${visible(context, "alike")}
+      and (tasks.type = 'review') = (alike.type = 'review') and tasks.lead_signal <> alike.lead_signal and (tasks.parent = alike.parent) is not true
       and not exists (
         select from links where (task = tasks.id and other = alike.id) or (task = alike.id and other = tasks.id))`;
 }

@@ -1,7 +1,6 @@
 import { MusterError, type TaskLink, taskKey } from "@muster/schema";
 import type { Parsed } from "@muster/schema/operations/index";
 import type { MergedParts, TaskRow } from "@muster/schema/tables/tasks";
-import { uniq } from "es-toolkit";
 import { linkUnlessCycle } from "../fusion/links.ts";
 import { inherit } from "../fusion/merge.ts";
 import type { Call } from "../operations/call.ts";
@@ -78,7 +77,7 @@ export async function unmergeTask(call: Call, id: number, { apart }: { apart: bo
   const { survivor, parts } = await takeMerge(call, id);
   const before = await lockTask(call, survivor);
   await moveBack(call, id, before, parts);
-  const linked = await relink(call, parts, apart ? [{ task: id, other: survivor, kind: "apart" }] : []);
+  const linked = await relink(call, id, parts, apart ? [{ task: id, other: survivor, kind: "apart" }] : []);
   const isSeen = parts.owner === before.owner;
   await updateTasks(call, [
     {
@@ -140,7 +139,7 @@ async function moveBack({ sql }: Call, id: number, survivor: TaskRow, parts: Mer
 }
 
 /** Swaps the links that the survivor gained for those that the merged task had, and returns the tasks at their ends. */
-async function relink(call: Call, { links, gained }: MergedParts, more: TaskLink[]): Promise<number[]> {
+async function relink(call: Call, id: number, { links, gained }: MergedParts, more: TaskLink[]): Promise<number[]> {
   const { sql } = call;
   const asTheyStand = (some: TaskLink[]): Promise<TaskLink[]> => sql<TaskLink[]>`
     select coalesce((select survivor from merges where id = task), task) as task,
@@ -148,8 +147,14 @@ async function relink(call: Call, { links, gained }: MergedParts, more: TaskLink
     from json_populate_recordset(null::links, ${json(sql, some)})`;
   const [lost, restored] = await Promise.all([asTheyStand(gained), asTheyStand(links)]);
   await sql`delete from links where (task, other, kind) in (select task, other, kind from json_populate_recordset(null::links, ${json(sql, lost)}))`;
-  await linkUnlessCycle(call, [...restored, ...more]);
-  return uniq([...lost, ...restored].flatMap(({ task, other }) => [task, other]));
+  const ends = [...lost, ...restored].flatMap(({ task, other }) => [task, other]);
+  const existing = (await sql<{ id: number }[]>`select id from tasks where id = any(${ends})`).map((task) => task.id);
+  const stillThere = new Set([id, ...existing]);
+  await linkUnlessCycle(call, [
+    ...restored.filter(({ task, other }) => stillThere.has(task) && stillThere.has(other)),
+    ...more,
+  ]);
+  return existing;
 }
 
 /** Takes from the survivor what it inherited and nobody has changed since. */

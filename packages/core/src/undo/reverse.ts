@@ -51,8 +51,8 @@ export async function reverse(call: Call, row: DeedRow): Promise<void> {
       await call.sql`delete from comments where id = ${deed.comment}`;
       return apply(call, task);
     case "claim":
-      if (task.holder === row.actor) await apply(call, task, (own) => released(call, own));
-      return;
+      if (task.holder !== row.actor) throw changedSince("It has ended already.");
+      return apply(call, task, (own) => released(call, own));
     case "add":
       await requireUntouched(call, row);
       return closeTask(call, task, "dismissed");

@@ -10,10 +10,10 @@ import { readTime } from "../tasks/times.ts";
 import { describe, reverse } from "./reverse.ts";
 
 function lastStep({ sql, actor }: Call): Promise<DeedRow[]> {
-  // A step's deeds share their time, so they are among the latest.
   return sql<DeedRow[]>`
-    with latest as (select * from deeds where actor = ${actor} order by id desc limit 50000)
-    select * from latest where (step, at) = (select step, at from latest order by id desc limit 1) order by id desc`;
+    select * from deeds where actor = ${actor}
+      and (at, step) = (select at, step from deeds where actor = ${actor} order by at desc, id desc limit 1)
+    order by id desc`;
 }
 
 async function deedsSince(call: Call, name: string, since: string): Promise<DeedRow[]> {
@@ -38,8 +38,10 @@ export async function undo(call: Call, { actor, since }: Parsed<"undo">): Promis
   for (const row of deeds) {
     const refusal = await unlessRefused(call, (part) => reverse(part, row));
     const entry = { task_id: taskKey(row.task_id), what: describe(row.deed) };
+    // Neither a claim that is over nor a task that the caller cannot see is worth a line.
+    if (refusal && (refusal.code === "not_found" || (since && row.deed.did === "claim"))) continue;
     if (!refusal) outcome.undone.push(entry);
-    else if (refusal.code !== "not_found") outcome.kept.push({ ...entry, why: refusal.message });
+    else outcome.kept.push({ ...entry, why: refusal.message });
   }
   // An undo is no deed of its own.
   await sql`
