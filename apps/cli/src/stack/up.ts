@@ -47,6 +47,8 @@ function askedFor(settings: Settings): Launch["asked"] {
     MUSTER_REDIS_URL: settings.redisUrl,
     MUSTER_SECRET_KEY: settings.secretKey,
     MUSTER_NOW: process.env.MUSTER_NOW || undefined,
+    MUSTER_MODEL: settings.model?.names.standard,
+    MUSTER_MODEL_URL: settings.model?.url,
   };
 }
 

@@ -9,6 +9,7 @@ test("a full report is actionable and lacks nothing", () => {
     Expected a lower total, but got TypeError: rate is undefined`;
   expect(audit({ text, urgency: "critical", assignee: "mina" })).toEqual({
     score: 84,
+    made_by: "rules",
     verdict: "actionable",
     missing: [],
     questions: [],

@@ -39,10 +39,13 @@ export interface Clue {
   ticked?: boolean;
 }
 
+export function isTooOld({ at }: Signal, { since, now }: ExtractContext): boolean {
+  return Date.parse(at) < (since ? Date.parse(since) : Date.parse(now) - TOO_OLD_AFTER);
+}
+
 /** Turns a signal's clues into findings, with a reason on those that must make no task. */
 export function weigh(clues: Clue[], signal: Signal, context: ExtractContext): Finding[] {
-  const isOld =
-    Date.parse(signal.at) < (context.since ? Date.parse(context.since) : Date.parse(context.now) - TOO_OLD_AFTER);
+  const isOld = isTooOld(signal, context);
   const seen = new Set<string>();
   return clues.map((clue, index) => {
     const identity = `${clue.title} ${clue.assignee ?? ""}`

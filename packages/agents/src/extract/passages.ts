@@ -1,6 +1,6 @@
-import { DAY, type Finding, type Signal } from "@muster/schema";
+import type { Finding, Signal } from "@muster/schema";
 import { maskedOpening } from "../model/credentials.ts";
-import type { ExtractContext } from "./clue.ts";
+import { type ExtractContext, isTooOld } from "./clue.ts";
 import { noiseIn } from "./noise.ts";
 import { ownWords } from "./own-words.ts";
 import type { Passage } from "./prompt.ts";
@@ -32,8 +32,4 @@ export function passagesOf(signal: Signal, findings: Finding[], context: Extract
     text,
     known: quotes.filter((quote) => text.includes(quote)),
   }));
-}
-
-function isTooOld({ at }: Signal, { since, now }: ExtractContext): boolean {
-  return Date.parse(at) < (since ? Date.parse(since) : Date.parse(now) - 14 * DAY);
 }

@@ -12,7 +12,7 @@ const ISSUED = [
   /eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/,
 ];
 
-const PASSWORD = "pass(?:word|wd|phrase|code|wort)|(?<![a-z])(?:pass|pwd?)";
+const PASSWORD = "pass(?:word|wd|phrase|code|wort)|(?<![a-z])(?:pass|pwd?)(?![a-z])";
 const KEY =
   "secret|token|credentials?|(?:api|access|account|secret|private|signing|encryption|master|license)[ _-]?key";
 const SEPARATOR = String.raw`[\w-]{0,20}[\\"'*\x60]{0,3}[ \t]{0,8}(?:=>|[:=]=?)\*{0,2}\s{0,8}`;
@@ -32,7 +32,7 @@ const CREDENTIALS = [
   /(\b(?:authorization|cookie)["']?: ?["']?(?:(?:bearer|basic|token) )?)(?=\S{0,40}[\d=])[^\s"']{8,}/gi,
   /(\bbearer )(?=\S{0,40}\d)[\w.~+/=-]{12,}/gi,
   /(\s(?:-u|--user) ["']?[^\s:]{1,100}:|--(?:password|token|secret|api-key) )[^\s"']+/g,
-  new RegExp(String.raw`((?:${PASSWORD})${SEPARATOR})(?:${QUOTED}|[^\s"']{4,})`, "gi"),
+  new RegExp(String.raw`((?:${PASSWORD})${SEPARATOR})(?:${QUOTED}|(?!\[masked)[^\s"']{4,})`, "gi"),
   new RegExp(`((?:${KEY})${SEPARATOR})(?:${QUOTED}|${ODD}|[a-z]{16,})`, "gi"),
   new RegExp(`((?:${PASSWORD}|${KEY})${IN_PROSE})(?:${QUOTED}|${ODD})`, "gi"),
   new RegExp(String.raw`((?:${PASSWORD}|${KEY}) )(?=\S{0,40}\d)(?=\S{0,40}[a-z])[^\s"']{7,}`, "gi"),

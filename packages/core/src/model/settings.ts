@@ -6,7 +6,8 @@ export const modelEnvironment = z.object({
   MUSTER_REASONING_MODEL: z.string().optional(),
   MUSTER_MODEL_URL: z.url({ protocol: /^https?$/ }).optional(),
   MUSTER_MODEL_KEY: z.string().trim().optional(),
-  MUSTER_MODEL_TIMEOUT: z.coerce.number().positive().max(3600).default(60),
+  // Node's fetch waits no longer than this for a reply to begin.
+  MUSTER_MODEL_TIMEOUT: z.coerce.number().positive().max(300).default(60),
   MUSTER_MODEL_CONCURRENCY: z.coerce.number().int().min(1).max(64).default(4),
   MUSTER_MODEL_DAILY_TOKENS: z.coerce.number().int().min(0).default(1_000_000),
   MUSTER_MODEL_REPLY_TOKENS: z.coerce.number().int().min(16).default(4096),
