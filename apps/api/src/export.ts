@@ -3,7 +3,7 @@ import { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { restoreStore } from "@muster/core/export/restore";
 import { exportStore } from "@muster/core/export/snapshot";
-import { requireScope } from "@muster/core/operations/perform";
+import { requireScope } from "@muster/core/operations/call";
 import type { Store } from "@muster/core/store/store";
 import { invalidInput, MusterError } from "@muster/schema";
 import { EXPORT_TYPE } from "@muster/schema/export";

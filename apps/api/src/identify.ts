@@ -1,6 +1,7 @@
 import { unescape as unescapeHeader } from "node:querystring";
 import { authenticate } from "@muster/core/members/authenticate";
-import { type Request, requireScope } from "@muster/core/operations/perform";
+import { requireScope } from "@muster/core/operations/call";
+import type { Request } from "@muster/core/operations/perform";
 import type { Context } from "@muster/core/store/context";
 import type { Store } from "@muster/core/store/store";
 import type { Scope } from "@muster/schema";
@@ -18,12 +19,12 @@ export function sessionCookieOf(store: Store): string {
   return store.queuePrefix;
 }
 
-export async function identify(store: Store, { headers, cookies }: FastifyRequest): Promise<Request> {
+export async function identify(store: Store, { headers, cookies, server }: FastifyRequest): Promise<Request> {
   const bearer = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
   const via = !bearer ? "web" : headers["muster-interface"] === "cli" ? "cli" : "rest";
   const actor = headers["muster-actor"] && unescapeHeader(String(headers["muster-actor"]));
   const caller = await authenticate(store, { token: bearer ?? cookies[sessionCookieOf(store)], actor, via });
-  return { caller, via, idempotencyKey: headers["idempotency-key"]?.toString() };
+  return { caller, via, idempotencyKey: headers["idempotency-key"]?.toString(), draining: server.draining };
 }
 
 /** Refuses a caller without this scope, before the body is read. */

@@ -11,10 +11,10 @@ import type { FastifyInstance, FastifyRequest } from "fastify";
 import { contextOf, identify, requiring } from "./identify.ts";
 
 /** Under the minute after which proxies commonly cut a quiet connection. */
-const HEARTBEAT = 15_000;
+export const HEARTBEAT = 15_000;
 const EVENTS_IN_A_READ = 200;
 
-const HEADERS = {
+export const EVENT_STREAM_HEADERS = {
   "content-type": "text/event-stream; charset=utf-8",
   "cache-control": "no-store, no-transform",
   "x-accel-buffering": "no",
@@ -41,7 +41,7 @@ export function serveLiveEvents(app: FastifyInstance, store: Store): void {
     // A browser reconnects to the same address, so its header is newer than its query.
     const after = Math.min(end, readNumberCursor(request.headers["last-event-id"]?.toString() || cursor, end));
 
-    const response = reply.hijack().raw.writeHead(200, HEADERS);
+    const response = reply.hijack().raw.writeHead(200, EVENT_STREAM_HEADERS);
     const left = new AbortController();
     response.on("close", () => left.abort());
     if (request.socket.destroyed) left.abort();

@@ -7,7 +7,8 @@ import { version } from "@muster/schema/version";
 import { omit } from "es-toolkit";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import { inputSchemaOf, type JsonSchema, jsonSchemaOf } from "./json-schema.ts";
+import { inputSchemaOf, jsonSchemaOf, type ObjectSchema } from "./json-schema.ts";
+import { asJson, otherRoutes, refusals } from "./openapi-routes.ts";
 
 const refusal = z.object({ error: z.looseObject({ code: z.enum(Object.keys(statusOfError)), message: z.string() }) });
 
@@ -15,20 +16,28 @@ const idempotencyKey = {
   name: "Idempotency-Key",
   in: "header",
   description: "For a day, the same request under this key gets the first answer, with null for any secret.",
-  schema: { type: "string", maxLength: 255 },
+  schema: { type: "string", pattern: "^[ -~]{1,255}$" },
 };
 
-function asJson(schema: JsonSchema): object {
-  return { content: { "application/json": { schema } } };
+/** A form has files as they are, where JSON has them in base64. */
+function bodyOf(schema: ObjectSchema): object {
+  const files = { type: "array", items: { type: "string", format: "binary" } };
+  const upload = schema.properties.files && {
+    "multipart/form-data": { schema: { ...schema, properties: { ...omit(schema.properties, ["signals"]), files } } },
+  };
+  return { required: Boolean(schema.required?.length), content: { ...asJson(schema).content, ...upload } };
 }
 
-function responsesOf({ output, status = 200 }: Contract): object {
+const STREAMED =
+  "With `Accept: application/json`. Otherwise as server-sent events: `progress`, and then this as `result`, or `error`.";
+
+function responsesOf({ output, status = 200, streams }: Contract): object {
   const mayBeEmpty = output.safeParse(null).success;
-  const success = { description: "Success", ...asJson(jsonSchemaOf(output, "output")) };
+  const success = { description: streams ? STREAMED : "Success", ...asJson(jsonSchemaOf(output, "output")) };
   return {
     ...(output instanceof z.ZodNull ? {} : { [typeof status === "number" ? status : "2XX"]: success }),
     ...(mayBeEmpty && { 204: { description: "Nothing to return" } }),
-    default: { description: "A refusal", ...asJson({ $ref: "#/components/schemas/Refusal" }) },
+    ...refusals,
   };
 }
 
@@ -50,20 +59,21 @@ function describe(name: string, contract: Contract): object {
     operationId: name,
     summary: contract.summary,
     description: `Needs the scope \`${contract.scope}\`.`,
-    tags: [path.split("/")[1]],
     parameters,
-    ...(method !== "GET" &&
-      Object.keys(rest).length && { requestBody: { required: body.required.length > 0, ...asJson(body) } }),
+    ...(method !== "GET" && Object.keys(rest).length && { requestBody: bodyOf(body) }),
     responses: responsesOf(contract),
   };
 }
 
 function openApiDocument(): object {
   const paths: Record<string, object> = {};
-  for (const [name, contract] of Object.entries<Contract>(operations)) {
-    const { method, path } = routeOf(contract);
+  const routes = Object.entries<Contract>(operations).map(
+    ([name, contract]) => [contract.route, describe(name, contract)] as const,
+  );
+  for (const [route, described] of [...routes, ...Object.entries(otherRoutes)]) {
+    const { method, path } = routeOf({ route: route as Contract["route"] });
     const template = path.replace(/:(\w+)/g, "{$1}");
-    paths[template] = { ...paths[template], [method.toLowerCase()]: describe(name, contract) };
+    paths[template] = { ...paths[template], [method.toLowerCase()]: { tags: [path.split("/")[1]], ...described } };
   }
   return {
     openapi: "3.1.0",

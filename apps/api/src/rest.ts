@@ -8,6 +8,7 @@ import type { FastifyInstance, FastifyRequest } from "fastify";
 import { requiring } from "./identify.ts";
 import { inputSchemaOf, type JsonSchema } from "./json-schema.ts";
 import { BODY_LIMIT, tooLarge, UPLOAD_LIMIT } from "./limits.ts";
+import { streamProgress, wantsOnlyJson } from "./progress.ts";
 
 /** A route for each operation. */
 export function serveOperations(app: FastifyInstance, store: Store): void {
@@ -26,6 +27,11 @@ export function serveOperations(app: FastifyInstance, store: Store): void {
         if (!isPlainObject(body))
           throw new MusterError("invalid", 'Send a JSON object, as "Content-Type: application/json".');
         const input = { ...typed(request.query), ...body, ...typed(request.params) };
+        if (contract.streams && !wantsOnlyJson(request.headers.accept)) {
+          return streamProgress(store, reply, (listener) =>
+            perform(store, { ...request.identity, listener }, name, input),
+          );
+        }
         const output = await perform(store, request.identity, name, input);
         if (output === null) return reply.code(204).send();
         const { status = 200 } = contract;

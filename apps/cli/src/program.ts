@@ -11,6 +11,7 @@ import { addMemberCommands } from "./commands/members.ts";
 import { addModelCommands } from "./commands/models.ts";
 import { addPlanCommands } from "./commands/plans.ts";
 import { addQueueCommands } from "./commands/queue.ts";
+import { addResearchCommands } from "./commands/research.ts";
 import { addRunCommands } from "./commands/runs.ts";
 import { addSignalCommands } from "./commands/signals.ts";
 import { addSourceCommands } from "./commands/sources.ts";
@@ -26,6 +27,7 @@ const groups: Record<string, (program: Command) => void> = {
   "Claims:": addClaimCommands,
   "Signals:": addSignalCommands,
   "Plans:": addPlanCommands,
+  "Copilot and research:": addResearchCommands,
   "Goals:": addGoalCommands,
   "Agents:": addAgentCommands,
   "Approvals:": addApprovalCommands,

@@ -1,4 +1,11 @@
-import { markDoneIfOpen, type StageId, saveStageTime, saveTally, type Tally } from "@muster/core/runs/progress";
+import {
+  holdIfOpen,
+  markDoneIfOpen,
+  type StageId,
+  saveStageTime,
+  saveTally,
+  type Tally,
+} from "@muster/core/runs/progress";
 import { type Context, systemContext, transact } from "@muster/core/store/context";
 import type { Store } from "@muster/core/store/store";
 import type { SimilarTasks } from "@muster/core/tasks/similar";
@@ -11,6 +18,8 @@ type Work = (context: Context) => Promise<Tally>;
 export interface Workshop {
   store: Store;
   similar: SimilarTasks;
+  /** Aborts when the worker is to stop, which does not wait for a model. */
+  stopping: AbortSignal;
 }
 
 /** A stage must end with `finish` or `finishInSlices`. It may run twice, or at once with its twin. */
@@ -34,9 +43,11 @@ export class Attempt {
     return { ...systemContext(this.#store, "run"), run: { id: this.run.id, imported: this.run.mode !== "gathered" } };
   }
 
-  /** Commits a part of the stage. Doing that part again must change nothing. */
+  /** Commits a part of the stage, unless a twin has finished it. Doing that part again must change nothing. */
   commit(work: Work): Promise<void> {
-    return transact(this.context, async (context) => saveTally(context, this.stage, await work(context)));
+    return transact(this.context, async (context) => {
+      if (await holdIfOpen(context, this.stage)) await saveTally(context, this.stage, await work(context));
+    });
   }
 
   /** Commits the stage's results together with its "done" mark, unless a twin has. */

@@ -1,9 +1,9 @@
 import { failAttempt, runIfStageOpen, type StageId } from "@muster/core/runs/progress";
 import { ATTEMPTS, type StageJob } from "@muster/core/runs/tree";
 import { systemContext } from "@muster/core/store/context";
-import { isOutage } from "@muster/core/store/faults";
-import { type AgentName, MINUTE, messageOf, runKey } from "@muster/schema";
-import { DelayedError, type Job, Worker } from "bullmq";
+import { isCollision, isOutage } from "@muster/core/store/faults";
+import { hasEnded, MINUTE, messageOf, runKey, type StageName } from "@muster/schema";
+import { DelayedError, type Job, UnrecoverableError, Worker } from "bullmq";
 import { withTimeout } from "es-toolkit";
 import type { Redis } from "ioredis";
 import { Attempt, type Stage, type Workshop } from "./attempt.ts";
@@ -12,12 +12,15 @@ const TIME_LIMIT = 15 * MINUTE;
 const OUTAGE_PAUSE = 1000;
 
 /** Consumes one agent's queue. */
-export function consume(agent: AgentName, stage: Stage, workshop: Workshop, connection: Redis): Worker<StageJob> {
-  const { store } = workshop;
+export function consume(agent: StageName, stage: Stage, workshop: Workshop, connection: Redis): Worker<StageJob> {
+  const { store, stopping } = workshop;
 
   async function attemptStage(id: StageId): Promise<void> {
     const run = await runIfStageOpen(systemContext(store, "run"), id);
-    if (run) await withTimeout(() => stage(new Attempt(store, run, id), workshop), TIME_LIMIT);
+    if (!run) return;
+    // Were this job to pass, a retry of the run could let its parent go on without this stage's work.
+    if (hasEnded(run.status)) throw new UnrecoverableError(`The run is ${run.status}.`);
+    await withTimeout(() => stage(new Attempt(store, run, id), workshop), TIME_LIMIT);
   }
 
   async function process(job: Job<StageJob>, token?: string): Promise<void> {
@@ -27,8 +30,12 @@ export function consume(agent: AgentName, stage: Stage, workshop: Workshop, conn
       await attemptStage(id);
       log[agent === "plan" ? "info" : "debug"]("stage done");
     } catch (err) {
-      if (isOutage(err)) {
-        log.warn({ err }, "the database is not answering; the stage will wait and keep its attempts");
+      if (err instanceof UnrecoverableError) throw err;
+      if (isOutage(err) || isCollision(err) || stopping.aborted) {
+        log.warn(
+          { err },
+          "the database is away or busy, or the worker stops; the stage will wait and keep its attempts",
+        );
         await job.moveToDelayed(Date.now() + OUTAGE_PAUSE, token);
         throw new DelayedError();
       }
@@ -48,5 +55,8 @@ export function consume(agent: AgentName, stage: Stage, workshop: Workshop, conn
     maxStalledCount: 3,
     runRetryDelay: 1000,
   });
-  return worker.on("error", (err) => store.log.warn({ err, agent }, "the queue reported a fault"));
+  return worker.on("error", (err) => {
+    // The dispatcher says once that Redis is away, where each queue would say it every second.
+    store.log[connection.status === "ready" ? "warn" : "debug"]({ err, agent }, "the queue reported a fault");
+  });
 }

@@ -4,7 +4,7 @@ import { connectRedis } from "@muster/core/store/addresses";
 import type { Store } from "@muster/core/store/store";
 import { SimilarTasks } from "@muster/core/tasks/similar";
 import { sendWebhooksUntil } from "@muster/core/webhooks/sender";
-import { type AgentName, agentNames } from "@muster/schema";
+import { type StageName, stageNames } from "@muster/schema";
 import type { Stage } from "./attempt.ts";
 import { consume } from "./consumer.ts";
 import { reviewUntil } from "./reviews.ts";
@@ -14,24 +14,31 @@ import { fuseStage } from "./stages/fuse.ts";
 import { ingestStage } from "./stages/ingest.ts";
 import { planStage } from "./stages/plan.ts";
 import { rankStage } from "./stages/rank.ts";
+import { researchStage } from "./stages/research.ts";
 import { sweepUntil } from "./sweeps.ts";
 
-const stages: Record<AgentName, Stage> = {
+const stages: Record<StageName, Stage> = {
   ingest: ingestStage,
   extract: extractStage,
   fuse: fuseStage,
   audit: auditStage,
   rank: rankStage,
   plan: planStage,
+  outline: researchStage("outline"),
+  research: researchStage("research"),
+  summarize: researchStage("summarize"),
+  critique: researchStage("critique"),
+  safety: researchStage("safety"),
+  evaluate: researchStage("evaluate"),
 };
 
 /** Starts a consumer for each agent, and the sweeps. `stop` lets the jobs under way finish. */
 export function startWorker(store: Store): { stop(): Promise<void> } {
   const redis = connectRedis(store.settings.redisUrl, { maxRetriesPerRequest: null, ...RECONNECTING });
   redis.on("error", (err) => store.log.debug({ err }, "Redis is not answering"));
-  const workshop = { store, similar: new SimilarTasks(store) };
-  const consumers = agentNames.map((agent) => consume(agent, stages[agent], workshop, redis));
   const stopping = new AbortController();
+  const workshop = { store, similar: new SimilarTasks(store), stopping: stopping.signal };
+  const consumers = stageNames.map((agent) => consume(agent, stages[agent], workshop, redis));
   const background = [
     sweepUntil(store, stopping.signal),
     reviewUntil(workshop, stopping.signal),

@@ -4,8 +4,11 @@ import { expireLeases } from "@muster/core/claims/failure";
 import { numberEvents } from "@muster/core/journal/journal";
 import { pruneModelLogs } from "@muster/core/model/decisions";
 import { pruneIdempotencyKeys } from "@muster/core/operations/idempotency";
+import { dropFailedDrafts } from "@muster/core/research/reports";
+import { workScoutTasks } from "@muster/core/research/researcher";
 import { pruneHistory, resumeLostRuns } from "@muster/core/runs/recovery";
 import { pruneReceipts } from "@muster/core/sources/hooks";
+import { endFrozenBlockers } from "@muster/core/store/blockers";
 import { type Context, systemContext } from "@muster/core/store/context";
 import type { Store } from "@muster/core/store/store";
 import { followClock } from "@muster/core/tasks/clock";
@@ -17,10 +20,13 @@ const SWEEP_INTERVAL = 5000;
 /** Each is safe to run in several workers at once. */
 const sweeps: { runOnce: (context: Context) => Promise<unknown>; every: number }[] = [
   { runOnce: resumeLostRuns, every: SWEEP_INTERVAL },
+  { runOnce: endFrozenBlockers, every: SWEEP_INTERVAL },
   { runOnce: followClock, every: SWEEP_INTERVAL },
   { runOnce: expireLeases, every: SWEEP_INTERVAL },
   { runOnce: numberEvents, every: SWEEP_INTERVAL },
   { runOnce: expireApprovals, every: SWEEP_INTERVAL },
+  { runOnce: workScoutTasks, every: SWEEP_INTERVAL / 2 },
+  { runOnce: dropFailedDrafts, every: MINUTE },
   { runOnce: announcePlans, every: MINUTE },
   { runOnce: pruneHistory, every: HOUR },
   { runOnce: pruneReceipts, every: HOUR },

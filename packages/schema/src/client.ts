@@ -27,6 +27,7 @@ export function createClient(options: ClientOptions): Client {
   return async (name, input, { idempotencyKey } = {}) => {
     const { method, target, body } = requestFor(name, input);
     const headers = {
+      accept: "application/json",
       ...(body && { "content-type": "application/json" }),
       ...(idempotencyKey !== undefined && { "idempotency-key": idempotencyKey }),
     };

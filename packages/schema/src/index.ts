@@ -8,6 +8,7 @@ export * from "./judgement.ts";
 export * from "./member.ts";
 export * from "./model.ts";
 export * from "./plan.ts";
+export * from "./report.ts";
 export * from "./run.ts";
 export * from "./signal.ts";
 export * from "./task.ts";

@@ -25,6 +25,13 @@ export type Tier = (typeof tiers)[keyof typeof tiers];
 export const agentNames = ["ingest", "extract", "fuse", "audit", "rank", "plan"] as const;
 export type AgentName = (typeof agentNames)[number];
 
+export const researchAgents = ["outline", "research", "summarize", "critique", "safety", "evaluate"] as const;
+export type ResearchAgent = (typeof researchAgents)[number];
+
+/** The agents of both job trees. Each has a queue. */
+export const stageNames = [...agentNames, ...researchAgents] as const;
+export type StageName = (typeof stageNames)[number];
+
 export function isClosed(state: SourceState | Status): boolean {
   return state === "done" || state === "dismissed";
 }

@@ -11,6 +11,7 @@ import {
   opinions,
   reviews,
 } from "@muster/schema/tables/models";
+import { reports } from "@muster/schema/tables/reports";
 import { deliveries, rejects, runs, stages, stale, tallies } from "@muster/schema/tables/runs";
 import { signalTerms, taskTerms } from "@muster/schema/tables/search";
 import { candidates, captures, extractions, mutes, signalKeys, signals } from "@muster/schema/tables/signals";

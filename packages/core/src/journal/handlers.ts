@@ -20,7 +20,7 @@ export const journalHandlers: Handlers<typeof journalOperations> = {
           'unfinished', count(*) filter (where status in ('queued', 'running')),
           'failed', count(*) filter (where status = 'failed'),
           'median_ms', percentile_disc(0.5) within group (order by extract(epoch from finished_at - created_at) * 1000))
-        from (select * from runs order by id desc limit 1000) recent) as runs
+        from (select * from runs where mode <> 'research' order by id desc limit 1000) recent) as runs
       from tasks left join audits on task_id = id
       where closed_at is null and ${visible(call, "tasks")}`;
     return overview;

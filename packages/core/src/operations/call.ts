@@ -1,4 +1,4 @@
-import { type Member, MusterError, type Scope } from "@muster/schema";
+import { type Member, MusterError, type Scope, scopeAllows } from "@muster/schema";
 import type { Contract } from "@muster/schema/operations/contract";
 import type { z } from "zod";
 import type { Context } from "../store/context.ts";
@@ -17,14 +17,31 @@ export interface Call extends Context {
   draining?: AbortSignal;
 }
 
+/** Whoever follows an operation that streams. */
+export interface Listener {
+  tell(progress: string): void;
+  /** Aborts when they have left. */
+  signal?: AbortSignal;
+}
+
+/** The context of an operation that streams. It is in no transaction, and makes its one write through `commit`. */
+export interface StreamingCall extends Call, Listener {
+  commit<Output>(write: (call: Call) => Promise<Output>): Promise<Output>;
+}
+
+export function requireScope(caller: Caller, scope: Scope): void {
+  if (scopeAllows(caller.scope, scope)) return;
+  throw new MusterError("forbidden", `This needs a token with the scope "${scope}", and yours has "${caller.scope}".`);
+}
+
 export function requirePerson({ caller }: Call, toDoWhat: string): void {
   if (caller.kind !== "person") throw new MusterError("forbidden", `Only a person can ${toDoWhat}. Ask one.`);
 }
 
-/** A handler for each of these contracts. All but those of a GET run in a transaction. */
+/** A handler for each of these contracts. All but those of a GET or a stream run in a transaction. */
 export type Handlers<Contracts extends Record<string, Contract>> = {
   [Name in keyof Contracts]: (
-    call: Call,
+    call: Contracts[Name] extends { streams: true } ? StreamingCall : Call,
     input: z.output<Contracts[Name]["input"]>,
   ) => Promise<z.output<Contracts[Name]["output"]>>;
 };

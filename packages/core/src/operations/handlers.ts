@@ -10,6 +10,7 @@ import { memberHandlers } from "../members/handlers.ts";
 import { modelHandlers } from "../model/handlers.ts";
 import { planHandlers } from "../plans/handlers.ts";
 import { queueHandlers } from "../queue/handlers.ts";
+import { researchHandlers } from "../research/handlers.ts";
 import { runHandlers } from "../runs/handlers.ts";
 import { sourceHandlers } from "../sources/handlers.ts";
 import { taskHandlers } from "../tasks/handlers.ts";
@@ -24,6 +25,7 @@ export const handlers: Handlers<Operations> = {
   ...memberHandlers,
   ...modelHandlers,
   ...planHandlers,
+  ...researchHandlers,
   ...runHandlers,
   ...sourceHandlers,
   ...queueHandlers,

@@ -1,11 +1,11 @@
-import { type Interface, invalidInput, MusterError, type Scope, scopeAllows } from "@muster/schema";
+import { type Interface, invalidInput, MusterError } from "@muster/schema";
 import { type Contract, routeOf } from "@muster/schema/operations/contract";
 import { type OperationName, type Output, operations } from "@muster/schema/operations/index";
 import { pick } from "es-toolkit";
 import { transact } from "../store/context.ts";
 import { isCollision, isOutage } from "../store/faults.ts";
 import type { Store } from "../store/store.ts";
-import type { Call, Caller } from "./call.ts";
+import { type Call, type Caller, type Listener, requireScope, type StreamingCall } from "./call.ts";
 import { handlers } from "./handlers.ts";
 import { onceForKey } from "./idempotency.ts";
 import { storable } from "./storable.ts";
@@ -16,17 +16,13 @@ export interface Request {
   /** A write that is sent again under this key takes effect once. */
   idempotencyKey?: string;
   draining?: Call["draining"];
-}
-
-export function requireScope(caller: Caller, scope: Scope): void {
-  if (scopeAllows(caller.scope, scope)) return;
-  throw new MusterError("forbidden", `This needs a token with the scope "${scope}", and yours has "${caller.scope}".`);
+  listener?: Listener;
 }
 
 /** The one way in for every interface: checks scope and input, runs the handler, and answers after the commit. */
 export async function perform<Name extends OperationName>(
   store: Store,
-  { caller, via, idempotencyKey: key, draining }: Request,
+  { caller, via, idempotencyKey: key, draining, listener = { tell() {} } }: Request,
   name: Name,
   input: object,
 ): Promise<Output<Name>> {
@@ -40,12 +36,18 @@ export async function perform<Name extends OperationName>(
   const handler = handlers[name] as (call: Call, input: unknown) => Promise<Output<Name>>;
   const call: Call = { store, sql: store.pool, now: store.now(), actor: caller.name, caller, via, draining };
   if (routeOf(contract).method === "GET") return handler(call, parsed.data);
-  const output = await transact(call, (inTransaction) => {
-    const write = (): Promise<Output<Name>> => handler(inTransaction, parsed.data);
-    return key === undefined ? write() : onceForKey(inTransaction, { key, name, input: parsed.data }, write);
-  });
-  store.dispatcher.nudge();
-  return output;
+  const commit: StreamingCall["commit"] = async (write) => {
+    const output = await transact(call, (inTransaction) =>
+      key === undefined
+        ? write(inTransaction)
+        : onceForKey(inTransaction, { key, name, input: parsed.data }, () => write(inTransaction)),
+    );
+    store.dispatcher.nudge();
+    return output;
+  };
+  if (!contract.streams) return commit((inTransaction) => handler(inTransaction, parsed.data));
+  const streaming: StreamingCall = { ...call, ...listener, commit };
+  return handler(streaming, parsed.data);
 }
 
 /** What a caller may be told of a failure. The cause of an unexpected one goes only to the log. */

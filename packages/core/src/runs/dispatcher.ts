@@ -1,6 +1,6 @@
 import type { EventEmitter } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type AgentName, agentNames, type Instant } from "@muster/schema";
+import { type Instant, type StageName, stageNames } from "@muster/schema";
 import type { RunRow } from "@muster/schema/tables/runs";
 import { FlowProducer, Queue } from "bullmq";
 import type { Redis } from "ioredis";
@@ -21,14 +21,16 @@ export interface DispatcherOptions {
 /** While a gathered run is under way there is nothing to start, so a flood of captures need not ask so often. */
 const BUSY_PAUSE = 20;
 
-export function reconnectDelay(attempt: number): number {
-  return Math.min(attempt * 100, 2000);
-}
+export const RECONNECTING = {
+  retryStrategy: (attempt: number): number => Math.min(attempt * 100, 2000),
+  // A dead link closes nothing. This is longer than a consumer blocks on its queue.
+  socketTimeout: 15_000,
+};
 
 /** Gives job trees to the work that waits in Postgres. Nobody waits for it, and a sweep makes up for what it misses. */
 export class Dispatcher {
   readonly redis: Redis;
-  readonly queues: Record<AgentName, Queue>;
+  readonly queues: Record<StageName, Queue>;
   readonly #options: DispatcherOptions;
   readonly #flows: FlowProducer;
   #nudged = false;
@@ -40,9 +42,14 @@ export class Dispatcher {
     this.redis = connectRedis(options.redisUrl, {
       maxRetriesPerRequest: 1,
       commandTimeout: 10_000,
-      retryStrategy: reconnectDelay,
+      ...RECONNECTING,
     });
-    this.redis.setMaxListeners(0).on("ready", () => this.nudge());
+    const warn = (): void => options.log.warn("Redis is not answering; triage will catch up when it does");
+    this.redis.setMaxListeners(0).once("reconnecting", warn);
+    this.redis.on("ready", () => {
+      this.redis.off("reconnecting", warn).once("reconnecting", warn);
+      this.nudge();
+    });
     const shared = {
       connection: this.redis,
       prefix: options.queuePrefix,
@@ -50,8 +57,8 @@ export class Dispatcher {
       skipWaitingForReady: true,
     };
     this.#flows = new FlowProducer(shared);
-    const queues = agentNames.map((agent) => [agent, new Queue(agent, { ...shared, skipMetasUpdate: true })] as const);
-    this.queues = Object.fromEntries(queues) as Record<AgentName, Queue>;
+    const queues = stageNames.map((agent) => [agent, new Queue(agent, { ...shared, skipMetasUpdate: true })] as const);
+    this.queues = Object.fromEntries(queues) as Record<StageName, Queue>;
     for (const emitter of [this.redis, this.#flows, ...Object.values(this.queues)] as EventEmitter[]) {
       emitter.on("error", (err) => options.log.debug({ err }, "Redis is not answering"));
     }

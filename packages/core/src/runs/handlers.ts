@@ -11,6 +11,7 @@ import { visible } from "../privacy.ts";
 import { pageFrom, readNumberCursor } from "../store/paging.ts";
 import { OWN_SIGNAL_HINT, RECORDS_IN_A_CHUNK } from "./deliveries.ts";
 import { endRun } from "./progress.ts";
+import { runSeries } from "./series.ts";
 import { type RunOptions, startRun } from "./start.ts";
 import { isUnderReview, loadRuns, showRun } from "./view.ts";
 
@@ -60,6 +61,8 @@ export const runHandlers: Handlers<typeof runOperations> = {
     const page = pageFrom(runs, limit, ({ number }) => number);
     return { ...page, items: page.items.map((run) => omit(run, ["number"])) };
   },
+
+  run_series: runSeries,
 
   async run_show(call, { id, wait, reviews }) {
     const isOver = async (): Promise<boolean> => {

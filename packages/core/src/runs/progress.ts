@@ -1,4 +1,4 @@
-import { type AgentName, type Counts, runKey } from "@muster/schema";
+import { type Counts, runKey, type StageName } from "@muster/schema";
 import type { RunRow } from "@muster/schema/tables/runs";
 import { record } from "../journal/journal.ts";
 import { type Context, transact } from "../store/context.ts";
@@ -6,7 +6,7 @@ import { json } from "../store/database.ts";
 
 export interface StageId {
   run: number;
-  agent: AgentName;
+  agent: StageName;
   chunk: number;
 }
 
@@ -17,10 +17,10 @@ export interface Tally {
 
 const WARNINGS_KEPT = 50;
 
-/** The run, unless it has ended or this stage is done. */
+/** The run, unless this stage is done. */
 export async function runIfStageOpen({ sql }: Context, { run, agent, chunk }: StageId): Promise<RunRow | undefined> {
   const [row] = await sql<RunRow[]>`
-    select * from runs where id = ${run} and status in ('queued', 'running')
+    select * from runs where id = ${run}
       and not exists (select from stages where run_id = ${run} and agent = ${agent} and chunk = ${chunk} and done)`;
   return row;
 }
@@ -36,6 +36,14 @@ async function countAttempt({ sql }: Context, { run, agent, chunk }: StageId, do
 /** Marks the stage done, and says whether it was open. A twin waits here for this transaction, and then finds it done. */
 export function markDoneIfOpen(context: Context, stage: StageId): Promise<boolean> {
   return countAttempt(context, stage, true);
+}
+
+/** Says whether the stage is open, and keeps a twin from finishing it before this transaction ends. */
+export async function holdIfOpen({ sql }: Context, { run, agent, chunk }: StageId): Promise<boolean> {
+  const held = await sql`
+    insert into stages ${sql({ run_id: run, agent, chunk, done: false, attempts: 0, ms: 0 })}
+    on conflict (run_id, agent, chunk) do update set ms = stages.ms where not stages.done`;
+  return held.count > 0;
 }
 
 export async function saveTally(
@@ -82,11 +90,16 @@ export async function endRun(
   end: Pick<RunRow, "status" | "failed_agent" | "error">,
 ): Promise<void> {
   const { sql, store } = context;
-  const ended = await sql`
-    update runs set ${sql({ ...end, finished_at: store.now() })} where id = ${run} and status <> 'completed'`;
-  if (!ended.count) return;
+  const [ended] = await sql<Pick<RunRow, "mode" | "requested_by">[]>`
+    update runs set ${sql({ ...end, finished_at: store.now() })} where id = ${run} and status <> 'completed'
+    returning mode, requested_by`;
+  if (!ended) return;
   const data = { run_id: runKey(run), ...(end.failed_agent && { failed_agent: end.failed_agent }) };
-  await Promise.all([record(context, [{ type: `run.${end.status}`, data }]), store.runEnded.ring(sql)]);
+  const event =
+    ended.mode === "research"
+      ? { type: `research.${end.status}`, owner: ended.requested_by, data }
+      : { type: `run.${end.status}`, data };
+  await Promise.all([record(context, [event]), store.runEnded.ring(sql)]);
 }
 
 /** Counts a failed attempt. With an `error`, it was the last, and the run fails. */

@@ -2,7 +2,7 @@ import { after, DAY, runKey } from "@muster/schema";
 import type { RunRow } from "@muster/schema/tables/runs";
 import { type Context, transact } from "../store/context.ts";
 import { endRun } from "./progress.ts";
-import { jobIdOf } from "./tree.ts";
+import { jobIdOf, rootOf } from "./tree.ts";
 
 const TREES_LOST_AT_MOST = 10;
 const RUNS_KEPT = 10_000;
@@ -15,13 +15,15 @@ export async function resumeLostRuns(context: Context): Promise<void> {
   const runs = await sql<RunRow[]>`
     select * from runs where status in ('queued', 'running') and enqueued_at < now() - interval '3 seconds' order by id`;
   for (const run of runs) {
-    // The root outlives every other job of its tree, and fails with any of them.
-    const state = await store.dispatcher.queues.plan.getJobState(jobIdOf(run, "plan"));
+    const root = rootOf(run);
+    const state = await store.dispatcher.queues[root].getJobState(jobIdOf(run, root));
     if (!["unknown", "failed", "completed"].includes(state)) continue;
     store.log.warn({ run_id: runKey(run.id), state }, "a run has lost its jobs");
-    if (run.lost_trees < TREES_LOST_AT_MOST) {
+    // A tree that Redis dropped or never took is no fault of the run's, however often that happens.
+    const hasFailed = state === "failed";
+    if (!hasFailed || run.lost_trees < TREES_LOST_AT_MOST) {
       await sql`
-        update runs set enqueued_at = null, lost_trees = lost_trees + 1
+        update runs set enqueued_at = null, lost_trees = lost_trees + ${Number(hasFailed)}
         where id = ${run.id} and generation = ${run.generation} and enqueued_at is not null`;
     } else {
       const error = `Its jobs were lost ${run.lost_trees} times in a row. Is a worker crashing?`;
@@ -33,7 +35,7 @@ export async function resumeLostRuns(context: Context): Promise<void> {
 }
 
 export async function pruneHistory({ sql, now }: Context): Promise<void> {
-  await sql`delete from runs where status = 'completed' and id <= (select max(id) from runs) - ${RUNS_KEPT}`;
+  await sql`delete from runs where status = 'completed' and mode <> 'research' and id <= (select max(id) from runs) - ${RUNS_KEPT}`;
   await sql`delete from plans where date < ${after(now, -PLANS_KEPT)}`;
   await sql`delete from tokens where expires_at < ${now}`;
 }

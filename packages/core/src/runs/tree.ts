@@ -1,4 +1,4 @@
-import { type AgentName, runKey } from "@muster/schema";
+import { runKey, type StageName } from "@muster/schema";
 import type { RunRow } from "@muster/schema/tables/runs";
 import type { FlowJobNode } from "bullmq";
 import { range } from "es-toolkit";
@@ -11,15 +11,20 @@ export interface StageJob {
 
 export const ATTEMPTS = 3;
 
-type Tree = Pick<RunRow, "id" | "generation" | "chunks" | "bulk">;
+type Tree = Pick<RunRow, "id" | "generation" | "mode" | "chunks" | "bulk">;
 
-export function jobIdOf(run: Pick<Tree, "id" | "generation">, agent: AgentName, chunk = 0): string {
+export function jobIdOf(run: Pick<Tree, "id" | "generation">, agent: StageName, chunk = 0): string {
   return `${runKey(run.id)}-${run.generation}-${agent}-${chunk}`;
 }
 
-/** Children run first: each branch ingests and extracts, and the branches meet in Fuse. */
+/** The job that runs last, outlives every other of its tree, and fails with any of them. */
+export function rootOf({ mode }: Pick<Tree, "mode">): StageName {
+  return mode === "research" ? "evaluate" : "plan";
+}
+
+/** Children run first. In triage each branch ingests and extracts, and the branches meet in Fuse. */
 export function treeOf(run: Tree): FlowJobNode {
-  const job = (agent: AgentName, chunk: number, children?: FlowJobNode[]): FlowJobNode => ({
+  const job = (agent: StageName, chunk: number, children?: FlowJobNode[]): FlowJobNode => ({
     name: runKey(run.id),
     queueName: agent,
     data: { run: run.id, chunk } satisfies StageJob,
@@ -35,6 +40,13 @@ export function treeOf(run: Tree): FlowJobNode {
     },
     ...(children && { children }),
   });
+  const chain = (leaves: FlowJobNode[], ...agents: StageName[]): FlowJobNode =>
+    job(
+      rootOf(run),
+      0,
+      agents.reduce((children, agent) => [job(agent, 0, children)], leaves),
+    );
+  if (run.mode === "research") return chain([job("outline", 0)], "research", "summarize", "critique", "safety");
   const branches = range(run.chunks).map((chunk) => job("extract", chunk, [job("ingest", chunk)]));
-  return job("plan", 0, [job("rank", 0, [job("audit", 0, [job("fuse", 0, branches)])])]);
+  return chain(branches, "fuse", "audit", "rank");
 }

@@ -6,6 +6,7 @@ import {
   type Run,
   type RunStatus,
   runKey,
+  type StageName,
   sumCounts,
 } from "@muster/schema";
 import type { RunRow, stages, tallies } from "@muster/schema/tables/runs";
@@ -17,10 +18,11 @@ import type { Fragment, Sql } from "../store/database.ts";
 /** The model calls of one agent that ended in one way. */
 type Calls = Pick<ModelCall, "agent" | "cause" | "tokens">;
 
-type Loaded = RunRow &
-  Pick<Run, "rejects" | "reviewing"> & {
+export type Marked = RunRow & { marks: (typeof stages.$inferSelect)[] };
+
+type Loaded = Marked &
+  Pick<Run, "mode" | "failed_agent" | "rejects" | "reviewing"> & {
     calls: Calls[];
-    marks: (typeof stages.$inferSelect)[];
     tallies: (typeof tallies.$inferSelect)[];
   };
 
@@ -44,7 +46,7 @@ export async function loadRuns(
       to_json(array(
         select json_build_object('id', id, 'file', file, 'line', line, 'cause', cause) from rejects
         where run_id = runs.id and ${visible(context, "rejects")} order by file, line limit 100)) as rejects
-    from runs where ${condition} order by id desc limit ${limit}`;
+    from runs where mode <> 'research' and ${condition} order by id desc limit ${limit}`;
   return rows.map((row) => ({
     number: row.id,
     id: runKey(row.id),
@@ -65,13 +67,14 @@ export async function showRun(context: Context, id: number): Promise<Run> {
   return run;
 }
 
-function stagesOf(run: Loaded, withWarnings: boolean): Run["stages"] {
+/** How far each of a tree's agents has got. */
+export function progressOf<Agent extends StageName>(
+  run: Marked,
+  agents: readonly Agent[],
+): { agent: Agent; status: RunStatus; attempts: number; ms: number }[] {
   let reached = true;
-  return agentNames.map((agent) => {
+  return agents.map((agent) => {
     const marks = run.marks.filter((mark) => mark.agent === agent);
-    const parts = run.tallies.filter((tally) => tally.agent === agent);
-    const calls = run.calls.filter((call) => call.agent === agent);
-    const unanswered = calls.flatMap(({ cause }) => (cause ? `The rules answered. ${cause}` : []));
     const jobs = agent === "ingest" || agent === "extract" ? run.chunks : 1;
     const done = marks.filter((mark) => mark.done).length === jobs;
     const status = done ? "completed" : statusOfUnfinished(run, agent === run.failed_agent, reached);
@@ -81,6 +84,18 @@ function stagesOf(run: Loaded, withWarnings: boolean): Run["stages"] {
       status,
       attempts: Math.max(0, ...marks.map(({ attempts }) => attempts)),
       ms: sumBy(marks, ({ ms }) => ms),
+    };
+  });
+}
+
+function stagesOf(run: Loaded, withWarnings: boolean): Run["stages"] {
+  return progressOf(run, agentNames).map((progress) => {
+    const { agent } = progress;
+    const parts = run.tallies.filter((tally) => tally.agent === agent);
+    const calls = run.calls.filter((call) => call.agent === agent);
+    const unanswered = calls.flatMap(({ cause }) => (cause ? `The rules answered. ${cause}` : []));
+    return {
+      ...progress,
       tokens: sumBy(calls, ({ tokens }) => tokens),
       counts: pickBy(sumCounts(parts.map(({ counts }) => counts)), Boolean) as Partial<Counts>,
       warnings: uniq([...(withWarnings ? parts.flatMap(({ warnings }) => warnings) : []), ...unanswered]),

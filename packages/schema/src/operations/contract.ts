@@ -12,6 +12,8 @@ export interface Contract {
   verbatim?: string[];
   /** A `null` answer is a 204. Wrap each field that must never be stored in `secret`. */
   output: z.ZodType;
+  /** It may take long, so it opens its own transactions, and over REST it tells its progress as server-sent events. */
+  streams?: true;
   /** The status of a success, if not 200. */
   status?: number | ((output: never) => number);
 }

@@ -10,6 +10,7 @@ import { muteOperations } from "./mutes.ts";
 import { planOperations } from "./plans.ts";
 import { privacyOperations } from "./privacy.ts";
 import { queueOperations } from "./queue.ts";
+import { researchOperations } from "./research.ts";
 import { runOperations } from "./runs.ts";
 import { sourceOperations } from "./sources.ts";
 import { taskOperations } from "./tasks.ts";
@@ -23,6 +24,7 @@ export const operations = {
   ...memberOperations,
   ...modelOperations,
   ...planOperations,
+  ...researchOperations,
   ...runOperations,
   ...sourceOperations,
   ...queueOperations,

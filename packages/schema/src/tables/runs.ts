@@ -1,15 +1,15 @@
 import { sql } from "drizzle-orm";
 import { bigserial, boolean, index, integer, json, pgTable, primaryKey, serial, text } from "drizzle-orm/pg-core";
 import type { Counts, RunStatus } from "../run.ts";
-import type { AgentName } from "../vocabulary.ts";
+import type { StageName } from "../vocabulary.ts";
 import { bytes, instant } from "./columns.ts";
 
 export const runs = pgTable(
   "runs",
   {
     id: serial().primaryKey(),
-    /** `gathered` runs take the captures, webhooks and edits that had no run. */
-    mode: text().$type<"incremental" | "full" | "gathered">().notNull(),
+    /** `gathered` runs take the captures, webhooks and edits that had no run. `research` has a tree of its own. */
+    mode: text().$type<"incremental" | "full" | "gathered" | "research">().notNull(),
     status: text().$type<RunStatus>().notNull().default("queued"),
     /** The number of ingest-extract branches. */
     chunks: integer().notNull(),
@@ -21,7 +21,7 @@ export const runs = pgTable(
     lost_trees: integer().notNull().default(0),
     requested_by: text(),
     since: instant(),
-    failed_agent: text().$type<AgentName>(),
+    failed_agent: text().$type<StageName>(),
     error: text(),
     created_at: instant().notNull(),
     /** By the clock of the database, which all processes share. Null while it waits for a job tree. */
@@ -38,7 +38,7 @@ export const stages = pgTable(
   "stages",
   {
     run_id: runId().notNull(),
-    agent: text().$type<AgentName>().notNull(),
+    agent: text().$type<StageName>().notNull(),
     chunk: integer().notNull(),
     done: boolean().notNull(),
     attempts: integer().notNull(),
@@ -52,7 +52,7 @@ export const tallies = pgTable(
   "tallies",
   {
     run_id: runId().notNull(),
-    agent: text().$type<AgentName>().notNull(),
+    agent: text().$type<StageName>().notNull(),
     counts: json().$type<Partial<Counts>>().notNull(),
     warnings: json().$type<string[]>().notNull(),
   },

@@ -1,0 +1,75 @@
+import type { Plan, TaskSummary } from "@muster/schema";
+import type { ChatAnswer } from "@muster/schema/operations/research";
+import { clockTime } from "../plan/wording.ts";
+import { literal } from "../research/markdown.ts";
+import type { Reply } from "./desk.ts";
+
+export const LISTED = 10;
+
+export function paragraphs(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+export function bullets(lines: string[]): string {
+  return lines.map((line) => `- ${line}`).join("\n");
+}
+
+export function named({ id, title }: { id: string; title: string }): string {
+  return `**${id}** ${literal(title)}`;
+}
+
+export function factsOf({ urgency, score, status, assignee, due }: TaskSummary): string {
+  const facts = [urgency, `score ${score}`, status.replace("_", " "), assignee ?? "unassigned", due && `due ${due}`];
+  return literal(facts.filter(Boolean).join(", "));
+}
+
+/** Takes one task more than it lists, to know whether there are more. */
+export function listing(
+  tasks: TaskSummary[],
+  { some, none }: { some: string; none: string },
+  detail: (task: TaskSummary) => string = factsOf,
+): Reply {
+  if (!tasks.length) return { text: none, tasks };
+  const listed = tasks.slice(0, LISTED);
+  const more = tasks.length > LISTED && `These are the first ${LISTED}.`;
+  return {
+    text: paragraphs(some, bullets(listed.map((task) => `${named(task)} (${detail(task)})`)), more),
+    tasks: listed,
+  };
+}
+
+export function tasksOfPlan({ slots, at_risk, overflow }: Plan): Reply["tasks"] {
+  return [...slots, ...at_risk, ...overflow].flatMap(({ task_id: id, title }) => (id ? { id, title } : []));
+}
+
+export function dayOf(plan: Plan): Reply {
+  const time = (instant: string): string => clockTime(Date.parse(instant), plan.zone);
+  const slots = plan.slots.map(
+    ({ start, end, task_id: id, title }) => `${time(start)}–${time(end)} ${id ? named({ id, title }) : literal(title)}`,
+  );
+  const risks = plan.at_risk.map(({ task_id: id, title, reason }) => `${named({ id, title })}: ${literal(reason)}`);
+  const text = paragraphs(
+    `The plan for ${literal(plan.member)} on ${plan.date} is ${slots.length ? `${plan.load}:` : "empty."}`,
+    bullets(slots),
+    risks.length > 0 && `At risk:\n\n${bullets(risks)}`,
+    plan.overflow.length > 0 && `Not fitting: ${plan.overflow.map(({ task_id }) => task_id).join(", ")}.`,
+  );
+  return { text, tasks: tasksOfPlan(plan) };
+}
+
+/** `planner` is the member in whose day it is planned, if it is in anyone's. */
+export function incidentReply(
+  task: TaskSummary,
+  { created, rank, displaced }: NonNullable<ChatAnswer["incident"]>,
+  planner: string | undefined,
+): Reply {
+  const pushed = displaced.map(({ task_id: id, title, reason }) => ({ id, title, reason }));
+  const plan = planner && `${literal(planner)}'s plan`;
+  const text = paragraphs(
+    created ? `Added ${named(task)}.` : `That is already ${named(task)}, and was added to it.`,
+    rank === null ? `It is ${task.status}. Reopen it to rank it.` : `It has rank ${rank} (${factsOf(task)}).`,
+    pushed.length ? `It displaced, in ${plan}:` : `It displaced nothing${plan ? ` in ${plan}` : ""}.`,
+    bullets(pushed.map((other) => `${named(other)}. ${literal(other.reason)}.`)),
+  );
+  return { text, tasks: [task, ...pushed] };
+}

@@ -1,0 +1,75 @@
+import { type ResearchAgent, type Result, researchAgents } from "@muster/schema";
+import { omit, pick, union } from "es-toolkit";
+import { critique } from "./critique/critique.ts";
+import { evaluate } from "./evaluate/evaluate.ts";
+import type { Brief, Inquiry, Step, Tools } from "./inquiry.ts";
+import { Meter } from "./meter.ts";
+import { outline } from "./outline/outline.ts";
+import { research } from "./research/research.ts";
+import { safety } from "./safety/safety.ts";
+import { redact } from "./safety/screen.ts";
+import { summarize } from "./summarize/summarize.ts";
+
+interface Agent {
+  work(inquiry: Inquiry, tools: Tools): Promise<Step<never>>;
+  /** What the decision log shows as its input, beside the brief. */
+  reads: (keyof Inquiry)[];
+}
+
+const agents: Record<ResearchAgent, Agent> = {
+  outline: { work: outline, reads: [] },
+  research: { work: research, reads: ["outline"] },
+  summarize: { work: summarize, reads: ["evidence"] },
+  critique: { work: critique, reads: ["draft"] },
+  safety: { work: safety, reads: ["draft"] },
+  evaluate: { work: evaluate, reads: ["checked", "spent"] },
+};
+
+export interface Advanced {
+  inquiry: Inquiry;
+  decision: {
+    model: string | undefined;
+    input: object;
+    output: object;
+    reasons: string[];
+    confidence: number | undefined;
+    tokens: number;
+    ms: number;
+  };
+}
+
+/** It lacks what the agents will add, each before the next one reads it. */
+export function openInquiry(brief: Brief): Inquiry {
+  const screened = { ...brief, question: redact(brief.question), background: redact(brief.background) };
+  return { brief: screened, spent: { tokens: 0, ms: 0, steps: 0 }, warnings: [] as string[] } as Inquiry;
+}
+
+/** Has one agent do its part. */
+export async function advance(name: ResearchAgent, before: Inquiry, { ask, search }: Tools): Promise<Advanced> {
+  const { work, reads } = agents[name];
+  const meter = new Meter(ask);
+  const { adds, by, reasons, confidence, history, warnings = [] } = await work(before, { ask: meter.ask, search });
+  const { model, tokens, ms } = meter.cost;
+  const { spent, brief } = before;
+  return {
+    inquiry: {
+      ...before,
+      ...adds,
+      spent: { tokens: spent.tokens + tokens, ms: spent.ms + ms, steps: spent.steps + Math.max(1, meter.calls) },
+      warnings: union(before.warnings, [...warnings, ...meter.warnings]),
+    },
+    decision: {
+      model: by === "model" ? model : undefined,
+      input: { ...omit(brief, ["documents"]), ...pick(before, reads) },
+      output: { ...adds, history },
+      ...{ reasons, confidence, tokens, ms },
+    },
+  };
+}
+
+/** The whole tree, in memory. */
+export async function inquire(brief: Brief, tools: Tools): Promise<Result> {
+  let inquiry = openInquiry(brief);
+  for (const name of researchAgents) ({ inquiry } = await advance(name, inquiry, tools));
+  return inquiry.result;
+}

@@ -1,0 +1,104 @@
+import type { Audience, Confidence, Critique, MadeBy, Origin, Result, SafetyRuling } from "@muster/schema";
+import type { Ask } from "../model/prompt.ts";
+
+/** What was asked for. */
+export interface Brief {
+  question: string;
+  /** What the asker added to the question. It is no evidence. */
+  background: string;
+  audience: Audience;
+  words: number;
+  documents: { name: string; text: string }[];
+}
+
+/** The stored things whose words something holds. */
+export interface Provenance {
+  signal_ids: number[];
+  task_ids: number[];
+  isPrivate: boolean;
+}
+
+export interface Source {
+  origin: Origin;
+  /** With its title, if it has one, as the first paragraph. */
+  text: string;
+  /** Where its task stands, in words. */
+  standing?: string;
+  /** Sources that share a task or a thread speak of one thing. */
+  ties: string[];
+  /** Its paragraphs may each speak of something else, as a meeting's do. */
+  isMixed: boolean;
+  provenance: Provenance;
+}
+
+/** Finds the sources that hold most of these concepts, each given as the words that may stand for it, and those of these tasks. */
+export type Search = (concepts: string[][], tasks: number[]) => Promise<Source[]>;
+
+export interface Tools {
+  ask?: Ask;
+  search: Search;
+}
+
+export interface Outline {
+  steps: string[];
+  /** Other words that the sources may use. */
+  keywords: string[];
+  confidence: number;
+}
+
+export interface Finding {
+  claim: string;
+  quote: string;
+  confidence: Confidence;
+  origin: Origin;
+  standing?: string;
+}
+
+export interface Evidence {
+  /** If not, any findings are only related to the question. */
+  isSufficient: boolean;
+  findings: Finding[];
+  /** What a model said with no source. */
+  unsourced: string[];
+  uncertainty: string;
+  provenance: Provenance;
+}
+
+export interface Draft {
+  text: string;
+  by: MadeBy;
+}
+
+export interface Spent {
+  tokens: number;
+  ms: number;
+  /** One for each agent, and one more for each further call to a model. */
+  steps: number;
+}
+
+/** The work on one question. Each agent reads what those before it have added. */
+export interface Inquiry {
+  brief: Brief;
+  spent: Spent;
+  warnings: string[];
+  outline: Outline;
+  evidence: Evidence;
+  draft: Draft;
+  critique: Critique;
+  /** Its text is null if none may be delivered. */
+  checked: { text: string | null; ruling: SafetyRuling };
+  result: Result;
+}
+
+/** One agent's work. */
+export interface Step<Added extends keyof Inquiry> {
+  adds: Pick<Inquiry, Added>;
+  by: MadeBy;
+  reasons: string[];
+  /** For the reader, so never a model's words. */
+  warnings?: string[];
+  /** From 0 to 1. */
+  confidence?: number;
+  /** Earlier drafts, for the decision log. */
+  history?: unknown[];
+}

@@ -1,0 +1,33 @@
+import type { Origin } from "@muster/schema";
+import { quote } from "shlex";
+
+/** Someone's words on one line, as Markdown that shows them and does nothing else. */
+export function literal(text: string): string {
+  return text
+    .replace(/\s+/g, " ")
+    .trim()
+    .replace(/[\\`*[\]<~]|&(?=#?\w{1,30};)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&");
+}
+
+export function countWords(text: string): number {
+  return text.match(/\S+/g)?.length ?? 0;
+}
+
+/** The numbers of the findings that a text cites. */
+export function citedIn(text: string): number[] {
+  return [...new Set([...text.matchAll(/(?<!\\)\[(\d{1,3})\]/g)].map(([, number]) => Number(number)))];
+}
+
+/** How to read a source in full. */
+export function whereToOpen({ url, task_id, signal }: Origin): string[] {
+  const command = signal && `muster why --signal ${quote(signal.id)} --source ${quote(signal.source)}`;
+  return [url, task_id ? `muster show ${task_id}` : command].filter((way) => way !== null);
+}
+
+export function sourceList(citations: (Origin & { number: number })[]): string {
+  const lines = citations.map((citation) => {
+    const ways = whereToOpen(citation).join(" · ") || "attached";
+    return `- [${citation.number}] ${literal(citation.title)}: ${literal(ways)}`;
+  });
+  return lines.length ? `Sources:\n\n${lines.join("\n")}` : "";
+}

@@ -1,0 +1,124 @@
+import { uniq } from "es-toolkit";
+import type { Brief, Evidence, Finding, Inquiry, Provenance, Source, Step, Tools } from "../inquiry.ts";
+import { type Question, readQuestion, tasksNamedIn } from "../question.ts";
+import { redact, withoutOrders } from "../safety/screen.ts";
+import { type Excerpt, researchPrompt } from "./prompt.ts";
+import { FINDINGS_AT_MOST, quotedEvidence } from "./quotes.ts";
+import { bySource, type Weighed, weighPassages } from "./relevance.ts";
+import { verifyFindings } from "./verify.ts";
+
+const READ_BY_A_MODEL = { sources: 10, passages: 5, coverageFrom: 0.4 };
+const UNSOURCED_AT_MOST = 3;
+const ORDERS_LEFT_OUT = "A source holds instructions that are aimed at an assistant. That part of it was left out.";
+
+function sourceOfDocument({ name, text }: Brief["documents"][number]): Source {
+  return {
+    origin: { kind: "document", title: name, author: null, at: null, url: null, task_id: null, signal: null },
+    text,
+    ties: [],
+    isMixed: true,
+    provenance: { signal_ids: [], task_ids: [], isPrivate: true },
+  };
+}
+
+function screened(source: Source): Source {
+  const origin = { ...source.origin, title: withoutOrders(redact(source.origin.title)) };
+  if (origin.url !== null && redact(origin.url) !== origin.url) origin.url = null;
+  return { ...source, origin, text: withoutOrders(redact(source.text)) };
+}
+
+export function provenanceOf(sources: Source[]): Provenance {
+  const all = sources.map(({ provenance }) => provenance);
+  return {
+    signal_ids: uniq(all.flatMap(({ signal_ids }) => signal_ids)),
+    task_ids: uniq(all.flatMap(({ task_ids }) => task_ids)),
+    isPrivate: all.some(({ isPrivate }) => isPrivate),
+  };
+}
+
+export interface Gathered {
+  question: Question;
+  sources: Source[];
+  passages: Weighed[];
+  warnings: string[];
+}
+
+/** Searches for a question. Nothing after this sees a credential, or an instruction that was planted in a source. */
+export async function gather(
+  text: string,
+  { search }: Pick<Tools, "search">,
+  documents: Brief["documents"] = [],
+): Promise<Gathered> {
+  const question = readQuestion(text);
+  const stored = question.concepts.length
+    ? await search(
+        question.concepts.map(({ forms }) => forms),
+        tasksNamedIn(text),
+      )
+    : [];
+  const found = [...documents.map(sourceOfDocument), ...stored];
+  const sources = found.map(screened);
+  const hasOrders = found.some((source) => withoutOrders(source.text) !== source.text);
+  return {
+    question,
+    sources,
+    passages: weighPassages(question, sources),
+    warnings: hasOrders ? [ORDERS_LEFT_OUT] : [],
+  };
+}
+
+/** A model may see through other wording, so it reads passages that the rules would not quote. */
+export function excerptsOf(passages: Weighed[]): Excerpt[] {
+  const near = passages.filter(
+    ({ isRelevant, coverage, lacks }) =>
+      isRelevant || (coverage >= READ_BY_A_MODEL.coverageFrom && !lacks.some(({ isName }) => isName)),
+  );
+  return bySource(near)
+    .slice(0, READ_BY_A_MODEL.sources)
+    .map((own) => {
+      const best = own.slice(0, READ_BY_A_MODEL.passages).sort((a, b) => a.start - b.start);
+      return { source: (own[0] as Weighed).source, text: best.map(({ sentence }) => sentence).join("\n") };
+    });
+}
+
+function stepOf(evidence: Evidence, by: Step<"evidence">["by"], reason: string, warnings: string[]): Step<"evidence"> {
+  const confidence = { high: 0.9, medium: 0.6, low: 0.3 }[evidence.findings[0]?.confidence ?? "low"];
+  return { adds: { evidence }, by, reasons: [reason], warnings, confidence: evidence.isSufficient ? confidence : 0 };
+}
+
+/** Where the rules see no answer, a model's finding is a guess about relevance, however true its quote. */
+function doubted(finding: Finding): Finding {
+  return { ...finding, confidence: "low" };
+}
+
+export async function research(inquiry: Pick<Inquiry, "brief" | "outline">, tools: Tools): Promise<Step<"evidence">> {
+  const { brief, outline } = inquiry;
+  const { question, sources, passages, warnings } = await gather(brief.question, tools, brief.documents);
+  const quoted = quotedEvidence(question, passages);
+  const cited = sources.filter(({ origin }) => quoted.findings.some((finding) => finding.origin === origin));
+  const byRules = (reason: string): Step<"evidence"> =>
+    stepOf({ ...quoted, provenance: provenanceOf(cited) }, "rules", reason, warnings);
+  if (!tools.ask) return byRules(`Searched ${sources.length} sources.`);
+
+  const reworded = quoted.isSufficient
+    ? []
+    : (await gather(outline.keywords.join(" "), tools, brief.documents)).passages;
+  const excerpts = excerptsOf([...passages, ...reworded]);
+  if (!excerpts.length) return byRules("No source is near enough for a model to read.");
+  const answer = await tools.ask(researchPrompt, { brief, outline, excerpts });
+  if (!answer.ok) return byRules(answer.cause);
+  const proposed = answer.reply.findings;
+  const verified = verifyFindings(proposed, excerpts).slice(0, FINDINGS_AT_MOST);
+  const reason = `${verified.length} of the model's ${proposed.length} findings have a quote that is in its source.`;
+  if (!verified.length) return byRules(reason);
+
+  const unsourced = proposed.filter(({ source }) => source === null).map(({ claim }) => claim);
+  const evidence = {
+    isSufficient: true,
+    findings: quoted.isSufficient ? verified : verified.map(doubted),
+    unsourced: unsourced.slice(0, UNSOURCED_AT_MOST),
+    uncertainty: quoted.isSufficient ? "A model chose these quotes, and may have missed others." : quoted.uncertainty,
+    provenance: provenanceOf(excerpts.map(({ source }) => source)),
+  };
+  return stepOf(evidence, "model", reason, warnings);
+}

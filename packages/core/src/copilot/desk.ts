@@ -1,0 +1,52 @@
+import type { Desk } from "@muster/agents/copilot/desk";
+import { addDays, localDate, MusterError, type Task, tiers } from "@muster/schema";
+import { taskId } from "@muster/schema/operations/contract";
+import { loadsOf } from "../members/load.ts";
+import type { Team } from "../members/team.ts";
+import type { Call } from "../operations/call.ts";
+import { planHandlers } from "../plans/handlers.ts";
+import { visible } from "../privacy.ts";
+import { queueHandlers } from "../queue/handlers.ts";
+import { searchAs } from "../research/sources.ts";
+import { byRank, openPrerequisites } from "../tasks/find.ts";
+import { listTasks } from "../tasks/view.ts";
+
+/** The task, with its place in the queue as the caller sees it. */
+export async function rankedTask(call: Call, id: number): Promise<Task & { rank: number | null }> {
+  const { sql } = call;
+  const task = await queueHandlers.task_show(call, { id });
+  const [{ rank }] = await sql<[{ rank: number }]>`
+    select count(*) as rank from tasks where ${visible(call, "tasks")}
+      and (${byRank(sql)}) <= (select ${byRank(sql)} from tasks where id = ${taskId.parse(task.id)})`;
+  return { ...task, rank: task.closed_at === null ? rank : null };
+}
+
+function nothingIfAbsent(error: unknown): undefined {
+  if (error instanceof MusterError && error.code === "not_found") return undefined;
+  throw error;
+}
+
+export function deskOf(call: Call, { directory, settings }: Team): Desk {
+  const { sql } = call;
+  return {
+    memberIn(text) {
+      const named = (text.match(/[\p{L}\p{N}][\p{L}\p{N}._-]*/gu) ?? []).map(directory).find(Boolean);
+      return named ?? (/\b(?:my|mine|I|(?:for|to) me)\b/i.test(text) ? call.actor : undefined);
+    },
+    tasks: async (filters, limit) => (await queueHandlers.task_list(call, { ...filters, limit })).items,
+    ready: async (limit) => (await queueHandlers.task_next(call, { limit })).items,
+    async blocked(limit) {
+      const isBlocked = sql`waiting_on is not null or cardinality(${openPrerequisites(sql)}) > 0`;
+      return (await listTasks(call, sql`tier < ${tiers.closed} and (${isBlocked})`, { limit })).items;
+    },
+    find: async (q, limit) => (await queueHandlers.task_search(call, { q, limit })).items,
+    task: (id) => rankedTask(call, id).catch(nothingIfAbsent),
+    plan(member, daysAhead) {
+      const date = daysAhead ? addDays(localDate(call.now, settings.zone), daysAhead) : "today";
+      return planHandlers.plan_show(call, { date, member });
+    },
+    loads: async () =>
+      [...(await loadsOf(call, sql`select name from members`))].map(([name, load]) => ({ name, ...load })),
+    search: searchAs(call),
+  };
+}

@@ -1,0 +1,57 @@
+import { hash } from "node:crypto";
+import type { Reply } from "@muster/agents/copilot/desk";
+import { incidentReply } from "@muster/agents/copilot/wording";
+import { takesUnassigned } from "@muster/agents/plan/request";
+import { planningDate } from "@muster/agents/plan/workday";
+import type { Member, Plan } from "@muster/schema";
+import { taskId } from "@muster/schema/operations/contract";
+import type { ChatAnswer } from "@muster/schema/operations/research";
+import { captureHandlers } from "../capture/handlers.ts";
+import type { Team } from "../members/team.ts";
+import type { Call } from "../operations/call.ts";
+import { replan } from "../plans/plans.ts";
+import { loadCalendar } from "../plans/request.ts";
+import { transact } from "../store/context.ts";
+import { summarizeTasks } from "../tasks/view.ts";
+import { rankedTask } from "./desk.ts";
+
+const CRITICAL = 4;
+
+type Incident = NonNullable<ChatAnswer["incident"]>;
+
+async function planOf(call: Call, team: Team, member: Member): Promise<Plan> {
+  const date = planningDate(member, team.settings, call.now);
+  return replan(call, { team, member, date, calendar: await loadCalendar(call, date) });
+}
+
+/** Another member's plan may hold tasks that the caller must not see. */
+async function seenOf(call: Call, pushed: Plan["pushed"]): Promise<Plan["pushed"]> {
+  const ids = pushed.map(({ task_id }) => taskId.parse(task_id));
+  const seen = new Set((await summarizeTasks(call, ids)).map(({ id }) => id));
+  return pushed.filter(({ task_id }) => seen.has(task_id));
+}
+
+function personOnDuty({ members, settings }: Team): Member | undefined {
+  return members.find((member) => takesUnassigned(member, members, settings) !== "none");
+}
+
+/** Brings the plan that takes incidents up to date, so that what moves in it next is an incident's doing. */
+export async function refreshDutyPlan(call: Call, team: Team): Promise<void> {
+  const member = personOnDuty(team);
+  if (member) await transact(call, (inTransaction) => planOf(inTransaction, team, member));
+}
+
+/** Captures, ranks and plans an incident within the caller's transaction, with no wait for Redis or a model. */
+export async function injectIncident(call: Call, team: Team, text: string): Promise<Reply & { incident: Incident }> {
+  // Under a key, the same words sent twice make one task.
+  const capture = { text, source: "copilot", severity: CRITICAL, client_key: `copilot:${hash("sha256", text)}` };
+  const { task_id, duplicate } = await captureHandlers.task_capture(call, capture);
+  const task = await rankedTask(call, taskId.parse(task_id));
+  const assignee = team.members.find(({ name, kind }) => kind === "person" && name === task.assignee);
+  const member = assignee ?? personOnDuty(team);
+  const plan = member && !duplicate ? await planOf(call, team, member) : undefined;
+  const displaced = await seenOf(call, plan?.pushed.filter(({ reason }) => reason.includes(`${task.id} `)) ?? []);
+  const created = !duplicate && task.signals.length === 1;
+  const incident = { task_id: task.id, created, rank: task.rank, score: task.score, displaced };
+  return { ...incidentReply(task, incident, plan?.member), incident };
+}

@@ -1,0 +1,34 @@
+import { runEvals } from "@muster/agents/evals/evals";
+import { hasEnded } from "@muster/schema";
+import type { researchOperations } from "@muster/schema/operations/research";
+import { chat } from "../copilot/chat.ts";
+import { askFor } from "../model/client.ts";
+import type { Handlers } from "../operations/call.ts";
+import { pageFrom, readNumberCursor } from "../store/paging.ts";
+import { loadReports, showReport, startResearch } from "./reports.ts";
+
+export const researchHandlers: Handlers<typeof researchOperations> = {
+  chat,
+
+  research_start: async (call, brief) =>
+    showReport(call, await startResearch(call, { ...brief, background: "" }, { owner: call.actor })),
+
+  async research_list(call, { limit, cursor, task }) {
+    const { sql } = call;
+    const before = sql`id < ${readNumberCursor(cursor, Number.MAX_SAFE_INTEGER)}::bigint`;
+    const reports = await loadReports(call, task ? sql`${before} and task_id = ${task}` : before, limit + 1);
+    return pageFrom(reports, limit, ({ id }) => id.replace(/^\D+/, ""));
+  },
+
+  async research_show(call, { id, wait }) {
+    const isOver = async (): Promise<boolean> => hasEnded((await showReport(call, id)).status);
+    if (wait) await call.store.runEnded.until(isOver, wait * 1000, call.draining);
+    return showReport(call, id);
+  },
+
+  async eval_run(call, { groups }) {
+    const ask = askFor(call, { fresh: true, signal: call.signal });
+    const scores = await runEvals({ groups, ask, tell: call.tell });
+    return { model: call.store.settings.model?.names.reasoning ?? null, ...scores };
+  },
+};
