@@ -1,0 +1,15 @@
+import type { Context } from "./context.ts";
+
+/**
+ * Postgres ends an idle transaction by itself. But a process that froze in the middle of a statement, with half of it
+ * sent or its rows unread, is not idle, and would keep its locks for as long as it stays frozen.
+ */
+export async function endFrozenBlockers({ sql }: Context): Promise<void> {
+  await sql`
+    with ours as materialized (
+      select * from pg_stat_activity
+      where datname = current_database() and usename = current_user and application_name = 'muster')
+    select pg_terminate_backend(pid) from ours
+    where state = 'active' and wait_event_type = 'Client' and state_change < now() - interval '10 seconds'
+      and pid in (select unnest(pg_blocking_pids(pid)) from ours where wait_event_type = 'Lock')`;
+}
