@@ -2,7 +2,7 @@ import { unescape as unescapeUrl } from "node:querystring";
 import { messageOf } from "@muster/schema";
 import { version } from "@muster/schema/version";
 
-export const ANSWER_TIME = 15_000;
+const ANSWER_TIME = 15_000;
 
 export interface Message {
   body: string;

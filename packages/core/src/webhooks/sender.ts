@@ -1,15 +1,12 @@
 import type { WebhookRow } from "@muster/schema/tables/webhooks";
 import { type Context, systemContext } from "../store/context.ts";
+import { LEASE } from "../store/lease.ts";
 import type { Store } from "../store/store.ts";
-import { ANSWER_TIME } from "./post.ts";
-import { TURN_TIME, takeTurn } from "./turn.ts";
-
-/** Outlasts the longest turn, so that only a dead or frozen worker loses it. */
-const LEASE_TIME = TURN_TIME + ANSWER_TIME + 3000;
+import { takeTurn } from "./turn.ts";
 
 function leaseDueWebhooks({ sql, now }: Context): Promise<WebhookRow[]> {
   return sql<WebhookRow[]>`
-    update webhooks set lease = gen_random_uuid(), leased_until = now() + ${LEASE_TIME} * interval '1 millisecond'
+    update webhooks set lease = gen_random_uuid(), leased_until = now() + ${LEASE}::interval
     where name in (
       select name from webhooks
       where not paused and target is not null and (retry_at > ${now}) is not true and (leased_until > now()) is not true

@@ -6,13 +6,16 @@ import { clamp } from "es-toolkit";
 import { readEvents } from "../journal/journal.ts";
 import { insertRows } from "../store/bulk.ts";
 import { type Context, transact } from "../store/context.ts";
+import type { Fragment, Sql } from "../store/database.ts";
+import { isOutage } from "../store/faults.ts";
+import { keepLeased } from "../store/lease.ts";
 import { type Message, type Outcome, post } from "./post.ts";
 import { slackMessage } from "./slack.ts";
 import { signedMessage } from "./standard.ts";
 import { openTarget, type Target } from "./target.ts";
 
 /** No message is begun later than this into a turn. After a crash, what that turn sent is sent again. */
-export const TURN_TIME = 4000;
+const TURN_TIME = 4000;
 const EVENTS_IN_A_TURN = 200;
 const ATTEMPTS_KEPT = 1000;
 const LONGEST_BACK_OFF = 10 * MINUTE;
@@ -46,12 +49,13 @@ interface Progress {
 /** Sends a leased webhook its next events in order, up to the first failure, and gives the lease back. */
 export async function takeTurn(context: Context, turn: Turn): Promise<void> {
   const progress: Progress = { position: turn.webhook.position, attempts: [] };
+  using _ = keepLeased(context.store.pool, "webhooks", isStillOurs(context.sql, turn.webhook), "leased_until");
   try {
     await send(context, turn, progress);
   } catch (err) {
     context.store.log.warn({ err, webhook: turn.webhook.name }, "could not make a webhook's message");
     const error = err instanceof MusterError ? err.message : "Muster could not make the message. Its log has the cause";
-    progress.failure = { status: null, error };
+    if (!isOutage(err)) progress.failure = { status: null, error };
   }
   await transact(context, (inTransaction) => saveIfLeased(inTransaction, turn.webhook, progress));
 }
@@ -82,6 +86,11 @@ async function send(context: Context, { webhook, began, signal }: Turn, progress
   progress.position = reached;
 }
 
+/** A replay takes the lease's name away, and leaves its time for this turn to give back. */
+function isStillOurs(sql: Sql, { name, lease }: WebhookRow): Fragment {
+  return sql`name = ${name} and (lease = ${lease} or lease is null)`;
+}
+
 async function saveIfLeased({ sql, store }: Context, webhook: WebhookRow, progress: Progress): Promise<void> {
   const { name, lease } = webhook;
   const { position, attempts, failure } = progress;
@@ -94,8 +103,7 @@ async function saveIfLeased({ sql, store }: Context, webhook: WebhookRow, progre
     paused: failure?.status === GONE,
   };
   await sql`update webhooks set ${sql(state)} where name = ${name} and lease = ${lease}`;
-  const released = await sql`
-    update webhooks set lease = null, leased_until = null where name = ${name} and (lease = ${lease} or lease is null)`;
+  const released = await sql`update webhooks set lease = null, leased_until = null where ${isStillOurs(sql, webhook)}`;
   if (!released.count || !attempts.length) return;
   await insertRows(
     sql,
