@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
 import { join } from "node:path";
 import { hashToken } from "@muster/core/members/tokens";
+import { EXPORT_TYPE, MANIFEST_FILE, startOfFile } from "@muster/schema/export";
 import { range } from "es-toolkit";
 import { expect, test } from "vitest";
 import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
@@ -184,4 +186,19 @@ test("an export that its client abandons gives its connection back", async () =>
   expect((await muster.fetch("/export")).status).toBe(429);
   await Promise.all(stalled.map(({ body }) => body?.cancel()));
   await eventually(async () => expect(await (await muster.fetch("/export")).text()).toContain('"rows": 3000'));
+});
+
+test("a restore whose client leaves halfway changes nothing and lets go of its locks", async () => {
+  const muster = await startMuster({ worker: false });
+  const manifest = { format: 1, all: true, files: { "team.jsonl": { rows: 1, sha256: "" } }, sequences: {} };
+  const headers = { authorization: `Bearer ${muster.token}`, "content-type": EXPORT_TYPE };
+  const upload = request(`${muster.url}/restore`, { method: "POST", headers }).on("error", () => {});
+  upload.write(`${startOfFile(MANIFEST_FILE)}${JSON.stringify(manifest)}\n${startOfFile("team.jsonl")}`);
+  const locks = () => muster.store.pool`
+    select from pg_locks where relation = 'tasks'::regclass and mode = 'ExclusiveLock'
+      and database = (select oid from pg_database where datname = current_database())`;
+  await eventually(async () => expect(await locks()).toHaveLength(1));
+  upload.destroy();
+  await eventually(async () => expect(await locks()).toHaveLength(0), 20_000);
+  expect(await muster.api("task_add", { title: "Renew the parking permits" })).toMatchObject({ id: "MU-1" });
 });

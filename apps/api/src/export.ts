@@ -1,8 +1,6 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
-import { restoreStore } from "@muster/core/export/restore";
-import { exportStore } from "@muster/core/export/snapshot";
 import { requireScope } from "@muster/core/operations/call";
 import type { Store } from "@muster/core/store/store";
 import { invalidInput, MusterError } from "@muster/schema";
@@ -23,6 +21,8 @@ export function serveExport(app: FastifyInstance, store: Store): void {
     const query = exportQuery.safeParse(request.query);
     if (!query.success) throw invalidInput(query.error);
     if (query.data.all) requireScope(request.identity.caller, "admin");
+    // Only now, since loading the table definitions takes over 100 MB.
+    const { exportStore } = await import("@muster/core/export/snapshot");
     if (underWay >= EXPORTS_AT_ONCE) {
       const message = `${EXPORTS_AT_ONCE} exports are under way. Try again when one has ended.`;
       throw new MusterError("rate_limited", message, { retry_after: 5 });
@@ -45,6 +45,7 @@ export function serveExport(app: FastifyInstance, store: Store): void {
 export function serveRestore(app: FastifyInstance, store: Store): void {
   app.addContentTypeParser(EXPORT_TYPE, (_, stream, done) => done(null, stream));
   app.post("/restore", { onRequest: requiring(store, "admin") }, async (request) => {
+    const { restoreStore } = await import("@muster/core/export/restore");
     const { body } = request;
     if (!(body instanceof Readable))
       throw new MusterError("invalid", `Send a backup, as "Content-Type: ${EXPORT_TYPE}".`);

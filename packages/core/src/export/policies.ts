@@ -74,6 +74,7 @@ export const policies: Policy[] = [
   policy(deliveries, {}),
   policy(extractions, {}),
   policy(rejects, {}),
+  policy(reports, { readers: [owned, ofVisibleTasks("task_id")], backupOnly: ["inquiry"], secret: ["claim_token"] }),
 
   policy(sources, {
     secret: ["sealed_secret"],

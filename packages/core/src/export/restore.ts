@@ -3,7 +3,7 @@ import type { Manifest, Restored } from "@muster/schema/export";
 import { sumBy } from "es-toolkit";
 import { listWarnings } from "../journal/warnings.ts";
 import { insertRows } from "../store/bulk.ts";
-import type { Context } from "../store/context.ts";
+import { type Context, transact } from "../store/context.ts";
 import type { Sql } from "../store/database.ts";
 import { isBadData } from "../store/faults.ts";
 import { BackupReader, damaged, fromNewerMuster } from "./backup.ts";
@@ -17,7 +17,8 @@ export async function restoreStore(context: Context, lines: AsyncIterator<string
   const manifest = await backup.readManifest();
   // Before the locks too, so that a mistake does not hold up a store that is in use.
   await requireEmpty(context.sql);
-  const member = await context.store.pool.begin(async (sql) => {
+  // It can lose a deadlock only while it takes its locks, when no row has been read yet, so it is safe to run again.
+  const member = await transact(context, async ({ sql }) => {
     await allowForSlowClient(sql);
     await sql`lock table ${sql(policies.map(({ table }) => table))} in exclusive mode`;
     await requireEmpty(sql);
