@@ -5,7 +5,7 @@ import { DAY } from "@muster/schema";
 import { chunk, range } from "es-toolkit";
 import postgres from "postgres";
 import { expect, inject, onTestFinished, test } from "vitest";
-import { eventually, NOW, startMuster } from "../support/muster.ts";
+import { eventually, issue, NOW, startMuster } from "../support/muster.ts";
 import { cli } from "../support/processes.ts";
 import {
   addGithubHook,
@@ -154,6 +154,18 @@ test("an alert that fires 1,000 times is one task, which closes and returns", as
   expect(await muster.tasks()).toMatchObject([{ id: "MU-1", status: "done" }]);
   await notify("firing", { startsAt: "2027-01-04T08:50:00Z" }).then(muster.settled);
   expect(await muster.tasks()).toMatchObject([{ id: "MU-1", status: "todo" }]);
+});
+
+test("an alerting tool's secret is no way to send a push that closes a task", async () => {
+  const muster = await startMuster();
+  await muster.run([issue(1)]);
+  const send = await addHook(muster, "grafana", () => ({ authorization: `Bearer ${SECRET}` }));
+  await send(githubEvent({ ref: "refs/heads/main", commits: [{ id: "c1", message: "Fixes MU-1" }] }));
+  await muster.settled();
+  expect(await muster.tasks()).toMatchObject([{ status: "todo" }]);
+  expect((await muster.api("reject_list", {})).items).toMatchObject([
+    { cause: expect.stringContaining("not what grafana") },
+  ]);
 });
 
 test("Slack's challenge is echoed, and a direct message is only for whoever added the source", async () => {

@@ -9,7 +9,7 @@ import { Bookmark } from "./bookmark.ts";
 import { showProgress } from "./print/output.ts";
 import { counted } from "./print/text.ts";
 
-const BYTES_IN_A_RUN = 16 * 2 ** 20;
+const BYTES_IN_A_RUN = 8 * 2 ** 20;
 /** Enough to keep every stage busy, and few enough that Ctrl-C leaves little behind. */
 const RUNS_AT_ONCE = 3;
 const PATIENCE_SECONDS = 20;

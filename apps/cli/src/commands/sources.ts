@@ -61,7 +61,8 @@ async function askSecret(type: SourceTypeName, name: string): Promise<string | u
   if (!process.stdin.isTTY) return (await text(process.stdin)).trim() || undefined;
   const { asks = "the secret", setup } = sourceTypes[type];
   // Some senders show their secret only once they have the address.
-  const url = isWebhook(type) ? `URL  ${connection().url.replace(/\/$/, "")}/hooks/${name}` : "";
+  const server = (process.env.MUSTER_PUBLIC_URL || connection().url).replace(/\/$/, "");
+  const url = isWebhook(type) ? `URL  ${server}/hooks/${name}` : "";
   console.error(`${sections(paragraph(setup, 0), url)}\n`);
   const { default: password } = await import("@inquirer/password");
   return password({ message: `Paste ${asks}:`, mask: true }, { output: process.stderr });

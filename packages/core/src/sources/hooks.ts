@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { after, DAY, MusterError } from "@muster/schema";
-import { isWebhook } from "@muster/schema/source-types";
+import { isWebhook, type WebhookType } from "@muster/schema/source-types";
 import type { SourceRow } from "@muster/schema/tables/sources";
 import type { HookRequest } from "@muster/sources/hooks/proof";
 import { isForm, type Sender, senders } from "@muster/sources/hooks/senders";
@@ -16,6 +16,7 @@ const SUCCESS_NOTED_EVERY = 1000;
 
 interface Hook {
   id: number;
+  type: WebhookType;
   sender: Sender;
   secret: string;
   successNotedAt: number;
@@ -58,8 +59,9 @@ export class Hooks {
     }
     const known = this.#known.get(name);
     if (known?.id === source.id) return known;
+    const { id, type } = source;
     const secret = unseal(this.#store, source.sealed_secret);
-    const hook = { id: source.id, sender: senders[source.type], secret, successNotedAt: 0, unnotedRefusals: 0 };
+    const hook = { id, type, sender: senders[type], secret, successNotedAt: 0, unnotedRefusals: 0 };
     this.#known.set(name, hook);
     return hook;
   }
@@ -68,7 +70,7 @@ export class Hooks {
   async #storeIfNew(hook: Hook, body: Buffer): Promise<boolean> {
     const { pool: sql, dispatcher } = this.#store;
     const now = this.#store.now();
-    const hints = json(sql, { format: isForm(body) ? "form" : "json" });
+    const hints = json(sql, { format: isForm(body) ? "form" : "json", sender: hook.type });
     const digest = hook.sender.repeatsItself
       ? null
       : createHash("sha256").update(`${hook.id}:`).update(body).digest("base64");

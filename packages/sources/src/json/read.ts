@@ -1,9 +1,11 @@
+import { MusterError } from "@muster/schema";
+import type { WebhookType } from "@muster/schema/source-types";
 import { isPlainObject } from "es-toolkit";
 import type { Intake, Place } from "../intake.ts";
 import { isOwnRecord, takeOwnRecord } from "../own/read.ts";
 import { Fields } from "./fields.ts";
 import { eachRecord } from "./records.ts";
-import { shapes } from "./shapes.ts";
+import { shapes, shapesOfSender } from "./shapes.ts";
 
 export { cutter } from "./records.ts";
 
@@ -12,7 +14,15 @@ const RECORD_KEYS = ["id", "source", "title", "errors"];
 
 /** Each record is recognised by itself, so one file may mix sources. */
 export function read(intake: Intake, text = intake.text()): void {
-  eachRecord(text, intake, (value, place) => takeRecord(new Fields(value), place, intake));
+  const take = intake.hints.sender ? takeFromSender : takeRecord;
+  eachRecord(text, intake, (value, place) => take(new Fields(value), place, intake));
+}
+
+function takeFromSender(record: Fields, place: Place, intake: Intake): void {
+  const { sender } = intake.hints;
+  const shape = shapesOfSender[sender as WebhookType].find((known) => known.recognises(record));
+  if (!shape) throw new MusterError("invalid", `This is not what ${sender} sends. Check the source's type.`);
+  intake.take(place, () => shape.read(record, intake));
 }
 
 function takeRecord(record: Fields, place: Place, intake: Intake): void {

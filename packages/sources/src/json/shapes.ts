@@ -1,3 +1,4 @@
+import type { WebhookType } from "@muster/schema/source-types";
 import { alertmanager } from "../alerts/alertmanager.ts";
 import { pagerduty } from "../alerts/pagerduty.ts";
 import { sentry } from "../alerts/sentry.ts";
@@ -25,3 +26,10 @@ export const shapes: Shape[] = [
   taskpilotTalk,
   taskpilotPeople,
 ].flat();
+
+/** A webhook's secret lets its holder send what that sender sends, and not, say, close tasks or add members. */
+export const shapesOfSender: Record<WebhookType, Shape[]> = {
+  ...{ github, gitlab, slack, jira, linear, alertmanager, pagerduty, sentry },
+  gitea: github,
+  grafana: alertmanager,
+};

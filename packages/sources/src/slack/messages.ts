@@ -40,7 +40,7 @@ function isDirect(channel: string | undefined): boolean {
 function readEvent(event: Fields, intake: Intake): Draft[] {
   if (!/^(message|app_mention)$/.test(event.text("type") ?? "")) return [];
   const id = event.text("channel");
-  const direct = isDirect(id) || /^(im|mpim|app_home)$/.test(event.text("channel_type") ?? "");
+  const direct = isDirect(id) || /^(im|mpim|group|app_home)$/.test(event.text("channel_type") ?? "");
   return readMessage(event, { id, private: direct }, intake);
 }
 

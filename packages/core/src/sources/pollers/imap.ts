@@ -73,7 +73,7 @@ async function* inBatches(client: ImapFlow, uids: number[]): AsyncGenerator<numb
 
 /** Of a huge mail the start is enough, since its text comes before its attachments. */
 async function fetchParts(client: ImapFlow, mailbox: string, uids: number[]): Promise<Part[]> {
-  const messages = await client.fetchAll(uids, { source: { start: 0, maxLength: limits.partBytes } }, { uid: true });
+  const messages = await client.fetchAll(uids, { source: { start: 0, maxLength: limits.recordBytes } }, { uid: true });
   return messages.flatMap(({ uid, source }) =>
     source ? { name: `${mailbox}/${uid}`, bytes: source, hints: { format: "mail" }, records: 1 } : [],
   );
