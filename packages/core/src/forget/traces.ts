@@ -4,7 +4,7 @@ import { ERASED_ANSWER } from "../operations/idempotency.ts";
 import { eraseFromReports } from "../research/forget.ts";
 import { upsertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
-import { markStale, updateTasks } from "../tasks/update.ts";
+import { markStale } from "../tasks/update.ts";
 
 export type Forgotten = Pick<SignalRow, "id" | "source" | "source_id" | "owner" | "kind" | "title">;
 
@@ -60,11 +60,6 @@ async function eraseModelWork(context: Context, tasks: number[], signals: Forgot
   await sql`delete from opinions where agent = 'audit' and subject = any(${tasks.map(String)})`;
   // A cache, and nothing in it says which signals a reply was about.
   await sql`delete from model_replies`;
-  const reportedOn = await sql<{ id: number }[]>`
-    with reported as (delete from reports where ${quotesThem} or task_id = any(${tasks}) returning comment_id),
-      attached as (delete from comments where id in (select comment_id from reported) returning task_id)
-    select distinct task_id as id from attached`;
-  await updateTasks(context, reportedOn);
 }
 
 /** The events stay, with who did what and when. */
