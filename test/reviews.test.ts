@@ -90,7 +90,7 @@ test("with a foolish model the example day keeps its outage first, costs at most
 
 test("work that only a model finds waits for a yes, and outlasts an edit of its mail while the model is down", async () => {
   const { model, muster } = await start({ extract: findsContract });
-  await reviewed(muster, [mail(GERMAN)]);
+  expect((await reviewed(muster, [mail(GERMAN)])).counts.created).toBe(1);
   expect(await muster.api("task_show", { id: "MU-1" })).toMatchObject({
     title: "Wartungsvertrag unterschreiben",
     status: "triage",
@@ -176,7 +176,7 @@ test("while a model hangs, a critical capture is ranked and planned", async () =
   const { model, muster } = await start({ "*": misbehave.hang() });
   for (const id of ["m1", "m2", "m3", "m4"]) await muster.run([mail(`${GERMAN} ${id}`, { id })]);
   await eventually(() => expect(model.load.now).toBe(4));
-  await muster.api("task_capture", { text: "Checkout is down in production", severity: "critical" });
+  await muster.api("task_capture", { text: "Checkout is down in production", severity: 4 });
   await eventually(async () => {
     const planned = await muster.store.pool`select from plans where plan::text like '%Checkout is down%'`;
     expect(planned).toHaveLength(1);

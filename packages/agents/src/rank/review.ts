@@ -13,12 +13,13 @@ export interface RankOpinion {
 export function checkRankOpinion({ change }: RankOpinion, task: Dossier): Checked<RankOpinion> {
   if (Math.abs(change) > GREATEST_CHANGE) return { rejected: `A change of ${change} is out of bounds.` };
   if (change < 0 && task.urgency === "critical") return { rejected: "A model may not lower a critical task." };
+  if (change > 0 && task.tier === tiers.live) return { rejected: "Lifting one live incident would sink another." };
   return { accepted: { change } };
 }
 
 /** The rules' score with a model's change. The reason is the number: none of the model's words are shown. */
 export function withRankOpinion(own: Score, task: Dossier, opinion?: RankOpinion | null): Score {
-  // Lifting one live incident would sink another.
+  // It may have become live since.
   if (!opinion || task.tier === tiers.live) return own;
   const score = round(clamp(own.score + opinion.change, 0, 10), 2);
   const moved = round(score - own.score, 2);

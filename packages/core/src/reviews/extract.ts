@@ -9,7 +9,7 @@ import { toSignal } from "../signals/rows.ts";
 import type { Context } from "../store/context.ts";
 import { json } from "../store/database.ts";
 import { lock } from "../store/locks.ts";
-import type { Review, Ruling, Scope, Subject } from "./review.ts";
+import { countFused, type Review, type Ruling, type Scope, type Subject } from "./review.ts";
 
 const CHARACTERS_IN_A_CALL = 6000;
 const MENTIONS_IN_A_PASSAGE = 8;
@@ -32,7 +32,7 @@ async function applyTo(context: Context, asked: Reading, items: Extracted[], sco
   const followed = !isEqual(candidates, candidatesOf(row, options));
   if (followed) {
     await sql`update signals set mentions = ${json(sql, mentions)} where id = ${row.id}`;
-    await fuseCandidates(context, candidates);
+    await countFused(context, scope, await fuseCandidates(context, candidates));
   }
   const tasks = await sql<{ id: number }[]>`
     select distinct task_id as id from candidates where signal_id = ${row.id} and task_id is not null`;

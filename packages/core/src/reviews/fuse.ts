@@ -10,7 +10,7 @@ import { lock } from "../store/locks.ts";
 import { loadDossiers } from "../tasks/dossiers.ts";
 import { mergeLocked } from "../tasks/merging.ts";
 import { fingerprint, loadOpinions, saveOpinions } from "./opinions.ts";
-import { type Review, type Ruling, type Subject, UNANSWERED } from "./review.ts";
+import { countFused, type Review, type Ruling, type Scope, type Subject, UNANSWERED } from "./review.ts";
 
 const PAIRS_IN_A_CALL = 4;
 const PAIRS_IN_A_RUN = 200;
@@ -47,16 +47,17 @@ async function loadOpenPairs(context: Context, pairs: Ids[]): Promise<Pair[]> {
   });
 }
 
-async function applyTo(context: Context, asked: Pair, said: PairVerdict | undefined): Promise<Ruling[]> {
+async function applyTo(context: Context, asked: Pair, said: PairVerdict | undefined, scope: Scope): Promise<Ruling[]> {
   const input = fingerprint(...asked.dossiers);
   const [pair] = await loadOpenPairs(context, [asked.ids]);
   if (!pair || fingerprint(...pair.dossiers) !== input) return [];
   await saveOpinions(context, [{ agent: "fuse", subject: pair.ids.join(), input, opinion: said?.verdict ?? null }]);
   const [earlier, later] = pair.rows;
   // A merge that would close a circle of prerequisites is refused, and must not take its batch with it.
-  const { failures } = await isolating(context, said?.verdict === "same" ? [pair] : [], (part) =>
+  const { results, failures } = await isolating(context, said?.verdict === "same" ? [pair] : [], (part) =>
     mergeLocked(part, later, earlier, "a model judged them to be the same work"),
   );
+  if (results.length) await countFused(context, scope, { merged: 1 });
   return [
     {
       task_ids: pair.ids,
@@ -90,18 +91,13 @@ export const fuseReview: Review<Pair, Dossier[][], PairVerdict> = {
     return pairs.filter(({ ids, dossiers }) => judged.get(ids.join())?.input !== fingerprint(...dossiers));
   },
 
-  async apply(context, batch, items) {
+  async apply(context, batch, items, scope) {
     await lock(context.sql, "fusion");
     await context.sql`select from tasks where id = any(${batch.flatMap(({ ids }) => ids)}) order by id for update`;
     const rulings: Ruling[] = [];
     for (const [index, asked] of batch.entries()) {
-      rulings.push(
-        ...(await applyTo(
-          context,
-          asked,
-          items.find(({ pair }) => pair === index + 1),
-        )),
-      );
+      const said = items.find(({ pair }) => pair === index + 1);
+      rulings.push(...(await applyTo(context, asked, said, scope)));
     }
     return rulings;
   },

@@ -1,7 +1,8 @@
 import type { Ask, Prompt, Unanswered } from "@muster/agents/model/prompt";
-import { type Instant, runKey } from "@muster/schema";
+import { type Counts, type Instant, runKey } from "@muster/schema";
 import { limitAsync } from "es-toolkit";
 import { type Decided, logDecisions } from "../model/decisions.ts";
+import { saveTally } from "../runs/progress.ts";
 import { type Context, transact } from "../store/context.ts";
 
 /** What a run left for a model to look at. */
@@ -90,3 +91,8 @@ export function conducting<Of extends Subject, Input, Item>(review: Review<Of, I
 }
 
 export const UNANSWERED = { rejected: "The model said nothing of it." };
+
+/** The tasks that a review makes or merges count among its run's. */
+export function countFused(context: Context, { run }: Scope, counts: Partial<Counts>): Promise<void> {
+  return saveTally(context, { run, agent: "fuse", chunk: 0 }, { counts });
+}
