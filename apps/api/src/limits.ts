@@ -3,9 +3,9 @@ import type { FastifyInstance } from "fastify";
 
 export const MEBIBYTE = 2 ** 20;
 
+/** Room for the longest search, in any script. */
+export const HEAD_LIMIT = 128 * 1024;
 export const BODY_LIMIT = 8 * MEBIBYTE;
-/** For `POST /runs`. The CLI cuts larger input into parts. */
-export const UPLOAD_LIMIT = 64 * MEBIBYTE;
 /** The most that GitHub and GitLab send. */
 export const HOOK_LIMIT = 25 * MEBIBYTE;
 export const LARGE_BODIES_AT_ONCE = 128 * MEBIBYTE;

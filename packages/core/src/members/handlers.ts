@@ -1,6 +1,7 @@
 import { directoryOf, foldName, requireMember } from "@muster/agents/directory";
 import { namesOf } from "@muster/agents/ingest/roster";
-import { type Member, type MemberProfile, MusterError } from "@muster/schema";
+import { factors } from "@muster/agents/rank/factors";
+import { type FactorName, type Member, type MemberProfile, MusterError } from "@muster/schema";
 import type { memberOperations } from "@muster/schema/operations/members";
 import { record } from "../journal/journal.ts";
 import type { Handlers } from "../operations/call.ts";
@@ -46,7 +47,7 @@ export const memberHandlers: Handlers<typeof memberOperations> = {
       [member.name, member.aliases, member.skills, member.tools, member.mcp_servers]
         .flat()
         .some((word) => word.toLowerCase().includes(q.toLowerCase()));
-    const idle = { open: 0, urgent: 0, held: 0 };
+    const idle = { open: 0, urgent: 0, held: 0, failures: 0 };
     const start = readNumberCursor(cursor, 0);
     const found = members.filter(matches).map((member) => ({ ...member, load: loadOf.get(member.name) ?? idle }));
     return pageFrom(found.slice(start), limit, () => start + limit);
@@ -92,6 +93,9 @@ export const memberHandlers: Handlers<typeof memberOperations> = {
   },
 
   settings_show: async (call) => (await loadTeam(call)).settings,
+
+  weight_defaults: async () =>
+    Object.fromEntries(factors.map(({ name, weight }) => [name, weight])) as Record<FactorName, number>,
 
   async settings_edit(call, edit) {
     await lock(call.sql, "members");

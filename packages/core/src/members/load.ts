@@ -7,16 +7,19 @@ export interface Load {
   open: number;
   urgent: number;
   held: number;
+  /** Failed attempts in a row, summed over these tasks. */
+  failures: number;
 }
 
 /** The open tasks of the members whom `names` selects, as far as the actor may see them. */
 export async function loadsOf(context: Context, names: Fragment): Promise<Map<string, Load>> {
   const rows = await context.sql<(Load & { name: string })[]>`
     select name, load.* from members, lateral (
-      select count(*) as open, count(holder) as held, count(*) filter (where urgency in ('high', 'critical')) as urgent
+      select count(*) as open, count(holder) as held, count(*) filter (where urgency in ('high', 'critical')) as urgent,
+        coalesce(sum(failures), 0) as failures
       from (
-        select holder, urgency, owner from tasks where assignee = name and holder is null and closed_at is null
-        union all select holder, urgency, owner from tasks where status = 'in_progress' and holder = name) tasks
+        select holder, urgency, failures, owner from tasks where assignee = name and holder is null and closed_at is null
+        union all select holder, urgency, failures, owner from tasks where status = 'in_progress' and holder = name) tasks
       where ${visible(context, "tasks")}) load
     where name in (${names})`;
   return new Map(rows.map(({ name, ...load }) => [name, load]));

@@ -38,9 +38,11 @@ export async function inbox(context: Context, { need, ...paging }: Parsed<"inbox
   const doubted = sql`
     select id from tasks where closed_at is null and (status = 'triage' or probably_done or failures > 0)
     union all select task_id from similars where items::text like '%"likely":true%'`;
+  // An escalated task is parked too, and must be seen all the same.
+  const awake = sql`(start_at is null or start_at <= ${context.now} or ${conditionOf(context, "escalated")})`;
   const page = await listTasks(
     context,
-    sql`id in (${doubted}) and closed_at is null and (${sql` or `.join(conditions)})`,
+    sql`id in (${doubted}) and closed_at is null and ${awake} and (${sql` or `.join(conditions)})`,
     paging,
   );
   const rows = await sql<

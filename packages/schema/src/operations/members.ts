@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { member, memberName, scopes } from "../member.ts";
 import { secret } from "../secret.ts";
-import { teamSettings } from "../team.ts";
+import { factorNames, teamSettings } from "../team.ts";
 import { type Contract, pageOf, paging } from "./contract.ts";
 
 const token = z.object({
@@ -33,7 +33,9 @@ export const memberOperations = {
       limit: paging.limit.unwrap().optional().describe("All, by default"),
       q: z.string().max(200).optional().describe("Part of a name, skill, tool or MCP server"),
     }),
-    output: pageOf(member.extend({ load: z.object({ open: z.int(), urgent: z.int(), held: z.int() }) })),
+    output: pageOf(
+      member.extend({ load: z.object({ open: z.int(), urgent: z.int(), held: z.int(), failures: z.int() }) }),
+    ),
   },
   member_me: {
     summary: "Say who the token belongs to",
@@ -88,6 +90,13 @@ export const memberOperations = {
     scope: "read",
     input: z.strictObject({}),
     output: teamSettings,
+  },
+  weight_defaults: {
+    summary: "Show the weight that each factor has unless the team sets another",
+    route: "GET /settings/default-weights",
+    scope: "read",
+    input: z.strictObject({}),
+    output: z.record(z.enum(factorNames), z.number()),
   },
   settings_edit: {
     summary: "Change the team's settings, and score all open tasks again",

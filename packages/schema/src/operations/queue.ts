@@ -78,6 +78,13 @@ export const queueOperations = {
       merges: z.array(z.object({ id: z.string(), title: z.string().nullable(), into: z.string(), reason: z.string() })),
     }),
   },
+  task_passages: {
+    summary: "Show a task's first ten quotes, each within the text around it",
+    route: "GET /tasks/:id/passages",
+    scope: "read",
+    input: z.strictObject({ id: taskId }),
+    output: pageOf(signalLine.extend({ before: z.string(), quote: z.string(), after: z.string() })),
+  },
   signal_why: {
     summary: "Say what became of a signal",
     route: "GET /signals/why",
@@ -85,6 +92,7 @@ export const queueOperations = {
     input: z.strictObject({ id: z.string().min(1).max(2000), source: name.optional() }),
     output: pageOf(
       signalLine.extend({
+        body: z.string().describe("Its first 200,000 characters"),
         outcomes: z.array(z.object({ task_id: z.string().nullable(), quote: z.string(), reason: z.string() })),
       }),
     ),

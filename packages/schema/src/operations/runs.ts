@@ -3,6 +3,8 @@ import { reject, run } from "../run.ts";
 import { type Contract, dateOrTime, numberedId, pageOf, paging } from "./contract.ts";
 
 export const SIGNALS_IN_A_RUN = 1000;
+/** In bytes. The CLI cuts larger input into parts. */
+export const UPLOAD_LIMIT = 64 * 2 ** 20;
 
 const id = numberedId("R");
 
@@ -35,6 +37,20 @@ export const runOperations = {
     scope: "read",
     input: z.strictObject(paging),
     output: pageOf(run),
+  },
+  run_series: {
+    summary: "Chart the latest 20,000 runs over some hours, in 60 steps",
+    route: "GET /runs/series",
+    scope: "read",
+    input: z.strictObject({ hours: z.int().min(1).max(720).default(1) }),
+    output: pageOf(
+      z.object({
+        at: z.string(),
+        depth: z.int().describe("The most runs that were waiting or under way at once"),
+        signals: z.int().describe("Read by the runs that completed"),
+        p95_ms: z.number().nullable().describe("From a run's start to its completion"),
+      }),
+    ),
   },
   run_show: {
     summary: "Show a run, or wait for its end",
