@@ -1,0 +1,44 @@
+import type { TaskSummary } from "@muster/schema";
+import { X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { CommandButton, IconButton } from "../kit/button.tsx";
+import { useCommands } from "../kit/commands.ts";
+import { taskCommands } from "../task/task-commands.ts";
+
+const IN_THE_BAR = 6;
+
+export interface Selection {
+  tasks: TaskSummary[];
+  has(task: TaskSummary): boolean;
+  toggle(task: TaskSummary): void;
+  set(tasks: TaskSummary[]): void;
+}
+
+/** A task stays selected when it is scrolled out of `inView`. */
+export function useSelection(inView: TaskSummary[]): Selection {
+  const [chosen, set] = useState<TaskSummary[]>([]);
+  const tasks = chosen.map((task) => inView.find(({ id }) => id === task.id) ?? task);
+  const has = (task: TaskSummary): boolean => tasks.some(({ id }) => id === task.id);
+  const toggle = (task: TaskSummary): void =>
+    set(has(task) ? tasks.filter(({ id }) => id !== task.id) : [...tasks, task]);
+  return { tasks, has, toggle, set };
+}
+
+export function SelectionBar({ selection }: { selection: Selection }): ReactNode {
+  const clear = (): void => selection.set([]);
+  const commands = taskCommands(selection.tasks).map((command) => ({
+    ...command,
+    // The rows leave the list, and the next key must not act on them unseen.
+    run: ["Done", "Dismiss", "Reopen"].includes(command.label) ? () => [command.run(), clear()] : command.run,
+  }));
+  useCommands("selection", [...commands, { label: "Clear the selection", keys: ["Escape"], run: clear }]);
+  return (
+    <div className="selection-bar" role="toolbar" aria-label="Selected tasks">
+      <b>{selection.tasks.length} selected</b>
+      {commands.slice(0, IN_THE_BAR).map((command) => (
+        <CommandButton key={command.label} command={command} tone="quiet" />
+      ))}
+      <IconButton icon={X} label="Clear the selection" onClick={clear} />
+    </div>
+  );
+}
