@@ -1,11 +1,13 @@
 #!/bin/sh
 # Gets whatever a checkout lacks, then runs a command with Node 24 and the npm packages' programs on the PATH.
-# Usage: setup.sh [postgres] [redis] [peers] -- COMMAND [ARGUMENT...]
+# Usage: setup.sh [postgres] [redis] [peers] [chromium] [page] -- COMMAND [ARGUMENT...]
 set -eu
 
 root=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd -P)
 tools=$root/.tools
 installed=$root/node_modules/.package-lock.json # npm writes this file last
+page=$root/apps/web/dist/index.html
+page_sources="apps/web/src apps/web/index.html apps/web/vite.config.ts packages/schema/src package-lock.json"
 PATH=$tools/node/bin:$root/node_modules/.bin:$PATH
 
 say() { printf 'muster: %s\n' "$*" >&2; }
@@ -18,6 +20,8 @@ has() {
     node) node --version 2>/dev/null | grep -Eq '^v(2[4-9]|[3-9][0-9])\.' ;;
     packages) [ -e "$installed" ] && [ -z "$(find "$root/package-lock.json" -newer "$installed")" ] ;;
     peers) [ -d "$tools/peers" ] || ! exists apt-get ;;
+    chromium) exists "${MUSTER_CHROMIUM:-chromium}" || ! exists apt-get ;;
+    page) [ -e "$page" ] && [ -z "$(cd "$root" && find $page_sources -newer "$page")" ] ;;
     *) [ -x "$tools/$1.found" ] || find_server "$1" ;;
   esac
 }
@@ -34,6 +38,8 @@ get() {
     postgres) get_program postgres "Postgres 15 or later" postgresql=17 postgresql postgresql@17 ;;
     redis) get_program redis Redis redis-server redis-server redis ;;
     peers) get_peers ;;
+    chromium) from_apt chromium Chromium "" chromium || say "Chromium could not be installed, so the browser tests cannot run" ;;
+    page) build_page ;;
   esac
 }
 
@@ -41,6 +47,12 @@ get_packages() {
   say "installing the npm packages"
   (cd "$root" && npm install --no-save --include=dev --no-audit --no-fund --loglevel=error)
   touch "$installed"
+}
+
+# The commands and the API work without it.
+build_page() {
+  say "building the page"
+  vite build "$root/apps/web" --logLevel error || say "the page could not be built"
 }
 
 # The real servers that sources are tested against. Without them those tests are skipped, or fail if CI is set.

@@ -68,7 +68,7 @@ async function startThrowaway(cleanup: AsyncDisposableStack, settings: Settings)
   cleanup.defer(async () => void (await stopServers(home)));
   const servers = await startServers(home);
   const { token } = await initStore({ ...settings, ...servers });
-  const local = { host: "127.0.0.1", port: 0, publicUrl: undefined, logLevel: "error" };
+  const local = { host: "127.0.0.1", port: 0, publicUrl: undefined, logLevel: "error", secretKey: crypto.randomUUID() };
   const store = cleanup.adopt(await openStore({ ...settings, ...servers, ...local, home }), ({ close }) => close());
   cleanup.adopt(startWorker(store), ({ stop }) => stop());
   const { url } = cleanup.adopt(await startApi(store), ({ stop }) => stop());

@@ -2,7 +2,7 @@ import { MusterError, scopes, type WorkingHours } from "@muster/schema";
 import { type Command, Option } from "commander";
 import { api } from "../api.ts";
 import { collect, define, wholeNumber } from "../define.ts";
-import { output } from "../print/output.ts";
+import { output, wantsJson } from "../print/output.ts";
 import { table } from "../print/table.ts";
 import { inert, oneLine } from "../print/text.ts";
 
@@ -26,6 +26,12 @@ const teamHours = async (): Promise<WorkingHours> => (await api("settings_show",
 export function addMemberCommands(program: Command): void {
   addMembers(program.command("member").description("add and list people and agents"));
   addTokens(program.command("token").description("make, list and revoke tokens"));
+
+  define(program, "open", "open the page in a browser, signed in as you", "muster open").action(async (_, command) => {
+    const link = await api("sign_in_create", {});
+    await output(command, link, ({ url }) => `This link signs a browser in, once:\n${url}`);
+    if (process.stdout.isTTY && !wantsJson(command)) await (await import("../browser.ts")).openInBrowser(link.url);
+  });
 
   define(
     program,

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { api, readPages } from "../api.ts";
 import { define, wholeNumber } from "../define.ts";
 import { awaitRun, importParts } from "../import.ts";
-import { output } from "../print/output.ts";
+import { output, wantsJson } from "../print/output.ts";
 import { renderPlan } from "../print/plans.ts";
 import { renderCounts, renderRejects, renderRun, renderWarnings } from "../print/runs.ts";
 import { sections, table } from "../print/table.ts";
@@ -21,10 +21,16 @@ export function addRunCommands(program: Command): void {
   define(program, "demo", "triage an example day in a throw-away store", "muster demo").action(async (_, command) => {
     const [{ startDemo }, { stopRequested }] = await Promise.all([import("../demo.ts"), import("../serve.ts")]);
     // Caught from the start, so that Ctrl-C leaves no server behind.
-    stopRequested();
+    const stopping = stopRequested();
     await using demo = await startDemo();
     const { tasks, plan } = demo;
     await output(command, { tasks, plan }, () => sections(renderQueue(tasks, plan.zone), renderPlan(plan)));
+    if (!process.stdout.isTTY || wantsJson(command)) return;
+    const { url } = await demo.api("sign_in_create", {});
+    console.log(
+      `\nThe same day on the page, with a link that works once:\n${url}\nCtrl-C ends the demo, and nothing is kept.`,
+    );
+    await stopping;
   });
 
   define(
