@@ -86,5 +86,6 @@ export function renderSignalWhy({ items }: Output<"signal_why">, zone: string): 
         ]),
       ),
     ),
+    ...items.map(({ body }) => section("It says", body ? [paragraph(body)] : [])),
   );
 }

@@ -4,8 +4,8 @@ import type { Provenance, Search } from "../research/inquiry.ts";
 
 /** All that the copilot can do with the store: read what its user may see. */
 export interface Desk {
-  /** The member whom a text names, if any. */
-  memberIn(text: string): string | undefined;
+  /** The member or assignee whom a text names, if any. */
+  personIn(text: string): Promise<string | undefined>;
   /** Open tasks, in rank order. */
   tasks(filters: TaskFilters, limit: number): Promise<TaskSummary[]>;
   ready(limit: number): Promise<TaskSummary[]>;
@@ -14,6 +14,7 @@ export interface Desk {
   /** Its rank is null once it is closed. */
   task(id: number): Promise<(Task & { rank: number | null }) | undefined>;
   plan(member?: string, daysAhead?: number): Promise<Plan>;
+  /** The busiest first. */
   loads(): Promise<{ name: string; open: number; urgent: number }[]>;
   search: Search;
 }

@@ -1,9 +1,9 @@
 import type { Plan, TaskSummary } from "@muster/schema";
 import { z } from "zod";
 import type { Prompt } from "../model/prompt.ts";
-import { clockTime } from "../plan/wording.ts";
 import type { Excerpt } from "../research/research/prompt.ts";
 import { withoutOrders } from "../research/safety/screen.ts";
+import { timesOf } from "./wording.ts";
 
 export interface Briefing {
   question: string;
@@ -34,10 +34,7 @@ export const copilotPrompt: Prompt<Briefing, { answer: string; task_ids: string[
     date: plan.date,
     queue: queue.map((task, index) => ({ rank: index + 1, ...taskForModel(task) })),
     other_tasks: found.map(taskForModel),
-    plan: plan.slots.map(({ start, end, task_id, title }) => {
-      const times = [start, end].map((instant) => clockTime(Date.parse(instant), plan.zone));
-      return `${times.join("-")} ${task_id ?? withoutOrders(title)}`;
-    }),
+    plan: plan.slots.map((slot) => `${timesOf(slot, plan.zone)} ${slot.task_id ?? withoutOrders(slot.title)}`),
     sources: excerpts.map(({ source: { origin }, text }) => ({ author: origin.author, task: origin.task_id, text })),
     earlier_questions: history,
     question,

@@ -69,9 +69,7 @@ async function whatIsNext(desk: Desk): Promise<Reply> {
 }
 
 async function whoIsOverloaded(desk: Desk): Promise<Reply> {
-  const loads = (await desk.loads())
-    .filter(({ open }) => open > 0)
-    .sort((a, b) => b.urgent - a.urgent || b.open - a.open);
+  const loads = await desk.loads();
   const warnings = overloadedMembers(loads.map(({ name, urgent }) => [name, urgent])).map(({ warning }) => warning);
   const lines = loads
     .slice(0, LISTED)
@@ -92,10 +90,11 @@ const NARROWINGS: [RegExp, string, TaskFilters][] = [
 ];
 
 /** A member's own critical tasks are listed with the unassigned ones, which somebody has to take. */
-async function listNarrowed(desk: Desk, text: string): Promise<Reply> {
+async function listNarrowed(desk: Desk, text: string): Promise<Reply | undefined> {
   const narrowings = NARROWINGS.filter(([pattern]) => pattern.test(text));
   const filters: TaskFilters = Object.assign({}, ...narrowings.map(([, , filter]) => filter));
-  const member = /\bunassigned\b/i.test(text) ? "none" : desk.memberIn(text);
+  const member = /\bunassigned\b/i.test(text) ? "none" : await desk.personIn(text);
+  if (!member && !narrowings.length && /working on|['’]s (?:tasks|work)/i.test(text)) return undefined;
   const sort = ["open", ...narrowings.map(([, adjective]) => adjective)].join(", ");
   const whose = member ? ` for ${member === "none" ? "nobody" : literal(member)}` : "";
   const own = listing(await desk.tasks({ ...filters, assignee: member }, LISTED + 1), {
@@ -112,7 +111,7 @@ async function listNarrowed(desk: Desk, text: string): Promise<Reply> {
 
 async function find(desk: Desk, sought: string): Promise<Reply | undefined> {
   const found = await desk.find(
-    sought.replace(/^(?:(?:me|the|a|all|any|tasks?|issues?|about|for|on|with) )+/i, ""),
+    sought.replace(/^(?:(?:me|something|anything|the|a|all|any|tasks?|issues?|about|for|on|with) )+/i, ""),
     LISTED + 1,
   );
   return found.length ? listing(found, { some: "Found:", none: "" }) : undefined;
@@ -145,7 +144,7 @@ const topics: Topic[] = [
   },
   {
     asks: /(?:\bmy|['’]s) (?:day|plan|schedule|agenda|calendar|meetings)\b|\b(?:plan|planned|schedule|agenda|on|have|do)(?: for)? (?:today|tomorrow)\b|^(?:what(?:['’]s| is) the |show the )?plan\W*$/i,
-    answer: async (desk, text) => dayOf(await desk.plan(desk.memberIn(text), Number(/\btomorrow\b/i.test(text)))),
+    answer: async (desk, text) => dayOf(await desk.plan(await desk.personIn(text), Number(/\btomorrow\b/i.test(text)))),
   },
   {
     asks: /^(?:what(?:['’]?s| is| comes)?(?: up| my)? )?(?:next|now)\b(?! (?:week|month|quarter|release|steps?)\b)|\bshould i (?:do|work on|start|focus|tackle|pick|be (?:doing|working))|\bto (?:do|work on) (?:next|first|now)|\b(?:top|highest) priority\b|\bmost (?:important|urgent)\b/i,

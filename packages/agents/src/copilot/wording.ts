@@ -1,10 +1,11 @@
-import type { Plan, TaskSummary } from "@muster/schema";
+import { MINUTE, type Plan, type Slot, type Task, type TaskSummary } from "@muster/schema";
 import type { ChatAnswer } from "@muster/schema/operations/research";
 import { clockTime } from "../plan/wording.ts";
 import { literal } from "../research/markdown.ts";
 import type { Reply } from "./desk.ts";
 
 export const LISTED = 10;
+const ALIKE_FROM = 0.2;
 
 export function paragraphs(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join("\n\n");
@@ -42,11 +43,15 @@ export function tasksOfPlan({ slots, at_risk, overflow }: Plan): Reply["tasks"] 
   return [...slots, ...at_risk, ...overflow].flatMap(({ task_id: id, title }) => (id ? { id, title } : []));
 }
 
+export function timesOf({ start, end }: Slot, zone: string): string {
+  return [start, end].map((instant) => clockTime(Date.parse(instant) / MINUTE, zone)).join("–");
+}
+
 export function dayOf(plan: Plan): Reply {
-  const time = (instant: string): string => clockTime(Date.parse(instant), plan.zone);
-  const slots = plan.slots.map(
-    ({ start, end, task_id: id, title }) => `${time(start)}–${time(end)} ${id ? named({ id, title }) : literal(title)}`,
-  );
+  const slots = plan.slots.map((slot) => {
+    const { task_id: id, title } = slot;
+    return `${timesOf(slot, plan.zone)} ${id ? named({ id, title }) : literal(title)}`;
+  });
   const risks = plan.at_risk.map(({ task_id: id, title, reason }) => `${named({ id, title })}: ${literal(reason)}`);
   const text = paragraphs(
     `The plan for ${literal(plan.member)} on ${plan.date} is ${slots.length ? `${plan.load}:` : "empty."}`,
@@ -59,17 +64,19 @@ export function dayOf(plan: Plan): Reply {
 
 /** `planner` is the member in whose day it is planned, if it is in anyone's. */
 export function incidentReply(
-  task: TaskSummary,
+  task: Task,
   { created, rank, displaced }: NonNullable<ChatAnswer["incident"]>,
   planner: string | undefined,
 ): Reply {
   const pushed = displaced.map(({ task_id: id, title, reason }) => ({ id, title, reason }));
+  const alike = task.similar.slice(0, 1).filter(({ likely, score }) => likely || score >= ALIKE_FROM);
   const plan = planner && `${literal(planner)}'s plan`;
   const text = paragraphs(
-    created ? `Added ${named(task)}.` : `That is already ${named(task)}, and was added to it.`,
-    rank === null ? `It is ${task.status}. Reopen it to rank it.` : `It has rank ${rank} (${factsOf(task)}).`,
-    pushed.length ? `It displaced, in ${plan}:` : `It displaced nothing${plan ? ` in ${plan}` : ""}.`,
+    created ? `Added ${named(task)}.` : `That is already ${named(task)}, so nothing was added.`,
+    `It has rank ${rank} (${factsOf(task)}).`,
+    plan && (pushed.length ? `It displaced, in ${plan}:` : `It displaced nothing in ${plan}.`),
     bullets(pushed.map((other) => `${named(other)}. ${literal(other.reason)}.`)),
+    ...alike.map((other) => `It resembles ${named(other)}. If they are one: muster merge ${task.id} ${other.id}`),
   );
-  return { text, tasks: [task, ...pushed] };
+  return { text, tasks: [task, ...pushed, ...alike] };
 }

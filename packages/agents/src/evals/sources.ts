@@ -38,6 +38,7 @@ export const evalSources: Source[] = SIGNALS.map(([author, thread, text], index)
     signal: { source: "chat", id: String(index + 1) },
   },
   text,
+  aliases: [],
   ties: [thread],
   isMixed: false,
   provenance: { signal_ids: [index + 1], task_ids: [], isPrivate: false },

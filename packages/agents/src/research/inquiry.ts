@@ -22,6 +22,8 @@ export interface Source {
   origin: Origin;
   /** With its title, if it has one, as the first paragraph. */
   text: string;
+  /** Other names by which people call it. */
+  aliases: string[];
   /** Where its task stands, in words. */
   standing?: string;
   /** Sources that share a task or a thread speak of one thing. */

@@ -21,13 +21,13 @@ export function citedIn(text: string): number[] {
 /** How to read a source in full. */
 export function whereToOpen({ url, task_id, signal }: Origin): string[] {
   const command = signal && `muster why --signal ${quote(signal.id)} --source ${quote(signal.source)}`;
-  return [url, task_id ? `muster show ${task_id}` : command].filter((way) => way !== null);
+  return [url ?? command, task_id && `muster show ${task_id}`].filter((way) => way !== null);
 }
 
 export function sourceList(citations: (Origin & { number: number })[]): string {
   const lines = citations.map((citation) => {
     const ways = whereToOpen(citation).join(" · ") || "attached";
-    return `- [${citation.number}] ${literal(citation.title)}: ${literal(ways)}`;
+    return `- [${citation.number}] ${literal(citation.title)} · ${literal(ways)}`;
   });
   return lines.length ? `Sources:\n\n${lines.join("\n")}` : "";
 }

@@ -15,11 +15,11 @@ import { deskOf } from "./desk.ts";
 import { injectIncident, refreshDutyPlan } from "./incident.ts";
 
 async function obey(call: StreamingCall, text: string): Promise<ChatAnswer> {
-  requireScope(call.caller, "capture");
+  requireScope(call.caller, "write");
   if (!text) throw new MusterError("invalid", 'Say what is wrong, as in "add a P1: checkout returns 500".');
   const team = await loadTeam(call);
   await refreshDutyPlan(call, team);
-  call.tell("Capturing, ranking and planning the incident");
+  call.tell("Adding, ranking and planning the incident");
   return call.commit(async (inTransaction) => {
     const { tasks, ...reply } = await injectIncident(inTransaction, team, text);
     const named = tasks.map((task) => pick(task, ["id", "title"]));

@@ -1,7 +1,6 @@
 import type { Desk } from "@muster/agents/copilot/desk";
 import { addDays, localDate, MusterError, type Task, tiers } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
-import { loadsOf } from "../members/load.ts";
 import type { Team } from "../members/team.ts";
 import type { Call } from "../operations/call.ts";
 import { planHandlers } from "../plans/handlers.ts";
@@ -29,9 +28,13 @@ function nothingIfAbsent(error: unknown): undefined {
 export function deskOf(call: Call, { directory, settings }: Team): Desk {
   const { sql } = call;
   return {
-    memberIn(text) {
-      const named = (text.match(/[\p{L}\p{N}][\p{L}\p{N}._-]*/gu) ?? []).map(directory).find(Boolean);
-      return named ?? (/\b(?:my|mine|I|(?:for|to) me)\b/i.test(text) ? call.actor : undefined);
+    async personIn(text) {
+      const words = text.match(/[\p{L}\p{N}]+(?:[._-][\p{L}\p{N}]+)*/gu) ?? [];
+      const [outsider] = await sql<{ assignee: string }[]>`
+        select assignee from tasks where assignee = any(${words.flatMap((word) => [word, word.toLowerCase()])})
+          and closed_at is null and ${visible(call, "tasks")} limit 1`;
+      const self = /\b(?:my|mine|I|(?:for|to) me)\b/i.test(text) ? call.actor : undefined;
+      return words.map(directory).find(Boolean) ?? outsider?.assignee ?? self;
     },
     tasks: async (filters, limit) => (await queueHandlers.task_list(call, { ...filters, limit })).items,
     ready: async (limit) => (await queueHandlers.task_next(call, { limit })).items,
@@ -45,8 +48,11 @@ export function deskOf(call: Call, { directory, settings }: Team): Desk {
       const date = daysAhead ? addDays(localDate(call.now, settings.zone), daysAhead) : "today";
       return planHandlers.plan_show(call, { date, member });
     },
-    loads: async () =>
-      [...(await loadsOf(call, sql`select name from members`))].map(([name, load]) => ({ name, ...load })),
+    loads: () => sql<{ name: string; open: number; urgent: number }[]>`
+      select coalesce(holder, assignee) as name, count(*) as open,
+        count(*) filter (where urgency in ('high', 'critical')) as urgent
+      from tasks where closed_at is null and coalesce(holder, assignee) is not null and ${visible(call, "tasks")}
+      group by 1 order by urgent desc, open desc, name`,
     search: searchAs(call),
   };
 }

@@ -1,21 +1,19 @@
-import { hash } from "node:crypto";
 import type { Reply } from "@muster/agents/copilot/desk";
 import { incidentReply } from "@muster/agents/copilot/wording";
 import { takesUnassigned } from "@muster/agents/plan/request";
 import { planningDate } from "@muster/agents/plan/workday";
-import type { Member, Plan } from "@muster/schema";
+import { type Member, type Plan, tiers } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import type { ChatAnswer } from "@muster/schema/operations/research";
-import { captureHandlers } from "../capture/handlers.ts";
 import type { Team } from "../members/team.ts";
 import type { Call } from "../operations/call.ts";
 import { replan } from "../plans/plans.ts";
 import { loadCalendar } from "../plans/request.ts";
 import { transact } from "../store/context.ts";
+import { lock } from "../store/locks.ts";
+import { taskHandlers } from "../tasks/handlers.ts";
 import { summarizeTasks } from "../tasks/view.ts";
 import { rankedTask } from "./desk.ts";
-
-const CRITICAL = 4;
 
 type Incident = NonNullable<ChatAnswer["incident"]>;
 
@@ -41,17 +39,28 @@ export async function refreshDutyPlan(call: Call, team: Team): Promise<void> {
   if (member) await transact(call, (inTransaction) => planOf(inTransaction, team, member));
 }
 
-/** Captures, ranks and plans an incident within the caller's transaction, with no wait for Redis or a model. */
+/** The same words, said again while their task is open, make no second task. */
+async function addedBefore(call: Call, text: string): Promise<number | undefined> {
+  await lock(call.sql, "fusion");
+  const [task] = await call.sql<{ id: number }[]>`
+    select tasks.id from tasks join signals on signals.id = lead_signal
+    where tier <= ${tiers.critical} and created_by = ${call.actor} and body = ${text} limit 1`;
+  return task?.id;
+}
+
+/**
+ * Adds, ranks and plans an incident within the caller's transaction, with no wait for Redis or a model. The user asked
+ * for a task, so one that it resembles is named and not joined.
+ */
 export async function injectIncident(call: Call, team: Team, text: string): Promise<Reply & { incident: Incident }> {
-  // Under a key, the same words sent twice make one task.
-  const capture = { text, source: "copilot", severity: CRITICAL, client_key: `copilot:${hash("sha256", text)}` };
-  const { task_id, duplicate } = await captureHandlers.task_capture(call, capture);
-  const task = await rankedTask(call, taskId.parse(task_id));
+  const known = await addedBefore(call, text);
+  const id =
+    known ?? taskId.parse((await taskHandlers.task_add(call, { text, urgency: "critical", type: "incident" })).id);
+  const task = await rankedTask(call, id);
   const assignee = team.members.find(({ name, kind }) => kind === "person" && name === task.assignee);
   const member = assignee ?? personOnDuty(team);
-  const plan = member && !duplicate ? await planOf(call, team, member) : undefined;
+  const plan = member && !known ? await planOf(call, team, member) : undefined;
   const displaced = await seenOf(call, plan?.pushed.filter(({ reason }) => reason.includes(`${task.id} `)) ?? []);
-  const created = !duplicate && task.signals.length === 1;
-  const incident = { task_id: task.id, created, rank: task.rank, score: task.score, displaced };
+  const incident = { task_id: task.id, created: !known, rank: task.rank, score: task.score, displaced };
   return { ...incidentReply(task, incident, plan?.member), incident };
 }

@@ -3,6 +3,7 @@ import type { Output, Parsed } from "@muster/schema/operations/index";
 import type { SignalLine } from "@muster/schema/operations/queue";
 import { visible } from "../privacy.ts";
 import { signalLine } from "../search/search.ts";
+import { CHARACTERS_INDEXED } from "../search/terms.ts";
 import type { Context } from "../store/context.ts";
 import { onePage } from "../store/paging.ts";
 import { requireTask } from "../tasks/find.ts";
@@ -45,8 +46,8 @@ function whyNothing({ kind }: SignalLine, waiting: boolean): string {
 
 export async function whySignal(context: Context, { id, source }: Parsed<"signal_why">): Promise<Output<"signal_why">> {
   const { sql } = context;
-  const rows = await sql<(SignalLine & { placed: Placed[]; waiting: boolean })[]>`
-    select ${signalLine(sql)},
+  const rows = await sql<(SignalLine & { body: string; placed: Placed[]; waiting: boolean })[]>`
+    select ${signalLine(sql)}, left(body, ${CHARACTERS_INDEXED}) as body,
       exists (select from runs where runs.id = run_id and status <> 'completed') as waiting,
       to_json(array(
         select json_build_object('task_id', task_id, 'data', data) from candidates

@@ -5,15 +5,18 @@ import type { TaskRow } from "@muster/schema/tables/tasks";
 import { keyBy, union } from "es-toolkit";
 import { visible } from "../privacy.ts";
 import { findByTerms } from "../search/search.ts";
-import { queryFor, wordsSought } from "../search/terms.ts";
+import { CHARACTERS_INDEXED, queryFor, wordsSought } from "../search/terms.ts";
 import type { Context } from "../store/context.ts";
 import { openPrerequisites } from "../tasks/find.ts";
 
 const MATCHES_OF_A_QUERY = 200;
-const READ = { signals: 60, tasks: 30, tied: 40, comments: 100, characters: 200_000 };
+const READ = { signals: 60, tasks: 30, tied: 40, comments: 100 };
 /** The best matches are followed to the rest of their tasks and threads. */
 const FOLLOWED = 8;
-const TITLE_LENGTH = 80;
+/** The part of an id by which people call it. */
+const REFERENCE = /[#!]\d{1,12}$|^[A-Z]{1,20}-\d{1,12}$/i;
+const TITLE_LENGTH = 60;
+const OVERFLOW = new RegExp(`(?<=^.{${TITLE_LENGTH}}).+`, "su");
 
 interface FoundSignal {
   id: number;
@@ -27,6 +30,7 @@ interface FoundSignal {
   author: string | null;
   url: string | null;
   thread: string | null;
+  keys: string[] | null;
   task_ids: number[];
 }
 
@@ -52,8 +56,8 @@ function queriesFor(concepts: string[][]): string[] {
 
 function loadSignals(context: Context, ids: number[]): Promise<FoundSignal[]> {
   return context.sql<FoundSignal[]>`
-    select id, source, source_id, owner, kind, title, left(body, ${READ.characters}) as body, at,
-      fields ->> 'author' as author, fields ->> 'url' as url, fields ->> 'thread' as thread,
+    select id, source, source_id, owner, kind, title, left(body, ${CHARACTERS_INDEXED}) as body, at,
+      fields ->> 'author' as author, fields ->> 'url' as url, fields ->> 'thread' as thread, fields -> 'keys' as keys,
       array(
         select distinct task_id from candidates join tasks on tasks.id = task_id
         where signal_id = signals.id and ${visible(context, "candidates")} and ${visible(context, "tasks")}) as task_ids
@@ -86,8 +90,8 @@ function standingOf({ id, status, assignee, due, blocked_by }: FoundTask): strin
 
 function sourceOfSignal(signal: FoundSignal, tasks: Record<number, FoundTask>): Source {
   const { id, source, source_id, kind, title, body, author, at, url, task_ids } = signal;
-  const task = task_ids.length === 1 ? tasks[task_ids[0] as number] : undefined;
-  const opening = redact(body.slice(0, 50 * TITLE_LENGTH)).slice(0, TITLE_LENGTH);
+  const task = task_ids.length === 1 && kind !== "meeting" ? tasks[task_ids[0] as number] : undefined;
+  const opening = redact(body.slice(0, 50 * TITLE_LENGTH)).replace(OVERFLOW, "…");
   return {
     origin: {
       ...{ kind: "signal", title: title || opening, author, at, signal: { source, id: source_id } },
@@ -96,7 +100,8 @@ function sourceOfSignal(signal: FoundSignal, tasks: Record<number, FoundTask>): 
     },
     text: [title, body].filter(Boolean).join("\n\n"),
     standing: task && standingOf(task),
-    ties: [`${source} ${signal.thread ?? source_id}`, ...(task ? [taskKey(task.id)] : [])],
+    aliases: [source_id, ...(signal.keys ?? [])].flatMap((name) => name.match(REFERENCE) ?? []),
+    ties: [`${source} ${signal.thread ?? source_id}`, ...(task_ids.length === 1 ? task_ids.map(taskKey) : [])],
     isMixed: kind === "meeting" || task_ids.length > 1,
     provenance: { signal_ids: [id], task_ids, isPrivate: signal.owner !== null },
   };
@@ -108,6 +113,7 @@ function sourceOfTask(task: FoundTask): Source {
     origin: { kind: "task", title, author: null, at, url: null, task_id: taskKey(id), signal: null },
     text: [title, task.overrides.description].filter(Boolean).join("\n\n"),
     standing: standingOf(task),
+    aliases: [],
     ties: [taskKey(id)],
     isMixed: false,
     provenance: { signal_ids: [], task_ids: [id], isPrivate: owner !== null },

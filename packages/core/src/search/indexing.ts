@@ -10,9 +10,9 @@ export async function indexSignals(
 ): Promise<void> {
   const rows = signals
     .filter(({ signal }) => signal.kind !== "event")
-    .map(({ id, signal: { id: name, title, labels = [], body, capture } }) => ({
+    .map(({ id, signal: { id: name, keys = [], title, labels = [], body, capture } }) => ({
       id,
-      terms: termsOf([capture ? "" : name, title, ...labels, body].join("\n")),
+      terms: termsOf([capture ? "" : name, ...keys, title, ...labels, body].join("\n")),
     }));
   await upsertRows(sql, "signal_terms", ["id"], rows);
 }

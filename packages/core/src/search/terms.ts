@@ -1,7 +1,7 @@
 import { words } from "@muster/agents/similar/words";
 
 /** A text is found by this much of its beginning, which bounds what a pasted log costs. */
-const CHARACTERS_INDEXED = 200_000;
+export const CHARACTERS_INDEXED = 200_000;
 const TERMS_INDEXED = 5000;
 const TERMS_SOUGHT = 16;
 

@@ -18,13 +18,13 @@ const chatAnswer = z.object({
   incident: z
     .object({
       task_id: z.string(),
-      created: z.boolean().describe("False if it joined a task that was there"),
+      created: z.boolean().describe("False if the same words had added it before"),
       rank: z.int().nullable(),
       score: z.number(),
       displaced: z.array(z.object({ task_id: z.string(), title: z.string(), reason: z.string() })),
     })
     .nullable()
-    .describe("What an explicit request captured"),
+    .describe("What an explicit request added"),
   safety: safetyRuling,
   warnings: z.array(z.string()),
   tokens: z.int(),

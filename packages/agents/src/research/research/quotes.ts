@@ -3,12 +3,14 @@ import { maxBy, uniq } from "es-toolkit";
 import type { Evidence, Finding } from "../inquiry.ts";
 import { literal } from "../markdown.ts";
 import { type Question, subjectOf } from "../question.ts";
-import { overlap, type Weighed } from "./relevance.ts";
+import { isNear, overlap, type Weighed } from "./relevance.ts";
 
 export const FINDINGS_AT_MOST = 8;
 const FROM_ONE_SOURCE = 2;
 /** Of the best passage's score. */
-const WORTH_QUOTING_FROM = 0.6;
+const WORTH_QUOTING_FROM = 0.68;
+const RELATED_FROM = 0.55;
+const RELATED_SHOWN = 3;
 const SAME_WORDS_FROM = 0.85;
 
 function repeats(passage: Weighed, earlier: Weighed): boolean {
@@ -46,30 +48,42 @@ function whyNothing({ concepts }: Question, passages: Weighed[]): string {
   return `No source speaks of all of “${literal(subjectOf(concepts))}” together.`;
 }
 
-function uncertaintyOf({ want }: Question, [best, ...rest]: [Weighed, ...Weighed[]]): string {
+function uncertaintyOf({ want, concepts }: Question, best: Weighed, chosen: Weighed[]): string {
   if (best.lacks.length) return `The best source does not mention “${literal(subjectOf(best.lacks))}”.`;
-  const voices = uniq(
-    [best, ...rest].filter(({ isTelling }) => isTelling || !want.isStrict).map(({ source }) => source),
-  );
+  if (concepts.length === 1) return `The quotes were chosen by the one word “${literal(subjectOf(concepts))}”.`;
+  const voices = uniq(chosen.filter(({ isTelling }) => isTelling || !want.isStrict).map(({ source }) => source));
   if (voices.length === 1) return `Only one source gives ${want.noun}, and no other confirms it.`;
-  const latest = maxBy([best, ...rest], ({ source }) => Date.parse(source.origin.at ?? "") || 0)?.source.origin.at;
+  const latest = maxBy(chosen, ({ source }) => Date.parse(source.origin.at ?? "") || 0)?.source.origin.at;
   const since = latest ? `, and none is later than ${latest.slice(0, 10)}` : "";
   return `The quotes were matched by their words and not checked against each other${since}.`;
 }
 
+function bestFirst({ want }: Question, relevant: Weighed[]): Weighed | undefined {
+  return want.isStrict ? relevant.find(({ isTelling }) => isTelling) : relevant[0];
+}
+
 /** The evidence that rules can find: the passages that speak of the subject, quoted as they stand. */
 export function quotedEvidence(question: Question, passages: Weighed[]): Omit<Evidence, "provenance"> {
-  const { want } = question;
+  const findingsOf = (chosen: Weighed[]): Finding[] => chosen.map((passage) => findingOf(passage, question));
   const relevant = passages.filter(({ isRelevant }) => isRelevant);
-  const telling = want.isStrict ? relevant.find(({ isTelling }) => isTelling) : relevant[0];
-  const [best, ...rest] = choose(telling ? uniq([telling, ...relevant]) : relevant);
-  if (!best) return { isSufficient: false, findings: [], unsourced: [], uncertainty: whyNothing(question, passages) };
+  const best = bestFirst(question, relevant);
+  if (best) {
+    const chosen = choose(uniq([best, ...relevant]));
+    return {
+      isSufficient: true,
+      findings: findingsOf(chosen),
+      unsourced: [],
+      uncertainty: uncertaintyOf(question, best, chosen),
+    };
+  }
+  const related = relevant.length ? relevant : passages.filter((passage) => isNear(passage, RELATED_FROM));
+  const uncertainty = relevant.length
+    ? `The sources speak of the subject, but none gives ${question.want.noun}.`
+    : whyNothing(question, passages);
   return {
-    isSufficient: telling !== undefined,
-    findings: [best, ...rest].map((passage) => findingOf(passage, question)),
+    isSufficient: false,
+    findings: findingsOf(choose(related).slice(0, RELATED_SHOWN)),
     unsourced: [],
-    uncertainty: telling
-      ? uncertaintyOf(question, [best, ...rest])
-      : `The sources speak of the subject, but none gives ${want.noun}.`,
+    uncertainty,
   };
 }

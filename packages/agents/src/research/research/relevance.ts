@@ -1,6 +1,7 @@
-import { groupBy, maxBy, sumBy } from "es-toolkit";
+import { groupBy, maxBy, partition, sumBy } from "es-toolkit";
 import { mentions } from "../../language/pattern.ts";
 import type { Source } from "../inquiry.ts";
+import { countWords } from "../markdown.ts";
 import type { Concept, Question } from "../question.ts";
 import { type Passage, passagesOf } from "./passages.ts";
 
@@ -17,41 +18,66 @@ export interface Weighed extends Passage {
 
 /** Two words of three are not enough if the third is the rarest. */
 const COVERED_FROM = 0.7;
-const WORDS_OF_A_STATEMENT = 6;
+const ECHOES_FROM = 0.3;
+const WORDS_OF_A_STATEMENT = 10;
 
 function holds(stems: Set<string>, concept: Concept): boolean {
   return concept.stems.some((stem) => stems.has(stem));
 }
 
-/** The fewer sources have a word, the more it says. */
-function weightsOf(concepts: Concept[], bySource: Passage[][]): Map<Concept, number> {
+/** From 0 to 1: the fewer sources have a word, the more it says. */
+function raritiesOf(concepts: Concept[], bySource: Passage[][]): Map<Concept, number> {
   return new Map(
     concepts.map((concept) => {
       const holders = bySource.filter((passages) => passages.some(({ own }) => holds(own, concept))).length;
-      return [concept, 1 + 1 / Math.sqrt(1 + holders)];
+      return [concept, 1 / Math.sqrt(1 + holders)];
     }),
   );
+}
+
+/** It speaks of this much of the subject, and of every name in it. */
+export function isNear({ coverage, lacks }: Pick<Weighed, "coverage" | "lacks">, least: number): boolean {
+  return coverage >= least && !lacks.some(({ isName }) => isName);
 }
 
 export function overlap(a: Set<string>, b: Set<string>): number {
   return a.intersection(b).size / Math.max(1, Math.min(a.size, b.size));
 }
 
-function weigh({ want, concepts }: Question, weights: Map<Concept, number>, passage: Passage): Weighed {
-  const share = (some: Concept[]): number => sumBy(some, (concept) => weights.get(concept) ?? 0) / total;
-  const total = sumBy([...weights.values()], Number) || 1;
-  const lacks = concepts.filter((concept) => !passage.around.some((stems) => holds(stems, concept)));
-  const coverage = concepts.length ? 1 - share(lacks) : 0;
-  const isTelling = want.answers !== undefined && mentions(passage.sentence, want.answers);
-  const isStanding = want.ofTask && passage.source.origin.kind === "task" && passage.isTitle;
-  const score =
-    coverage +
-    share(concepts.filter((concept) => holds(passage.own, concept))) +
-    (isTelling ? 0.8 : 0) +
-    (isStanding ? 0.5 : 0) +
-    0.2 * Math.min(1, passage.own.size / WORDS_OF_A_STATEMENT) -
-    (passage.sentence.endsWith("?") ? 0.2 : 0);
-  const isRelevant = coverage >= COVERED_FROM && !lacks.some(({ isName }) => isName);
+function weigh({ want, concepts, hints }: Question, rarities: Map<Concept, number>, passage: Passage): Weighed {
+  const { own, label, around, sentence, quote, source, isTitle } = passage;
+  const share = (some: Concept[], base: number): number => {
+    const weightOf = (concept: Concept): number => base + (rarities.get(concept) ?? 0);
+    return sumBy(some, weightOf) / sumBy(concepts, weightOf) || 0;
+  };
+  const [covered, lacks] = partition(concepts, (concept) => around.some((stems) => holds(stems, concept)));
+  const coverage = share(covered, 1);
+  const isTelling = want.answers !== undefined && mentions(sentence, want.answers);
+  const merits: [weight: number, degree: number | boolean][] = [
+    [1, coverage],
+    [
+      0.6,
+      share(
+        concepts.filter((concept) => holds(own, concept) && (!concept.isName || concepts.length === 1)),
+        0,
+      ),
+    ],
+    [
+      0.6,
+      share(
+        concepts.filter((concept) => holds(own, concept) || holds(label, concept)),
+        0,
+      ),
+    ],
+    [0.8, isTelling],
+    [0.4, want.settles !== undefined && mentions(sentence, want.settles)],
+    [0.7, want.ofTask === true && source.origin.kind === "task" && isTitle],
+    [0.4, !hints.isDisjointFrom(own)],
+    [0.5, Math.min(1, countWords(quote) / WORDS_OF_A_STATEMENT)],
+    [-0.3, sentence.endsWith("?")],
+  ];
+  const score = sumBy(merits, ([weight, degree]) => weight * Number(degree));
+  const isRelevant = isNear({ coverage, lacks }, COVERED_FROM);
   return { ...passage, coverage, lacks, isRelevant, isTelling, score };
 }
 
@@ -61,22 +87,24 @@ function spreadAlongTies(weighed: Weighed[]): Weighed[] {
   const best = maxBy(relevant, ({ score }) => score);
   if (!best) return weighed;
   const ties = new Set(best.source.ties);
-  const told = new Set(best.around.slice(2).flatMap((stems) => [...stems]));
+  const told = new Set(best.around.flatMap((stems) => [...stems]));
   return weighed.map((passage) => {
     const isTied = !passage.source.isMixed && passage.source.ties.some((tie) => ties.has(tie));
     if (!isTied) return passage;
     const echo = overlap(passage.own, told);
-    const joins = passage.lacks.length > 0 && !passage.lacks.some(({ isName }) => isName);
-    const isRelevant = passage.isRelevant || (joins && (passage.isTelling || echo >= 0.3));
-    return { ...passage, isRelevant, score: passage.score + 0.4 * echo + (joins ? 0.8 * (1 - passage.coverage) : 0) };
+    const joins = isNear(passage, 0) && (passage.isTelling || echo >= ECHOES_FROM);
+    if (!joins) return passage;
+    // What it borrows from the best passage cannot put it ahead of that.
+    const score = Math.min(best.score - 0.01, passage.score + 0.4 * echo + 0.8 * (1 - passage.coverage));
+    return { ...passage, isRelevant: true, score: Math.max(score, passage.score) };
   });
 }
 
 /** Every passage of the sources, the most useful for this question first. */
 export function weighPassages(question: Question, sources: Source[]): Weighed[] {
   const bySource = sources.map(passagesOf);
-  const weights = weightsOf(question.concepts, bySource);
-  const weighed = bySource.flat().map((passage) => weigh(question, weights, passage));
+  const rarities = raritiesOf(question.concepts, bySource);
+  const weighed = bySource.flat().map((passage) => weigh(question, rarities, passage));
   return spreadAlongTies(weighed).sort((a, b) => Number(b.isRelevant) - Number(a.isRelevant) || b.score - a.score);
 }
 

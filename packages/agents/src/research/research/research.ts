@@ -4,7 +4,7 @@ import { type Question, readQuestion, tasksNamedIn } from "../question.ts";
 import { redact, withoutOrders } from "../safety/screen.ts";
 import { type Excerpt, researchPrompt } from "./prompt.ts";
 import { FINDINGS_AT_MOST, quotedEvidence } from "./quotes.ts";
-import { bySource, type Weighed, weighPassages } from "./relevance.ts";
+import { bySource, isNear, type Weighed, weighPassages } from "./relevance.ts";
 import { verifyFindings } from "./verify.ts";
 
 const READ_BY_A_MODEL = { sources: 10, passages: 5, coverageFrom: 0.4 };
@@ -15,6 +15,7 @@ function sourceOfDocument({ name, text }: Brief["documents"][number]): Source {
   return {
     origin: { kind: "document", title: name, author: null, at: null, url: null, task_id: null, signal: null },
     text,
+    aliases: [],
     ties: [],
     isMixed: true,
     provenance: { signal_ids: [], task_ids: [], isPrivate: true },
@@ -69,10 +70,7 @@ export async function gather(
 
 /** A model may see through other wording, so it reads passages that the rules would not quote. */
 export function excerptsOf(passages: Weighed[]): Excerpt[] {
-  const near = passages.filter(
-    ({ isRelevant, coverage, lacks }) =>
-      isRelevant || (coverage >= READ_BY_A_MODEL.coverageFrom && !lacks.some(({ isName }) => isName)),
-  );
+  const near = passages.filter((passage) => passage.isRelevant || isNear(passage, READ_BY_A_MODEL.coverageFrom));
   return bySource(near)
     .slice(0, READ_BY_A_MODEL.sources)
     .map((own) => {

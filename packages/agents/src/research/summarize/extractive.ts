@@ -1,7 +1,7 @@
 import type { Audience } from "@muster/schema";
 import type { Brief, Draft, Evidence, Finding } from "../inquiry.ts";
 import { countWords, literal } from "../markdown.ts";
-import { readQuestion } from "../question.ts";
+import { wantOf } from "../wants.ts";
 
 export const KEY_UNCERTAINTY = "Key uncertainty:";
 const LABEL = "*Extractive report: quotes from the sources, not a model's prose.*";
@@ -25,7 +25,7 @@ function shortened(quote: string, words: number): string {
 
 /** A line for each finding. Each task's standing is told once, and first if it is what was asked. */
 function quoteLines({ question, audience }: Pick<Brief, "question" | "audience">, findings: Finding[]): string[] {
-  const { ofTask } = readQuestion(question).want;
+  const { ofTask } = wantOf(question);
   return findings.map((finding, index) => {
     const { quote, standing } = finding;
     const isNew = findings.findIndex((other) => other.standing === standing) === index;
