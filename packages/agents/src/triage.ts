@@ -15,6 +15,7 @@ import { auditTask } from "./audit/audit.ts";
 import { directoryOf, requireMember } from "./directory.ts";
 import { dossierText, passageOf, SOURCES_READ } from "./dossier.ts";
 import { extract } from "./extract/extract.ts";
+import { trackerOf } from "./fuse/board.ts";
 import { toCandidates } from "./fuse/candidates.ts";
 import { fuse } from "./fuse/fuse.ts";
 import { inFusionOrder } from "./fusion-queue.ts";
@@ -114,7 +115,7 @@ function presentAll(tasks: Judged[], store: MemoryStore): Task[] {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const taskOf = (id: number): Judged => byId.get(id) as Judged;
   const index = new SimilarIndex();
-  for (const task of sortBy(tasks, ["id"])) index.set(task);
+  for (const task of sortBy(tasks, ["id"])) index.set({ ...task, tracker: trackerOf(task.candidates) });
   return tasks.map((task) => {
     const similar = index.similarTo(task.id).map((alike) => ({ ...alike, title: taskOf(alike.id).title }));
     const links = store.linksOf(task.id).map((link) => {

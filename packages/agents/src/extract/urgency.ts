@@ -7,7 +7,7 @@ export type Rating = Pick<Finding, "urgency" | "urgency_from">;
 
 const LABELS: [Urgency, RegExp][] = [
   ["critical", /^(?:(?:priority|severity)\W{1,3})?(?:p0|sev\W?[01]|critical|blocker|outage)$/i],
-  ["high", /^(?:(?:priority|severity)\W{1,3})?(?:p1|sev\W?2|urgent|high(?:\Wpriority)?)$/i],
+  ["high", /^(?:(?:priority|severity)\W{1,3})?(?:p1|sev\W?2|urgent|hotfix|high(?:\Wpriority)?)$/i],
   ["low", /^(?:(?:priority|severity)\W{1,3})?(?:p[34]|low(?:\Wpriority)?|minor|trivial)$/i],
 ];
 

@@ -11,6 +11,8 @@ test.each([
   "Customers can’t log in",
   "No outage in the US, but there is an outage in the EU",
   "Every request is failing",
+  "The upload API is down with 500 errors",
+  "If anyone is around, checkout is down",
 ])("%j tells of an outage", (text) => {
   expect(affirms(text, OUTAGE)).toBe(true);
 });
@@ -28,6 +30,9 @@ test.each([
   "Latency is down",
   "We're down to three bugs",
   "Priya is offline",
+  "Priya is down with the flu",
+  "If it is not renewed, all traffic will fail, causing a full outage",
+  "If the disk fills: complete outage",
 ])("%j tells of no outage", (text) => {
   expect(affirms(text, OUTAGE)).toBe(false);
 });

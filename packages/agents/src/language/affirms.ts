@@ -26,6 +26,11 @@ const SUPPOSED = new RegExp(
   )}\\b`,
 );
 
+/** A condition that opens a sentence covers all that follows from it, but not a statement with a verb of its own. */
+const CONDITION_OPENS = /(?:^|[.!?;]\s|\n)\s*(?:if|unless)\b[^.!?;\n]*$/;
+const OWN_VERB = /\b(?:is|are|am|was|were|ha(?:ve|s)|went|can't|cannot|please|need)\b|'(?:s|re)\b/;
+const SENTENCE_REACH = 200;
+
 const EARLIER =
   "yesterday|last (?:night|week|weekend|month|quarter|year|\\w+day)|(?:\\w+ ){1,2}(?:days?|weeks?|months?) ago";
 const PAST_BEFORE = new RegExp(
@@ -68,6 +73,8 @@ function holds(text: string, start: number, end: number): boolean {
   if (CLOSED_HEADLINE.test(before)) return false;
   const clause = before.split(CLAUSE_BREAK).at(-1) ?? "";
   if (NEGATED.test(clause) || SUPPOSED.test(clause) || PAST_BEFORE.test(clause)) return false;
+  const sentence = fold(text.slice(Math.max(0, start - SENTENCE_REACH), start));
+  if (CONDITION_OPENS.test(sentence) && !OWN_VERB.test(clause + fold(text.slice(start, end)))) return false;
   return !UNDONE_AFTER.test(fold(text.slice(end, end + REACH)));
 }
 

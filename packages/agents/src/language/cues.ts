@@ -12,7 +12,7 @@ const HARMLESS =
 /** Something that people rely on cannot be used. */
 export const OUTAGE = words(
   "outage(?<!\\b(?:about|for|of|with|from|on|regarding) (?:the|that|their)(?: [\\w-]+){0,2} outage)",
-  `(?:is|are|went|gone|be|been|it's|we're)(?<!\\b${HARMLESS} (?:has |will )?\\w+)(?: (?:still|now|\\w+ly|hard|all))? down(?! (?:to|by|from|with|there|here|the|for (?:lunch|that|maintenance))\\b| \\d+ ?%|-)`,
+  `(?:is|are|went|gone|be|been|it's|we're)(?<!\\b${HARMLESS} (?:has |will )?\\w+)(?: (?:still|now|\\w+ly|hard|all))? down(?! (?:to|by|from|with (?:that|it|the flu|a cold|covid)|there|here|the|for (?:lunch|that|maintenance))\\b| \\d+ ?%|-)`,
   `${SYSTEM} (?:down(?! to|-)|(?:is |are |went )?(?:still |now |\\w+ly )?(?:unavailable|unreachable|offline))`,
   "(?:customers|users|everyone)(?: (?:are|is|still|now|currently))* (?:can't|cannot|unable to) (?:log ?in|sign ?in|(?:complete )?check ?out|pay|place orders)",
   "(?:all|every) (?:request|payment|order|login|checkout)s? (?:attempts )?(?:are |is )?(?:failing|timing out)|5\\d\\d(?:s|ing)? (?:on|for) (?:all|every) requests?",
@@ -29,7 +29,7 @@ export const SECURITY = words(
 export const CRITICAL_WORDS = words("p0|sev[ -]?[01]|severity[ :-]{1,2}(?:[01]|critical)");
 
 export const URGENT_WORDS = words(
-  "p1|sev[ -]?2|urgent(?:ly)?|asap|as soon as possible|immediately|right away|emergency|(?:high|top|highest)[ -]priority",
+  "p1|sev[ -]?2|urgent(?:ly)?|expedited?|asap|as soon as possible|immediately|right away|emergency|(?:high|top|highest)[ -]priority",
   "(?:is|it's|as) critical|time[ -]sensitive",
 );
 

@@ -90,6 +90,7 @@ export const factors: readonly Factor[] = [
       },
       { score: 8.2, reason: "users affected", when: says(USERS_AFFECTED) },
       { score: 8.2, reason: "fails where users sign in or pay", when: breaksUserJourney },
+      { score: 8.2, reason: "users affected", when: says(OUTAGE) },
     ],
     otherwise: { score: 3.8, reason: "no affected users named" },
   },

@@ -18,6 +18,10 @@ test("the score is the weighted sum of the seven factors", () => {
   expect(reasons).toEqual(["in production or staging", "users affected", "high urgency"]);
 });
 
+test("an outage affects users without saying so", () => {
+  expect(factor("customer_impact", { title: "The upload API is down" })).toBe(8.2);
+});
+
 test("a task with nothing remarkable still has a reason", () => {
   expect(rank().reasons).toEqual(["medium urgency"]);
 });

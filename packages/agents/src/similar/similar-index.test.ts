@@ -90,3 +90,14 @@ test("after any edits and deletions it answers as one built afresh", async () =>
     { seed: 1, numRuns: 50 },
   );
 });
+
+test("a weak match that came just before is a possible duplicate, unless it is from the same tracker", () => {
+  const likely = (tracker) => {
+    const index = indexOf(
+      task(1, "Add sign-in to the partner gateway", { tracker: "jira" }),
+      task(2, "Payment gateway needs refunds", { tracker }),
+    );
+    return index.similarTo(2)[0].likely;
+  };
+  expect([likely(null), likely("jira")]).toEqual([true, false]);
+});

@@ -18,6 +18,8 @@ export interface IndexedTask {
   opened_at: Instant;
   /** The member to whom it is private. */
   owner: string | null;
+  /** The tracker of which it holds an item. */
+  tracker?: string | null;
 }
 
 interface Entry {
@@ -25,6 +27,7 @@ interface Entry {
   checksum: number;
   words: Vector;
   spelling: Vector;
+  tracker?: string | null;
 }
 
 /** The index reads no further into a task's text than this. */
@@ -32,6 +35,7 @@ const CHARACTERS_INDEXED = 2000;
 const LONGEST_TITLE = 300;
 const COMPARED = 32;
 const LISTED = 10;
+const ECHO_DAYS = 0.25;
 
 /** Finds each task's most similar earlier tasks, at a cost that does not grow with the store. */
 export class SimilarIndex {
@@ -66,6 +70,7 @@ export class SimilarIndex {
       this.#rarity.count([words, spelling], 1);
       this.#postings.add(id, words);
     }
+    this.#entry(id).tracker = task.tracker;
     this.#openedDay.set(id, Date.parse(opened_at) / DAY);
     if (owner === null) this.#owners.delete(id);
     else this.#owners.set(id, owner);
@@ -97,7 +102,7 @@ export class SimilarIndex {
       score: round(score, 3),
       reason: this.#reasons.for(this.#entry(other).words),
       likely:
-        standsOut(listed.best, place, this.#daysApart(id, other)) &&
+        standsOut(listed.best, place, this.#mayEcho(id, other)) &&
         !nameDifferentThings(entry.title, this.#entry(other).title),
     }));
   }
@@ -123,6 +128,12 @@ export class SimilarIndex {
   /** A duplicate tends to follow its original soon: 1 for the same moment, about 0.4 for a year apart. */
   #closeness(id: number, other: number): number {
     return 1 / Math.sqrt(Math.sqrt(1 + this.#daysApart(id, other) / this.#parameters.spanDays));
+  }
+
+  /** An alert and a chat message about it come within hours of each other. Two items of one tracker just do anyway. */
+  #mayEcho(id: number, other: number): boolean {
+    const { tracker } = this.#entry(id);
+    return this.#daysApart(id, other) <= ECHO_DAYS && !(tracker && tracker === this.#entry(other).tracker);
   }
 
   #daysApart(id: number, other: number): number {
