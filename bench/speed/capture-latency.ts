@@ -1,26 +1,19 @@
 import { EventEmitter, once } from "node:events";
-import { connectPostgres } from "@muster/core/store/addresses";
-import { median } from "es-toolkit";
 import { startEmptyFlows } from "./empty-flow.ts";
-import { type Measure, milliseconds } from "./measure.ts";
+import { line, type Measure, medians } from "./measure.ts";
+import { LARGE } from "./rig.ts";
 
-const SAMPLES = 100;
-
-/** From sending one capture until its run has committed the plan, beside one empty flow. The two take turns. */
-export const captureLatency: Measure = async (rig, reports) => {
-  await using flows = startEmptyFlows(rig.redisUrl);
-  await using muster = await rig.deploy();
-  await using sql = connectPostgres(muster.databaseUrl);
+/** From sending one capture until its run has committed the plan, beside one empty flow. */
+export const captureLatency: Measure = async function* (rig) {
+  await using flows = startEmptyFlows(rig.servers.redisUrl);
+  await using muster = await rig.deploy(LARGE);
   const runs = new EventEmitter();
-  await sql.listen("run_ended", () => runs.emit("ended"));
+  await muster.sql.listen("run_ended", () => runs.emit("ended"));
+  const capture = (turn: number): Promise<unknown> =>
+    Promise.all([once(runs, "ended"), muster.api("task_capture", { text: rig.texts[turn]?.title ?? "" })]);
 
-  const [own, empty]: [number[], number[]] = [[], []];
-  for (const { title } of reports.slice(0, SAMPLES)) {
-    own.push(await milliseconds(() => Promise.all([once(runs, "ended"), muster.api("task_capture", { text: title })])));
-    empty.push(await milliseconds(() => flows.run(1)));
-  }
-  const [ownMedian, emptyMedian] = [median(own), median(empty)];
-  return [
-    `One capture to its plan, median: ${ownMedian.toFixed(1)} ms; one empty flow: ${emptyMedian.toFixed(1)} ms; ratio ${(ownMedian / emptyMedian).toFixed(1)}`,
-  ];
+  // Apart, since each leaves some tidying up that the other would pay for.
+  const [empty] = await medians(300, [() => flows.run(1)]);
+  const [own] = await medians(300, [capture]);
+  yield line`One capture to its plan at ${LARGE} tasks, median: ${own} ms, ${own / empty}× an empty flow's ${empty} ms`;
 };

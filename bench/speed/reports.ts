@@ -1,28 +1,55 @@
 import { MINUTE, toInstant } from "@muster/schema";
 import { range } from "es-toolkit";
-import { readReports } from "../judgement/duplicates-data.ts";
 
-export interface IssueSignal {
+export interface Text {
+  title: string;
+  body: string;
+}
+
+export interface IssueSignal extends Text {
   source: string;
   id: string;
   kind: "issue";
-  title: string;
-  body: string;
   at: string;
+  assignee?: string;
+  blocked_by?: string[];
 }
 
-export function realReports(folder: string): IssueSignal[] {
-  return readReports(folder, "hadoop").map(({ id, title, body, created }) => ({
-    ...{ source: "jira", id: `HADOOP-${id}`, kind: "issue" },
-    ...{ title, body, at: created },
+export const TEAM_SIZE = 200;
+const FIRST_REPORT = Date.parse("2020-01-01");
+
+/** The reports numbered from `first`, ten minutes apart. Once the texts are used up, titles get other bodies. */
+export function reportsOf(texts: Text[], count: number, first = 0): IssueSignal[] {
+  const text = (place: number): Text => texts[place % texts.length] as Text;
+  return range(first, first + count).map((number) => ({
+    ...{ source: "tracker", id: idOf(number), kind: "issue", at: toInstant(FIRST_REPORT + number * 10 * MINUTE) },
+    title: text(number).title,
+    body: text(number + Math.floor(number / texts.length)).body,
+  }));
+}
+
+function idOf(number: number): string {
+  return `BENCH-${number + 1}`;
+}
+
+export function memberName(number: number): string {
+  return `member-${number % TEAM_SIZE}`;
+}
+
+/** As a team's tracker has them: every third is assigned, and every tenth waits for an earlier one. */
+export function backlogOf(texts: Text[], count: number): IssueSignal[] {
+  return reportsOf(texts, count).map((report, number) => ({
+    ...report,
+    ...(number % 3 === 0 && { assignee: memberName(number) }),
+    ...(number % 10 === 9 && { blocked_by: [idOf(number - 5)] }),
   }));
 }
 
 const PLAIN_WORDS = "the a when with to in is of fails error request after timeout should not server client".split(" ");
 const VOCABULARY = 20_000;
 
-/** Reports of about 1.3 KB whose words are as unevenly common as real ones. The same on every run. */
-export function generatedReports(count: number): IssueSignal[] {
+/** Texts of about 1.3 KB whose words are as unevenly common as real ones. The same on every run. */
+export function generatedTexts(count: number): Text[] {
   let state = 1;
   const random = (): number => {
     state = (state * 48271) % 2147483647;
@@ -39,12 +66,10 @@ export function generatedReports(count: number): IssueSignal[] {
     );
   };
   const sentence = (words: number): string => range(words).map(word).join(" ");
-  return range(count).map((number) => ({
-    ...{ source: "tracker", id: `GEN-${number}`, kind: "issue" },
+  return range(count).map(() => ({
     title: sentence(8),
     body: range(16)
       .map(() => sentence(14))
       .join(". "),
-    at: toInstant(Date.now() - (count - number) * MINUTE),
   }));
 }

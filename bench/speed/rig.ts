@@ -1,69 +1,73 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
-import { apiIsReady, freePort } from "@muster/cli/stack/address";
 import { type ServerUrls, startServers, stopServers } from "@muster/cli/stack/servers";
-import { initStore } from "@muster/core/store/init";
-import { type Client, createClient } from "@muster/schema/client";
-import { createDatabase } from "../../test/support/databases.ts";
+import { connectPostgres } from "@muster/core/store/addresses";
+import type { Pool } from "@muster/core/store/database";
+import { Deployment } from "./deployment.ts";
+import { backlogOf, type Text } from "./reports.ts";
 
-const cliEntry = fileURLToPath(new URL("../../apps/cli/src/main.ts", import.meta.url));
+export const LARGE = 100_000;
 
-export interface Deployment extends AsyncDisposable {
-  api: Client;
-  databaseUrl: string;
+/** The Postgres and Redis that Muster shares with whatever it is compared with. */
+export class Rig {
+  readonly home: string;
+  readonly servers: ServerUrls;
+  readonly texts: Text[];
+  readonly sql: Pool;
+  #databases = 0;
+
+  constructor(home: string, servers: ServerUrls, texts: Text[]) {
+    this.home = home;
+    this.servers = servers;
+    this.texts = texts;
+    this.sql = connectPostgres(servers.databaseUrl, { max: 1 });
+  }
+
+  /** Gives its URL. */
+  async createDatabase(template = "template1", name = `bench_${process.pid}_${++this.#databases}`): Promise<string> {
+    // This strategy ends with a checkpoint, so that no measure pays for the writes of the one before.
+    await this.sql`create database ${this.sql(name)} template ${this.sql(template)} strategy file_copy`;
+    return Object.assign(new URL(this.servers.databaseUrl), { pathname: `/${name}` }).href;
+  }
+
+  /** A fresh copy of a store of so many tasks, with its API running and no worker yet. */
+  async serve(tasks = 0): Promise<Deployment> {
+    const databaseUrl = await this.createDatabase(tasks ? await this.#template(tasks) : undefined);
+    await using sql = connectPostgres(databaseUrl);
+    // The id names its queues, which copies must not share.
+    if (tasks) await sql`update team set id = default`;
+    return await Deployment.start({ ...this.servers, databaseUrl });
+  }
+
+  async deploy(tasks = 0): Promise<Deployment> {
+    const muster = await this.serve(tasks);
+    await muster.addWorker();
+    return muster;
+  }
+
+  async #template(tasks: number): Promise<string> {
+    const name = `store_${tasks}`;
+    if ((await this.sql`select from pg_database where datname = ${name}`).length) return name;
+    await using muster = await Deployment.start({
+      ...this.servers,
+      databaseUrl: await this.createDatabase("template1", name),
+    });
+    await muster.addWorker();
+    await muster.import(backlogOf(this.texts, tasks));
+    await muster.sql`vacuum analyze`;
+    return name;
+  }
 }
 
-/** The Postgres and Redis that Muster and whatever it is compared with share. */
-export interface Rig extends ServerUrls, AsyncDisposable {
-  /** An empty store, with its API and worker as processes of their own. */
-  deploy(): Promise<Deployment>;
-}
-
-export async function startRig(): Promise<Rig> {
+export async function startRig(texts: Text[]): Promise<Rig & AsyncDisposable> {
   const home = mkdtempSync(join(tmpdir(), "muster-bench-"));
-  const servers = await startServers(home);
-  let stores = 0;
-  return {
-    ...servers,
-    deploy: async () =>
-      deploy({ ...servers, databaseUrl: await createDatabase(servers.databaseUrl, `bench_${++stores}`) }),
-    async [Symbol.asyncDispose]() {
+  const rig = new Rig(home, await startServers(home), texts);
+  return Object.assign(rig, {
+    async [Symbol.asyncDispose](): Promise<void> {
+      await rig.sql.end();
       await stopServers(home);
       rmSync(home, { recursive: true, force: true });
     },
-  };
-}
-
-async function deploy({ databaseUrl, redisUrl }: ServerUrls): Promise<Deployment> {
-  const { token } = await initStore({ databaseUrl, zone: "UTC", owner: "bench" });
-  const port = await freePort("127.0.0.1", 0);
-  const url = `http://127.0.0.1:${port}`;
-  const env = {
-    MUSTER_DATABASE_URL: databaseUrl,
-    MUSTER_REDIS_URL: redisUrl,
-    MUSTER_PORT: String(port),
-    MUSTER_LOG_LEVEL: "warn",
-  };
-  const apps = ["api", "worker"].map((app) => spawn(process.execPath, [cliEntry, app], { env, stdio: "inherit" }));
-  const ended = apps.map((app) => once(app, "exit"));
-  while (!(await apiIsReady(url))) {
-    if (apps.some(({ exitCode }) => exitCode !== null)) throw new Error("Muster did not start.");
-    await sleep(50);
-  }
-  const api = createClient({ url, token });
-  // A run that has ended shows that the worker is up too.
-  await api("run_show", { id: (await api("run_start", { full: true })).id, wait: 60 });
-  return {
-    api,
-    databaseUrl,
-    async [Symbol.asyncDispose]() {
-      for (const app of apps) app.kill();
-      await Promise.all(ended);
-    },
-  };
+  });
 }

@@ -4,6 +4,12 @@ import { readRecord, writeRecord } from "./records.ts";
 export const appNames = ["api", "worker"] as const;
 export type AppName = (typeof appNames)[number];
 
+/** By itself, Node lets new garbage pile up to some 200 MB on a machine with much memory. */
+export const nodeOptions: Record<AppName, string[]> = {
+  api: ["--max-semi-space-size=8"],
+  worker: ["--max-semi-space-size=32"],
+};
+
 /** How the running stack was started: what its supervisor needs to start a part again. */
 export interface Launch {
   /** Node and the CLI's entry script. */
@@ -30,5 +36,6 @@ export function privateServers(launch: Launch): ("postgres" | "redis")[] {
 }
 
 export function startApp(home: string, launch: Launch, name: AppName, env: NodeJS.ProcessEnv): Promise<void> {
-  return startDaemon(home, name, [...launch.muster, name], env);
+  const [node, ...entry] = launch.muster;
+  return startDaemon(home, name, [node, ...nodeOptions[name], ...entry, name], env);
 }
