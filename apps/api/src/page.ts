@@ -1,11 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import files from "@fastify/static";
 import { MusterError } from "@muster/schema";
+import { shipped } from "@muster/schema/shipped";
 import type { FastifyInstance } from "fastify";
-
-const BUILT = fileURLToPath(new URL("../../web/dist", import.meta.url));
 
 /** The page shows strangers' text. Even if some became markup, it could run nothing and reach no other host. */
 const POLICY = [
@@ -27,10 +25,15 @@ export async function servePage(app: FastifyInstance): Promise<void> {
     page.addHook("onRequest", async (_, reply) => void reply.headers(HEADERS));
     // Their names change with their content.
     const forever = { immutable: true, maxAge: "1y" };
-    const assets = { root: join(BUILT, "assets"), prefix: "/assets/", preCompressed: true, suppressWarning: true };
+    const assets = {
+      root: join(shipped.page, "assets"),
+      prefix: "/assets/",
+      preCompressed: true,
+      suppressWarning: true,
+    };
     await page.register(files, { ...assets, ...forever, decorateReply: false });
     page.get("/", async (_, reply) => {
-      const html = await readFile(join(BUILT, "index.html")).catch(() => {
+      const html = await readFile(join(shipped.page, "index.html")).catch(() => {
         throw new MusterError("unavailable", 'The page is not built. Run "npm run build" in the checkout.');
       });
       return reply.type("text/html; charset=utf-8").header("cache-control", "no-cache").send(html);

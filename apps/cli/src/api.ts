@@ -6,6 +6,7 @@ import type { Page } from "@muster/schema/operations/contract";
 import { showProgress } from "./print/output.ts";
 import { oneLine } from "./print/text.ts";
 import { readLocalAccess } from "./stack/access.ts";
+import { overNodeHttp } from "./transport.ts";
 
 const PATIENCE_SECONDS = 15 * 60;
 
@@ -34,7 +35,7 @@ export function connection(env: NodeJS.ProcessEnv = process.env): ClientOptions 
   return { url, token, headers: { "muster-interface": "cli", ...actor }, waitOut: patience() };
 }
 
-export const api: Client = (...call) => createClient(connection())(...call);
+export const api: Client = (...call) => createClient(connection(), overNodeHttp)(...call);
 
 const LARGEST_PAGE = 1000;
 

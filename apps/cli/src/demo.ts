@@ -1,7 +1,6 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { startApi } from "@muster/api";
 import { readSettings, type Settings } from "@muster/core/settings";
 import { initStore } from "@muster/core/store/init";
@@ -18,6 +17,7 @@ import {
   toInstant,
 } from "@muster/schema";
 import { type Client, createClient } from "@muster/schema/client";
+import { shipped } from "@muster/schema/shipped";
 import { type Part, splitPaths } from "@muster/sources";
 import { startWorker } from "@muster/worker";
 import { readPages } from "./api.ts";
@@ -25,9 +25,8 @@ import { importParts } from "./import.ts";
 import { showProgress } from "./print/output.ts";
 import { startServers, stopServers } from "./stack/servers.ts";
 
-/** The example's folder, the day that it is written for, and its people. The first one's day is planned. */
+/** The day that the example is written for, and its people. The first one's day is planned. */
 const EXAMPLE = {
-  folder: fileURLToPath(new URL("../../../examples", import.meta.url)),
   date: "2027-01-04",
   members: ["mina", "ravi", "theo", "sofia", "jonas"] as const,
 };
@@ -48,7 +47,7 @@ const WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Satur
 /** Its dates move, and with them the weekdays that its people speak of. */
 async function* exampleMovedTo(date: LocalDate): AsyncIterable<Part> {
   const days = (Date.parse(date) - Date.parse(EXAMPLE.date)) / DAY;
-  for await (const part of splitPaths([EXAMPLE.folder])) {
+  for await (const part of splitPaths([shipped.examples])) {
     const text = new TextDecoder()
       .decode(part.bytes)
       .replace(/\b\d{4}-\d\d-\d\d/g, (day) => addDays(day, days))

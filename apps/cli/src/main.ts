@@ -21,7 +21,8 @@ function report(error: unknown): number {
 process.stdout.on("error", () => process.exit());
 
 try {
-  await createProgram().parseAsync();
+  const program = await createProgram(process.argv.slice(2).find((word) => word !== "--json"));
+  await program.parseAsync();
 } catch (error) {
   process.exitCode = report(error);
 }

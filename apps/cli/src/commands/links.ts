@@ -1,4 +1,4 @@
-import { MusterError } from "@muster/schema";
+import { MusterError } from "@muster/schema/errors";
 import type { Command } from "commander";
 import { api } from "../api.ts";
 import { define } from "../define.ts";

@@ -1,4 +1,4 @@
-import { atWallTime, MusterError } from "@muster/schema";
+import { MusterError } from "@muster/schema/errors";
 import type { Command } from "commander";
 import { api } from "../api.ts";
 import { define, wholeNumber } from "../define.ts";
@@ -33,6 +33,7 @@ export function addPlanCommands(program: Command): void {
       if (!/^([01]?\d|2[0-3]):[0-5]\d$/.test(time))
         throw new MusterError("invalid", `"${time}" is not a time of day such as 14:00.`);
       const { date, zone } = await api("plan_show", { date: plan.opts().date });
+      const { atWallTime } = await import("@muster/schema/time");
       const start = atWallTime(`${date}T${time.padStart(5, "0")}`, zone);
       await output(command, await api("plan_pin", { date, task_id, start, minutes }), renderPlan);
     });

@@ -1,4 +1,5 @@
-import { MusterError, statuses, taskKinds, urgencies } from "@muster/schema";
+import { MusterError } from "@muster/schema/errors";
+import { statuses, taskKinds, urgencies } from "@muster/schema/vocabulary";
 import type { Command } from "commander";
 import { api, readPages } from "../api.ts";
 import { define, wholeNumber } from "../define.ts";

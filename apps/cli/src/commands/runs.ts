@@ -1,8 +1,8 @@
-import { MusterError, type Run } from "@muster/schema";
+import type { Run } from "@muster/schema";
+import { MusterError } from "@muster/schema/errors";
 import type { Command } from "commander";
 import { api, readPages } from "../api.ts";
 import { define, wholeNumber } from "../define.ts";
-import { awaitRun, importParts } from "../import.ts";
 import { output, wantsJson } from "../print/output.ts";
 import { renderPlan } from "../print/plans.ts";
 import { renderCounts, renderRejects, renderRun, renderWarnings } from "../print/runs.ts";
@@ -15,6 +15,11 @@ const SINCE = ["--since <date>", "hidden requests older than this make no task (
 function outputRun(command: Command, run: Run): Promise<void> {
   if (run.status !== "completed" || run.counts.rejected) process.exitCode = 1;
   return output(command, run, renderRun);
+}
+
+async function outputWhenEnded(command: Command, { id }: Pick<Run, "id">): Promise<void> {
+  const { awaitRun } = await import("../import.ts");
+  await outputRun(command, await awaitRun(api, id));
 }
 
 export function addRunCommands(program: Command): void {
@@ -69,7 +74,7 @@ export function addRunCommands(program: Command): void {
     .option("--shared", "show mail and direct messages to the whole team")
     .action(async (paths: string[], { full, since, shared }, command) => {
       if (!paths.length && !full) throw new MusterError("invalid", "Name files or folders to read, or pass --full.");
-      const { splitPaths } = await import("@muster/sources");
+      const [{ splitPaths }, { importParts }] = await Promise.all([import("@muster/sources"), import("../import.ts")]);
       await outputRun(command, await importParts(api, splitPaths(paths), { full, since, shared }));
     });
 
@@ -98,7 +103,7 @@ function addRunHistory(program: Command): void {
     },
   );
   define(runs, "retry <id>", "resume a failed or cancelled run", "muster runs retry R-12").action(
-    async (id, _, command) => outputRun(command, await awaitRun(api, (await api("run_retry", { id })).id)),
+    async (id, _, command) => outputWhenEnded(command, await api("run_retry", { id })),
   );
   define(runs, "cancel <id>", "cancel a run that has not begun", "muster runs cancel R-12").action(
     async (id, _, command) => output(command, await api("run_cancel", { id }), renderRun),
@@ -121,7 +126,7 @@ function addRejects(program: Command): void {
   );
   define(rejects, "replay", "run one again", "muster rejects replay 3")
     .argument("<id>", "its number", wholeNumber)
-    .action(async (id, _, command) => outputRun(command, await awaitRun(api, (await api("reject_replay", { id })).id)));
+    .action(async (id, _, command) => outputWhenEnded(command, await api("reject_replay", { id })));
   define(rejects, "discard", "erase one", "muster rejects discard 3")
     .argument("<id>", "its number", wholeNumber)
     .action(async (id, _, command) => output(command, await api("reject_discard", { id }), () => `Erased ${id}.`));

@@ -1,4 +1,4 @@
-import { MusterError } from "@muster/schema";
+import { MusterError } from "@muster/schema/errors";
 import type { Output } from "@muster/schema/operations/index";
 import type { Command } from "commander";
 import { api } from "../api.ts";

@@ -1,5 +1,5 @@
-import { statuses, taskKinds, taskTypes, urgencies } from "@muster/schema";
 import type { Input } from "@muster/schema/operations/index";
+import { statuses, taskKinds, taskTypes, urgencies } from "@muster/schema/vocabulary";
 import { type Command, InvalidArgumentError, Option, type OptionValues } from "commander";
 import { collect } from "../define.ts";
 

@@ -1,4 +1,5 @@
-import { MusterError, type Task } from "@muster/schema";
+import type { Task } from "@muster/schema";
+import { MusterError } from "@muster/schema/errors";
 import type { Input } from "@muster/schema/operations/index";
 import type { Command } from "commander";
 import { api } from "../api.ts";

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, globSync, realpathSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { MusterError } from "@muster/schema/errors";
+import { shipped } from "@muster/schema/shipped";
 
 export interface Program {
   path: string;
@@ -11,8 +12,6 @@ export interface Program {
 
 export const oldestPostgres = 15;
 const oldestRedis = { major: 6, minor: 2 };
-
-const checkoutTools = resolve(import.meta.dirname, "../../../../.tools");
 
 /** Where Debian, Red Hat, Homebrew and Postgres.app keep servers, which they leave off the PATH. */
 const packagedFolders = [
@@ -68,6 +67,6 @@ function* installed(names: string[]): Generator<Program> {
 
 function* programFolders(): Generator<string> {
   yield* (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-  yield* ["postgres", "redis"].map((tool) => join(checkoutTools, tool, "bin"));
+  yield* ["postgres", "redis"].map((tool) => join(shipped.tools, tool, "bin"));
   yield* globSync(packagedFolders).sort().reverse();
 }

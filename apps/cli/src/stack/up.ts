@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { realpathSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import type { Settings } from "@muster/core/settings";
 import { initStore } from "@muster/core/store/init";
 import { MusterError } from "@muster/schema/errors";
+import { shipped } from "@muster/schema/shipped";
 import { readLocalAccess, saveLocalAccess } from "./access.ts";
 import { apiIsReady, freePort, localUrl } from "./address.ts";
 import { awaitDaemon, pidOf, startDaemon } from "./daemons.ts";
@@ -14,8 +14,6 @@ import { askPostgres, askRedis, consumerIsWaiting } from "./probes.ts";
 import { readRecord, writeRecord } from "./records.ts";
 import { startServers } from "./servers.ts";
 import { type StackStatus, status } from "./status.ts";
-
-const supervisorScript = fileURLToPath(import.meta.resolve("./supervisor.ts"));
 
 /**
  * Starts the local stack in the background and returns when it is ready. A stack that is whole is left as it is;
@@ -90,7 +88,7 @@ async function start(settings: Settings, launch: Launch): Promise<void> {
   await awaitDaemon(home, "api", () => !pidOf(home, "worker") || apiIsReady(url));
   // A team's Redis lists others' consumers too, or refuses to list any: there it is enough that the worker lives.
   await awaitDaemon(home, "worker", () => Boolean(settings.redisUrl) || consumerIsWaiting(redisUrl));
-  await startDaemon(home, "supervisor", [process.execPath, supervisorScript, home], env);
+  await startDaemon(home, "supervisor", [process.execPath, shipped.supervisor, home], env);
 }
 
 /** Made once and kept for good: stored credentials are lost with it. */

@@ -1,6 +1,6 @@
 import { newMember } from "@muster/agents/ingest/roster";
 import { defaultSettings, toInstant } from "@muster/schema";
-import { migrationsFolder } from "@muster/schema/migrations";
+import { shipped } from "@muster/schema/shipped";
 import { drizzle } from "drizzle-orm/postgres-js";
 import { migrate } from "drizzle-orm/postgres-js/migrator";
 import { findCaller, insertToken } from "../members/tokens.ts";
@@ -15,7 +15,7 @@ export async function migrateStore(databaseUrl: string): Promise<void> {
   const sql = connectPostgres(databaseUrl, { max: 1, connect_timeout: 5 });
   try {
     await sql`select pg_advisory_lock(${locks.migration}, 0)`;
-    if (await migrationsBehind(sql)) await migrate(drizzle(sql), { migrationsFolder });
+    if (await migrationsBehind(sql)) await migrate(drizzle(sql), { migrationsFolder: shipped.migrations });
   } finally {
     await sql.end();
   }
