@@ -30,4 +30,6 @@ export async function serve(start: (store: Store) => Service | Promise<Service>)
   } finally {
     await store.close();
   }
+  // A consumer that lost Redis while it drained keeps its timers.
+  process.exit();
 }

@@ -44,14 +44,16 @@ export function startWorker(store: Store): { stop(): Promise<void> } {
     reviewUntil(workshop, stopping.signal),
     pollUntil(store, stopping.signal),
     sendWebhooksUntil(store, stopping.signal),
-    workshop.similar.catchUp().catch((err) => store.log.warn({ err }, "could not index tasks ahead of the first run")),
+    workshop.similar.warmUp(stopping.signal),
   ];
   store.log.info("worker started");
   return {
     async stop(): Promise<void> {
       stopping.abort();
       // Draining needs Redis, and would wait for ever without it.
-      await Promise.all([...background, ...consumers.map((consumer) => consumer.close(redis.status !== "ready"))]);
+      const drained = Promise.all(consumers.map((consumer) => consumer.close(redis.status !== "ready")));
+      const redisIsLost = new Promise((resolve) => redis.once("close", resolve));
+      await Promise.all([...background, Promise.race([drained, redisIsLost])]);
       redis.disconnect();
     },
   };

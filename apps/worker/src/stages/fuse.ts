@@ -21,6 +21,7 @@ export const fuseStage: Stage = async (attempt, { similar }) => {
   if (attempt.run.mode === "full") await deriveOpenTasks(attempt);
 
   if (attempt.run.bulk) await analyzeGrownTables(attempt.context);
+  if (await similar.isStillWarmingUp()) return attempt.finish(async () => ({}));
   await similar.catchUp();
   await attempt.finishInSlices(await staleTasks(attempt.context, attempt.run.id), async (context, ids) => {
     await similar.save(context, ids);

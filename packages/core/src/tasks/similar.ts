@@ -1,25 +1,51 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { SimilarIndex } from "@muster/agents/similar/similar-index";
 import { chunk, Mutex } from "es-toolkit";
 import { numberEvents } from "../journal/journal.ts";
 import { upsertRows } from "../store/bulk.ts";
-import { type Context, systemContext } from "../store/context.ts";
+import { type Context, systemContext, transact } from "../store/context.ts";
 import type { Store } from "../store/store.ts";
 import { loadDossiers } from "./dossiers.ts";
 
 const BATCH = 250;
+/** A new worker's runs wait so long for it to read the store. */
+const WARM_UP_GRACE = 5000;
+const RETRY_PAUSE = 1000;
 
 /** A worker's index of all tasks' words. It is a cache that follows the journal, so it sees other workers' tasks too. */
 export class SimilarTasks {
   readonly #store: Store;
   readonly #index = new SimilarIndex();
   readonly #turn = new Mutex();
+  readonly #warm = Promise.withResolvers<false>();
+  readonly #graceIsOver = sleep(WARM_UP_GRACE, true, { ref: false });
+  /** Batches that are known to have changed, so that reading goes on where an outage stopped it. */
+  readonly #unread: number[][] = [];
   #position?: number;
 
   constructor(store: Store) {
     this.#store = store;
   }
 
-  async catchUp(): Promise<void> {
+  /** Reads the whole store, then serves the tasks that runs passed over meanwhile, here or in a worker that died. */
+  async warmUp(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      try {
+        await this.catchUp(signal);
+        return await this.#saveMissing(signal);
+      } catch (err) {
+        this.#store.log.warn({ err }, "could not index the tasks yet");
+        await sleep(RETRY_PAUSE, undefined, { signal }).catch(() => {});
+      }
+    }
+  }
+
+  /** If so, a run leaves its tasks to `warmUp`: an alert must not wait until a large store has been read. */
+  isStillWarmingUp(): Promise<boolean> {
+    return Promise.race([this.#warm.promise, this.#graceIsOver]);
+  }
+
+  async catchUp(signal?: AbortSignal): Promise<void> {
     await this.#turn.acquire();
     try {
       const context = systemContext(this.#store, "run");
@@ -27,7 +53,10 @@ export class SimilarTasks {
       const changed = await this.#changedUpTo(head);
       // A store with no tasks may yet be restored, and get another journal.
       if (this.#position === undefined && !changed.length) return;
-      for (const ids of chunk(changed, BATCH)) {
+      this.#unread.push(...chunk(changed, BATCH));
+      this.#position = head;
+      for (; this.#unread[0] && !signal?.aborted; this.#unread.shift()) {
+        const [ids] = this.#unread;
         const gone = new Set(ids);
         for (const dossier of await loadDossiers(context, ids)) {
           this.#index.set(dossier);
@@ -35,7 +64,6 @@ export class SimilarTasks {
         }
         for (const id of gone) this.#index.delete(id);
       }
-      this.#position = head;
     } finally {
       this.#turn.release();
     }
@@ -49,6 +77,19 @@ export class SimilarTasks {
       ["task_id"],
       ids.map((id) => ({ task_id: id, items: this.#index.similarTo(id) })),
     );
+  }
+
+  async #saveMissing(signal: AbortSignal): Promise<void> {
+    if (signal.aborted) return;
+    this.#warm.resolve(false);
+    const missing = await this.#store.pool<{ id: number }[]>`
+      select id from tasks where not exists (select from similars where task_id = id) order by id`;
+    await this.catchUp(signal);
+    for (const tasks of chunk(missing, BATCH)) {
+      if (signal.aborted) return;
+      const ids = tasks.map(({ id }) => id);
+      await transact(systemContext(this.#store, "sweep"), (context) => this.save(context, ids));
+    }
   }
 
   async #changedUpTo(head: number): Promise<number[]> {
