@@ -1,0 +1,142 @@
+import { runIfStageOpen } from "@muster/core/runs/progress";
+import { resumeLostRuns } from "@muster/core/runs/recovery";
+import { endFrozenBlockers } from "@muster/core/store/blockers";
+import { systemContext, transact } from "@muster/core/store/context";
+import { lock } from "@muster/core/store/locks";
+import { auditTasks, rankTasks } from "@muster/core/tasks/judge";
+import { SimilarTasks } from "@muster/core/tasks/similar";
+import { updateTasks } from "@muster/core/tasks/update";
+import { Attempt } from "@muster/worker/attempt";
+import { range } from "es-toolkit";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
+
+function someoneWaitsForALock({ store }: Muster) {
+  return eventually(async () => {
+    const waiting = await store.pool`
+      select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`;
+    expect(waiting).toHaveLength(1);
+  });
+}
+
+test("a run that is retried while its old jobs are still queued loses no signal", async () => {
+  const muster = await startMuster({ worker: false });
+  const { ingest, extract } = muster.store.dispatcher.queues;
+  const { id } = await muster.api("run_start", { signals: [issue(1)] });
+  await eventually(async () => expect(await ingest.getWaitingCount()).toBe(1));
+  await muster.api("run_cancel", { id });
+
+  await extract.pause();
+  muster.addWorker();
+  await eventually(async () => expect(await ingest.getJobCountByTypes("completed", "failed")).toBe(1));
+  await ingest.pause();
+  await muster.api("run_retry", { id });
+  await extract.resume();
+  await eventually(async () => expect(await extract.getJobCountByTypes("completed", "failed")).toBe(1));
+  await ingest.resume();
+
+  await muster.settled();
+  expect(await muster.tasks()).toHaveLength(1);
+});
+
+test("a run does not fail however often Redis loses its jobs", async () => {
+  const muster = await startMuster({ worker: false });
+  const { pool, dispatcher, queuePrefix } = muster.store;
+  await muster.api("run_start", { signals: [issue(1)] });
+  for (const _ of range(12)) {
+    await eventually(async () => expect(await dispatcher.queues.ingest.getWaitingCount()).toBe(1));
+    await dispatcher.redis.del(await dispatcher.redis.keys(`${queuePrefix}:*`));
+    await pool`update runs set enqueued_at = enqueued_at - interval '1 minute'`;
+    await resumeLostRuns(systemContext(muster.store, "sweep"));
+    expect(await pool`select status from runs`).toEqual([{ status: "queued" }]);
+    dispatcher.nudge();
+  }
+  muster.addWorker();
+  await muster.settled();
+  expect(await muster.tasks()).toHaveLength(1);
+});
+
+test.each([
+  ["a full disk", "disk_full", 4],
+  ["deadlocks", "deadlock_detected", 20],
+])("a stage keeps its attempts through %s", async (_, condition, times) => {
+  const muster = await startMuster();
+  await muster.store.pool.unsafe(`
+    create sequence tries;
+    create function refuse() returns trigger language plpgsql as
+      'begin if nextval(''tries'') <= ${times} then raise ${condition}; end if; return new; end';
+    create trigger refuse before insert on tasks for each row execute function refuse()`);
+  expect(await muster.run([issue(1)])).toMatchObject({ counts: { created: 1, rejected: 0 } });
+});
+
+test("a twin that wakes after its run has ended writes nothing", async () => {
+  const muster = await startMuster({ worker: false });
+  await muster.api("run_start", { signals: [issue(1)], full: true });
+  const stage = { run: 1, agent: "fuse", chunk: 0 } as const;
+  const twin = new Attempt(muster.store, await runIfStageOpen(systemContext(muster.store, "run"), stage), stage);
+  muster.addWorker();
+  await muster.settled();
+
+  await twin.commit(async (context) => updateTasks(context, [{ id: 1 }]).then(() => ({})));
+  expect(await muster.store.pool`select from stale`).toHaveLength(0);
+});
+
+test("a slow Rank does not save a score from an audit that has since been replaced", async () => {
+  const muster = await startMuster({ worker: false });
+  await muster.api("task_add", { title: "Export is wrong" });
+  await muster.api("task_edit", {
+    id: "MU-1",
+    description: "Steps to reproduce: export a week. Expected 7 rows, got 6 in v2.3.",
+    assignee: "mina",
+  });
+  const context = systemContext(muster.store, "run");
+  const judged = () => muster.store.pool`select factors from scores`;
+  const before = await judged();
+
+  const { slow } = await transact(context, async (quick) => {
+    await auditTasks(quick, [1]);
+    const rival = transact(context, (inTransaction) => rankTasks(inTransaction, [1]));
+    await someoneWaitsForALock(muster);
+    await rankTasks(quick, [1]);
+    return { slow: rival };
+  });
+  await slow;
+  const after = await judged();
+  await transact(context, (inTransaction) => rankTasks(inTransaction, [1]));
+  expect(await judged()).toEqual(after);
+  expect(after).not.toEqual(before);
+});
+
+test("a run does not wait for a new worker to read a large store, and its tasks' similar ones follow", async () => {
+  const muster = await startMuster({ worker: false });
+  const { pool } = muster.store;
+  await muster.api("task_add", { title: issue(1).title });
+  const reading = Promise.withResolvers<void>();
+  const slow = vi.spyOn(SimilarTasks.prototype, "catchUp").mockImplementation(() => reading.promise);
+  onTestFinished(() => slow.mockRestore());
+  muster.addWorker();
+  await muster.run([issue(2)]).finally(() => {
+    slow.mockRestore();
+    reading.resolve();
+  });
+  await eventually(async () =>
+    expect(await pool`select items from similars where task_id = 2`).toMatchObject([{ items: [{ id: 1 }] }]),
+  );
+});
+
+test("a process that froze in the middle of a statement loses its locks", async () => {
+  const muster = await startMuster({ worker: false });
+  const frozen = await muster.store.pool.reserve();
+  await frozen`begin`;
+  await lock(frozen, "fusion");
+  const unfinished = await frozen`copy mutes from stdin`.writable();
+  unfinished.on("error", () => {});
+
+  const capture = muster.api("task_capture", { text: "Checkout is down", severity: 4 });
+  await someoneWaitsForALock(muster);
+  await eventually(async () => {
+    await endFrozenBlockers(systemContext(muster.store, "sweep"));
+    expect(await muster.tasks()).toHaveLength(1);
+  });
+  expect(await capture).toMatchObject({ task_id: "MU-1" });
+});

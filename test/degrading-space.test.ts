@@ -1,0 +1,85 @@
+import { spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { mkdtempSync, rmSync, statfsSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { startServers, stopServers } from "@muster/cli/stack/servers";
+import { cacheReply } from "@muster/core/model/cache";
+import { pruneIdempotencyKeys } from "@muster/core/operations/idempotency";
+import { pruneHistory } from "@muster/core/runs/recovery";
+import { systemContext } from "@muster/core/store/context";
+import { DAY } from "@muster/schema";
+import { range } from "es-toolkit";
+import { expect, inject, onTestFinished, test } from "vitest";
+import { eventually, issue, startMuster } from "./support/muster.ts";
+
+test("with Postgres's disk full, writes get 503, and all that was acknowledged is triaged once there is room", async ({
+  skip,
+}) => {
+  const disk = mkdtempSync(join(tmpdir(), "muster-disk-"));
+  onTestFinished(() => rmSync(disk, { recursive: true }));
+  skip(spawnSync("mount", ["-t", "tmpfs", "-o", "size=96m", "tmpfs", disk]).status !== 0, "It needs to mount a tmpfs.");
+  onTestFinished(async () => {
+    await stopServers(disk).finally(() => spawnSync("umount", ["--lazy", disk]));
+  });
+  const { databaseUrl } = await startServers(disk, { redisUrl: inject("redisUrl") });
+  const muster = await startMuster({ env: { MUSTER_DATABASE_URL: databaseUrl } });
+  const { bavail, bsize } = statfsSync(disk);
+  writeFileSync(join(disk, "ballast"), Buffer.alloc(bavail * bsize - 2 ** 20));
+
+  const outcomes: string[] = [];
+  while (outcomes.filter((outcome) => outcome !== "stored").length < 10) {
+    const signals = [issue(outcomes.length, { body: randomBytes(30_000).toString("base64") })];
+    outcomes.push(
+      await muster.api("run_start", { signals }).then(
+        () => "stored",
+        ({ code }) => code,
+      ),
+    );
+  }
+  expect(new Set(outcomes)).toEqual(new Set(["stored", "unavailable"]));
+
+  rmSync(join(disk, "ballast"));
+  // Postgres stops if it is its log that finds no room.
+  await eventually(() => startServers(disk, { redisUrl: inject("redisUrl") }));
+  await muster.settled();
+  const acknowledged = outcomes.flatMap((outcome, number) => (outcome === "stored" ? issue(number).id : []));
+  expect((await muster.tasks()).map(({ signals }) => signals[0].id).sort()).toEqual(acknowledged.sort());
+  expect((await muster.api("warning_list", {})).items).toEqual([]);
+});
+
+test("Redis stops growing after 200 runs", async () => {
+  const muster = await startMuster();
+  const { dispatcher, queuePrefix } = muster.store;
+  const keysAfter = async (runs: number) => {
+    await Promise.all(range(runs).map(() => muster.api("run_start", { signals: [] })));
+    await muster.settled();
+    await eventually(async () => expect(await dispatcher.queues.plan.getActiveCount()).toBe(0));
+    return (await dispatcher.redis.keys(`${queuePrefix}:*`)).length;
+  };
+  const keys = await keysAfter(200);
+  // Each run makes more than ten keys, and each queue has a few that come and go.
+  expect(await keysAfter(20)).toBeLessThan(keys + 30);
+});
+
+test("the tables of runs, idempotency keys and cached replies are kept to their limits", async () => {
+  const muster = await startMuster({ worker: false });
+  const { pool, now } = muster.store;
+  await muster.api("task_capture", { text: "Order more paper" }, { idempotencyKey: "once" });
+  await pool`
+    with made as (
+      insert into runs (mode, status, chunks, bulk, created_at)
+      select 'gathered', 'completed', 1, false, ${now()} from generate_series(1, 10500) returning id),
+    marked as (insert into stages select id, 'plan', 0, true, 1, 1 from made)
+    insert into tallies select id, 'plan', '{}', '[]' from made`;
+  await pool`insert into model_replies (key, reply, cut_off) select number, '{}', false from generate_series(1, 10500) number`;
+
+  muster.advance(2 * DAY);
+  for (const prune of [pruneHistory, pruneIdempotencyKeys]) await prune(systemContext(muster.store, "sweep"));
+  await cacheReply(pool, "one more", { reply: {}, cutOff: false });
+  const limits = { stages: 10_000, tallies: 10_000, model_replies: 10_000, idempotency_keys: 0 };
+  for (const [table, limit] of Object.entries(limits)) {
+    expect((await pool`select from ${pool(table)}`).length, table).toBeLessThanOrEqual(limit);
+  }
+  expect((await pool`select from runs where status = 'completed'`).length).toBeLessThanOrEqual(10_000);
+});
