@@ -14,7 +14,7 @@ test("health and the API's description need no token, and the queue board does",
   expect(queues.map(({ name }) => name)).toEqual(["ingest", "extract", "fuse", "audit", "rank", "plan"]);
   const { paths } = await (await muster.fetch("/openapi.json")).json();
   const described = Object.values(paths).flatMap((path) => Object.values(path).map(({ operationId }) => operationId));
-  expect(described.sort()).toEqual(Object.keys(operations).sort());
+  expect(described.filter(Boolean).sort()).toEqual(Object.keys(operations).sort());
 });
 
 test("a token works within its scope until it is revoked, and is stored only as a hash", async () => {
@@ -62,6 +62,18 @@ test("a foreign Origin or Host is refused", async () => {
   expect(response.resume().statusCode).toBe(403);
 });
 
+test("the longest search fits in a request, in any script", async () => {
+  const { api } = await startMuster({ worker: false });
+  expect(await api("task_search", { q: "語".repeat(10_000) })).toMatchObject({ items: [] });
+});
+
+test("the API's document allows the null that a retry gets for a secret", async () => {
+  const muster = await startMuster({ worker: false });
+  const { paths } = await (await muster.fetch("/openapi.json")).json();
+  const { schema } = paths["/tasks/{id}/claim"].post.responses[200].content["application/json"];
+  expect(schema.properties.claim_token.type).toEqual(["string", "null"]);
+});
+
 test("an uploaded file becomes a run", async () => {
   const muster = await startMuster();
   const form = new FormData();
@@ -78,6 +90,11 @@ test("a bad request is refused with its cause", async () => {
     ["/tasks?limit=5000", undefined, 400, /^limit: /],
     ["/tasks?cursor=x", undefined, 400, /^cursor: /],
     ["/tasks/seven", undefined, 400, /MU-7/],
+    ["/tasks/%E0%A4", undefined, 400, /not a valid url/],
+    [`/tasks/${"7".repeat(200)}`, undefined, 400, /length/],
+    [`/tasks/search?q=${"ü".repeat(30_000)}`, undefined, 431, /128 KiB/],
+    ["/runs", { ...post("{}"), headers: { "content-type": "multipart/form-data" } }, 400, /Boundary/],
+    ["/runs", { ...post("--a\r\ncut"), headers: { "content-type": "multipart/form-data; boundary=a" } }, 400, /upload/],
     ["/nowhere", undefined, 404, /GET \/nowhere/],
     ["/capture", post("{"), 400, /JSON/],
     ["/runs", post(JSON.stringify({ signals: Array(1001).fill(1) })), 400, /^signals: .*1000/],

@@ -86,3 +86,11 @@ test.each(["", "k".repeat(256)])("a blank or overlong key is refused", async (id
   const { api } = await startMuster({ worker: false });
   await expect(api("goal_add", { title: "Faster checkout" }, { idempotencyKey })).rejects.toThrow(/1 to 255/);
 });
+
+test("a retry whose first answer was forgotten is told so, and has no second effect", async () => {
+  const { api, tasks } = await startMuster({ worker: false });
+  const add = () => api("task_add", { title: "Call Dana" }, { idempotencyKey: "once" });
+  await api("forget", { id: (await add()).signals[0].id });
+  await expect(add()).rejects.toMatchObject({ code: "conflict", message: expect.stringContaining("erased") });
+  expect(await tasks()).toEqual([]);
+});

@@ -1,8 +1,26 @@
+import { STATUS_CODES } from "node:http";
 import { refusalFor } from "@muster/core/operations/perform";
 import type { Store } from "@muster/core/store/store";
 import { MusterError, statusOfError } from "@muster/schema";
-import type { FastifyError, FastifyInstance } from "fastify";
-import { tooLarge } from "./limits.ts";
+import type { FastifyError, FastifyInstance, FastifyReply, FastifyServerOptions } from "fastify";
+import { HEAD_LIMIT, tooLarge } from "./limits.ts";
+
+/** The same shape for a request that fails before it has a route. */
+export const earlyErrors: Pick<FastifyServerOptions, "frameworkErrors" | "clientErrorHandler"> = {
+  frameworkErrors(error, _, reply: FastifyReply) {
+    void reply.code(400).send({ error: { code: "invalid", message: error.message } });
+  },
+  clientErrorHandler({ code }, socket) {
+    const [status, error] =
+      code === "HPE_HEADER_OVERFLOW"
+        ? [431, { code: "too_large", message: `The address and headers are longer than ${HEAD_LIMIT / 1024} KiB.` }]
+        : [400, { code: "invalid", message: "This is not a whole HTTP request." }];
+    const body = JSON.stringify({ error });
+    const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\ncontent-type: application/json\r\ncontent-length: ${body.length}`;
+    if (socket.writable) socket.write(`${head}\r\nconnection: close\r\n\r\n${body}`);
+    socket.destroy();
+  },
+};
 
 /** Gives every failure the one shape, `{error: {code, message}}`. */
 export function answerErrors(app: FastifyInstance, store: Store): void {
@@ -21,6 +39,11 @@ export function answerErrors(app: FastifyInstance, store: Store): void {
           ? new MusterError("invalid", error.message)
           : refusalFor(store, error);
     const { code, message, details } = refusal;
+    if (!request.raw.complete) {
+      // Were the connection closed, a client that is still sending would see a broken pipe, and not the refusal.
+      reply.removeHeader("connection");
+      request.raw.unpipe().resume();
+    }
     if (code === "unauthorized") reply.header("www-authenticate", "Bearer");
     if (code === "unavailable" || code === "rate_limited") reply.header("retry-after", details.retry_after ?? 2);
     return reply

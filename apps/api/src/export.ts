@@ -27,6 +27,8 @@ export function serveExport(app: FastifyInstance, store: Store): void {
       const message = `${EXPORTS_AT_ONCE} exports are under way. Try again when one has ended.`;
       throw new MusterError("rate_limited", message, { retry_after: 5 });
     }
+    if (query.data.all)
+      store.log.warn({ member: request.identity.caller.name }, "a backup of everything was asked for");
     underWay++;
     const { readable, writable } = new TransformStream<Buffer, Buffer>();
     const writer = writable.getWriter();

@@ -1,4 +1,5 @@
 import type { Contract } from "@muster/schema/operations/contract";
+import { isSecret } from "@muster/schema/secret";
 import { omit } from "es-toolkit";
 import { z } from "zod";
 
@@ -6,7 +7,14 @@ export type JsonSchema = z.core.JSONSchema.JSONSchema;
 export type ObjectSchema = JsonSchema & { properties: Record<string, JsonSchema> };
 
 export function jsonSchemaOf(schema: z.ZodType, io: "input" | "output"): JsonSchema {
-  return omit(z.toJSONSchema(schema, { io }), ["$schema"]);
+  const converted = z.toJSONSchema(schema, {
+    io,
+    override({ zodSchema, jsonSchema }) {
+      // The answer to a retry has null for a secret.
+      if (isSecret(zodSchema) && jsonSchema.type) Object.assign(jsonSchema, { type: [jsonSchema.type, "null"].flat() });
+    },
+  });
+  return omit(converted, ["$schema"]);
 }
 
 export function inputSchemaOf(contract: Contract): ObjectSchema {

@@ -33,7 +33,8 @@ const STREAMED =
 
 function responsesOf({ output, status = 200, streams }: Contract): object {
   const mayBeEmpty = output.safeParse(null).success;
-  const success = { description: streams ? STREAMED : "Success", ...asJson(jsonSchemaOf(output, "output")) };
+  const content = { ...asJson(jsonSchemaOf(output, "output")).content, ...(streams && { "text/event-stream": {} }) };
+  const success = { description: streams ? STREAMED : "Success", content };
   return {
     ...(output instanceof z.ZodNull ? {} : { [typeof status === "number" ? status : "2XX"]: success }),
     ...(mayBeEmpty && { 204: { description: "Nothing to return" } }),

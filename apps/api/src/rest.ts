@@ -3,12 +3,14 @@ import type { Store } from "@muster/core/store/store";
 import { MusterError } from "@muster/schema";
 import { type Contract, routeOf } from "@muster/schema/operations/contract";
 import { type OperationName, operations } from "@muster/schema/operations/index";
+import { UPLOAD_LIMIT } from "@muster/schema/operations/runs";
 import { isPlainObject, mapValues } from "es-toolkit";
-import type { FastifyInstance, FastifyRequest } from "fastify";
+import type { FastifyInstance } from "fastify";
 import { requiring } from "./identify.ts";
 import { inputSchemaOf, type JsonSchema } from "./json-schema.ts";
-import { BODY_LIMIT, tooLarge, UPLOAD_LIMIT } from "./limits.ts";
+import { BODY_LIMIT } from "./limits.ts";
 import { streamProgress, wantsOnlyJson } from "./progress.ts";
+import { readUpload } from "./upload.ts";
 
 /** A route for each operation. */
 export function serveOperations(app: FastifyInstance, store: Store): void {
@@ -48,21 +50,4 @@ function fromText(text: unknown, schema: JsonSchema | undefined): unknown {
   if (schema?.type === "boolean") return /^(?:true|1|)$/.test(text) || (/^(?:false|0)$/.test(text) ? false : text);
   const isNumeric = schema?.type === "integer" || schema?.type === "number";
   return isNumeric && text.trim() && Number.isFinite(Number(text)) ? Number(text) : text;
-}
-
-async function readUpload(request: FastifyRequest): Promise<object> {
-  const files: { name: string; content: string }[] = [];
-  const fields = new Map<string, unknown>();
-  let size = 0;
-  for await (const part of request.parts()) {
-    if (part.type === "field") {
-      fields.set(part.fieldname, part.value);
-      continue;
-    }
-    const bytes = await part.toBuffer();
-    size += bytes.length;
-    if (size > UPLOAD_LIMIT) throw new MusterError("too_large", tooLarge(UPLOAD_LIMIT));
-    files.push({ name: part.filename || part.fieldname, content: bytes.toString("base64") });
-  }
-  return { ...Object.fromEntries(fields), files };
 }

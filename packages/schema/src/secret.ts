@@ -10,10 +10,14 @@ export function secret<Field extends z.ZodType>(field: Field): Field {
   return marked;
 }
 
+export function isSecret(schema: z.core.$ZodType): boolean {
+  return secrets.get(schema) !== undefined;
+}
+
 /** The value, with null wherever its schema has a secret. */
 export function withoutSecrets(schema: z.core.$ZodType | undefined, value: unknown): unknown {
   if (!schema || value === null || value === undefined) return value;
-  if (secrets.get(schema)) return null;
+  if (isSecret(schema)) return null;
   const definition = (schema as z.core.$ZodTypes)._zod.def;
   if ("innerType" in definition) return withoutSecrets(definition.innerType, value);
   if (definition.type === "union")

@@ -36,7 +36,7 @@ export const sourceOperations = {
       secret: z
         .string()
         .trim()
-        .regex(/^\P{Cc}{1,4000}$/u, "must be one line of up to 4,000 characters")
+        .refine((text) => /^\P{Cc}{1,4000}$/u.test(text), "must be one line of up to 4,000 characters")
         .optional()
         .describe("The token, password, calendar address or signing secret. It is never shown again"),
       settings: z.record(z.string(), z.string().trim().max(2000)).default({}).describe("Those that its type has"),
