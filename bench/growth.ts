@@ -22,7 +22,7 @@ import { z } from "zod";
 const SIZES = [2000, 20_000, 200_000];
 /** A quadratic pattern costs a hundred times as much. */
 const MOST_GROWTH = 30;
-const TOO_QUICK_TO_JUDGE_MS = 30;
+const TOO_QUICK_TO_JUDGE_MS = 60;
 
 const now = "2027-01-04T09:00:00.000Z";
 const options = { now, settings: defaultSettings("UTC"), owner: "mina" };

@@ -33,3 +33,9 @@ test.each(["", "No.", '{"answer": "half a sente', '<think>{"answer": "still thin
     expect(readReply(content, z.object({ answer: z.string() }))).toBeUndefined();
   },
 );
+
+test("a reply far longer than any prompt asks for is read if it is whole, and is not repaired", () => {
+  const long = JSON.stringify({ items: [{ text: "a".repeat(50_000), tags: [] }] });
+  expect(readReply(long, schema)).toMatchObject({ cutOff: false });
+  expect(readReply(long.replace(/]}$/, ",]}"), schema)).toBeUndefined();
+});

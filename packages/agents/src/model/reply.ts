@@ -2,6 +2,8 @@ import { jsonrepair } from "jsonrepair";
 import type { z } from "zod";
 
 const STRING_OR_MARK = /"[^"\\]*(?:\\.[^"\\]*)*"?|[{}[\],]/gs;
+/** Repair slows down with the square of some texts. No prompt asks for a reply this long. */
+const LONGEST_REPAIRED = 40_000;
 
 /** The object that the text begins with. If it never closes, that is all before its unfinished item or field. */
 function finishedPart(text: string): { json: string; cutOff: boolean } {
@@ -29,7 +31,10 @@ export function readReply<Reply>(
   if (start < 0) return undefined;
   const { json, cutOff } = finishedPart(spoken.slice(start));
   try {
-    return { reply: schema.parse(JSON.parse(jsonrepair(json), storable)), cutOff };
+    return {
+      reply: schema.parse(JSON.parse(json.length > LONGEST_REPAIRED ? json : jsonrepair(json), storable)),
+      cutOff,
+    };
   } catch {
     return undefined;
   }

@@ -14,7 +14,7 @@ export interface Occurrence {
 type TimedEvent = EventDetails & { start: Due };
 
 /** Past these the library throws, which bounds what a rule can cost. */
-const effort = { maxIterations: 10_000, maxCandidateEvaluations: 10_000 };
+export const effort = { maxIterations: 10_000, maxCandidateEvaluations: 10_000 };
 /** No meeting recurs by the minute or second. */
 const tooFrequent = /FREQ=(SECONDLY|MINUTELY)|BYSECOND=\d+,/i;
 /** A longer series is not worth counting through to find its end. */

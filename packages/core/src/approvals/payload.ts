@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { MusterError, messageOf } from "@muster/schema";
 import canonicalize from "canonicalize";
 
-const LARGEST_KIB = 256;
+export const LARGEST_KIB = 256;
 
 /** A payload's canonical form (RFC 8785), and the hash that binds an approval to it. */
 export function bindPayload(value: unknown): { payload: string; payload_hash: string } {

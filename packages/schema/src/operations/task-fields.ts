@@ -2,7 +2,7 @@ import { z } from "zod";
 import { statuses, taskKinds, taskTypes, urgencies } from "../vocabulary.ts";
 import { dateOrTime, goalId, taskId } from "./contract.ts";
 
-const LONGEST_TEXT = 100_000;
+export const LONGEST_TEXT = 100_000;
 
 export const words = z.string().trim().min(1, "must not be blank").max(LONGEST_TEXT);
 export const name = z.string().trim().min(1, "must not be blank").max(200);
