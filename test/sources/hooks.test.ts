@@ -1,5 +1,5 @@
 import { request } from "node:http";
-import { pruneReceipts } from "@muster/core/sources/hooks";
+import { pruneReceipts } from "@muster/core/sources/inbox";
 import { systemContext } from "@muster/core/store/context";
 import { DAY } from "@muster/schema";
 import { chunk, range } from "es-toolkit";

@@ -7,9 +7,10 @@ import { pruneIdempotencyKeys } from "@muster/core/operations/idempotency";
 import { dropFailedDrafts } from "@muster/core/research/reports";
 import { workScoutTasks } from "@muster/core/research/researcher";
 import { pruneHistory, resumeLostRuns } from "@muster/core/runs/recovery";
-import { pruneReceipts } from "@muster/core/sources/hooks";
+import { pruneReceipts } from "@muster/core/sources/inbox";
 import { endFrozenBlockers } from "@muster/core/store/blockers";
 import { type Context, systemContext } from "@muster/core/store/context";
+import { analyzeGrownTables } from "@muster/core/store/statistics";
 import type { Store } from "@muster/core/store/store";
 import { followClock } from "@muster/core/tasks/clock";
 import { announcePlans } from "@muster/core/webhooks/morning";
@@ -26,6 +27,7 @@ const sweeps: { runOnce: (context: Context) => Promise<unknown>; every: number }
   { runOnce: numberEvents, every: SWEEP_INTERVAL },
   { runOnce: expireApprovals, every: SWEEP_INTERVAL },
   { runOnce: workScoutTasks, every: SWEEP_INTERVAL / 2 },
+  { runOnce: analyzeGrownTables, every: 3 * SWEEP_INTERVAL },
   { runOnce: dropFailedDrafts, every: MINUTE },
   { runOnce: announcePlans, every: MINUTE },
   { runOnce: pruneHistory, every: HOUR },

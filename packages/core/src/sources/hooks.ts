@@ -1,29 +1,25 @@
-import { createHash } from "node:crypto";
-import { after, DAY, MusterError } from "@muster/schema";
-import { isWebhook, type WebhookType } from "@muster/schema/source-types";
+import { MusterError } from "@muster/schema";
+import { isWebhook } from "@muster/schema/source-types";
 import type { SourceRow } from "@muster/schema/tables/sources";
 import type { HookRequest } from "@muster/sources/hooks/proof";
-import { isForm, type Sender, senders } from "@muster/sources/hooks/senders";
+import { type Sender, senders } from "@muster/sources/hooks/senders";
 import { unseal } from "../secrets.ts";
-import type { Context } from "../store/context.ts";
-import { json } from "../store/database.ts";
 import type { Store } from "../store/store.ts";
+import { Inbox } from "./inbox.ts";
 
-/** Longer than any sender retries or lets a delivery be sent again. */
-const RECEIPTS_KEPT = 7 * DAY;
 /** Writing to a source's row for each delivery would make them all wait in one line. */
 const SUCCESS_NOTED_EVERY = 1000;
 
 interface Hook {
   id: number;
-  type: WebhookType;
+  inbox: Inbox;
   sender: Sender;
   secret: string;
   successNotedAt: number;
   unnotedRefusals: number;
 }
 
-/** Takes in webhooks. It remembers each source, so that a delivery costs one statement, which also proves it current. */
+/** Takes in webhooks. It remembers each source, and reads it again only when a request does not go through. */
 export class Hooks {
   readonly #store: Store;
   readonly #known = new Map<string, Hook>();
@@ -36,7 +32,10 @@ export class Hooks {
   async receive(name: string, request: HookRequest): Promise<object | undefined> {
     const known = this.#known.get(name);
     const isRoutine = known && !known.sender.check(request, known.secret) && !known.sender.handshake?.(request.body);
-    if (isRoutine && (await this.#storeIfNew(known, request.body))) return undefined;
+    if (isRoutine && (await known.inbox.add(request.body))) {
+      await this.#noteSuccess(known);
+      return undefined;
+    }
 
     const hook = await this.#load(name);
     const fault = hook.sender.check(request, hook.secret);
@@ -45,7 +44,7 @@ export class Hooks {
       throw new MusterError("unauthorized", fault);
     }
     const answer = hook.sender.handshake?.(request.body);
-    if (!answer) await this.#storeIfNew(hook, request.body);
+    if (!answer && !(await hook.inbox.add(request.body))) return this.receive(name, request);
     await this.#noteSuccess(hook);
     return answer;
   }
@@ -60,30 +59,11 @@ export class Hooks {
     const known = this.#known.get(name);
     if (known?.id === source.id) return known;
     const { id, type } = source;
+    const inbox = new Inbox(this.#store, { id, type });
     const secret = unseal(this.#store, source.sealed_secret);
-    const hook = { id, type, sender: senders[type], secret, successNotedAt: 0, unnotedRefusals: 0 };
+    const hook = { id, inbox, sender: senders[type], secret, successNotedAt: 0, unnotedRefusals: 0 };
     this.#known.set(name, hook);
     return hook;
-  }
-
-  /** Stores nothing if the delivery came before, or if its source is gone. */
-  async #storeIfNew(hook: Hook, body: Buffer): Promise<boolean> {
-    const { pool: sql, dispatcher } = this.#store;
-    const now = this.#store.now();
-    const hints = json(sql, { format: isForm(body) ? "form" : "json", sender: hook.type });
-    const digest = hook.sender.repeatsItself
-      ? null
-      : createHash("sha256").update(`${hook.id}:`).update(body).digest("base64");
-    const { count } = await sql`
-      with receipt as (
-        insert into receipts select ${digest}::text, ${now} where ${digest !== null} on conflict do nothing returning 1)
-      insert into deliveries (name, bytes, hints, added_by, shared, received_at)
-      select name, ${body}, ${hints}, member, shared, ${now} from sources
-      where id = ${hook.id} and (${digest === null} or exists (select from receipt))`;
-    if (!count) return false;
-    dispatcher.nudge();
-    await this.#noteSuccess(hook);
-    return true;
   }
 
   async #noteSuccess(hook: Hook): Promise<void> {
@@ -110,8 +90,4 @@ export class Hooks {
       hook.successNotedAt = 0;
     }
   }
-}
-
-export async function pruneReceipts({ sql, now }: Context): Promise<void> {
-  await sql`delete from receipts where received_at < ${after(now, -RECEIPTS_KEPT)}`;
 }

@@ -1,5 +1,6 @@
 import type { Cutter } from "../format.ts";
 import type { Intake } from "../intake.ts";
+import { limits } from "../limits.ts";
 import { asLatin1, lineCounter } from "../lines.ts";
 
 /** Not every program escapes a body's "From ", so a border also needs a time, and a header after it. */
@@ -27,7 +28,8 @@ export async function read(intake: Intake): Promise<void> {
     const message = Buffer.from(text.slice(headersAt, end).replace(/\n>(>*From )/g, "\n$1"), "latin1");
     try {
       const drafts = await mailDrafts(message, deliveryTime(text.slice(start, headersAt)), intake);
-      intake.take(place, () => drafts);
+      // A mail this large is mostly attachments, and storing them would take several times their size in memory.
+      intake.take({ ...place, raw: place.raw.subarray(0, limits.partBytes) }, () => drafts);
     } catch (error) {
       intake.reject(place, error);
     }

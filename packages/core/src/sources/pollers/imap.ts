@@ -71,7 +71,7 @@ async function* inBatches(client: ImapFlow, uids: number[]): AsyncGenerator<numb
   }
 }
 
-/** Of a huge mail the start is enough, since its text comes before its attachments. */
+/** Of a mail that is too large to read whole, the start usually has the text. */
 async function fetchParts(client: ImapFlow, mailbox: string, uids: number[]): Promise<Part[]> {
   const messages = await client.fetchAll(uids, { source: { start: 0, maxLength: limits.recordBytes } }, { uid: true });
   return messages.flatMap(({ uid, source }) =>

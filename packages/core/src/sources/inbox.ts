@@ -1,0 +1,85 @@
+import { createHash } from "node:crypto";
+import { after, DAY } from "@muster/schema";
+import type { WebhookType } from "@muster/schema/source-types";
+import { isForm, senders } from "@muster/sources/hooks/senders";
+import { uniqBy } from "es-toolkit";
+import type { Context } from "../store/context.ts";
+import { json } from "../store/database.ts";
+import type { Store } from "../store/store.ts";
+
+/** Longer than any sender retries or lets a delivery be sent again. */
+const RECEIPTS_KEPT = 7 * DAY;
+const BYTES_IN_A_BATCH = 2 ** 20;
+
+interface Batch {
+  bodies: Buffer[];
+  size: number;
+  stored: Promise<boolean>;
+}
+
+/** Stores one webhook's bodies. A lone one is written at once, and those that arrive meanwhile share the next commit. */
+export class Inbox {
+  readonly #store: Store;
+  readonly #source: { id: number; type: WebhookType };
+  #open?: Batch;
+  #last: Promise<unknown> = Promise.resolve();
+
+  constructor(store: Store, source: { id: number; type: WebhookType }) {
+    this.#store = store;
+    this.#source = source;
+  }
+
+  /** True once the body is committed, now or as an earlier delivery. False if the source is gone. */
+  add(body: Buffer): Promise<boolean> {
+    if (!this.#open || this.#open.size > BYTES_IN_A_BATCH) this.#open = this.#nextBatch();
+    this.#open.bodies.push(body);
+    this.#open.size += body.length;
+    return this.#open.stored;
+  }
+
+  #nextBatch(): Batch {
+    const bodies: Buffer[] = [];
+    const stored = this.#last.then(() => {
+      if (this.#open?.bodies === bodies) this.#open = undefined;
+      return this.#insertIfNew(bodies);
+    });
+    this.#last = stored.catch(() => {});
+    return { bodies, size: 0, stored };
+  }
+
+  /** The bodies travel end to end in one parameter, since JSON would carry them less directly. */
+  async #insertIfNew(bodies: Buffer[]): Promise<boolean> {
+    const { pool: sql, dispatcher, now } = this.#store;
+    const { id, type } = this.#source;
+    let end = 0;
+    const all = bodies.map((body) => {
+      const start = end + 1;
+      end += body.length;
+      const digest = senders[type].repeatsItself ? null : digestOf(id, body);
+      return { start, length: body.length, digest, hints: { format: isForm(body) ? "form" : "json", sender: type } };
+    });
+    const parts = uniqBy(all, ({ digest, start }) => digest ?? start);
+    const sources = await sql`
+      with source as (select name, member, shared, ${now()}::timestamptz as at from sources where id = ${id}),
+        parts as (
+          select * from json_to_recordset(${json(sql, parts)}) as part (start int, length int, digest text, hints json)),
+        fresh as (
+          insert into receipts select digest, at from parts, source where digest is not null order by digest
+          on conflict do nothing returning digest),
+        stored as (
+          insert into deliveries (name, bytes, hints, added_by, shared, received_at)
+          select name, substr(${Buffer.concat(bodies)}::bytea, start, length), hints, member, shared, at
+          from parts, source where digest is null or digest in (select digest from fresh) order by start)
+      select from source`;
+    dispatcher.nudge();
+    return sources.length > 0;
+  }
+}
+
+function digestOf(source: number, body: Buffer): string {
+  return createHash("sha256").update(`${source}:`).update(body).digest("base64");
+}
+
+export async function pruneReceipts({ sql, now }: Context): Promise<void> {
+  await sql`delete from receipts where received_at < ${after(now, -RECEIPTS_KEPT)}`;
+}
