@@ -1,7 +1,9 @@
-import { writeFileSync } from "node:fs";
+import { readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { defineConfig, type Plugin } from "vite";
+
+const DAY = 86_400_000;
 
 /** The API sends these as they are, and so compresses nothing while it serves. */
 const precompress: Plugin = {
@@ -14,14 +16,24 @@ const precompress: Plugin = {
   },
 };
 
+/** A page that is open during a build still asks for the last build's files, so those stay for a day. */
+const prune: Plugin = {
+  name: "prune",
+  writeBundle({ dir = "" }) {
+    const files = readdirSync(join(dir, "assets")).map((name) => join(dir, "assets", name));
+    for (const file of files) if (statSync(file).mtimeMs < Date.now() - DAY) rmSync(file);
+  },
+};
+
 export default defineConfig({
-  plugins: [precompress],
+  plugins: [precompress, prune],
   build: {
     target: "es2024",
+    emptyOutDir: false,
     // The content security policy allows no `data:` address.
     assetsInlineLimit: 0,
     reportCompressedSize: false,
     chunkSizeWarningLimit: 800,
-    rolldownOptions: { checks: { moduleLevelDirective: false, pluginTimings: false } },
+    rolldownOptions: { checks: { moduleLevelDirective: false, pluginTimings: false, ineffectiveDynamicImport: false } },
   },
 });

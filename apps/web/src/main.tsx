@@ -1,6 +1,4 @@
 import "./jitless.ts";
-import "@fontsource-variable/inter/index.css";
-import "./kit/base.css";
 import "./kit/kit.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";

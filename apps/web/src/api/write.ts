@@ -40,7 +40,7 @@ export async function write<Name extends OperationName>(
   const answer = await inTurn(async () => {
     const given = await api(name, input);
     const { said, undo } = typeof outcome === "function" ? outcome(given) : outcome;
-    if (undo) undoable.push(undo);
+    undoable.push(undo ?? (async () => "The last change cannot be undone. Undo again for the one before it."));
     if (said) tell(said, undo && { label: "Undo", run: undoLast });
     return given;
   });

@@ -1,7 +1,7 @@
 import type { ApprovalSummary } from "@muster/schema";
 import type { Need } from "@muster/schema/operations/queue";
 import { may, me } from "../api/session.ts";
-import { changed, write } from "../api/write.ts";
+import { changed, type Outcome, write } from "../api/write.ts";
 import type { Command } from "../kit/commands.ts";
 import { takeFocus } from "../kit/dialog.tsx";
 import { Field, showForm } from "../kit/form.tsx";
@@ -32,12 +32,12 @@ function leavesIfLast({ id, needs }: InboxTask): string[] {
   return needs.length > 1 ? [] : [id];
 }
 
-function accept(task: InboxTask, label: string, effect: string): Command {
-  const options = {
-    removes: task.needs.includes("duplicate") ? [] : [task.id],
-    outcome: changed(`${task.id} ${effect}`),
+function accept({ id, needs }: InboxTask, label: string, outcome: Outcome): Command {
+  return {
+    label,
+    keys: ["a"],
+    run: () => write("task_accept", { id }, { removes: needs.includes("duplicate") ? [] : [id], outcome }),
   };
-  return { label, keys: ["a"], run: () => write("task_accept", { id: task.id }, options) };
 }
 
 function duplicateAnswers(task: InboxTask): Command[] {
@@ -58,13 +58,13 @@ function duplicateAnswers(task: InboxTask): Command[] {
 
 const answers: Record<Need, (task: InboxTask) => Command[]> = {
   triage: (task) => [
-    accept(task, "Accept", "accepted"),
+    accept(task, "Accept", changed(`${task.id} accepted`)),
     { label: "Merge into", keys: ["m"], run: () => pickSurvivor(task) },
   ],
   duplicate: duplicateAnswers,
   probably_done: (task) => [
     { label: "Done", keys: ["e"], run: () => markDone([task]) },
-    accept(task, "Keep open", "kept open"),
+    accept(task, "Keep open", { said: `${task.id} kept open` }),
   ],
   escalated: (task) => [{ label: "Reassign", keys: ["a"], run: () => pickAssignee([task]) }],
 };

@@ -47,8 +47,8 @@ function Triage({ decisions }: { decisions: Decision[] }): ReactNode {
   const answers = answersTo(decision);
   const [task, next] = [taskOf(decision), taskOf(decisions[cursor.place + 1])];
   useEffect(() => void (next && prefetch("task_passages", { id: next })), [next]);
+  useCommands("row", answers);
   useCommands("view", [
-    ...answers,
     ...cursor.commands,
     task !== null && { label: "Open the task", keys: ["o"], run: () => openTask(task) },
   ]);

@@ -4,10 +4,10 @@ import type { Command } from "./commands.ts";
 
 const modifier = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl ";
 
-export function Key({ name }: { name?: string }): ReactNode {
+export function Key({ name, ...props }: ComponentProps<"kbd"> & { name?: string }): ReactNode {
   if (!name) return null;
   const shown = name.replace(/^[A-Z]$/, "⇧$&").replace(/(?<=^|\+)[a-z]$/, (letter) => letter.toUpperCase());
-  return <kbd>{shown.replace("Mod+", modifier).replace("Escape", "Esc")}</kbd>;
+  return <kbd {...props}>{shown.replace("Mod+", modifier).replace("Escape", "Esc")}</kbd>;
 }
 
 type Tone = "primary" | "quiet" | "danger";
@@ -33,9 +33,9 @@ export function IconButton({ icon: Icon, label, onClick }: IconButtonProps): Rea
 export function CommandButton({ command, tone }: { command: Command; tone?: Tone }): ReactNode {
   const [key] = command.keys ?? [];
   return (
-    <Button tone={tone} onClick={command.run} aria-label={command.label} aria-keyshortcuts={key}>
+    <Button tone={tone} onClick={command.run} aria-keyshortcuts={key}>
       {command.label}
-      <Key name={key} />
+      <Key name={key} aria-hidden />
     </Button>
   );
 }

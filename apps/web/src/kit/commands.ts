@@ -11,9 +11,9 @@ export interface Command {
   run(): unknown;
 }
 
-/** Where two have a command for one key, the earlier wins. */
-const layers = ["selection", "panel", "view", "page"] as const;
-type Layer = (typeof layers)[number];
+/** What a key can act on. Only the first that is on screen counts, so that no key reaches a task behind it. */
+const subjects = ["selection", "panel", "row"] as const;
+type Layer = (typeof subjects)[number] | "view" | "page";
 
 export type Offered = (Command | false | undefined)[];
 
@@ -33,7 +33,8 @@ export function useCommands(layer: Layer, offered: Offered): void {
 }
 
 export function currentCommands(): Command[] {
-  const all = layers
+  const subject = subjects.find((layer) => [...registered].some((entry) => entry.layer === layer));
+  const all = [subject, "view", "page"]
     .flatMap((layer) => [...registered].filter((entry) => entry.layer === layer))
     .flatMap(({ commands }) => commands.current.filter((command) => typeof command === "object"));
   return uniqBy(all, ({ keys, label }) => keys?.[0] ?? label);

@@ -16,9 +16,10 @@ export interface Cursor<Row> {
  */
 export function useCursor<Row extends { id: string }>(
   rows: Row[],
-  onMove?: (row: Row, place: number) => void,
+  onMove: (row: Row, place: number) => void,
+  startAt?: string,
 ): Cursor<Row> {
-  const [last, setLast] = useState<{ id?: string; place: number }>({ place: 0 });
+  const [last, setLast] = useState<{ id?: string; place: number }>({ id: startAt, place: 0 });
   const found = rows.findIndex(({ id }) => id === last.id);
   const place = found >= 0 ? found : Math.max(0, Math.min(last.place, rows.length - 1));
   const row = rows[place];
@@ -29,7 +30,7 @@ export function useCursor<Row extends { id: string }>(
     const next = clamp(place + by, 0, rows.length - 1);
     if (!rows[next]) return;
     moveTo(rows[next]);
-    onMove?.(rows[next], next);
+    onMove(rows[next], next);
   };
   const commands = [
     { label: "Next", keys: ["j", "ArrowDown"], moves: true, run: () => step(1) },

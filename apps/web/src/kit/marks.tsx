@@ -1,4 +1,3 @@
-import { sumBy } from "es-toolkit";
 import type { CSSProperties, ReactNode } from "react";
 
 export type Colour = "red" | "amber" | "green" | "blue";
@@ -19,7 +18,7 @@ export function Bar({ share, colour }: { share: number; colour?: Colour }): Reac
 export function Avatar({ name }: { name: string | null }): ReactNode {
   if (!name) return <span className="avatar nobody" role="img" aria-label="Unassigned" />;
   const letters = [...name];
-  const hue = sumBy(letters, (letter) => (letter.codePointAt(0) ?? 0) * 47) % 360;
+  const hue = letters.reduce((hash, letter) => (hash * 37 + (letter.codePointAt(0) ?? 0)) % 359, 0);
   return (
     <span className="avatar" role="img" aria-label={name} title={name} style={{ "--hue": hue } as CSSProperties}>
       {letters.slice(0, 2)}

@@ -53,7 +53,8 @@ export function dayAndTime(time: Due): string {
 
 export function ago(instant: Instant): string {
   const age = Date.parse(now()) - Date.parse(instant);
-  if (age < -MINUTE || age >= DAY) return dayName(instant);
+  if (age < -MINUTE || age >= 7 * DAY) return dayName(instant);
+  if (age >= DAY) return `${Math.floor(age / DAY)}d ago`;
   if (age < MINUTE) return "just now";
   return age < HOUR ? `${Math.floor(age / MINUTE)}m ago` : `${Math.floor(age / HOUR)}h ago`;
 }

@@ -1,6 +1,6 @@
 import type { TaskSummary } from "@muster/schema";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type CSSProperties, type ReactNode, useEffect, useRef } from "react";
 import { prefetch } from "../api/read.ts";
 import { may } from "../api/session.ts";
 import { leaving } from "../api/write.ts";
@@ -31,11 +31,16 @@ export function TaskList({ window: { offset, known, hasMore, tasks: all }, onScr
     overscan: 8,
     onChange: ({ range }) => onScroll(range?.startIndex ?? 0),
   });
-  const cursor = useCursor(tasks, (task, place) => {
-    rows.scrollToIndex(offset + place);
-    focusRow(task);
-    followWithPanel(task.id);
-  });
+  const opened = useRoute().params.task;
+  const cursor = useCursor(
+    tasks,
+    (task, place) => {
+      rows.scrollToIndex(offset + place);
+      focusRow(task);
+      followWithPanel(task.id);
+    },
+    opened,
+  );
   const selection = useSelection(tasks);
   const { startIndex = 0, endIndex = 0 } = rows.range ?? {};
   const isInView = offset + cursor.place >= startIndex && offset + cursor.place <= endIndex;
@@ -43,15 +48,17 @@ export function TaskList({ window: { offset, known, hasMore, tasks: all }, onScr
   const task = isInView ? cursor.row : undefined;
   const topRow = tasks[startIndex - offset + 1];
   const canSelect = may("task_edit_many");
-  const next = useRoute().params.task && tasks[cursor.place + 1]?.id;
+  const successor = opened && gone.includes(opened) ? cursor.row?.id : undefined;
+  useEffect(() => followWithPanel(successor), [successor]);
+  const next = opened && tasks[cursor.place + 1]?.id;
   useEffect(() => void (next && prefetch("task_why", { id: next })), [next]);
   useCommands("view", [
     ...cursor.commands.map((move) => (task || !topRow ? move : { ...move, run: () => cursor.moveTo(topRow) })),
     task && { label: "Open the task", keys: ["Enter", "o"], run: () => openTask(task.id) },
     task && canSelect && { label: "Select", keys: ["x"], run: () => selection.toggle(task) },
     canSelect && { label: "Select all that are loaded", keys: ["X"], run: () => selection.set(tasks) },
-    ...taskCommands(task ? [task] : []),
   ]);
+  useCommands("row", taskCommands(task ? [task] : []));
 
   const rowOf = (row: TaskSummary, index: number): ReactNode => (
     <li
@@ -85,7 +92,13 @@ export function TaskList({ window: { offset, known, hasMore, tasks: all }, onScr
   return (
     <>
       <div ref={scroller} className="scroller">
-        <ol className="rows" aria-label="Tasks" style={{ height: rows.getTotalSize() }}>
+        <ol
+          className="rows"
+          aria-label="Tasks"
+          style={
+            { height: rows.getTotalSize(), "--id-length": Math.max(...all.map(({ id }) => id.length)) } as CSSProperties
+          }
+        >
           {rows.getVirtualItems().map(({ index }) => {
             const row = tasks[index - offset];
             return row && rowOf(row, index);

@@ -7,7 +7,8 @@ import { write } from "../api/write.ts";
 import { IconButton } from "../kit/button.tsx";
 import { showDialog } from "../kit/dialog.tsx";
 import { confirm } from "../kit/form.tsx";
-import { type Column, Loaded, Section, Table } from "../kit/layout.tsx";
+import { Loaded, Section } from "../kit/layout.tsx";
+import { type Column, Table } from "../kit/table.tsx";
 
 type Reject = Output<"reject_list">["items"][number];
 

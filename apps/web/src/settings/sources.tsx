@@ -7,8 +7,9 @@ import { may } from "../api/session.ts";
 import { write } from "../api/write.ts";
 import { Button, IconButton } from "../kit/button.tsx";
 import { confirm } from "../kit/form.tsx";
-import { type Column, Loaded, Section, Table } from "../kit/layout.tsx";
+import { Loaded, Section } from "../kit/layout.tsx";
 import { Badge, type Colour } from "../kit/marks.tsx";
+import { type Column, Table } from "../kit/table.tsx";
 import { ago, counted } from "../kit/words.ts";
 import { showNewSource } from "./new-source.tsx";
 

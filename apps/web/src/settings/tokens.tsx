@@ -7,9 +7,10 @@ import { write } from "../api/write.ts";
 import { Button, IconButton } from "../kit/button.tsx";
 import { takeFocus } from "../kit/dialog.tsx";
 import { confirm, type Entered, Field, SelectField, showForm } from "../kit/form.tsx";
-import { type Column, Loaded, Section, Table } from "../kit/layout.tsx";
+import { Loaded, Section } from "../kit/layout.tsx";
 import { Badge } from "../kit/marks.tsx";
 import { showSecrets } from "../kit/secret.tsx";
+import { type Column, Table } from "../kit/table.tsx";
 import { ago } from "../kit/words.ts";
 
 type Token = Output<"token_list">["items"][number];

@@ -6,9 +6,10 @@ import { write } from "../api/write.ts";
 import { Button, IconButton } from "../kit/button.tsx";
 import { takeFocus } from "../kit/dialog.tsx";
 import { confirm, type Entered, Field, showForm } from "../kit/form.tsx";
-import { type Column, Loaded, Section, Table } from "../kit/layout.tsx";
+import { Loaded, Section } from "../kit/layout.tsx";
 import { Badge, type Colour } from "../kit/marks.tsx";
 import { showSecrets } from "../kit/secret.tsx";
+import { type Column, Table } from "../kit/table.tsx";
 
 const states: Record<Webhook["state"], [string, Colour]> = {
   ok: ["Healthy", "green"],

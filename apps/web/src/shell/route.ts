@@ -42,6 +42,6 @@ export function openTask(id: string | undefined): void {
 }
 
 /** An open panel shows the task that the cursor has moved to. */
-export function followWithPanel(id: string | null): void {
+export function followWithPanel(id?: string | null): void {
   if (id && parse(location.hash).params.task) go(hrefWith({ task: id }), { replace: true });
 }

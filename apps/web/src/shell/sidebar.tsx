@@ -34,7 +34,7 @@ export function Sidebar(): ReactNode {
                 {hasMore && "+"}
               </span>
             )}
-            <Key name={String(place + 1)} />
+            <Key name={String(place + 1)} aria-hidden />
           </a>
         ))}
       </nav>

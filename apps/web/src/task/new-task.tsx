@@ -1,25 +1,22 @@
-import { type Urgency, urgencies } from "@muster/schema";
-import { write } from "../api/write.ts";
+import { type Task, type Urgency, urgencies } from "@muster/schema";
+import { changed, type Outcome, write } from "../api/write.ts";
 import { takeFocus } from "../kit/dialog.tsx";
 import { type Entered, Field, type Option, SelectField, showForm, TextField } from "../kit/form.tsx";
-import { tell } from "../kit/toasts.tsx";
 import { inWords } from "../kit/words.ts";
-import { openTask } from "../shell/route.ts";
 
-async function add({ text }: Entered): Promise<unknown> {
-  const task = await write("task_add", {
+function outcome({ id, similar }: Task): Outcome {
+  const twin = similar.find(({ likely }) => likely);
+  return changed(`${id} added${twin ? `. It may be the same as ${twin.id}` : ""}`);
+}
+
+function add({ text }: Entered): Promise<unknown> {
+  const fields = {
     text: text("text"),
     description: text("description") || undefined,
     urgency: (text("urgency") as Urgency) || undefined,
     due: text("due") || undefined,
-  });
-  if (!task) return undefined;
-  const twin = task.similar.find(({ likely }) => likely);
-  tell(`${task.id} added${twin ? `. It may be the same as ${twin.id}` : ""}`, {
-    label: "Open",
-    run: () => openTask(task.id),
-  });
-  return task;
+  };
+  return write("task_add", fields, { outcome });
 }
 
 export function showNewTask(): void {

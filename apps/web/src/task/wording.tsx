@@ -7,7 +7,8 @@ import { takeFocus } from "../kit/dialog.tsx";
 import { Form, TextField } from "../kit/form.tsx";
 import { edit } from "./edits.ts";
 
-const SHOWN_AT_FIRST = 1200;
+const SHOWN_AT_FIRST = 600;
+const FENCE = /^```.*\n?/m;
 
 export function Title({ task }: { task: Task }): ReactNode {
   // Kept apart from the task, so that a live update does not wipe out what is being typed.
@@ -41,7 +42,21 @@ export function Title({ task }: { task: Task }): ReactNode {
   );
 }
 
-/** Always plain text: nothing that a source wrote is markup here. */
+/** Code fences set logs apart. Nothing else that a source wrote is markup here. */
+function paragraphsOf(text: string): ReactNode {
+  return text.split(FENCE).map((part, place) => {
+    const Tag = place % 2 ? "pre" : "p";
+    const key = `${place}`;
+    return (
+      part.trim() && (
+        <Tag key={key} className="prose">
+          {part.replace(/^\n+/, "").trimEnd()}
+        </Tag>
+      )
+    );
+  });
+}
+
 export function Description({ task }: { task: Task }): ReactNode {
   const [isEditing, setEditing] = useState(false);
   const [length, setLength] = useState(SHOWN_AT_FIRST);
@@ -65,7 +80,7 @@ export function Description({ task }: { task: Task }): ReactNode {
   }
   return (
     <div className="description">
-      {description && <p className="prose">{description.slice(0, length)}</p>}
+      {paragraphsOf(description.length > length ? `${description.slice(0, length)}…` : description)}
       <div className="cluster">
         {description.length > length && (
           <Button tone="quiet" onClick={() => setLength(length * 10)}>

@@ -7,9 +7,10 @@ import { write } from "../api/write.ts";
 import { Button, IconButton } from "../kit/button.tsx";
 import { takeFocus } from "../kit/dialog.tsx";
 import { type Entered, Field, SelectField, showForm } from "../kit/form.tsx";
-import { type Column, Loaded, Section, Table } from "../kit/layout.tsx";
+import { Loaded, Section } from "../kit/layout.tsx";
 import { Avatar, Badge, Bar } from "../kit/marks.tsx";
 import { showSecrets } from "../kit/secret.tsx";
+import { type Column, Table } from "../kit/table.tsx";
 import { hrefOf } from "../shell/route.ts";
 import { TaskLink } from "../task/task-marks.tsx";
 
@@ -74,8 +75,8 @@ export function Members(): ReactNode {
         </span>
       ),
     },
-    { heading: "Urgent", className: "number", cell: ({ load }) => <Count of={load.urgent} colour="amber" /> },
-    { heading: "Claims", className: "number", cell: ({ load }) => <Count of={load.held} colour="" /> },
+    { heading: "Urgent", className: "number optional", cell: ({ load }) => <Count of={load.urgent} colour="amber" /> },
+    { heading: "Claims", className: "number optional", cell: ({ load }) => <Count of={load.held} colour="" /> },
     { heading: "Failures", className: "number", cell: ({ load }) => <Count of={load.failures} colour="red" /> },
     {
       heading: "Working on",

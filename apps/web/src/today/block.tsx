@@ -1,5 +1,5 @@
 import { after, MINUTE, type Plan, type TaskSummary } from "@muster/schema";
-import { Check, GripVertical, Pin, Users } from "lucide-react";
+import { CircleCheck, GripVertical, Pin, Users } from "lucide-react";
 import { type CSSProperties, type ReactNode, useState } from "react";
 import { now } from "../api/session.ts";
 import { IconButton } from "../kit/button.tsx";
@@ -7,7 +7,7 @@ import { Badge } from "../kit/marks.tsx";
 import { clockTime, hoursAndMinutes } from "../kit/words.ts";
 import { hrefWith } from "../shell/route.ts";
 import { markDone } from "../task/edits.ts";
-import { DueDay, UrgencyIcon } from "../task/task-marks.tsx";
+import { UrgencyIcon } from "../task/task-marks.tsx";
 import { type DayGrid, minutesBetween, minutesOf, PIXELS_A_MINUTE, type Placed } from "./day-grid.ts";
 import { useDrag } from "./drag.ts";
 import { pin, unpin } from "./pins.ts";
@@ -86,18 +86,16 @@ export function TaskBlock(props: TaskBlockProps): ReactNode {
             {task && <UrgencyIcon urgency={task.urgency} />}
             <span>{id}</span>
             <span>{hoursAndMinutes(minutesOf(slot))}</span>
-            {task?.due && (
-              <span>
-                Due <DueDay task={task} />
-              </span>
-            )}
+            {task && <span className="fill">{task.reasons.join(" · ")}</span>}
           </span>
         )}
         {isMovable && <GripVertical className="grip" />}
       </a>
       {isMovable && slot.pinned && <IconButton icon={Pin} label={`Unpin ${id}`} onClick={() => unpin(plan, id)} />}
       {isOwn && task && !task.closed_at && (
-        <IconButton icon={Check} label={`Mark ${id} done`} onClick={() => markDone([task])} />
+        <button type="button" className="tick" aria-label={`Mark ${id} done`} onClick={() => markDone([task])}>
+          <CircleCheck />
+        </button>
       )}
     </li>
   );

@@ -1,8 +1,17 @@
-import { after, atWallTime, HOUR, type Instant, MINUTE, type Plan, type Slot, type WorkingHours } from "@muster/schema";
+import {
+  after,
+  atWallTime,
+  HOUR,
+  type Instant,
+  localDate,
+  MINUTE,
+  type Plan,
+  type Slot,
+  type WorkingHours,
+} from "@muster/schema";
 import { range } from "es-toolkit";
-import { clockTime } from "../kit/words.ts";
 
-export const PIXELS_A_MINUTE = 1.5;
+export const PIXELS_A_MINUTE = 1.45;
 /** Blocks start on a quarter hour. */
 export const STEP = 15;
 
@@ -19,23 +28,29 @@ export interface DayGrid {
   end: Instant;
   /** Each full hour, the last included. */
   hours: Instant[];
+  /** The quarter hours of the working day. */
+  quarters: Instant[];
 }
 
 /** The working hours and any meeting outside them, from a full hour to a full hour. */
 export function gridOf({ date, zone, slots }: Plan, working: WorkingHours): DayGrid {
-  const bounds = [working.start, working.end].map((time) => atWallTime(`${date}T${time}`, zone));
-  const [first = "", ...later] = [...bounds, ...slots.flatMap(({ start, end }) => [start, end])].sort();
-  const start = after(first, -Number(clockTime(first, zone).slice(3)) * MINUTE);
+  const [opens, closes] = [atWallTime(`${date}T${working.start}`, zone), atWallTime(`${date}T${working.end}`, zone)];
+  const [first = "", ...later] = [opens, closes, ...slots.flatMap(({ start, end }) => [start, end])].sort();
+  const start = after(first, -(minutesBetween(atWallTime(localDate(first, zone), zone), first) % 60) * MINUTE);
   const length = Math.ceil(minutesBetween(start, later.at(-1) ?? first) / 60);
-  return { start, end: after(start, length * HOUR), hours: range(length + 1).map((hour) => after(start, hour * HOUR)) };
+  const steps = range(0, length * 60 + 1, STEP).map((minutes) => after(start, minutes * MINUTE));
+  return {
+    start,
+    end: after(start, length * HOUR),
+    hours: steps.filter((_, place) => (place * STEP) % 60 === 0),
+    quarters: steps.filter((time) => opens <= time && time < closes),
+  };
 }
 
 /** The quarter hours still to come at which no meeting and no other task's pin is under way. */
 export function freeStarts({ slots }: Plan, grid: DayGrid, task: string | null, now: Instant): Instant[] {
   const fixed = slots.filter((slot) => slot.type === "meeting" || (slot.pinned && slot.task_id !== task));
-  return range(0, minutesBetween(grid.start, grid.end), STEP)
-    .map((minutes) => after(grid.start, minutes * MINUTE))
-    .filter((time) => time >= now && !fixed.some(({ start, end }) => start <= time && time < end));
+  return grid.quarters.filter((time) => time >= now && !fixed.some(({ start, end }) => start <= time && time < end));
 }
 
 export interface Placed {

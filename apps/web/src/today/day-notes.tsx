@@ -8,6 +8,7 @@ import { Badge, type Colour } from "../kit/marks.tsx";
 import { counted, dayName, hoursAndMinutes, inWords } from "../kit/words.ts";
 import { TaskLink } from "../task/task-marks.tsx";
 import { type DayGrid, freeStarts } from "./day-grid.ts";
+import { Focus } from "./focus.tsx";
 import { pickPinTime } from "./pins.ts";
 import { minutesFor } from "./week.tsx";
 
@@ -33,6 +34,7 @@ function Reasons({ title, notes, colour }: { title: string; notes: Plan["at_risk
 export function DayNotes({ plan, grid, isOwn }: { plan: Plan; grid: DayGrid; isOwn: boolean }): ReactNode {
   return (
     <div className="day-notes">
+      <Focus plan={plan} />
       <Section title="Load" aside={<Badge colour={loadColours[plan.load]}>{inWords(plan.load)}</Badge>}>
         <dl className="totals">
           {Object.entries(totals).map(([name, type]) => (

@@ -1,7 +1,7 @@
-import { MINUTE, type Plan } from "@muster/schema";
+import type { Instant, Plan } from "@muster/schema";
 import { useQueries } from "@tanstack/react-query";
 import { uniq } from "es-toolkit";
-import { type ReactNode, useEffect, useState } from "react";
+import type { ReactNode } from "react";
 import { api } from "../api/read.ts";
 import { now } from "../api/session.ts";
 import { useCommands } from "../kit/commands.ts";
@@ -10,19 +10,18 @@ import { clockTime } from "../kit/words.ts";
 import { followWithPanel, openTask } from "../shell/route.ts";
 import { taskCommands } from "../task/task-commands.ts";
 import { FixedBlock, TaskBlock } from "./block.tsx";
+import { useNow } from "./clock.ts";
 import { type DayGrid, freeStarts, minutesBetween, PIXELS_A_MINUTE, placeSlots } from "./day-grid.ts";
 import { pickPinTime, unpin } from "./pins.ts";
+
+/** The height of a label. An hour that near to the present gives way to it. */
+const LABEL_MINUTES = 12;
 
 function showInView(line: HTMLElement | null): void {
   line?.scrollIntoView({ block: "center" });
 }
 
-function NowLine({ grid, zone }: { grid: DayGrid; zone: string }): ReactNode {
-  const [time, setTime] = useState(now);
-  useEffect(() => {
-    const timer = setInterval(() => setTime(now()), MINUTE / 4);
-    return () => clearInterval(timer);
-  }, []);
+function NowLine({ grid, zone, time }: { grid: DayGrid; zone: string; time: Instant }): ReactNode {
   if (time < grid.start || time > grid.end) return null;
   return (
     <div ref={showInView} className="now" style={{ top: minutesBetween(grid.start, time) * PIXELS_A_MINUTE }}>
@@ -32,6 +31,7 @@ function NowLine({ grid, zone }: { grid: DayGrid; zone: string }): ReactNode {
 }
 
 export function Timeline({ plan, grid, isOwn }: { plan: Plan; grid: DayGrid; isOwn: boolean }): ReactNode {
+  const time = useNow();
   const blocks = placeSlots(plan.slots);
   const ids = uniq(plan.slots.flatMap(({ task_id }) => task_id ?? []));
   const reads = useQueries({
@@ -39,7 +39,7 @@ export function Timeline({ plan, grid, isOwn }: { plan: Plan; grid: DayGrid; isO
   });
   const tasks = new Map(ids.map((id, place) => [id, reads[place]?.data]));
   const cursor = useCursor(
-    blocks.filter(({ slot }) => slot.task_id && slot.end > now()),
+    blocks.filter(({ slot }) => slot.task_id && slot.end > time),
     (block) => {
       focusRow(block);
       followWithPanel(block.slot.task_id);
@@ -57,14 +57,14 @@ export function Timeline({ plan, grid, isOwn }: { plan: Plan; grid: DayGrid; isO
         run: () => pickPinTime(plan, task.id, freeStarts(plan, grid, task.id, now())),
       },
     isOwn && task && slot?.pinned && { label: "Unpin", keys: ["F"], run: () => unpin(plan, task.id) },
-    ...taskCommands(task ? [task] : []),
   ]);
+  useCommands("row", taskCommands(task ? [task] : []));
 
   return (
     <div className="timeline" style={{ height: minutesBetween(grid.start, grid.end) * PIXELS_A_MINUTE }}>
       {grid.hours.map((hour, place) => (
         <div key={hour} className="hour" style={{ top: place * 60 * PIXELS_A_MINUTE }} aria-hidden>
-          <time>{clockTime(hour, plan.zone)}</time>
+          {Math.abs(minutesBetween(hour, time)) > LABEL_MINUTES && <time>{clockTime(hour, plan.zone)}</time>}
         </div>
       ))}
       <ol aria-label="Timeline">
@@ -76,7 +76,7 @@ export function Timeline({ plan, grid, isOwn }: { plan: Plan; grid: DayGrid; isO
           return <TaskBlock key={placed.id} id={task_id} task={tasks.get(task_id)} {...block} {...state} />;
         })}
       </ol>
-      <NowLine grid={grid} zone={plan.zone} />
+      <NowLine grid={grid} zone={plan.zone} time={time} />
     </div>
   );
 }

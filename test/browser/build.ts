@@ -1,0 +1,10 @@
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+
+/** The browser tests' global set-up: they must see the page as its sources now are. */
+export default function buildPage() {
+  execFileSync("scripts/setup.sh", ["page", "--", "test", "-e", "apps/web/dist/index.html"], {
+    cwd: fileURLToPath(new URL("../..", import.meta.url)),
+    stdio: "inherit",
+  });
+}
