@@ -133,6 +133,7 @@ describe("look-alikes stay apart", () => {
   it.each([
     ["fix the replication lag on db-1", "fix the replication lag on db-2"],
     ["resend the corrected VAT invoice 4411", "resend the corrected VAT invoice 4412"],
+    ["resend the signed customs form for 37223", "resend the signed customs form with order 37263"],
     ["backport the parser patch to 3.2", "backport the parser patch to 3.3"],
     ["add a build image for CentOS 7", "add a build image for CentOS 8"],
     ["fix the launch crash of the reader on Android", "fix the launch crash of the reader on iOS"],

@@ -15,6 +15,9 @@ const NUMBER =
 const COUNTING =
   /^(?:p|sev|x|http|status|code|cvss|score|due|until|error|at|to|of|in|on|by|for|from|with|is|are|was|were|has|have|had|a|an|the|and|or|about|over|under|above|below|around|than|last|next|first|since|after|only|all|now|(?:return|take|get|show|use|hold|need|give|throw|answer|hit|say)s?|\w+(?:ing|ed))$/;
 
+/** A long number names something whatever word it follows, unless it is a year, a round figure or a count. */
+const SERIAL = /(?<![\w.,:/-])(?!(?:19|20)\d\d\b)\d{4,20}(?<!00)(?![\w%:/]|[.,-]\d| [a-z]{1,30}s\b)/g;
+
 const HOST = /\.(?<=(?<![\w@./-])([a-z\d-]{1,63})\.)(?:[a-z\d-]{1,63}\.){1,5}[a-z]{2,20}\b/g;
 /** A capitalised word in the middle of a sentence.  */
 const PROPER_NAME = /(?<=(?<!\S)\p{Ll}+,? (?:a |the )?)(?:\p{Lu}\p{Ll}+\b ?){1,3}/gu;
@@ -46,7 +49,7 @@ function sortOf(identifier: string): string {
 
 /** The title has the last word: "fails on db-1" is about db-1, even if its body says that db-2 is fine. */
 export function identifiersIn(title: string, opening: string): string[] {
-  const titled = identifiersOf(title);
+  const titled = [...identifiersOf(title), ...(title.match(SERIAL) ?? []).map((digits) => `serial=${digits}`)];
   const sorts = titled.map(sortOf);
   return uniq([...titled, ...identifiersOf(opening).filter((identifier) => !sorts.includes(sortOf(identifier)))]);
 }
