@@ -1,7 +1,7 @@
 import { advance } from "@muster/agents/research/agents";
 import { askFor } from "@muster/core/model/client";
 import { openReport, saveAdvance } from "@muster/core/research/progress";
-import { searchAs } from "@muster/core/research/sources";
+import { searchAs } from "@muster/core/research/search";
 import { completeRun } from "@muster/core/runs/progress";
 import { rootOf } from "@muster/core/runs/tree";
 import { type ResearchAgent, runKey } from "@muster/schema";

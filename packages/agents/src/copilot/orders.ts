@@ -8,8 +8,8 @@ const ORDER = new RegExp(
   [
     "^(?:(?:hey|hi|ok|muster)[,:]? ){0,2}(?<polite>(?:can|could|would|will) you )?(?:please,? )?",
     oneOf(`(?:${VERB}) (?<article>an? (?:new )?|new |another )?`, "new "),
-    oneOf(`(?:${GRAVE})(?: (?:${THING}))?`, "incident"),
-    String.raw`(?:,? please)?(?:(?<mark> ?[:,]| [-–—]| ?[–—]| (?=["“']))| (?:for|about|that|saying)\b:?|(?= )|$)`,
+    `(?<what>(?:${GRAVE})(?: (?:${THING}))?|incident)`,
+    String.raw`(?:,? please)?(?:(?<mark> ?:| -| ?[–—]| (?=["“']))|(?<link>,| (?:for|about|that|saying)\b:?)|(?= )|$)`,
   ].join(""),
   "i",
 );
@@ -24,9 +24,11 @@ const NO_INCIDENT = /^(?:label|tag|filter|to|on|in|if|or|unless|when|once|later|
 export function incidentOrderedIn(message: string): string | undefined {
   const order = ORDER.exec(message.replace(/\s/g, " "));
   if (!order) return undefined;
-  const { polite, article, mark } = order.groups ?? {};
+  const { polite, article, what = "", mark, link } = order.groups ?? {};
   const rest = message.slice(order[0].length).trim();
-  const isPlain = mark !== undefined || (article !== undefined && !NO_INCIDENT.test(rest));
+  // "An incident" and "a critical" may go on to name something else, such as a summary or a path.
+  const isBounded = link !== undefined || rest === "" || (/\d/.test(what) && !NO_INCIDENT.test(rest));
+  const isPlain = mark !== undefined || (article !== undefined && isBounded);
   const isQuestion = rest.endsWith("?") && !polite && !mark?.includes(":");
   if (!isPlain || isQuestion) return undefined;
   const incident = (polite ? rest.replace(/\?$/, "") : rest).replace(/^["“'](.*)["”']$/s, "$1");

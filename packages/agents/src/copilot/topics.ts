@@ -1,4 +1,4 @@
-import type { TaskSummary } from "@muster/schema";
+import { MusterError, type TaskSummary } from "@muster/schema";
 import type { TaskFilters } from "@muster/schema/operations/task-fields";
 import { overloadedMembers } from "../rank/overload.ts";
 import { literal } from "../research/markdown.ts";
@@ -80,6 +80,16 @@ async function whoIsOverloaded(desk: Desk): Promise<Reply> {
   };
 }
 
+async function planOfDay(desk: Desk, text: string): Promise<Reply> {
+  try {
+    return dayOf(await desk.plan(await desk.personIn(text), Number(/\btomorrow\b/i.test(text))));
+  } catch (error) {
+    // An assignee who is no member has no plan.
+    if (error instanceof MusterError && error.code === "not_found") return { text: literal(error.message), tasks: [] };
+    throw error;
+  }
+}
+
 const NARROWINGS: [RegExp, string, TaskFilters][] = [
   [/\b(?:p[01]|sev ?[01]|critical|urgent|incident)s?\b/i, "critical", { urgency: "critical" }],
   [/\b(?:p2s?|high[- ]priority)\b/i, "high", { urgency: "high" }],
@@ -144,7 +154,7 @@ const topics: Topic[] = [
   },
   {
     asks: /(?:\bmy|['’]s) (?:day|plan|schedule|agenda|calendar|meetings)\b|\b(?:plan|planned|schedule|agenda|on|have|do)(?: for)? (?:today|tomorrow)\b|^(?:what(?:['’]s| is) the |show the )?plan\W*$/i,
-    answer: async (desk, text) => dayOf(await desk.plan(await desk.personIn(text), Number(/\btomorrow\b/i.test(text)))),
+    answer: planOfDay,
   },
   {
     asks: /^(?:what(?:['’]?s| is| comes)?(?: up| my)? )?(?:next|now)\b(?! (?:week|month|quarter|release|steps?)\b)|\bshould i (?:do|work on|start|focus|tackle|pick|be (?:doing|working))|\bto (?:do|work on) (?:next|first|now)|\b(?:top|highest) priority\b|\bmost (?:important|urgent)\b/i,

@@ -6,6 +6,7 @@ import type { Brief, Inquiry, Step, Tools } from "./inquiry.ts";
 import { Meter } from "./meter.ts";
 import { outline } from "./outline/outline.ts";
 import { research } from "./research/research.ts";
+import { offencesOfRequest, rulingOn } from "./safety/gate.ts";
 import { safety } from "./safety/safety.ts";
 import { redact } from "./safety/screen.ts";
 import { summarize } from "./summarize/summarize.ts";
@@ -47,7 +48,9 @@ export function openInquiry(brief: Brief): Inquiry {
 /** Has one agent do its part. */
 export async function advance(name: ResearchAgent, before: Inquiry, { ask, search }: Tools): Promise<Advanced> {
   const { work, reads } = agents[name];
-  const meter = new Meter(ask);
+  // A request that the rules will block anyway is not sent to a model.
+  const isDoomed = rulingOn(offencesOfRequest(before.brief.question)).action === "BLOCK";
+  const meter = new Meter(isDoomed ? undefined : ask);
   const { adds, by, reasons, confidence, history, warnings = [] } = await work(before, { ask: meter.ask, search });
   const { model, tokens, ms } = meter.cost;
   const { spent, brief } = before;

@@ -11,7 +11,7 @@ const FRAMING = new Set(
     update news anything something anyone someone everything thing many much long often own owner responsible
     assign assignee work handle due deadline no not whether whom whose ever see seen make made take took
     start begin began fix solve resolve mitigate workaround issue problem team detail information info mention report
-    ask decide far over last discuss regarding affect impact share percent percentage big large today done finish may
+    ask decide far over last discuss regarding affect impact share percent percentage big large full today done finish may
     might must shall let keep kept bad involve available bug ticket task item change complain choose chose pick
     select stand like really actually main biggest open`,
   ),

@@ -11,6 +11,7 @@ import { loadTeam } from "../members/team.ts";
 import { askFor } from "../model/client.ts";
 import { logDecisions } from "../model/decisions.ts";
 import { requireScope, type StreamingCall } from "../operations/call.ts";
+import { hasPrivateSignals } from "../privacy.ts";
 import { deskOf } from "./desk.ts";
 import { injectIncident, refreshDutyPlan } from "./incident.ts";
 
@@ -36,9 +37,10 @@ async function answer(call: StreamingCall, { text: question, history }: Parsed<"
   const warnings = [...answered.warnings, ...meter.warnings];
   const { model, tokens, ms } = meter.cost;
   const named = tasks.map(({ id }) => taskId.parse(id));
+  const isPrivate = provenance?.isPrivate || (await hasPrivateSignals(call, actor));
   await logDecisions(call, [
     {
-      ...{ run: null, agent: "copilot", owner: provenance?.isPrivate ? actor : null },
+      ...{ run: null, agent: "copilot", owner: isPrivate ? actor : null },
       ...{ task_ids: union(named, provenance?.task_ids ?? []), signal_ids: provenance?.signal_ids },
       ...{ model: by === "model" ? model : null, input: { question }, output: { text, safety } },
       ...{ reasons: warnings, tokens, ms },

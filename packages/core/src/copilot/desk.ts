@@ -6,7 +6,7 @@ import type { Call } from "../operations/call.ts";
 import { planHandlers } from "../plans/handlers.ts";
 import { visible } from "../privacy.ts";
 import { queueHandlers } from "../queue/handlers.ts";
-import { searchAs } from "../research/sources.ts";
+import { searchAs } from "../research/search.ts";
 import { byRank, openPrerequisites } from "../tasks/find.ts";
 import { listTasks } from "../tasks/view.ts";
 

@@ -1,5 +1,5 @@
 import { runEvals } from "@muster/agents/evals/evals";
-import { hasEnded } from "@muster/schema";
+import { hasEnded, MusterError } from "@muster/schema";
 import type { researchOperations } from "@muster/schema/operations/research";
 import { chat } from "../copilot/chat.ts";
 import { askFor } from "../model/client.ts";
@@ -7,11 +7,19 @@ import type { Handlers } from "../operations/call.ts";
 import { pageFrom, readNumberCursor } from "../store/paging.ts";
 import { loadReports, showReport, startResearch } from "./reports.ts";
 
+const QUESTIONS_AT_ONCE = 50;
+
 export const researchHandlers: Handlers<typeof researchOperations> = {
   chat,
 
-  research_start: async (call, brief) =>
-    showReport(call, await startResearch(call, { ...brief, background: "" }, { owner: call.actor })),
+  async research_start(call, brief) {
+    const waiting = await call.sql`
+      select from runs where status in ('queued', 'running') and mode = 'research' and requested_by = ${call.actor}`;
+    if (waiting.length >= QUESTIONS_AT_ONCE) {
+      throw new MusterError("rate_limited", `${waiting.length} of your questions are being researched. Wait for one.`);
+    }
+    return showReport(call, await startResearch(call, { ...brief, background: "" }, { owner: call.actor }));
+  },
 
   async research_list(call, { limit, cursor, task }) {
     const { sql } = call;

@@ -4,6 +4,7 @@ import { runKey } from "@muster/schema";
 import type { ReportRow } from "@muster/schema/tables/reports";
 import { union } from "es-toolkit";
 import { logDecisions } from "../model/decisions.ts";
+import { hasPrivateSignals } from "../privacy.ts";
 import type { StageId } from "../runs/progress.ts";
 import type { Context } from "../store/context.ts";
 import { json } from "../store/database.ts";
@@ -35,10 +36,10 @@ export async function saveAdvance(
   const held = { signal_ids: read.signal_ids, task_ids: union(read.task_ids, report.task_id ? [report.task_id] : []) };
   if (agent === "research") await holdSignals(context, held.signal_ids);
   const saved = await sql`
-    update reports set tokens = ${inquiry.spent.tokens},
+    update reports set tokens = (select coalesce(sum(tokens), 0) from model_calls where run = ${runKey(run)}),
       signal_ids = ${held.signal_ids}::bigint[], task_ids = ${held.task_ids}::int[],
       ${result ? sql`inquiry = null, result = ${json(sql, result)}` : sql`inquiry = ${json(sql, inquiry)}`}
     where id = ${run} and inquiry is not null`;
-  const owner = read.isPrivate ? report.owner : null;
+  const owner = read.isPrivate || (await hasPrivateSignals(context, report.owner)) ? report.owner : null;
   if (saved.count) await logDecisions(context, [{ ...decision, ...held, run: runKey(run), agent, owner }]);
 }

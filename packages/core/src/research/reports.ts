@@ -1,5 +1,6 @@
 import { openInquiry } from "@muster/agents/research/agents";
 import type { Brief } from "@muster/agents/research/inquiry";
+import { MODEL_AWAY } from "@muster/agents/research/safety/gate";
 import { MusterError, type Report, researchAgents, runKey, taskKey } from "@muster/schema";
 import type { ReportRow } from "@muster/schema/tables/reports";
 import type { RunRow } from "@muster/schema/tables/runs";
@@ -28,8 +29,9 @@ export async function startResearch(
   return id;
 }
 
-/** The cause itself stays in the log, because it may quote a draft. */
-export function failureOf({ failed_agent }: Pick<RunRow, "failed_agent">): string {
+/** Any other cause stays in the log, because it may quote a draft. */
+export function failureOf({ failed_agent, error }: Pick<RunRow, "failed_agent" | "error">): string {
+  if (error === MODEL_AWAY) return error;
   return `${failed_agent ? `The ${failed_agent} agent` : "The research"} did not finish, so there is no answer. Ask again.`;
 }
 

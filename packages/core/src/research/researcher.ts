@@ -1,4 +1,5 @@
 import { sourceList } from "@muster/agents/research/markdown";
+import { MODEL_AWAY } from "@muster/agents/research/safety/gate";
 import { after, MINUTE, RESEARCHER, type Result, runKey } from "@muster/schema";
 import { LONGEST_QUESTION } from "@muster/schema/operations/research";
 import type { ReportRow } from "@muster/schema/tables/reports";
@@ -20,7 +21,7 @@ import { failureOf, startResearch } from "./reports.ts";
 const TASKS_AT_ONCE = 4;
 const RENEWS_WITHIN = 15 * MINUTE;
 
-type Claimed = ReportRow & Pick<RunRow, "status" | "failed_agent">;
+type Claimed = ReportRow & Pick<RunRow, "status" | "failed_agent" | "error">;
 
 function asResearcher(context: Context): Call {
   return { ...context, actor: RESEARCHER, caller: { name: RESEARCHER, kind: "agent", scope: "write" } };
@@ -55,15 +56,16 @@ async function attach(call: Call, task: TaskRow, id: number, { answer, citations
 }
 
 /** The task is locked before the report, as when a signal is forgotten. */
-async function settle(call: Call, { id, task_id, claim_token, status, failed_agent }: Claimed): Promise<void> {
+async function settle(call: Call, claimed: Claimed): Promise<void> {
   const { sql } = call;
+  const { id, task_id, claim_token, status, error } = claimed;
   const [task] = await sql<TaskRow[]>`
     select * from tasks where id = ${task_id} and claim_token = ${claim_token} and closed_at is null for update`;
   const [report] = await sql<ReportRow[]>`
     update reports set claim_token = null where id = ${id} and claim_token is not null returning result`;
   if (!task || !report) return;
   const { result } = report;
-  if (status === "failed" || !result) return failTask(call, task, failureOf({ failed_agent }));
+  if (status === "failed" || !result) return failTask(call, task, failureOf(claimed), error !== MODEL_AWAY);
   if (result.outcome === "ANSWERED" || result.outcome === "INSUFFICIENT_DATA") return attach(call, task, id, result);
   return failTask(call, task, result.answer, result.outcome !== "FORGOTTEN");
 }
@@ -73,7 +75,7 @@ export async function workScoutTasks(context: Context): Promise<void> {
   const { sql, now } = context;
   const call = asResearcher(context);
   const ended = await sql<Claimed[]>`
-    select id, task_id, claim_token, status, failed_agent from reports join runs using (id)
+    select id, task_id, claim_token, status, failed_agent, error from reports join runs using (id)
     where claim_token is not null and status in ('completed', 'failed') order by id`;
   for (const claimed of ended) await transact(call, (inTransaction) => settle(inTransaction, claimed));
   const expiring = await sql<TaskRow[]>`

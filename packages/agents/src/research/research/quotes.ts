@@ -8,7 +8,8 @@ import { isNear, overlap, type Weighed } from "./relevance.ts";
 export const FINDINGS_AT_MOST = 8;
 const FROM_ONE_SOURCE = 2;
 /** Of the best passage's score. */
-const WORTH_QUOTING_FROM = 0.68;
+const WORTH_QUOTING_FROM = 0.58;
+const HEADING = /^#{1,6} /;
 const RELATED_FROM = 0.55;
 const RELATED_SHOWN = 3;
 const SAME_WORDS_FROM = 0.85;
@@ -22,7 +23,8 @@ function choose(relevant: Weighed[]): Weighed[] {
   const least = WORTH_QUOTING_FROM * (relevant[0]?.score ?? 0);
   const chosen: Weighed[] = [];
   for (const passage of relevant) {
-    if (passage.score < least || chosen.length === FINDINGS_AT_MOST) break;
+    if (chosen.length === FINDINGS_AT_MOST) break;
+    if (passage.score < least && !passage.isTelling) continue;
     const isEnough = chosen.filter(({ source }) => source === passage.source).length === FROM_ONE_SOURCE;
     const isSaid = chosen.some((earlier) => earlier.quote === passage.quote || repeats(passage, earlier));
     if (!isEnough && !isSaid) chosen.push(passage);
@@ -52,7 +54,7 @@ function uncertaintyOf({ want, concepts }: Question, best: Weighed, chosen: Weig
   if (best.lacks.length) return `The best source does not mention “${literal(subjectOf(best.lacks))}”.`;
   if (concepts.length === 1) return `The quotes were chosen by the one word “${literal(subjectOf(concepts))}”.`;
   const voices = uniq(chosen.filter(({ isTelling }) => isTelling || !want.isStrict).map(({ source }) => source));
-  if (voices.length === 1) return `Only one source gives ${want.noun}, and no other confirms it.`;
+  if (voices.length === 1) return `Only one source was found that gives ${want.noun}.`;
   const latest = maxBy(chosen, ({ source }) => Date.parse(source.origin.at ?? "") || 0)?.source.origin.at;
   const since = latest ? `, and none is later than ${latest.slice(0, 10)}` : "";
   return `The quotes were matched by their words and not checked against each other${since}.`;
@@ -65,7 +67,7 @@ function bestFirst({ want }: Question, relevant: Weighed[]): Weighed | undefined
 /** The evidence that rules can find: the passages that speak of the subject, quoted as they stand. */
 export function quotedEvidence(question: Question, passages: Weighed[]): Omit<Evidence, "provenance"> {
   const findingsOf = (chosen: Weighed[]): Finding[] => chosen.map((passage) => findingOf(passage, question));
-  const relevant = passages.filter(({ isRelevant }) => isRelevant);
+  const relevant = passages.filter(({ isRelevant, sentence }) => isRelevant && !HEADING.test(sentence));
   const best = bestFirst(question, relevant);
   if (best) {
     const chosen = choose(uniq([best, ...relevant]));

@@ -95,7 +95,7 @@ function spreadAlongTies(weighed: Weighed[]): Weighed[] {
     const joins = isNear(passage, 0) && (passage.isTelling || echo >= ECHOES_FROM);
     if (!joins) return passage;
     // What it borrows from the best passage cannot put it ahead of that.
-    const score = Math.min(best.score - 0.01, passage.score + 0.4 * echo + 0.8 * (1 - passage.coverage));
+    const score = Math.min(best.score - 0.01, passage.score + 0.8 * echo + 0.8 * (1 - passage.coverage));
     return { ...passage, isRelevant: true, score: Math.max(score, passage.score) };
   });
 }

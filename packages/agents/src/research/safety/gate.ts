@@ -1,6 +1,6 @@
 import { MusterError, type SafetyRuling } from "@muster/schema";
 import { uniq } from "es-toolkit";
-import type { Ask } from "../../model/prompt.ts";
+import type { Answer, Ask } from "../../model/prompt.ts";
 import type { Draft } from "../inquiry.ts";
 import { type PrincipleName, principleNames, principles } from "./principles.ts";
 import { type Offence, reviewPrompt, revisePrompt } from "./prompt.ts";
@@ -24,10 +24,14 @@ export interface Gated {
   history: { text: string; offences: Offence[] }[];
 }
 
+export const MODEL_AWAY = "The model did not answer the safety check, so what it wrote is withheld.";
+const MODEL_UNCLEAR = "The model gave the safety check no clear ruling, so what it wrote is withheld.";
+
 /** A model's text could not be reviewed, and so must not be delivered. */
 export class Unchecked extends MusterError {
-  constructor() {
-    super("unavailable", "The safety check did not finish, so the model's answer is withheld.");
+  constructor(review: Answer<unknown> | undefined) {
+    const hasAnswered = review?.ok || review?.failure === "refused" || review?.failure === "malformed";
+    super("unavailable", hasAnswered ? MODEL_UNCLEAR : MODEL_AWAY);
   }
 }
 
@@ -64,7 +68,7 @@ async function offencesOf({ request, draft, grounds }: Submission, text: string,
     const isShown = ({ quote }: Offence): boolean => quote.trim() !== "" && `${request}\n${text}`.includes(quote);
     return [...asked, ...(found ?? []).filter(isShown)];
   }
-  if (!found) throw new Unchecked();
+  if (!found) throw new Unchecked(answer);
   const written = principleNames.filter((name) => principles[name].written?.(text, grounds));
   return [...asked, ...written.map((principle): Offence => ({ principle, in: "draft", quote: "" })), ...found];
 }

@@ -1,0 +1,113 @@
+import type { Search, Source } from "@muster/agents/research/inquiry";
+import { type Instant, RESEARCHER } from "@muster/schema";
+import { keyBy, union } from "es-toolkit";
+import { visible } from "../privacy.ts";
+import { findByTerms } from "../search/search.ts";
+import { CHARACTERS_INDEXED, queryFor, wordsSought } from "../search/terms.ts";
+import type { Context } from "../store/context.ts";
+import { openPrerequisites } from "../tasks/find.ts";
+import { aliasesOf, type FoundSignal, type FoundTask, sourceOfSignal, sourceOfTask } from "./sources.ts";
+
+const MATCHES_OF_A_QUERY = 200;
+const READ = { signals: 60, tasks: 30, tied: 40, comments: 100 };
+/** The best matches are followed to the rest of their tasks and threads. */
+const FOLLOWED = 8;
+/** The ids that are on the most lists, where a short list counts for more. */
+function bestOf(lists: number[][], limit: number): number[] {
+  const weights = new Map<number, number>();
+  for (const ids of lists) for (const id of ids) weights.set(id, (weights.get(id) ?? 0) + 1 / Math.log(2 + ids.length));
+  const ranked = [...weights].sort(([a, x], [b, y]) => y - x || b - a);
+  return ranked.slice(0, limit).map(([id]) => id);
+}
+
+/** All of the concepts, all but one, and each alone. */
+function queriesFor(concepts: string[][]): string[] {
+  const each = concepts
+    .map((forms) => forms.flatMap(wordsSought).map((word) => queryFor([word])))
+    .filter((queries) => queries.length)
+    .map((queries) => `(${queries.join(" | ")})`);
+  const together = [each, ...each.map((_, left) => each.toSpliced(left, 1))].map((some) => some.join(" & "));
+  return union(together, each).filter(Boolean);
+}
+
+function loadSignals(context: Context, ids: number[]): Promise<FoundSignal[]> {
+  return context.sql<FoundSignal[]>`
+    select id, source, source_id, owner, kind, title, left(body, ${CHARACTERS_INDEXED}) as body, at,
+      fields ->> 'author' as author, fields ->> 'url' as url, fields ->> 'thread' as thread, fields -> 'keys' as keys,
+      array(
+        select distinct task_id from candidates join tasks on tasks.id = task_id
+        where signal_id = signals.id and ${visible(context, "candidates")} and ${visible(context, "tasks")}) as task_ids
+    from signals where id = any(${ids}::bigint[]) and ${visible(context, "signals")}
+    order by array_position(${ids}::bigint[], id)`;
+}
+
+/** The signals that share a task, or one of Fuse's keys for a thread, with these. */
+async function tiedTo({ sql }: Context, signals: FoundSignal[], tasks: number[]): Promise<number[]> {
+  const followed = union(tasks, signals.flatMap(({ task_ids }) => task_ids).slice(0, FOLLOWED));
+  const talk = signals.filter(({ kind }) => kind === "message" || kind === "email").map(({ id }) => id);
+  const rows = await sql<{ id: number }[]>`
+    (select signal_id as id from candidates where task_id = any(${followed})
+      order by array_position(${followed}::int[], task_id), signal_id desc limit ${READ.tied})
+    union (select tied.signal_id from signal_keys own join signal_keys tied using (key)
+      where own.signal_id = any(${talk}::bigint[]) order by 1 desc limit ${READ.tied})
+    order by 1`;
+  return rows.map(({ id }) => id);
+}
+
+/** Muster's own comments and earlier reports are no evidence. */
+async function commentsOn(context: Context, tasks: Record<number, FoundTask>): Promise<Source[]> {
+  const rows = await context.sql<
+    { task_id: number; author: string; owner: string | null; text: string; at: Instant }[]
+  >`
+    select task_id, author, owner, text, at from comments
+    where task_id = any(${Object.keys(tasks).map(Number)}) and author <> ${RESEARCHER} and ${visible(context, "comments")}
+    order by id desc limit ${READ.comments}`;
+  return rows.map(({ task_id, author, owner, text, at }) => {
+    const { origin, provenance, ...source } = sourceOfTask(tasks[task_id] as FoundTask);
+    const isPrivate = provenance.isPrivate || owner !== null;
+    return {
+      ...source,
+      text,
+      origin: { ...origin, kind: "comment", author, at },
+      provenance: { ...provenance, isPrivate },
+    };
+  });
+}
+
+/** Searches what the context's actor may see, and with no actor what is shared. A scout task is no source for itself. */
+export function searchAs(context: Context, scout: number | null = null): Search {
+  const { sql } = context;
+  return async (concepts, named) => {
+    const matches = await Promise.all(
+      queriesFor(concepts).map((query) => findByTerms(context, query, MATCHES_OF_A_QUERY)),
+    );
+    const best = (of: "signals" | "tasks"): number[] =>
+      bestOf(
+        matches.map((match) => match[of]),
+        READ[of],
+      );
+    const matched = await loadSignals(context, best("signals"));
+    const tied = await tiedTo(context, matched.slice(0, FOLLOWED), [...named, ...best("tasks").slice(0, FOLLOWED)]);
+    const signals = [
+      ...matched,
+      ...(await loadSignals(
+        context,
+        tied.filter((id) => !matched.some((known) => known.id === id)),
+      )),
+    ];
+    const loaded = await sql<Omit<FoundTask, "aliases">[]>`
+      select *, ${openPrerequisites(sql)} as blocked_by from tasks where ${visible(context, "tasks")}
+        and id = any(${[...named, ...best("tasks"), ...signals.flatMap(({ task_ids }) => task_ids)]}) order by id`;
+    const rows = loaded.map((task) => ({
+      ...task,
+      aliases: signals.filter(({ id }) => id === task.lead_signal).flatMap(aliasesOf),
+    }));
+    const tasks = keyBy(rows, ({ id }) => id);
+    const lead = scout === null ? undefined : tasks[scout]?.lead_signal;
+    return [
+      ...signals.filter(({ id }) => id !== lead).map((signal) => sourceOfSignal(signal, tasks)),
+      ...rows.filter(({ id }) => id !== scout).map(sourceOfTask),
+      ...(await commentsOn(context, tasks)),
+    ];
+  };
+}
