@@ -8,6 +8,8 @@ import { onTestFinished } from "vitest";
 
 export const repository = fileURLToPath(new URL("../..", import.meta.url));
 export const cliEntry = join(repository, "apps/cli/src/main.ts");
+/** As `./muster` sets it. */
+const NODE_COMPILE_CACHE = join(repository, ".tools/compile-cache");
 
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), "muster-scratch-"));
@@ -18,7 +20,7 @@ export function scratchFolder() {
 /** Starts `muster` as a process of its own, which is killed if it outlives the test. */
 export function spawnMuster(args: string[], env: Record<string, string | undefined>) {
   const child = spawn(process.execPath, [cliEntry, ...args], {
-    env: { PATH: process.env.PATH, MUSTER_HOME: join(tmpdir(), "muster-no-such-home"), ...env },
+    env: { PATH: process.env.PATH, NODE_COMPILE_CACHE, MUSTER_HOME: join(tmpdir(), "muster-no-such-home"), ...env },
   });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {

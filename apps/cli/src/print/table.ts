@@ -1,7 +1,5 @@
-import cliTruncate from "cli-truncate";
-import stringWidth from "string-width";
-import wrapAnsi from "wrap-ansi";
 import { inert, oneLine, paint, type Style, screenWidth } from "./text.ts";
+import { fit, widthOf, wrap } from "./width.ts";
 
 export interface Column<Row> {
   heading: string;
@@ -25,7 +23,7 @@ export function table<Row>(rows: Row[], allColumns: Column<Row>[], note?: (row: 
     .map((column) => ({ ...column, texts: rows.map((row) => oneLine(String(column.cell(row) ?? ""))) }))
     .filter(({ texts }) => texts.some(Boolean))
     .map((column) => {
-      const widest = column.texts.reduce((width, text) => Math.max(width, stringWidth(text)), column.heading.length);
+      const widest = column.texts.reduce((width, text) => Math.max(width, widthOf(text)), column.heading.length);
       return { ...column, width: Number.isFinite(screen) ? Math.min(widest, column.most ?? widest) : widest };
     });
   const span = (some: typeof columns): number => some.reduce((sum, { width }) => sum + width + GAP.length, 0);
@@ -38,7 +36,7 @@ export function table<Row>(rows: Row[], allColumns: Column<Row>[], note?: (row: 
     columns
       .map(({ width }, index) => {
         const [text, style] = [fit(cells[index] ?? "", width), styles[index]];
-        return (style && text ? paint(style, text) : text) + " ".repeat(width - stringWidth(text));
+        return (style && text ? paint(style, text) : text) + " ".repeat(width - widthOf(text));
       })
       .join(GAP)
       .trimEnd();
@@ -57,15 +55,9 @@ export function table<Row>(rows: Row[], allColumns: Column<Row>[], note?: (row: 
   return [heading, ...body].filter(Boolean).join("\n");
 }
 
-function fit(text: string, width: number): string {
-  return stringWidth(text) > width ? cliTruncate(text, width) : text;
-}
-
 /** A source's text, wrapped to the screen and indented. */
 export function paragraph(text: string, indent = 2): string {
-  const width = screenWidth() - indent;
-  const wrapped = Number.isFinite(width) ? wrapAnsi(inert(text), width, { hard: true, trim: false }) : inert(text);
-  return wrapped.replace(/^(?=.)/gm, " ".repeat(indent));
+  return wrap(inert(text), screenWidth() - indent).replace(/^(?=.)/gm, " ".repeat(indent));
 }
 
 export function section(heading: string, lines: string[]): string {
