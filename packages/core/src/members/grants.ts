@@ -1,6 +1,7 @@
 import { after, DAY, type Instant, type Member } from "@muster/schema";
 import { record } from "../journal/journal.ts";
 import { type Call, requirePerson } from "../operations/call.ts";
+import { hasPrivateSignals } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
 
 const SHOWN_FOR = 7 * DAY;
@@ -16,8 +17,8 @@ export async function grantAccessAs(
 ): Promise<void> {
   if (kind !== "person" || name === call.actor) return;
   requirePerson(call, `make a person's ${what}`);
-  const hasPrivate = await call.sql`select from signals where owner = ${name} limit 1`;
-  if (hasPrivate.length) await record(call, [{ type: "access.granted", owner: name, data: { what } }]);
+  if (await hasPrivateSignals(call, name))
+    await record(call, [{ type: "access.granted", owner: name, data: { what } }]);
 }
 
 export async function grantWarnings({ sql, actor, now }: Context): Promise<string[]> {

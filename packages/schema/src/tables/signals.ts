@@ -49,6 +49,7 @@ export const signals = pgTable(
   (table) => [
     unique("signals_identity").on(table.source, table.source_id, table.owner).nullsNotDistinct(),
     index("signals_by_run").on(table.run_id, table.chunk),
+    index("signals_by_owner").on(table.owner).where(sql`owner is not null`),
     index("signals_calendar").on(table.last_end).where(sql`kind = 'event'`),
   ],
 );

@@ -1,0 +1,1 @@
+CREATE INDEX "signals_by_owner" ON "signals" USING btree ("owner") WHERE owner is not null;
