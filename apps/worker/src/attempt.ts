@@ -7,10 +7,11 @@ import {
   type Tally,
 } from "@muster/core/runs/progress";
 import { type Context, systemContext, transact } from "@muster/core/store/context";
+import { reusePlans } from "@muster/core/store/database";
 import type { Store } from "@muster/core/store/store";
 import type { SimilarTasks } from "@muster/core/tasks/similar";
 import type { RunRow } from "@muster/schema/tables/runs";
-import { chunk } from "es-toolkit";
+import { chunk, type Mutex } from "es-toolkit";
 
 type Work = (context: Context) => Promise<Tally>;
 
@@ -18,6 +19,8 @@ type Work = (context: Context) => Promise<Tally>;
 export interface Workshop {
   store: Store;
   similar: SimilarTasks;
+  /** Imports wait for this before they queue for the fusion lock, so that an alert finds only one ahead of it. */
+  importing: Mutex;
   /** Aborts when the worker is to stop, which does not wait for a model. */
   stopping: AbortSignal;
 }
@@ -46,14 +49,16 @@ export class Attempt {
   /** Commits a part of the stage, unless a twin has finished it. Doing that part again must change nothing. */
   commit(work: Work): Promise<void> {
     return transact(this.context, async (context) => {
-      if (await holdIfOpen(context, this.stage)) await saveTally(context, this.stage, await work(context));
+      const [isOpen] = await Promise.all([holdIfOpen(context, this.stage), reusePlans(context.sql)]);
+      if (isOpen) await saveTally(context, this.stage, await work(context));
     });
   }
 
   /** Commits the stage's results together with its "done" mark, unless a twin has. */
   finish(work: Work): Promise<void> {
     return transact(this.context, async (context) => {
-      if (!(await markDoneIfOpen(context, this.stage))) return;
+      const [wasOpen] = await Promise.all([markDoneIfOpen(context, this.stage), reusePlans(context.sql)]);
+      if (!wasOpen) return;
       const tally = await work(context);
       await Promise.all([
         saveTally(context, this.stage, tally),

@@ -49,7 +49,8 @@ export function consume(agent: StageName, stage: Stage, workshop: Workshop, conn
   const worker = new Worker<StageJob>(agent, process, {
     connection,
     prefix: store.queuePrefix,
-    concurrency: 4,
+    // More than imports can fill.
+    concurrency: 16,
     lockDuration: 10_000,
     stalledInterval: 5000,
     maxStalledCount: 3,

@@ -5,6 +5,7 @@ import type { Store } from "@muster/core/store/store";
 import { SimilarTasks } from "@muster/core/tasks/similar";
 import { sendWebhooksUntil } from "@muster/core/webhooks/sender";
 import { type StageName, stageNames } from "@muster/schema";
+import { Mutex } from "es-toolkit";
 import type { Stage } from "./attempt.ts";
 import { consume } from "./consumer.ts";
 import { reviewUntil } from "./reviews.ts";
@@ -37,7 +38,7 @@ export function startWorker(store: Store): { stop(): Promise<void> } {
   const redis = connectRedis(store.settings.redisUrl, { maxRetriesPerRequest: null, ...RECONNECTING });
   redis.on("error", (err) => store.log.debug({ err }, "Redis is not answering"));
   const stopping = new AbortController();
-  const workshop = { store, similar: new SimilarTasks(store), stopping: stopping.signal };
+  const workshop = { store, similar: new SimilarTasks(store), importing: new Mutex(), stopping: stopping.signal };
   const consumers = stageNames.map((agent) => consume(agent, stages[agent], workshop, redis));
   const background = [
     sweepUntil(store, stopping.signal),

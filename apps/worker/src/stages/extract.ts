@@ -2,6 +2,7 @@ import { loadTeam } from "@muster/core/members/team";
 import { setStoredSignalsAside } from "@muster/core/runs/rejects";
 import { candidatesOf, loadExtractable, saveExtractions } from "@muster/core/signals/extract";
 import { isolating } from "@muster/core/store/context";
+import { mapInTurns } from "@muster/core/turns";
 import type { Stage } from "../attempt.ts";
 
 export const extractStage: Stage = (attempt) =>
@@ -10,7 +11,7 @@ export const extractStage: Stage = (attempt) =>
     const [signals, { settings }] = await Promise.all([loadExtractable(context, { run, chunk }), loadTeam(context)]);
     const options = { zone: settings.zone, since: attempt.run.since ?? undefined };
     const { results, failures } = await isolating(context, signals, async (part, batch) => {
-      const extractions = batch.map((signal) => ({
+      const extractions = await mapInTurns(batch, (signal) => ({
         run_id: run,
         signal_id: signal.id,
         revision: signal.revision,

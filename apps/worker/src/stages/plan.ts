@@ -6,8 +6,8 @@ import type { Stage } from "../attempt.ts";
 export const planStage: Stage = async (attempt, { store }) => {
   const { id, mode } = attempt.run;
   await attempt.finish(async (context) => {
-    const concernsAll = mode === "full" || (await broughtEvents(context, id));
-    const planned = await planPeople(context, concernsAll ? "everyone" : await staleTasks(context, id));
+    const [hasEvents, tasks] = await Promise.all([broughtEvents(context, id), staleTasks(context, id)]);
+    const planned = await planPeople(context, mode === "full" || hasEvents ? "everyone" : tasks);
     await requestReview(context, id);
     await completeRun(context, id);
     return { counts: { planned } };

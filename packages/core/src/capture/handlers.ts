@@ -5,6 +5,7 @@ import type { Output, Parsed } from "@muster/schema/operations/index";
 import { taskOfSignal, triageAtOnce } from "../fusion/at-once.ts";
 import type { Call, Handlers } from "../operations/call.ts";
 import { deliver, deliveryOfSignal } from "../runs/deliveries.ts";
+import { transact } from "../store/context.ts";
 import { requireTask } from "../tasks/find.ts";
 import { resolve } from "./resolve.ts";
 
@@ -28,7 +29,7 @@ function signalOf(call: Call, { text, source, severity, client_key }: Capture): 
 }
 
 async function submit(call: Call, signal: Signal, severity: number): Promise<number | undefined> {
-  if (severity >= URGENT_SEVERITY) return triageAtOnce(call, signal);
+  if (severity >= URGENT_SEVERITY) return transact(call, (inTransaction) => triageAtOnce(inTransaction, signal));
   await deliver(call, [deliveryOfSignal(signal)], { shared: true });
   return undefined;
 }
@@ -72,7 +73,8 @@ async function captureUnderKey(
 export const captureHandlers: Handlers<typeof captureOperations> = {
   async task_capture(call, capture) {
     const [signal, severity] = [signalOf(call, capture), capture.severity ?? 0];
-    if (capture.client_key) return captureUnderKey(call, signal, capture.client_key, severity);
+    const key = capture.client_key;
+    if (key) return transact(call, (inTransaction) => captureUnderKey(inTransaction, signal, key, severity));
     return answer(await submit(call, signal, severity), false, 1);
   },
 

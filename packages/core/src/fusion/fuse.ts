@@ -29,8 +29,11 @@ export async function fuseCandidates(
 ): Promise<Fused> {
   const { sql, now } = context;
   if (!candidates.length) return { created: 0, merged: 0 };
-  await lock(sql, "fusion");
-  const [board, { directory }] = await Promise.all([loadBoard(context, candidates), loadTeam(context)]);
+  const [, board, { directory }] = await Promise.all([
+    lock(sql, "fusion"),
+    loadBoard(context, candidates),
+    loadTeam(context),
+  ]);
   const fusion = fuse(candidates, board, { now, directory });
   const touched = new TouchedTasks(board, fusion);
 

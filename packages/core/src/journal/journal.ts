@@ -36,14 +36,14 @@ export async function numberEvents(context: Context): Promise<number> {
     select (${head}) as head, exists (select from events where position is null) as waiting`;
   if (!state?.waiting) return state?.head ?? 0;
   return transact(context, async ({ sql }) => {
-    await lock(sql, "journal");
-    const [numbered] = await sql<{ head: number }[]>`
+    const numbering = sql<{ head: number }[]>`
       with numbered as (
         update events set position = (${head}) + waiting.place
         from (select ctid, row_number() over (order by id) as place from events where position is null) waiting
         where events.ctid = waiting.ctid and events.position is null
         returning position)
       select coalesce(max(position), (${head})) as head from numbered`;
+    const [, [numbered]] = await Promise.all([lock(sql, "journal"), numbering]);
     return numbered?.head ?? 0;
   });
 }

@@ -3,7 +3,6 @@ import type { Caller } from "../operations/call.ts";
 import { transact } from "../store/context.ts";
 import type { Store } from "../store/store.ts";
 import { memberOrNewAgent } from "./enrol.ts";
-import { findCaller } from "./tokens.ts";
 
 export interface Credentials {
   token?: string;
@@ -15,7 +14,7 @@ export interface Credentials {
 export async function authenticate(store: Store, { token, actor, via }: Credentials): Promise<Caller> {
   if (!token) throw new MusterError("unauthorized", 'Send a token, as "Authorization: Bearer TOKEN".');
   const now = store.now();
-  const caller = await findCaller(store.pool, token, now);
+  const caller = await store.callerOf(token);
   if (!caller)
     throw new MusterError("unauthorized", "This token is unknown, expired or revoked. Ask an admin for one.");
   if (!actor || (actor === caller.name && caller.kind === "agent")) return caller;

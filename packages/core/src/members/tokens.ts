@@ -1,5 +1,6 @@
 import { hash, randomBytes } from "node:crypto";
 import type { Instant, Scope } from "@muster/schema";
+import { uniq } from "es-toolkit";
 import type { Caller } from "../operations/call.ts";
 import type { Sql } from "../store/database.ts";
 
@@ -28,10 +29,13 @@ export async function insertToken(sql: Sql, fields: NewToken): Promise<TokenInfo
   return { ...info, token };
 }
 
-export async function findCaller(sql: Sql, token: string, now: Instant): Promise<Caller | undefined> {
-  const [caller] = await sql<Caller[]>`
-    select members.name, members.kind, tokens.scope from tokens join members on members.name = tokens.member
-    where hash = ${hashToken(token)} and use = 'bearer' and revoked_at is null
+/** For each token, whom it stands for. */
+export async function findCallers(sql: Sql, tokens: string[], now: Instant): Promise<(Caller | undefined)[]> {
+  const hashes = tokens.map(hashToken);
+  const rows = await sql<(Caller & { hash: string })[]>`
+    select hash, member as name, (select kind from members where name = member), scope from tokens
+    where hash = any(${uniq(hashes)}) and use = 'bearer' and revoked_at is null
       and (expires_at is null or expires_at > ${now})`;
-  return caller;
+  const callers = new Map(rows.map(({ hash: known, ...caller }) => [known, caller]));
+  return hashes.map((sought) => callers.get(sought));
 }

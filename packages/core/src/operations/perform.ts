@@ -37,11 +37,11 @@ export async function perform<Name extends OperationName>(
   const call: Call = { store, sql: store.pool, now: store.now(), actor: caller.name, caller, via, draining };
   if (routeOf(contract).method === "GET") return handler(call, parsed.data);
   const commit: StreamingCall["commit"] = async (write) => {
-    const output = await transact(call, (inTransaction) =>
+    const once: typeof write = (inTransaction) =>
       key === undefined
         ? write(inTransaction)
-        : onceForKey(inTransaction, { key, name, input: parsed.data }, () => write(inTransaction)),
-    );
+        : onceForKey(inTransaction, { key, name, input: parsed.data }, () => write(inTransaction));
+    const output = await (contract.ownTransaction && key === undefined ? write(call) : transact(call, once));
     store.dispatcher.nudge();
     return output;
   };

@@ -30,12 +30,13 @@ export async function replan(
   plan: (request: PlanRequest) => Plan = planDay,
 ): Promise<Plan> {
   const { member, date } = day;
-  await lock(context.sql, "plan", member.name);
-  const previous = await storedPlan(context, day);
+  const [, previous] = await Promise.all([lock(context.sql, "plan", member.name), storedPlan(context, day)]);
   const next = plan(await loadPlanRequest({ ...context, actor: member.name }, { ...day, previous }));
   if (JSON.stringify(next) === JSON.stringify(previous)) return next;
-  await upsertRows(context.sql, "plans", ["member", "date"], [{ member: member.name, date, plan: next }]);
-  await record(context, [{ type: "plan.updated", owner: member.name, data: { member: member.name, date } }]);
+  await Promise.all([
+    upsertRows(context.sql, "plans", ["member", "date"], [{ member: member.name, date, plan: next }]),
+    record(context, [{ type: "plan.updated", owner: member.name, data: { member: member.name, date } }]),
+  ]);
   return next;
 }
 

@@ -12,6 +12,7 @@ import type { Team } from "../members/team.ts";
 import { visible } from "../privacy.ts";
 import { SIGNAL_COLUMNS, type SignalColumns, toSignal } from "../signals/rows.ts";
 import type { Context } from "../store/context.ts";
+import type { Fragment, Sql } from "../store/database.ts";
 import { byRank, openPrerequisites } from "../tasks/find.ts";
 
 /** Of each sort of task, a plan reads no more than this, and it counts the rest no further than `COUNTED`. */
@@ -25,6 +26,11 @@ export async function loadCalendar(context: Context, from: LocalDate): Promise<C
     select ${sql([...SIGNAL_COLUMNS])}, added_by from signals
     where kind = 'event' and (last_end is null or last_end >= ${earliest}) order by source, source_id`;
   return rows.map((row) => ({ event: toSignal(row), added_by: row.added_by }));
+}
+
+/** The limit is spelled out, since a plan that is reused knows no parameters. */
+function best(sql: Sql, tasks: Fragment, limit: number = READ): Fragment {
+  return sql`(select id from (${tasks}) tasks order by ${byRank(sql)} limit ${sql.unsafe(String(limit))})`;
 }
 
 /** What the planner needs for a member's day, out of the tasks that the context's actor may see. */
@@ -45,19 +51,18 @@ export async function loadPlanRequest(
   const isReady = sql`status = 'todo' and holder is null and waiting_on is null and not probably_done
     and (start_at is null or start_at <= ${now}) and cardinality(${openPrerequisites(sql)}) = 0`;
   const due = dueWindow(date);
-  const sorts = [
-    [isReady, limits.readyTasks],
-    [sql`tier < ${tiers.normal}`, READ],
-    [sql`due >= ${due.from} and due < ${due.before}`, READ],
-    [sql`start_at > ${now}`, READ],
-    [sql`status = 'in_progress'`, READ],
-  ] as const;
-  const selections = owners.flatMap((owner) =>
-    sorts.map(
-      ([sort, limit]) =>
-        sql`(select id from tasks where ${owner} and ${open} and ${sort} order by ${byRank(sql)} limit ${limit})`,
-    ),
-  );
+  const selections = owners.flatMap((owner) => {
+    const common = (sort: Fragment): Fragment => sql`select * from tasks where ${owner} and ${open} and ${sort}`;
+    // `offset 0` has them found first and then sorted: a walk in rank order would read the whole store for a few.
+    const rare = (sort: Fragment): Fragment => sql`${common(sort)} offset 0`;
+    return [
+      best(sql, common(sql`tier < ${tiers.closed} and ${isReady}`), limits.readyTasks),
+      best(sql, common(sql`tier < ${tiers.normal}`)),
+      best(sql, rare(sql`due >= ${due.from} and due < ${due.before}`)),
+      best(sql, rare(sql`start_at > ${now}`)),
+      best(sql, rare(sql`status = 'in_progress'`)),
+    ];
+  });
   const inPrevious = (previous?.slots ?? []).flatMap(({ task_id }) => (task_id ? taskId.parse(task_id) : []));
   const tasks = await sql<PlanTask[]>`
     with recursive drawn (id) as (

@@ -2,7 +2,9 @@ import type { Delivery, Reading, Signal } from "@muster/schema";
 import type { DeliveryRow } from "@muster/schema/tables/runs";
 import { readDelivery } from "@muster/sources";
 import { chunk } from "es-toolkit";
+import { batched } from "../store/batched.ts";
 import type { Context } from "../store/context.ts";
+import type { Pool, Sql } from "../store/database.ts";
 import type { StageJob } from "./tree.ts";
 
 /** Marks bytes that Muster wrote itself, which are trusted unread. No caller may send it. */
@@ -20,9 +22,27 @@ export async function readStored({ name, bytes, line, hints }: DeliveryRow, zone
   return { signals: [{ signal }], members: [], rejects: [], warnings: [] };
 }
 
+type NewDelivery = Omit<DeliveryRow, "id">;
+
+/** With plain parameters, since JSON would carry the bytes less directly. A statement takes only so many. */
+async function insertDeliveries(sql: Sql, rows: NewDelivery[]): Promise<never[]> {
+  for (const batch of chunk(rows, 100)) await sql`insert into deliveries ${sql(batch)}`;
+  return [];
+}
+
+export type Intake = (delivery: NewDelivery) => Promise<void>;
+
+/** Deliveries that arrive together, in no transaction, share one flush to disk. */
+export function intakeOf(pool: Pool): Intake {
+  return batched(
+    (rows) => insertDeliveries(pool, rows),
+    ({ bytes }) => bytes.length,
+  );
+}
+
 /** Stores input, which may be acknowledged once this commits. With no run, the next gathered run takes it. */
 export async function deliver(
-  { sql, now, actor }: Context,
+  { sql, store, now, actor }: Context,
   deliveries: (Delivery & { chunk?: number })[],
   { shared, run = null }: { shared: boolean; run?: number | null },
 ): Promise<void> {
@@ -30,8 +50,7 @@ export async function deliver(
     ...{ name, bytes, line, hints, run_id: run, chunk: branch },
     ...{ added_by: actor, shared, received_at: now },
   }));
-  // Plain parameters, since JSON would carry the bytes less directly. A statement takes only so many.
-  for (const batch of chunk(rows, 100)) await sql`insert into deliveries ${sql(batch)}`;
+  await (sql === store.pool ? Promise.all(rows.map(store.intake)) : insertDeliveries(sql, rows));
 }
 
 export const RECORDS_IN_A_CHUNK = 250;

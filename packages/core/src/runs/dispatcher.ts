@@ -21,6 +21,9 @@ export interface DispatcherOptions {
 /** While a gathered run is under way there is nothing to start, so a flood of captures need not ask so often. */
 const BUSY_PAUSE = 20;
 
+/** Enough to keep a few cores busy. The rest wait in Postgres, where they are in no urgent run's way. */
+const IMPORTS_AT_ONCE = 4;
+
 export const RECONNECTING = {
   retryStrategy: (attempt: number): number => Math.min(attempt * 100, 2000),
   // A dead link closes nothing. This is longer than a consumer blocks on its queue.
@@ -96,7 +99,9 @@ export class Dispatcher {
       const gathered = await gatherRun(pool, now());
       const runs = await pool<RunRow[]>`
         update runs set generation = generation + 1, enqueued_at = now()
-        where enqueued_at is null and status in ('queued', 'running') returning *`;
+        where enqueued_at is null and status in ('queued', 'running') and (not bulk or id in (
+          select id from runs where bulk and status in ('queued', 'running') order by id limit ${IMPORTS_AT_ONCE}))
+        returning *`;
       if (runs.length) await this.#flows.addBulk(runs.sort((a, b) => a.id - b.id).map(treeOf));
       if (gathered === "busy") await sleep(BUSY_PAUSE);
     } catch (err) {

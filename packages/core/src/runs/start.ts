@@ -17,8 +17,12 @@ export interface RunOptions {
 
 async function insertRun(sql: Sql, run: Partial<RunRow>, parts: { chunk: number }[]): Promise<number> {
   const chunks = (parts.at(-1)?.chunk ?? 0) + 1;
-  const [{ id }] = await sql<[{ id: number }]>`insert into runs ${sql({ ...run, chunks })} returning id`;
-  await sql`update stale set run_id = ${id} where ctid in (select ctid from stale where run_id is null for update skip locked)`;
+  const [{ id }] = await sql<[{ id: number }]>`
+    with run as (insert into runs ${sql({ ...run, chunks })} returning id),
+      collected as (
+        update stale set run_id = (select id from run)
+        where ctid = any(array(select ctid from stale where run_id is null for update skip locked)))
+    select id from run`;
   return id;
 }
 
@@ -53,12 +57,13 @@ export async function gatherRun(pool: Pool, now: Instant): Promise<"started" | "
   if (!waiting) return "idle";
   if (busy) return "busy";
   return pool.begin(async (sql) => {
-    const dealt = inChunks(
-      await sql<{ id: number; records: number; size: number }[]>`
-      select id, 1 as records, octet_length(bytes) as size from deliveries where run_id is null
-      order by id limit ${SIGNALS_IN_A_RUN} for update skip locked`,
-    );
-    const stale = await sql`select from stale where run_id is null limit 1 for update skip locked`;
+    const [deliveries, stale] = await Promise.all([
+      sql<{ id: number; records: number; size: number }[]>`
+        select id, 1 as records, octet_length(bytes) as size from deliveries where run_id is null
+        order by id limit ${SIGNALS_IN_A_RUN} for update skip locked`,
+      sql`select from stale where run_id is null limit 1 for update skip locked`,
+    ]);
+    const dealt = inChunks(deliveries);
     if (!dealt.length && !stale.length) return "idle";
     const id = await insertRun(sql, { mode: "gathered", bulk: false, created_at: now }, dealt);
     await sql`

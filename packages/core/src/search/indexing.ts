@@ -2,18 +2,20 @@ import type { Signal } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { upsertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
+import { mapInTurns } from "../turns.ts";
 import { termsOf } from "./terms.ts";
 
 export async function indexSignals(
   { sql }: Pick<Context, "sql">,
   signals: { id: number; signal: Signal }[],
 ): Promise<void> {
-  const rows = signals
-    .filter(({ signal }) => signal.kind !== "event")
-    .map(({ id, signal: { id: name, keys = [], title, labels = [], body, capture } }) => ({
+  const rows = await mapInTurns(
+    signals.filter(({ signal }) => signal.kind !== "event"),
+    ({ id, signal: { id: name, keys = [], title, labels = [], body, capture } }) => ({
       id,
       terms: termsOf([capture ? "" : name, ...keys, title, ...labels, body].join("\n")),
-    }));
+    }),
+  );
   await upsertRows(sql, "signal_terms", ["id"], rows);
 }
 

@@ -44,12 +44,12 @@ export function loadExtractions({ sql }: Context, run: number): Promise<Extracti
  * their signal's latest version: a newer version's own run fuses that.
  */
 export async function takeExtractions({ sql, run }: Context, slice: ExtractionRow[]): Promise<ExtractionRow[]> {
-  await lock(sql, "fusion");
-  const taken = await sql<{ signal_id: number; revision: number | null }[]>`
+  const taking = sql<{ signal_id: number; revision: number | null }[]>`
     delete from extractions
     where run_id = ${run?.id ?? null} and (signal_id, revision) in (
       select * from unnest(${slice.map((row) => row.signal_id)}::bigint[], ${slice.map((row) => row.revision)}::int[]))
     returning signal_id, (select revision from signals where id = signal_id and revision = extractions.revision)`;
+  const [, taken] = await Promise.all([lock(sql, "fusion"), taking]);
   const current = new Set(taken.map(({ signal_id, revision }) => `${signal_id} ${revision}`));
   return slice.filter(({ signal_id, revision }) => current.has(`${signal_id} ${revision}`));
 }

@@ -3,7 +3,7 @@ import { defaultSettings, toInstant } from "@muster/schema";
 import { shipped } from "@muster/schema/shipped";
 import { drizzle } from "drizzle-orm/postgres-js";
 import { migrate } from "drizzle-orm/postgres-js/migrator";
-import { findCaller, insertToken } from "../members/tokens.ts";
+import { findCallers, insertToken } from "../members/tokens.ts";
 import { connectPostgres } from "./addresses.ts";
 import { insertRows } from "./bulk.ts";
 import { json, openPool } from "./database.ts";
@@ -45,7 +45,8 @@ export async function initStore(options: InitOptions): Promise<{ token?: string 
         await sql`insert into team (settings) values (${json(sql, defaultSettings(options.zone))})`;
         await insertRows(sql, "members", [newMember(options.owner)]);
       }
-      if (options.knownToken && (await findCaller(sql, options.knownToken, now))) return { token: options.knownToken };
+      if (options.knownToken && (await findCallers(sql, [options.knownToken], now))[0])
+        return { token: options.knownToken };
       const admins = await sql`select from tokens where scope = 'admin' and revoked_at is null and expires_at is null`;
       if (options.firstTokenOnly && admins.length) return {};
       const member = first?.name ?? options.owner;

@@ -13,7 +13,10 @@ export const locks = {
   model: 21,
 } as const;
 
-/** Held until the transaction ends. `subject` narrows it to one thing of that kind. */
+/**
+ * Held until the transaction ends. `subject` narrows it to one thing of that kind. It is sent at once, so a query that
+ * is made after this call runs under it, even in the same round trip.
+ */
 export async function lock(sql: Sql, name: keyof typeof locks, subject = ""): Promise<void> {
-  await sql`select pg_advisory_xact_lock(${locks[name]}, hashtext(${subject}))`;
+  await sql`select pg_advisory_xact_lock(${locks[name]}, hashtext(${subject}))`.execute();
 }

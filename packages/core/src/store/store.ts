@@ -1,9 +1,13 @@
 import { type Instant, MusterError, toInstant } from "@muster/schema";
 import { LRUCache } from "lru-cache";
 import { createLog, type Log } from "../log.ts";
+import { findCallers } from "../members/tokens.ts";
 import { Admission } from "../operations/admission.ts";
+import type { Caller } from "../operations/call.ts";
+import { type Intake, intakeOf } from "../runs/deliveries.ts";
 import { Dispatcher } from "../runs/dispatcher.ts";
 import type { Settings } from "../settings.ts";
+import { batched } from "./batched.ts";
 import { Bell } from "./bell.ts";
 import { openPool, type Pool } from "./database.ts";
 import { isOutage, unreachable } from "./faults.ts";
@@ -20,6 +24,9 @@ export interface Store {
   queuePrefix: string;
   dispatcher: Dispatcher;
   admission: Admission;
+  /** Nothing is remembered, so a revoked token stops at once. Requests that come together share one query. */
+  callerOf(token: string): Promise<Caller | undefined>;
+  intake: Intake;
   runEnded: Bell;
   /** The texts of the task versions that were read last. One run has three agents read each. */
   taskTexts: LRUCache<string, string>;
@@ -54,8 +61,12 @@ export async function openStore(settings: Settings): Promise<Store> {
     ttl: 30_000,
     sizeCalculation: (text) => text.length + 100,
   });
-  const admission = new Admission(pool, own);
-  return { pool, admission, taskTexts, settings: own, log, now, queuePrefix, dispatcher, runEnded, committed, close };
+  return {
+    ...{ pool, taskTexts, settings: own, log, now, queuePrefix, dispatcher, runEnded, committed, close },
+    admission: new Admission(pool, own),
+    callerOf: batched((tokens: string[]) => findCallers(pool, tokens, now())),
+    intake: intakeOf(pool),
+  };
 }
 
 async function queuePrefixOf(pool: Pool): Promise<string> {

@@ -10,6 +10,7 @@ import { standingOpinions } from "../reviews/opinions.ts";
 import { upsertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
 import type { Fragment } from "../store/database.ts";
+import { mapInTurns } from "../turns.ts";
 import { loadDossiers, type StoredDossier } from "./dossiers.ts";
 
 /**
@@ -23,9 +24,9 @@ async function lockInOrder({ sql }: Context, ids: number[] | Fragment): Promise<
 
 /** Returns how many it audited. */
 export async function auditTasks(context: Context, ids: number[]): Promise<number> {
-  const dossiers = await loadDossiers(context, await lockInOrder(context, ids));
+  const [, dossiers] = await Promise.all([lockInOrder(context, ids), loadDossiers(context, ids)]);
   const opinions = await standingOpinions<AuditOpinion>(context, "audit", dossiers);
-  const rows = dossiers.map((task) => ({
+  const rows = await mapInTurns(dossiers, (task) => ({
     task_id: task.id,
     audit: withAuditOpinion(auditTask(task), task, opinions.get(task.id)),
   }));
@@ -41,16 +42,19 @@ export async function rankTasks(context: Context, staleIds: number[]): Promise<n
       select unnest(${staleIds}::int[])
       union select other from links join affected on task = affected.id where kind = 'depends')
     select id from affected)`;
-  const audited = await sql<{ id: number; audit: Audit }[]>`
-    select task_id as id, audit from audits where task_id = any(${await lockInOrder(context, affected)})`;
+  const ids = await lockInOrder(context, affected);
+  const [audited, locked, { settings }] = await Promise.all([
+    sql<{ id: number; audit: Audit }[]>`select task_id as id, audit from audits where task_id = any(${ids})`,
+    loadDossiers(context, ids),
+    loadTeam(context),
+  ]);
   const audits = new Map(audited.map(({ id, audit }) => [id, audit]));
-  const ids = [...audits.keys()];
-  const [dossiers, { settings }] = await Promise.all([loadDossiers(context, ids), loadTeam(context)]);
+  const dossiers = locked.filter(({ id }) => audits.has(id));
   const rankContext = { now, settings };
   const opinions = await standingOpinions<RankOpinion>(context, "rank", dossiers);
   const scoreOf = (task: StoredDossier): Score =>
     withRankOpinion(rankTask(task, audits.get(task.id) as Audit, rankContext), task, opinions.get(task.id));
-  const own = new Map(dossiers.map((task) => [task.id, scoreOf(task)]));
+  const own = new Map(await mapInTurns(dossiers, (task) => [task.id, scoreOf(task)] as const));
   const open = dossiers.filter(({ status }) => !isClosed(status));
   const edges = open.flatMap(({ id, blocks }) => blocks.map((task) => ({ task, other: id })));
   const outside = edges.map(({ task }) => task).filter((task) => !own.has(task));

@@ -5,6 +5,7 @@ import { numberEvents } from "../journal/journal.ts";
 import { upsertRows } from "../store/bulk.ts";
 import { type Context, systemContext, transact } from "../store/context.ts";
 import type { Store } from "../store/store.ts";
+import { mapInTurns } from "../turns.ts";
 import { loadDossiers } from "./dossiers.ts";
 
 const BATCH = 250;
@@ -58,10 +59,10 @@ export class SimilarTasks {
       for (; this.#unread[0] && !signal?.aborted; this.#unread.shift()) {
         const [ids] = this.#unread;
         const gone = new Set(ids);
-        for (const dossier of await loadDossiers(context, ids)) {
+        await mapInTurns(await loadDossiers(context, ids), (dossier) => {
           this.#index.set(dossier);
           gone.delete(dossier.id);
-        }
+        });
         for (const id of gone) this.#index.delete(id);
       }
     } finally {
@@ -71,12 +72,8 @@ export class SimilarTasks {
 
   /** Stores each task's most similar earlier tasks, as of the last catch-up. */
   async save({ sql }: Context, ids: number[]): Promise<void> {
-    await upsertRows(
-      sql,
-      "similars",
-      ["task_id"],
-      ids.map((id) => ({ task_id: id, items: this.#index.similarTo(id) })),
-    );
+    const rows = await mapInTurns(ids, (id) => ({ task_id: id, items: this.#index.similarTo(id) }));
+    await upsertRows(sql, "similars", ["task_id"], rows);
   }
 
   async #saveMissing(signal: AbortSignal): Promise<void> {

@@ -15,6 +15,7 @@ export const captureOperations = {
     summary: "Capture work in plain words. From severity 3 the task exists at once",
     route: "POST /capture",
     scope: "capture",
+    ownTransaction: true,
     status: ({ duplicate }: z.infer<typeof captured>) => (duplicate ? 200 : 201),
     input: z.object({
       text: z.string().trim().min(1, "must not be blank"),

@@ -14,6 +14,8 @@ export interface Contract {
   output: z.ZodType;
   /** It may take long, so it opens its own transactions, and over REST it tells its progress as server-sent events. */
   streams?: true;
+  /** Its handler opens a transaction when it needs one, since often one statement does all. */
+  ownTransaction?: true;
   /** The status of a success, if not 200. */
   status?: number | ((output: never) => number);
 }
