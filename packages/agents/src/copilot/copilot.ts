@@ -10,9 +10,10 @@ import { excerptsOf, type Gathered, gather, provenanceOf } from "../research/res
 import { explainRuling, offencesOfRequest, passGate, rulingOn, Unchecked } from "../research/safety/gate.ts";
 import { redact } from "../research/safety/screen.ts";
 import { extractiveDraft } from "../research/summarize/extractive.ts";
+import { HELP } from "./answers.ts";
 import type { Desk, Reply } from "./desk.ts";
 import { type Briefing, copilotPrompt } from "./prompt.ts";
-import { answerCommon, HELP } from "./topics.ts";
+import { answerCommon } from "./topics.ts";
 import { paragraphs, tasksOfPlan } from "./wording.ts";
 
 const QUEUE_READ = 20;

@@ -1,174 +1,94 @@
-import { MusterError, type TaskSummary } from "@muster/schema";
-import type { TaskFilters } from "@muster/schema/operations/task-fields";
-import { overloadedMembers } from "../rank/overload.ts";
-import { literal } from "../research/markdown.ts";
-import { tasksNamedIn } from "../research/question.ts";
+import {
+  explainFirst,
+  explainNamed,
+  find,
+  HELP,
+  listNarrowed,
+  planOfDay,
+  whatIsBlocked,
+  whatIsNext,
+  whoIsOverloaded,
+} from "./answers.ts";
 import type { Desk, Reply } from "./desk.ts";
-import { bullets, dayOf, factsOf, LISTED, listing, named, paragraphs } from "./wording.ts";
+import { paragraphs } from "./wording.ts";
 
 /** A common question, which the store answers exactly. With no reply, the next topic is tried. */
 interface Topic {
-  asks: RegExp;
+  asks: RegExp[];
+  /** It sounds like the topic, but is about something in the sources. */
+  unless?: RegExp;
   answer(desk: Desk, text: string, match: RegExpExecArray): Promise<Reply | undefined> | Reply;
 }
 
-export const HELP = paragraphs(
-  "You can ask:",
-  bullets([
-    "What is next? What is my day?",
-    "Why is MU-7 first?",
-    "What are my P1s? What is blocked? What is due this week?",
-    "Who is overloaded?",
-    "Find the invoice export",
-    "Any question that the team's signals answer",
-  ]),
-  'The one thing that I can change is to add an incident: "add a P1: checkout returns 500".',
-);
+const UNCHANGED = 'I changed nothing. "muster --help" lists the commands that do.';
 
-function holdUpOf({ blocked_by, waiting_on }: TaskSummary): string {
-  return literal(
-    [blocked_by.length > 0 && `waits for ${blocked_by.join(", ")}`, waiting_on].filter(Boolean).join("; "),
-  );
-}
-
-async function explain(desk: Desk, id: number): Promise<Reply> {
-  const task = await desk.task(id);
-  if (!task) return { text: `There is no task MU-${id}.`, tasks: [] };
-  const [first] = task.rank !== null && task.rank > 1 ? await desk.tasks({}, 1) : [];
-  const standing = task.rank === null ? "is closed" : `has rank ${task.rank}`;
-  const text = paragraphs(
-    `${named(task)} ${standing} (${factsOf(task)}).`,
-    task.live && "It is a live incident, and those come before all else.",
-    task.pinned && "It is pinned.",
-    bullets(task.reasons.map(literal)),
-    holdUpOf(task) && `It is blocked: ${holdUpOf(task)}.`,
-    first && `First is ${named(first)} (${factsOf(first)}).`,
-  );
-  return { text, tasks: first ? [task, first] : [task] };
-}
-
-async function explainNamed(desk: Desk, text: string): Promise<Reply> {
-  const replies = await Promise.all(tasksNamedIn(text).map((id) => explain(desk, id)));
-  return { text: paragraphs(...replies.map((reply) => reply.text)), tasks: replies.flatMap(({ tasks }) => tasks) };
-}
-
-async function explainFirst(desk: Desk): Promise<Reply> {
-  const [first] = await desk.tasks({}, 1);
-  return first ? explainNamed(desk, first.id) : { text: "The queue is empty.", tasks: [] };
-}
-
-async function whatIsNext(desk: Desk): Promise<Reply> {
-  const [next, ...later] = await desk.ready(4);
-  if (!next) return { text: "Nothing is ready for you.", tasks: [] };
-  const text = paragraphs(
-    `Next is ${named(next)} (${factsOf(next)}).`,
-    bullets(next.reasons.slice(0, 3).map(literal)),
-    later.length > 0 && `After that:\n\n${bullets(later.map(named))}`,
-  );
-  return { text, tasks: [next, ...later] };
-}
-
-async function whoIsOverloaded(desk: Desk): Promise<Reply> {
-  const loads = await desk.loads();
-  const warnings = overloadedMembers(loads.map(({ name, urgent }) => [name, urgent])).map(({ warning }) => warning);
-  const lines = loads
-    .slice(0, LISTED)
-    .map(({ name, open, urgent }) => `${name}: ${open} open, ${urgent} high or critical`);
-  return {
-    text: paragraphs(literal(warnings.join(" ")) || "Nobody is overloaded.", bullets(lines.map(literal))),
-    tasks: [],
-  };
-}
-
-async function planOfDay(desk: Desk, text: string): Promise<Reply> {
-  try {
-    return dayOf(await desk.plan(await desk.personIn(text), Number(/\btomorrow\b/i.test(text))));
-  } catch (error) {
-    // An assignee who is no member has no plan.
-    if (error instanceof MusterError && error.code === "not_found") return { text: literal(error.message), tasks: [] };
-    throw error;
-  }
-}
-
-const NARROWINGS: [RegExp, string, TaskFilters][] = [
-  [/\b(?:p[01]|sev ?[01]|critical|urgent|incident)s?\b/i, "critical", { urgency: "critical" }],
-  [/\b(?:p2s?|high[- ]priority)\b/i, "high", { urgency: "high" }],
-  [/\b(?:overdue|late)\b/i, "overdue", { due: "0m" }],
-  [/\bdue\b.{0,20}\b(?:today|tomorrow)\b/i, "due within a day", { due: "1d" }],
-  [/\b(?:due(?!.{0,20}\b(?:today|tomorrow))|deadlines)\b/i, "due within a week", { due: "1w" }],
-  [/\bin progress\b/i, "in progress", { status: "in_progress" }],
-];
-
-/** A member's own critical tasks are listed with the unassigned ones, which somebody has to take. */
-async function listNarrowed(desk: Desk, text: string): Promise<Reply | undefined> {
-  const narrowings = NARROWINGS.filter(([pattern]) => pattern.test(text));
-  const filters: TaskFilters = Object.assign({}, ...narrowings.map(([, , filter]) => filter));
-  const member = /\bunassigned\b/i.test(text) ? "none" : await desk.personIn(text);
-  if (!member && !narrowings.length && /working on|['’]s (?:tasks|work)/i.test(text)) return undefined;
-  const sort = ["open", ...narrowings.map(([, adjective]) => adjective)].join(", ");
-  const whose = member ? ` for ${member === "none" ? "nobody" : literal(member)}` : "";
-  const own = listing(await desk.tasks({ ...filters, assignee: member }, LISTED + 1), {
-    some: `Tasks${whose} (${sort}):`,
-    none: `There are no tasks${whose} (${sort}).`,
-  });
-  if (filters.urgency !== "critical" || !member || member === "none") return own;
-  const loose = listing(await desk.tasks({ ...filters, assignee: "none" }, LISTED + 1), {
-    some: "Unassigned:",
-    none: "",
-  });
-  return { text: paragraphs(own.text, loose.text), tasks: [...own.tasks, ...loose.tasks] };
-}
-
-async function find(desk: Desk, sought: string): Promise<Reply | undefined> {
-  const found = await desk.find(
-    sought.replace(/^(?:(?:me|something|anything|the|a|all|any|tasks?|issues?|about|for|on|with) )+/i, ""),
-    LISTED + 1,
-  );
-  return found.length ? listing(found, { some: "Found:", none: "" }) : undefined;
-}
-
-/** The first that matches answers. */
+/** The first that matches answers. They read the question in lower case, with "what's" spelled out. */
 const topics: Topic[] = [
-  { asks: /^\W*(?:hi|hello|hey|help|what can you do)\W*$/i, answer: () => ({ text: HELP, tasks: [] }) },
+  { asks: [/^\W*(?:hi|hello|hey|help|what can you do)\W*$/], answer: () => ({ text: HELP, tasks: [] }) },
   {
-    asks: /^(?:please )?(?:add|create|close|delete|dismiss|remove|assign|reassign|mark|merge|edit|snooze|reopen)\b/i,
-    answer: () => ({
-      text: paragraphs('I changed nothing. "muster --help" lists the commands that do.', HELP),
-      tasks: [],
-    }),
+    asks: [/^(?:please )?(?:add|create|close|delete|dismiss|remove|assign|reassign|mark|merge|edit|snooze|reopen)\b/],
+    answer: () => ({ text: paragraphs(UNCHANGED, HELP), tasks: [] }),
   },
-  { asks: /^(?!.*\b(?:caus\w+|fix\w*|said|says?)\b).*\bMU[- ]?\d/is, answer: explainNamed },
+  { asks: [/\bmu[- ]?\d/], unless: /\b(?:caus\w+|fix\w*|said|says?)\b/, answer: explainNamed },
   {
-    asks: /^(?:find|search(?: for)?|look (?:for|up)) (?!out\b)(.+)/is,
+    asks: [/^(?:find|search(?: for)?|look (?:for|up)) (?!out\b)(.+)/],
     answer: (desk, _, [, sought = ""]) => find(desk, sought),
   },
-  { asks: /\bwhy\b.{0,40}\b(?:first|top|highest|number one)\W*$/i, answer: explainFirst },
+  { asks: [/\bwhy\b.{0,40}\b(?:first|top|highest|number one)\W*$/], answer: explainFirst },
   {
-    asks: /\b(?:overload\w*|overwork\w*|workloads?|busiest|swamped|too (?:much|many|busy)|has capacity)\b/i,
+    asks: [
+      /\b(?:who|anyone|anybody|team|i)\b.{0,30}\b(?:overloaded|overworked|busiest|swamped|too much|too busy|capacity)\b/,
+      /\bworkloads?\b|^overloaded/,
+    ],
     answer: whoIsOverloaded,
   },
   {
-    asks: /^(?!why\b).*\b(?:blocked|blockers|stuck|blocking (?:me|us))\b/is,
-    answer: async (desk) =>
-      listing(await desk.blocked(LISTED + 1), { some: "Blocked:", none: "Nothing is blocked." }, holdUpOf),
+    asks: [
+      /\b(?:blocked|stuck)(?: tasks| items| now| right now| today| on)?\W*$/,
+      /\bblockers\b|\bblocking (?:me|us)\b/,
+    ],
+    unless: /^why\b|^is the\b/,
+    answer: whatIsBlocked,
   },
   {
-    asks: /(?:\bmy|['’]s) (?:day|plan|schedule|agenda|calendar|meetings)\b|\b(?:plan|planned|schedule|agenda|on|have|do)(?: for)? (?:today|tomorrow)\b|^(?:what(?:['’]s| is) the |show the )?plan\W*$/i,
+    asks: [
+      /(?:\bmy|'s) (?:day|plan|schedule|agenda|calendar|meetings)\b/,
+      /\b(?:plan|planned|schedule|agenda|on|have|do)(?: for)? (?:today|tomorrow)\b/,
+      /^(?:what is the |show the )?plan\W*$/,
+    ],
     answer: planOfDay,
   },
   {
-    asks: /^(?:what(?:['’]?s| is| comes)?(?: up| my)? )?(?:next|now)\b(?! (?:week|month|quarter|release|steps?)\b)|\bshould i (?:do|work on|start|focus|tackle|pick|be (?:doing|working))|\bto (?:do|work on) (?:next|first|now)|\b(?:top|highest) priority\b|\bmost (?:important|urgent)\b/i,
+    asks: [
+      /^(?:what(?: is| comes)?(?: up| my)? )?(?:next|now)\b(?! (?:week|month|quarter|release|steps?)\b)/,
+      /\bshould i (?:do|work on|start|focus|tackle|pick|be doing|be working)\b/,
+      /\bto (?:do|work on) (?:next|first|now)\b|\bnext task\b/,
+      /\b(?:top|highest) priority\b|\bmost (?:important|urgent|serious|pressing)\b/,
+    ],
+    unless: /\babout\b/,
     answer: whatIsNext,
   },
   {
-    asks: /^(?!why|when|what caus)(?:.*\b(?:p[0-2]s|sev ?[01]s|incidents|overdue|deadlines|priorities|queue\W*$|on my plate|(?:my|any|open|top|critical|urgent|unassigned|priority|['’]s) (?:tasks|p[0-2]|work)|tasks (?:are|do|does|for))\b|what(?:['’]s| is| are) (?:due|urgent|critical|late|unassigned|in progress)|what (?:is|am) \S+ working on)/is,
+    asks: [
+      /\b(?:p[0-2]s|sev ?[01]s|incidents|overdue|deadlines|priorities|on my plate)\b|\bqueue\W*$/,
+      /(?:\b(?:my|any|open|top|critical|urgent|unassigned|priority|list|show)|'s) (?:tasks|p[0-2]|work)\b/,
+      /\btasks (?:are|do|does|for)\b/,
+      /\bwhat (?:is|are) (?:due|urgent|critical|late|unassigned|in progress)\b/,
+      /\bwhat (?:is|am) \S+ working on\b/,
+    ],
+    unless: /^(?:why|when|what caus)/,
     answer: listNarrowed,
   },
 ];
 
 export async function answerCommon(desk: Desk, text: string): Promise<Reply | undefined> {
-  for (const { asks, answer } of topics) {
-    const match = asks.exec(text);
+  const plain = text
+    .toLowerCase()
+    .replace(/\s+/g, " ")
+    .replaceAll("’", "'")
+    .replace(/\bwhat'?s\b/g, "what is");
+  for (const { asks, unless, answer } of topics) {
+    const match = unless?.test(plain) ? undefined : asks.map((pattern) => pattern.exec(plain)).find(Boolean);
     const reply = match && (await answer(desk, text, match));
     if (reply) return reply;
   }

@@ -13,7 +13,7 @@ const FRAMING = new Set(
     start begin began fix solve resolve mitigate workaround issue problem team detail information info mention report
     ask decide far over last discuss regarding affect impact share percent percentage big large full today done finish may
     might must shall let keep kept bad involve available bug ticket task item change complain choose chose pick
-    select stand like really actually main biggest open`,
+    select stand like really actually main biggest open one`,
   ),
 );
 

@@ -1,5 +1,5 @@
 import { CHARACTERS_READ, dossierText, SOURCES_READ, type Source } from "@muster/agents/dossier";
-import type { Dossier } from "@muster/schema";
+import { type Dossier, RESEARCHER } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { countsForTask } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
@@ -37,9 +37,10 @@ async function readTexts({ sql }: Context, tasks: Unread[]): Promise<Map<Unread,
       from ${ofTasks}, lateral (
         select * from candidates where task_id = tasks.id and ${countsForTask(sql, "candidates")}
         order by hidden, signal_id limit ${SOURCES_READ}) first`,
+    // Muster's own comments have no author, and a report quotes other tasks.
     sql<{ id: number; text: string }[]>`
       select tasks.id, text from ${ofTasks} join comments on task_id = tasks.id
-      where author is not null and ${countsForTask(sql, "comments")} order by comments.id`,
+      where author <> ${RESEARCHER} and ${countsForTask(sql, "comments")} order by comments.id`,
   ]);
   const [sourcesOf, commentsOf] = [Map.groupBy(sources, ({ id }) => id), Map.groupBy(comments, ({ id }) => id)];
   return new Map(

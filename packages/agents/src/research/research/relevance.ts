@@ -19,6 +19,9 @@ export interface Weighed extends Passage {
 /** Two words of three are not enough if the third is the rarest. */
 const COVERED_FROM = 0.7;
 const ECHOES_FROM = 0.3;
+/** It asks the question too, in an answer's words. */
+const LEAVES_OPEN =
+  /\?$|\b(?:what|find|finding|identify|determine|investigat\w+|unknown|no known)(?: out| the| its| a| root){0,3} caus|\bcause (?:is |remains )?(?:still )?(?:unknown|unclear|not)|\bhow (?:to|many|much)\b/i;
 const WORDS_OF_A_STATEMENT = 10;
 
 function holds(stems: Set<string>, concept: Concept): boolean {
@@ -52,7 +55,8 @@ function weigh({ want, concepts, hints }: Question, rarities: Map<Concept, numbe
   };
   const [covered, lacks] = partition(concepts, (concept) => around.some((stems) => holds(stems, concept)));
   const coverage = share(covered, 1);
-  const isTelling = want.answers !== undefined && mentions(sentence, want.answers);
+  const isOpen = LEAVES_OPEN.test(sentence);
+  const isTelling = want.answers !== undefined && mentions(sentence, want.answers) && !isOpen;
   const merits: [weight: number, degree: number | boolean][] = [
     [1, coverage],
     [
@@ -70,11 +74,11 @@ function weigh({ want, concepts, hints }: Question, rarities: Map<Concept, numbe
       ),
     ],
     [0.8, isTelling],
-    [0.4, want.settles !== undefined && mentions(sentence, want.settles)],
+    [0.4, isTelling && want.settles !== undefined && mentions(sentence, want.settles)],
     [0.7, want.ofTask === true && source.origin.kind === "task" && isTitle],
     [0.4, !hints.isDisjointFrom(own)],
     [0.5, Math.min(1, countWords(quote) / WORDS_OF_A_STATEMENT)],
-    [-0.3, sentence.endsWith("?")],
+    [-0.3, isOpen],
   ];
   const score = sumBy(merits, ([weight, degree]) => weight * Number(degree));
   const isRelevant = isNear({ coverage, lacks }, COVERED_FROM);

@@ -7,6 +7,7 @@ const outline = { steps: [], keywords: [], confidence: 50 };
 const sources = [
   source("The invoice export is failing again.", { ties: ["export"] }),
   source("That is because the job runs out of memory.", { ties: ["export"] }),
+  source("Find out what caused the login loop. Is it because of cookies? The root cause is still unknown."),
   source("Disk use on db-1 is 91%."),
   source("Disk use on db-2 is 40%."),
   source("Search is slow for large accounts. 14 customers wrote in on 2027-01-03."),
@@ -38,6 +39,7 @@ test.each([
   ["Why is the payroll export failing?", "payroll"],
   ["How full is the disk on db-3?", "db-3"],
   ["Why is search slow?", "none gives a cause"],
+  ["What caused the login loop?", "none gives a cause"],
   ["Why is the newsletter late?", "none gives a cause"],
   ["How many accounts find search slow?", "none gives a figure"],
   ["Is the invoice export slow for Initech?", "Initech"],
