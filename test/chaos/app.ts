@@ -10,12 +10,12 @@ export interface AppOptions {
   env: Record<string, string>;
   logFile: string;
   postgresIsUp(): Promise<unknown>;
+  /** Called if it ends with no cause. */
+  onCrash(error: Error): void;
 }
 
-/** An API or worker process, which is started again whenever it ends, as a supervisor would. */
+/** An API or worker process, which is started again if it found no Postgres, as a supervisor would do. */
 export class App {
-  /** The last words of each process that ended with no cause. */
-  readonly crashes: string[] = [];
   readonly #options: AppOptions;
   #child: ChildProcess;
   #isWanted = true;
@@ -26,7 +26,7 @@ export class App {
   }
 
   start() {
-    const { command, env, logFile, postgresIsUp } = this.#options;
+    const { command, env, logFile, postgresIsUp, onCrash } = this.#options;
     const child = spawn(process.execPath, [cliEntry, command], { env, stdio: ["ignore", "ignore", "pipe"] });
     [this.#child, this.#isWanted] = [child, true];
     let lastWords = "";
@@ -37,7 +37,8 @@ export class App {
     const isInCharge = () => this.#isWanted && this.#child === child;
     child.on("close", async () => {
       if (!isInCharge()) return;
-      if (!lastWords.startsWith("error: Cannot connect to Postgres")) this.crashes.push(lastWords);
+      const foundNoPostgres = lastWords.startsWith("error: Cannot connect to Postgres");
+      if (!foundNoPostgres) return onCrash(new Error(`A process crashed. The end of ${logFile}:\n${lastWords}`));
       await postgresIsUp();
       if (isInCharge()) this.start();
     });

@@ -16,12 +16,12 @@ export const WORKERS = 3;
 export type Cluster = Awaited<ReturnType<typeof startCluster>>;
 
 /** A private Postgres and Redis in `home`, APIs and workers. A proxy stands before Postgres and before each API. */
-export async function startCluster(home: string) {
+export async function startCluster(home: string, onCrash: (error: Error) => void) {
   await using parts = new AsyncDisposableStack();
   parts.defer(() => stopServers(home));
   const { databaseUrl, redisUrl } = await startServers(home);
   const { token } = await initStore({ databaseUrl, zone: "UTC", owner: "owner" });
-  // The observer's own hold on the store. With no Redis it can start no run, so it never helps work along.
+  // The observer's own hold on the store. With its dispatcher closed it can start no run, so it never helps work along.
   const store = await openStore(readSettings({ MUSTER_DATABASE_URL: databaseUrl, MUSTER_REDIS_URL: redisUrl }));
   await store.dispatcher.close();
   parts.defer(() => store.close());
@@ -32,11 +32,12 @@ export async function startCluster(home: string) {
     MUSTER_REDIS_URL: redisUrl,
     MUSTER_SECRET_KEY: randomUUID(),
     MUSTER_LOG_LEVEL: "warn",
+    NODE_COMPILE_CACHE: join(home, "compiled"),
   };
   const postgresIsUp = () => patiently(() => store.pool`select`);
   const startApp = (command: "api" | "worker", number: number, env = {}) => {
     const logFile = join(home, `${command}-${number}.log`);
-    const app = new App({ command, env: { ...settings, ...env }, logFile, postgresIsUp });
+    const app = new App({ command, env: { ...settings, ...env }, logFile, postgresIsUp, onCrash });
     return parts.adopt(app, () => app.kill());
   };
   const workers = range(WORKERS).map((number) => startApp("worker", number));

@@ -52,23 +52,19 @@ async function passes(cluster: Cluster) {
   const faults: Struck[] = [];
   const evidence = await endure(cluster, options, (burst) => {
     faults.push(...burst);
-    const most = Math.max(0, ...burst.map(slowest));
-    console.log(`${elapsed()}: ${faults.length} faults, and work resumed within ${round(most, 1)} s of the last ones`);
+    const most = (work: keyof Struck["seconds"]) => round(Math.max(0, ...burst.map(({ seconds }) => seconds[work])), 1);
+    const resumed = `new signals in ${most("signal")} s, runs in ${most("runs")} s, the webhook in ${most("webhook")} s`;
+    console.log(`${elapsed()}: ${faults.length} faults. Resumed: ${resumed}`);
   });
   await settle(store);
-  const apps = [...workers, ...apis.map(({ app }) => app)];
-  await Promise.all(apps.map((app) => app.kill()));
+  await Promise.all([...workers, ...apis.map(({ app }) => app)].map((app) => app.kill()));
 
   const { ledger, receiver } = evidence;
   const [{ tasks }] = await store.pool`select count(*) as tasks from tasks`;
   console.log(`${elapsed()}: ${ledger.signals} signals, ${tasks} tasks, ${ledger.claims.length} claimed and closed`);
   console.log(`${receiver.positions.size} events received, and ${receiver.repeats} repeats`);
-  printResumption(faults);
+  if (faults.length) printResumption(faults);
   const verdicts = [
-    verdict(
-      "no process crashed",
-      apps.flatMap(({ crashes }) => crashes),
-    ),
     verdict(
       `work resumed within ${options.resumeWithin} s of each fault's end`,
       faults.filter((fault) => slowest(fault) > options.resumeWithin),
@@ -80,10 +76,10 @@ async function passes(cluster: Cluster) {
 
 const home = mkdtempSync(join(tmpdir(), "muster-chaos-"));
 console.log(`Seed ${options.seed}: ${options.signals} signals under ${options.faults} faults`);
-const interrupted = new Promise<never>((_, reject) => {
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => reject(`Stopped by ${signal}.`));
-});
-const cluster = await startCluster(home);
+const { promise: interrupted, reject: interrupt } = Promise.withResolvers<never>();
+interrupted.catch(() => {});
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interrupt(`Stopped by ${signal}.`));
+const cluster = await startCluster(home, interrupt);
 const passed = await Promise.race([passes(cluster), interrupted]).catch(console.error);
 await cluster.disposeAsync();
 if (passed) rmSync(home, { recursive: true });

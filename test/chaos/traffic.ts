@@ -49,12 +49,12 @@ export class Traffic {
 
   /** Requests for so many signals, in a random order. */
   plan(signals: number): Request[] {
-    const share = (percent: number, make: () => Request) => range(Math.floor((signals * percent) / 100)).map(make);
+    const share = (percent: number, make: () => Request) => range(Math.ceil((signals * percent) / 100)).map(make);
     const requests = [
-      ...share(4, () => this.#webhook()),
-      ...share(3, () => this.#capture()),
-      ...share(2, () => this.#keyedCapture()),
-      ...share(1, () => this.#addedTask()),
+      ...share(3, () => this.#webhook()),
+      ...share(2, () => this.#capture()),
+      ...share(1, () => this.#keyedCapture()),
+      ...share(0.25, () => this.#addedTask()),
     ];
     for (let left = signals - requests.length; left > 0; ) {
       const size = Math.min(left, 1 + this.#random.below(this.#random.pick([10, LARGEST_BATCH])));
