@@ -40,7 +40,12 @@ async function decide(verb: "approve" | "reject", id: string, note?: string): Pr
 }
 
 export function addApprovalCommands(program: Command): void {
-  const approval = program.command("approval").description("ask a person before acting, and decide such requests");
+  const approval = define(
+    program,
+    "approval",
+    "ask a person before acting, and decide such requests",
+    "muster approval list",
+  );
 
   define(approval, "list", "list requests, newest first", "muster approval list --status pending")
     .addOption(new Option("--status <status>", "only those in this state").choices(approvalStatuses))

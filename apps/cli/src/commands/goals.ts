@@ -18,7 +18,7 @@ function withFields(command: Command): Command {
 }
 
 export function addGoalCommands(program: Command): void {
-  const goal = program.command("goal").description("say what tasks are for");
+  const goal = define(program, "goal", "say what tasks are for", "muster goal list");
 
   withFields(
     define(goal, "add <title...>", "add a goal", 'muster goal add Faster checkout --why "Carts are left"'),

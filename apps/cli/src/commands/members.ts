@@ -24,8 +24,8 @@ async function hoursFrom(
 const teamHours = async (): Promise<WorkingHours> => (await api("settings_show", {})).hours;
 
 export function addMemberCommands(program: Command): void {
-  addMembers(program.command("member").description("add and list people and agents"));
-  addTokens(program.command("token").description("make, list and revoke tokens"));
+  addMembers(define(program, "member", "add and list people and agents", "muster member list"));
+  addTokens(define(program, "token", "make, list and revoke tokens", "muster token list"));
 
   define(program, "open", "open the page in a browser, signed in as you", "muster open").action(async (_, command) => {
     const link = await api("sign_in_create", {});

@@ -13,8 +13,8 @@ import { dateAndTime, oneLine, type Style } from "../print/text.ts";
 const STATUS_STYLES: Record<Source["status"], Style> = { new: "dim", ok: "green", waiting: "yellow", failing: "red" };
 
 export function addSourceCommands(program: Command): void {
-  const source = program.command("source").description("add, list and remove incoming webhooks and pollers");
-  const add = source.command("add").description("add a source of one of these types");
+  const source = define(program, "source", "add, list and remove incoming webhooks and pollers", "muster source list");
+  const add = define(source, "add", "add a source of one of these types", "muster source add github");
   for (const type of Object.keys(sourceTypes) as SourceTypeName[]) {
     addType(add.commandsGroup(isWebhook(type) ? "Webhooks:" : "Pollers:"), type);
   }

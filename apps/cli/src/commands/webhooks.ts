@@ -40,7 +40,12 @@ function attemptTable(attempts: WebhookAttempt[], zone: string): string {
 }
 
 export function addWebhookCommands(program: Command): void {
-  const webhook = program.command("webhook").description("send the journal's events to other systems and to Slack");
+  const webhook = define(
+    program,
+    "webhook",
+    "send the journal's events to other systems and to Slack",
+    "muster webhook list",
+  );
 
   define(
     webhook,

@@ -2,16 +2,45 @@ import { MusterError } from "@muster/schema";
 import { z } from "zod";
 
 export const modelEnvironment = z.object({
-  MUSTER_MODEL: z.string().optional(),
-  MUSTER_REASONING_MODEL: z.string().optional(),
-  MUSTER_MODEL_URL: z.url({ protocol: /^https?$/ }).optional(),
-  MUSTER_MODEL_KEY: z.string().trim().optional(),
+  MUSTER_MODEL: z.string().optional().describe("The model's name; without it no text goes to one"),
+  MUSTER_REASONING_MODEL: z.string().optional().describe("A stronger model on that server, for plans and research"),
+  MUSTER_MODEL_URL: z
+    .url({ protocol: /^https?$/ })
+    .optional()
+    .describe("The model's server, up to and including `/v1`"),
+  MUSTER_MODEL_KEY: z.string().trim().optional().describe("Sent to that server as a bearer token"),
   // Node's fetch waits no longer than this for a reply to begin.
-  MUSTER_MODEL_TIMEOUT: z.coerce.number().positive().max(300).default(60),
-  MUSTER_MODEL_CONCURRENCY: z.coerce.number().int().min(1).max(64).default(4),
-  MUSTER_MODEL_DAILY_TOKENS: z.coerce.number().int().min(0).default(1_000_000),
-  MUSTER_MODEL_REPLY_TOKENS: z.coerce.number().int().min(16).default(4096),
-  MUSTER_MODEL_TEMPERATURE: z.coerce.number().min(0).max(2).optional(),
+  MUSTER_MODEL_TIMEOUT: z.coerce
+    .number()
+    .positive()
+    .max(300)
+    .default(60)
+    .describe("Seconds for a call with all its attempts, up to 300"),
+  MUSTER_MODEL_CONCURRENCY: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .max(64)
+    .default(4)
+    .describe("Calls at once, over all processes; 1 suits a local server"),
+  MUSTER_MODEL_DAILY_TOKENS: z.coerce
+    .number()
+    .int()
+    .min(0)
+    .default(1_000_000)
+    .describe("No call starts once a UTC day has cost this much"),
+  MUSTER_MODEL_REPLY_TOKENS: z.coerce
+    .number()
+    .int()
+    .min(16)
+    .default(4096)
+    .describe("The longest reply, thinking included"),
+  MUSTER_MODEL_TEMPERATURE: z.coerce
+    .number()
+    .min(0)
+    .max(2)
+    .optional()
+    .describe("Not sent unless set, since some models reject it"),
 });
 
 export interface ModelSettings {
