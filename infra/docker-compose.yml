@@ -95,6 +95,10 @@ services:
   worker:
     <<: *long-running
     command: [worker]
+    healthcheck:
+      test: [CMD, muster, worker, --check]
+      interval: 30s
+      start_period: 30s
 
 volumes:
   postgres:

@@ -22,6 +22,15 @@ function renderStatus({ state, url, home, processes }: StackStatus): string {
   return `Muster is ${state} at ${url}, with its data in ${home}\n${parts}`;
 }
 
+async function checkWorker(command: Command): Promise<void> {
+  const [{ redisUrl }, { consumerIsWaiting }] = await Promise.all([settings(), import("../stack/probes.ts")]);
+  if (!redisUrl) throw new MusterError("invalid", 'Set MUSTER_REDIS_URL. On one machine, see "muster status".');
+  if (!(await consumerIsWaiting(redisUrl))) {
+    throw new MusterError("unavailable", "No worker on this host is asking Redis for jobs. See its log.");
+  }
+  await output(command, { ok: true }, () => "A worker on this host is asking for jobs.");
+}
+
 export function addStackCommands(program: Command): void {
   define(program, "up", "start Muster on this machine, in the background", "muster up").action(async (_, command) => {
     const { up } = await import("../stack/up.ts");
@@ -89,8 +98,11 @@ export function addStackCommands(program: Command): void {
     await serve(startApi);
   });
 
-  define(program, "worker", "run the agents in the foreground", "muster worker").action(async () => {
-    const [{ serve }, { startWorker }] = await Promise.all([import("../serve.ts"), import("@muster/worker")]);
-    await serve(startWorker);
-  });
+  define(program, "worker", "run the agents in the foreground", "muster worker")
+    .option("--check", "start none, but fail unless a worker on this host is asking Redis for jobs")
+    .action(async ({ check }, command) => {
+      if (check) return checkWorker(command);
+      const [{ serve }, { startWorker }] = await Promise.all([import("../serve.ts"), import("@muster/worker")]);
+      await serve(startWorker);
+    });
 }

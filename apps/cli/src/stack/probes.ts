@@ -3,6 +3,7 @@ import { unreachable } from "@muster/core/store/faults";
 import type { Redis } from "ioredis";
 
 const connectSeconds = 5;
+const silentSeconds = 30;
 
 export async function askPostgres(url: string): Promise<{ version: string; fsync: string }> {
   const sql = connectPostgres(url, { connect_timeout: connectSeconds });
@@ -24,7 +25,12 @@ export function askRedis<Answer>(url: string, ask: (redis: Redis) => Promise<Ans
     .finally(() => redis.disconnect());
 }
 
-/** An idle BullMQ consumer blocks on its queue, which Redis shows in its list of clients. */
+/** An idle BullMQ consumer blocks on its queue every few seconds. Redis lists that, with the address it came from. */
 export async function consumerIsWaiting(redisUrl: string): Promise<boolean> {
-  return String(await askRedis(redisUrl, (redis) => redis.client("LIST"))).includes("cmd=bzpopmin");
+  const [own, all] = await askRedis(redisUrl, (redis) => Promise.all([redis.client("INFO"), redis.client("LIST")]));
+  const hostOf = (client: unknown): unknown => / addr=(.*?):\d+ /.exec(String(client))?.[1];
+  return String(all)
+    .split("\n")
+    .filter((client) => hostOf(client) === hostOf(own))
+    .some((client) => Number(/ idle=(\d+) .* cmd=bzpopmin/.exec(client)?.[1]) < silentSeconds);
 }
