@@ -10,6 +10,6 @@ export default defineConfig({
   dts: { entry: ["packages/library/src/*.ts"] },
   deps: { alwaysBundle: [/^@muster\//] },
   fixedExtension: false,
+  checks: { pluginTimings: false },
   report: false,
-  logLevel: "warn",
 });

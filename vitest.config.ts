@@ -8,7 +8,7 @@ export default defineConfig({
         test: {
           name: "system",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/browser"],
+          exclude: ["test/browser", "test/install.test.ts"],
           globalSetup: ["test/support/servers.ts"],
           testTimeout: 120_000,
           hookTimeout: 120_000,

@@ -32,6 +32,7 @@ export default defineConfig({
     emptyOutDir: false,
     // The content security policy allows no `data:` address.
     assetsInlineLimit: 0,
+    license: { fileName: "licenses.md" },
     reportCompressedSize: false,
     chunkSizeWarningLimit: 800,
     rolldownOptions: { checks: { moduleLevelDirective: false, pluginTimings: false, ineffectiveDynamicImport: false } },
