@@ -159,9 +159,16 @@ test("the queue is filtered through its address, and edited in bulk and in place
   const [first, second] = await muster.tasks();
   await rows(page).nth(2).waitFor();
 
-  await press(page, "x", "j", "x", "a");
+  await press(page, "x", "j", "x", "e");
+  await told(page, "2 tasks done");
+  expect(await page.getByRole("toolbar").count()).toBe(0);
+  await press(page, "z");
+  await rows(page).nth(2).waitFor();
+
+  await press(page, "k", "k", "x", "j", "x", "a");
   await pick(page, "rav");
   await told(page, "2 tasks assigned to ravi");
+  expect(await page.locator("[data-row]:focus").getAttribute("data-row")).toBe(second.id);
   await page.getByLabel("Assignee", { exact: true }).selectOption("ravi");
   await page.reload();
   await holds(async () => expect(await rows(page).locator(".id").allTextContents()).toEqual([first.id, second.id]));

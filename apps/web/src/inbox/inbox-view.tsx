@@ -6,7 +6,7 @@ import { useCommands } from "../kit/commands.ts";
 import { type Cursor, focusRow, useCursor } from "../kit/cursor.ts";
 import { Empty, Loaded, Scroller, View } from "../kit/layout.tsx";
 import { ago } from "../kit/words.ts";
-import { followWithPanel, openTask } from "../shell/route.ts";
+import { followWithPanel, openTask, useRoute } from "../shell/route.ts";
 import { answersTo } from "./answers.tsx";
 import { type Decision, useDecisions } from "./decisions.ts";
 import { Evidence } from "./evidence.tsx";
@@ -37,12 +37,17 @@ export function InboxView(): ReactNode {
 }
 
 function Triage({ decisions }: { decisions: Decision[] }): ReactNode {
+  const { at } = useRoute().params;
   // A narrow screen has room for the list or for one decision.
-  const [isReading, setReading] = useState(false);
-  const cursor = useCursor(decisions, (decision) => {
-    focusRow(decision);
-    followWithPanel(taskOf(decision));
-  });
+  const [isReading, setReading] = useState(Boolean(at));
+  const cursor = useCursor(
+    decisions,
+    (decision) => {
+      focusRow(decision);
+      followWithPanel(taskOf(decision));
+    },
+    at,
+  );
   const decision = cursor.row as Decision;
   const answers = answersTo(decision);
   const [task, next] = [taskOf(decision), taskOf(decisions[cursor.place + 1])];

@@ -5,15 +5,19 @@ import { useRoute } from "../shell/route.ts";
 import { useIsStoreEmpty, Welcome } from "../shell/welcome.tsx";
 import { FilterBar, filtersIn, SearchBox } from "./filter-bar.tsx";
 import { TaskList } from "./task-list.tsx";
-import { useTaskWindow } from "./task-window.ts";
+import { pageAround, useTaskWindow } from "./task-window.ts";
 import "./queue.css";
 
 export function QueueView(): ReactNode {
   const filters = filtersIn(useRoute().params);
   const list = JSON.stringify(filters);
-  const [scrolled, setScrolled] = useState({ list, row: 0 });
-  if (scrolled.list !== list) setScrolled({ list, row: 0 });
-  const read = useTaskWindow(filters, scrolled.row);
+  const [page, setPage] = useState(0);
+  const [pagedList, setPagedList] = useState(list);
+  if (pagedList !== list) {
+    setPagedList(list);
+    setPage(0);
+  }
+  const read = useTaskWindow(filters, page);
   const { tasks = [], known = 0, hasMore } = read.data ?? {};
   const seen = {
     label: tasks.flatMap(({ labels }) => labels),
@@ -39,11 +43,7 @@ export function QueueView(): ReactNode {
       <FilterBar seen={seen} />
       <Loaded read={read}>
         {(window) =>
-          known ? (
-            <TaskList key={window.list} window={window} onScroll={(row) => setScrolled({ list, row })} />
-          ) : (
-            nothing
-          )
+          known ? <TaskList key={window.list} window={window} onScroll={(row) => setPage(pageAround(row))} /> : nothing
         }
       </Loaded>
     </View>

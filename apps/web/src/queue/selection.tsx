@@ -1,6 +1,7 @@
 import type { TaskSummary } from "@muster/schema";
 import { X } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { leaving } from "../api/write.ts";
 import { CommandButton, IconButton } from "../kit/button.tsx";
 import { useCommands } from "../kit/commands.ts";
 import { taskCommands } from "../task/task-commands.ts";
@@ -14,9 +15,11 @@ export interface Selection {
   set(tasks: TaskSummary[]): void;
 }
 
-/** A task stays selected when it is scrolled out of `inView`. */
+/** A task stays selected when it is scrolled out of `inView`, and not when it leaves the list. */
 export function useSelection(inView: TaskSummary[]): Selection {
   const [chosen, set] = useState<TaskSummary[]>([]);
+  const gone = leaving.use();
+  if (chosen.some(({ id }) => gone.includes(id))) set(chosen.filter(({ id }) => !gone.includes(id)));
   const tasks = chosen.map((task) => inView.find(({ id }) => id === task.id) ?? task);
   const has = (task: TaskSummary): boolean => tasks.some(({ id }) => id === task.id);
   const toggle = (task: TaskSummary): void =>
@@ -26,11 +29,7 @@ export function useSelection(inView: TaskSummary[]): Selection {
 
 export function SelectionBar({ selection }: { selection: Selection }): ReactNode {
   const clear = (): void => selection.set([]);
-  const commands = taskCommands(selection.tasks).map((command) => ({
-    ...command,
-    // The rows leave the list, and the next key must not act on them unseen.
-    run: ["Done", "Dismiss", "Reopen"].includes(command.label) ? () => [command.run(), clear()] : command.run,
-  }));
+  const commands = taskCommands(selection.tasks);
   useCommands("selection", [...commands, { label: "Clear the selection", keys: ["Escape"], run: clear }]);
   return (
     <div className="selection-bar" role="toolbar" aria-label="Selected tasks">

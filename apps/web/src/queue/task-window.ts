@@ -49,13 +49,16 @@ async function readWindow(filters: Filters, cursors: (string | undefined)[], wan
   return { list: JSON.stringify(filters), offset, tasks: distinct, hasMore, known };
 }
 
+export function pageAround(firstInView: number): number {
+  return Math.floor(Math.max(0, firstInView - ROWS_KEPT_ABOVE) / PAGE);
+}
+
 /**
- * Holds only the two pages around the first row in view, so that memory and the cost of a live update are the same
+ * Holds only a page and the next, so that memory and the cost of a live update are the same
  * however far one has scrolled. Of the rest it keeps a cursor a page.
  */
-export function useTaskWindow(filters: Filters, firstInView: number): UseQueryResult<TaskWindow> {
+export function useTaskWindow(filters: Filters, page: number): UseQueryResult<TaskWindow> {
   const [cursorsByFilters] = useState(() => new Map<string, (string | undefined)[]>());
-  const page = Math.floor(Math.max(0, firstInView - ROWS_KEPT_ABOVE) / PAGE);
   return useQuery({
     queryKey: ["task window", filters, page],
     queryFn() {

@@ -10,6 +10,7 @@ import { TaskLink } from "../task/task-marks.tsx";
 import { type DayGrid, freeStarts } from "./day-grid.ts";
 import { Focus } from "./focus.tsx";
 import { pickPinTime } from "./pins.ts";
+import { Waiting } from "./waiting.tsx";
 import { minutesFor } from "./week.tsx";
 
 const loadColours: Record<Plan["load"], Colour> = { healthy: "green", moderate: "amber", overloaded: "red" };
@@ -76,6 +77,7 @@ export function DayNotes({ plan, grid, isOwn }: { plan: Plan; grid: DayGrid; isO
           {plan.more > 0 && <p className="muted small">And {counted(plan.more, "more ready task")}.</p>}
         </Section>
       )}
+      {isOwn && <Waiting />}
     </div>
   );
 }
