@@ -88,6 +88,7 @@ export const tasks = pgTable(
       index("tasks_by_closed").on(table.closed_at).where(sql`closed_at is not null`),
       index("tasks_by_due").on(table.due).where(sql`due is not null and closed_at is null`),
       index("tasks_by_start").on(table.start_at).where(sql`start_at is not null and closed_at is null`),
+      index("tasks_by_creation").on(table.created_at, table.owner),
       index("tasks_by_change").on(table.changes_at).where(sql`changes_at is not null`),
       index("tasks_on_offer")
         .on(table.offered_to, ...rank)

@@ -1,0 +1,1 @@
+CREATE INDEX "tasks_by_creation" ON "tasks" USING btree ("created_at","owner");
