@@ -11,8 +11,8 @@ const FEWEST_WORTH_READING = 6;
 /** A task can be found by this many of its words, taken from its start. */
 const WORDS_POSTED = 64;
 
-/** A posting packs a task's id with the word's share of that task, just as a vector packs a term with its weight. */
-const idOf = termOf;
+/** A posting is a task's id times 256, plus the word's share of that task. A shift would overflow for large ids. */
+const idOf = (posting: number): number => Math.floor(posting / 256);
 
 /** The index of the first posting of task `id` or a later one. Most tasks asked about are near the end. */
 function placeOf(list: number[], id: number): number {
@@ -42,7 +42,7 @@ export class Postings {
     const scale = 0xfe / Math.sqrt(squares);
     for (let at = 0; at < vector.length && at < WORDS_POSTED; at++) {
       const packed = vector[at] as number;
-      this.#insert(termOf(packed) - FIRST_WORD, (id << 8) | Math.ceil(weightOf(packed) * scale));
+      this.#insert(termOf(packed) - FIRST_WORD, id * 256 + Math.ceil(weightOf(packed) * scale));
     }
   }
 

@@ -101,3 +101,9 @@ test("a weak match that came just before is a possible duplicate, unless it is f
   };
   expect([likely(null), likely("jira")]).toEqual([true, false]);
 });
+
+test("a task whose id needs more than 24 bits is still found", () => {
+  const id = 2 ** 24 + 1;
+  const index = indexOf(task(id, "Invoice export times out"), task(id + 1, "Invoice export keeps timing out"));
+  expect(listed(index, id + 1)).toEqual([id]);
+});
