@@ -16,6 +16,8 @@ interface Facts {
 
 const FORGOTTEN_AFTER = 14 * DAY;
 const MOST_ACTIVE_FIRST: Status[] = ["in_progress", "todo", "triage", "backlog"];
+/** In an outage, "done" or "deployed" tells of one step. Only these say that it is over. */
+const ENDS_OUTAGE = /\b(?:fixed|resolved|sorted|back up|false alarm|never ?mind|nvm|ignore|disregard)\b/i;
 
 function ownStatus({ state, starts_in }: Candidate): Status {
   return state === "in_progress" || state === "backlog" ? state : starts_in;
@@ -37,7 +39,9 @@ export function statusOf(task: Handling, voices: Candidate[], { live, hidden, du
 
 /** Someone said "done" or "never mind", and since then nobody has asked again or worked on the task. */
 export function isProbablyDone(voices: Candidate[], touched: Instant | null): boolean {
-  const isSettling = ({ settles, state }: Candidate): boolean => state === "done" || (state === "open" && !!settles);
+  const isOutage = voices.some(({ role, urgency }) => role === "report" && urgency === "critical");
+  const isSettling = ({ settles, state, quote, context = quote }: Candidate): boolean =>
+    state === "done" || (state === "open" && !!settles && (!isOutage || ENDS_OUTAGE.test(context)));
   const settled = lastHeard(voices.filter(isSettling));
   const asked = lastHeard(stating(voices).filter((voice) => !isSettling(voice)));
   return settled !== "" && settled >= asked && settled > (touched ?? "");

@@ -14,6 +14,8 @@ export interface Ask {
   firm: boolean;
   /** What the sentence says before it comes to this. */
   before?: string;
+  /** It is not in English, so the verb lists and the mail model cannot judge it. */
+  isForeign?: boolean;
 }
 
 interface Opening {

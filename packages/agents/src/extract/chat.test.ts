@@ -66,7 +66,6 @@ describe("requests", () => {
     "my wifi is down",
     "tests are no longer failing",
     "we closed all the P0 bugs",
-    "Is prod down?",
     "> can you rotate the keys?\nnice one",
     "```\n// TODO: remove the old handler\n```",
   ])("%j holds no work", (body) => {

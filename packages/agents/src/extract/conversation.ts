@@ -129,14 +129,14 @@ function calledOut({ sentences }: Message, requests: Request[]): Pick<Clue, "ass
   return { assignee, certain: assignee !== undefined };
 }
 
-function reportClue({ medium, subject, text }: Message, fault: Sentence): Clue {
+function reportClue({ medium, subject, text, sentences }: Message, fault: Sentence): Clue {
   return {
     role: "report",
     medium,
     title: statementTitle(subject && isPronoun(fault.text) ? subject : fault.text),
     quote: fault.quote,
     context: excerpt(text),
-    tone: `${subject}\n${text}`,
+    tone: [subject, ...sentences.map((sentence) => sentence.text)].join("\n"),
     certain: false,
   };
 }

@@ -15,8 +15,9 @@ const DATE = oneOf(
 );
 const TIME = "(?:\\d{1,2}(?::\\d\\d)? ?[ap]m|\\d{1,2}:\\d\\d|noon)(?: (?:utc|gmt|[ecmp][sd]?t|ces?t|ist|bst))?";
 const DAY_END = "(?:eod|cob|(?:the )?(?:end of (?:the )?day|close of business))";
-const PERIOD_END = "(?:eow|eom|(?:the )?end of (?:the |this |next )?(?:week|month))";
+const PERIOD_END = "(?:eow|eom|month[ -]end|(?:the )?end of (?:the |this |next )?(?:week|month))";
 const NEAR_DAY = oneOf(
+  "(?:the )?day after tomorrow",
   "(?:today|tonight|tomorrow|tmrw)(?: (?:morning|afternoon|evening|night))?",
   "this (?:morning|afternoon|evening|week)|next week",
   `(?:this|next) ${WEEKDAY}`,
@@ -25,6 +26,7 @@ const NAMED_DAY = oneOf(
   `(?:${WEEKDAY},? )?${DATE}`,
   `${WEEKDAY}(?: (?:morning|afternoon|evening|night))?(?: next week)?`,
 );
+const COUNT = "(?:\\d{1,3}|an?|one|two|three|four|five|six|seven|eight|nine|ten|a couple(?: of)?)";
 const AT_TIME = `(?:,? (?:at |by )?(?:${TIME}|${DAY_END}))?`;
 const BY = "(?:due(?: by| on|:)?|deadline(?: is|:)?|by|before|no later than)";
 
@@ -37,7 +39,7 @@ const DEADLINE = new RegExp(
     `${WEEKDAY}(?=[.!?]?$)`,
     `${BY} (?:${TIME}|\\d{1,2}/\\d{1,2}|the \\d{1,2}(?:st|nd|rd|th))`,
     `(?:${BY} |at )?(?:${DAY_END}|${PERIOD_END})`,
-    "(?:within|in) (?:the next )?(?:\\d{1,3}|an?|one|two|three) (?:business |working )?(?:hours?|days?|weeks?)",
+    `(?:within|in) (?:the next )?(?:${COUNT} (?:business |working )?(?:hours?|days?|weeks?)|\\d{1,3} ?h(?:rs?)?)`,
   )}(?!['\\w-])`,
   "i",
 );
@@ -54,6 +56,8 @@ const IDIOMS: [RegExp, string][] = [
   [/this (?:morning|afternoon|evening)|tonight/i, "today"],
   [/ (?:morning|afternoon|evening|night)/i, ""],
   [/tmrw/i, "tomorrow"],
+  [/(?:the )?day after tomorrow/i, "in 2 days"],
+  [/a couple(?: of)?/i, "2"],
 ];
 
 /** The words in `text` that set a deadline. */
@@ -84,7 +88,7 @@ const HAS_DATE = new RegExp(`${DATE}|\\d/\\d`, "i");
 
 /** "The 15th" and "end of month", which chrono does not read. */
 function dayOfMonth(deadline: string, now: Temporal.ZonedDateTime): Temporal.PlainDate | undefined {
-  const [, ordinal, monthEnd] = /the (\d\d?)(?:st|nd|rd|th)$|(eom|month)$/i.exec(deadline) ?? [];
+  const [, ordinal, monthEnd] = /the (\d\d?)(?:st|nd|rd|th)$|(eom|month|month.end)$/i.exec(deadline) ?? [];
   const day = monthEnd ? 31 : Number(ordinal);
   if (!day) return undefined;
   const months = /next/i.test(deadline) || day < now.day ? 1 : 0;

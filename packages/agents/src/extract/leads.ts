@@ -42,17 +42,17 @@ export const LEADS: Lead[] = [
   lead(
     "listener",
     "sure",
-    "(?:can|could|would|will)(?<!\\b(?:how|what|when|where|why) \\w+) (?:you|u|ya)(?: (?:guys|all|both|two))?(?: mind)?",
+    "(?:can|cna|could|coudl|cud|would|will)(?<!\\b(?:how|what|when|where|why) \\w+) (?:you|u|ya)(?: (?:guys|all|both|two))?(?: mind)?",
     "do you mind|are you able to|(?:any chance|do you think) (?:that )?you (?:could|can)",
     "(?:great|good|helpful|appreciate it|grateful|wondering) if you (?:could|can|would)",
     "(?:I|we)(?: need| want|'d like| would like) you to",
-    "please|pls|plz|kindly",
+    "please|plase|pleae|plese|plesae|pelase|pls|plz|kindly",
   ),
   lead(
     "listener",
     "plain",
     `you(?:'ll| will)? ${MUST}`,
-    "(?:don't|do not) forget to|(?:remember|reminder|be sure) to|make sure (?:to|you)",
+    "(?:don't|do not) forget to|(?:remember|reminder|be sure|your turn) to|make sure (?:to|you)",
     `(?<=^|[,:;—–-] |@\\S{1,60} )mind(?= \\w+ing)`,
   ),
   lead(
@@ -61,6 +61,7 @@ export const LEADS: Lead[] = [
     `I(?:'?ll| will|'m going to|'m gonna| am going to| plan to| promise to|(?: still| also| just)? ${MUST})${BE_DOING}`,
     "remind me to|note to self:|I can(?= (?:take|do|handle|own) (?:it|this|that))",
   ),
+  lead("speaker", "bare", "^today:"),
   lead("speaker", "soft", "I (?:can|should)|let me", `${CLAUSE_START}(?:will|going to|gonna)`),
   lead("named", "plain", `[Cc](?:an|ould) (?<name>${PERSON})`),
   lead(
@@ -73,6 +74,7 @@ export const LEADS: Lead[] = [
     "anyone",
     "plain",
     `(?:we|${ANYONE})(?:'ll| will| still| also| really| urgently)? ${MUST}`,
+    `need ${ANYONE} to|^who can`,
     `todo:?|${CLAUSE_START}(?:still )?need to`,
   ),
   lead("anyone", "soft", `(?:we|${ANYONE}) (?:should|ought to)|(?:can|could) we|let's|we(?:'ll| will)`),
@@ -81,4 +83,4 @@ export const LEADS: Lead[] = [
 
 /** Every lead holds one of these, and most sentences hold none. */
 export const ANY_LEAD =
-  /@|'ll|\bill |\b(?:can|could|would|will|mind|please|pls|plz|kindly|must|gotta|gonna|sure|should|let|todo|self)\b|(?:able|needs?|you|ha(?:ve|s)|got|forget|remember|reminder|going|plan|promise|me|ed|ought) to /i;
+  /@|'ll|\bill |\b(?:can|cna|could|coudl|cud|would|will|mind|p[el]{1,2}[aes]{2,4}|pls|plz|need (?:some|any)\w+|today(?=:)|kindly|must|gotta|gonna|sure|should|let|todo|self)\b|(?:able|needs?|you|ha(?:ve|s)|got|forget|remember|reminder|going|plan|promise|turn|me|ed|ought) to /i;

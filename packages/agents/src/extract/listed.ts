@@ -4,9 +4,9 @@ import { deadlineIn } from "./due.ts";
 import { assignmentIn } from "./orders.ts";
 import { type Line, outlineOf } from "./outline.ts";
 import { ownerOf } from "./owners.ts";
-import { NAME, person } from "./people.ts";
+import { NAME_ALONE, person } from "./people.ts";
 import { isSelfContained, withTopic } from "./reference.ts";
-import { excerpt } from "./sentences.ts";
+import { BULLET, excerpt } from "./sentences.ts";
 import { workTitle } from "./title.ts";
 import { firstWord, isVerb } from "./verbs.ts";
 
@@ -15,7 +15,12 @@ const ANY_ACTIONS = new RegExp(`\\b${ACTIONS}\\b|\\bAI:|\\[[ x]\\]`, "i");
 const HEADING = new RegExp(`^(?:\\d\\. |(?:new|open|agreed|my) )?${ACTIONS}(?: (?:from|for|and|&) .{1,40})?:?$`, "i");
 const MARKER = new RegExp(`^\\[?(?:${ACTIONS}|AI)(?: \\((?<owner>[^()]{1,40})\\))?(?::|\\]| -) ?`, "i");
 const CHECKBOX = /^\[[ x]\] ?/i;
-const NAME_ALONE = new RegExp(`^(${NAME}|@[\\w.-]+):?$`, "u");
+const CLOSED = "(?:done|completed?|cancell?ed|dropped)";
+/** The ways to mark an item as finished without a checkbox. */
+const CROSSED_OFF = new RegExp(
+  `^~~[^~]*~~\\W*$|^\\W{0,3}${CLOSED}(?:[:\\])]| -)|(?:[([]|[:—–-] )\\**${CLOSED}\\W{0,4}$|(?:✅|✔️?|✓|:white_check_mark:)$`,
+  "i",
+);
 
 /** Splits a text into the action items that it lists, and the rest. */
 export function takeListed(text: string): { listed: Clue[]; rest: string } {
@@ -90,6 +95,6 @@ function clueOf(item: string, { written, topic, parents }: Line): Clue {
     certain: true,
     assignee: person(MARKER.exec(unboxed)?.groups?.owner) ?? name ?? ask?.name ?? person(listOwner),
     deadline: deadlineIn(work),
-    ticked: /^\[x\]/i.test(item),
+    ticked: /^\[x\]/i.test(item) || CROSSED_OFF.test(quote.replace(BULLET, "")),
   };
 }

@@ -1,4 +1,5 @@
 import type { Signal } from "@muster/schema";
+import { affirms } from "../language/affirms.ts";
 
 interface Noise {
   reason: string;
@@ -15,10 +16,17 @@ const BULK_FOOTER =
   /\bview (?:this \w+ |it )?in (?:your |a )?browser|\bmanage (?:your )?(?:email |subscription )?preferences|(?<!to |[-+/])\bunsubscribe(?![@-]| (?:link|button|page|flow|endpoint))\b(?: here| at| from (?:our|these)|\W*$|\W{0,3}http| ?[|:])|\bto unsubscribe,? (?:click|visit)/im;
 const BOT_NAME = /(?:\[bot\]|[-_ ]bot|^(?:slack|dependa|renovate|deploy|build|ci|standup)?bot)$/i;
 
+const FROM_PROGRAM = "A program sent it, not a person.";
+
+/** Someone who hands over before a holiday also says that they are away, but asks for something. */
+function isAwayNotice(body: string): boolean {
+  return AWAY.test(body.slice(0, 500)) && !/\b(?:can|could|would) you\b/i.test(body.slice(0, 2000));
+}
+
 const NOISE: Noise[] = [
   {
     reason: "It is an automatic reply.",
-    matches: ({ kind, title, body }) => kind === "email" && (AUTO_SUBJECT.test(title) || AWAY.test(body.slice(0, 500))),
+    matches: ({ kind, title, body }) => kind === "email" && (AUTO_SUBJECT.test(title) || isAwayNotice(body)),
   },
   {
     reason: "It is a newsletter.",
@@ -26,14 +34,15 @@ const NOISE: Noise[] = [
       kind === "email" && (BULK_SENDER.test(author) || BULK_FOOTER.test(body.slice(-600))),
   },
   {
-    reason: "A program sent it, not a person.",
+    reason: FROM_PROGRAM,
     matches: ({ automated = false, author = "" }) => automated || BOT_NAME.test(author),
   },
 ];
 
 const ALARM =
   /^\W{0,8}(?:\[[\w ]{1,20}\] ?)?\W{0,3}(?:alert|alarm|firing|triggered|critical|incident|p[01]|sev ?[012])\b/i;
-const ALL_CLEAR = /\b(?:resolved|recovered|cleared)\b/i;
+const MONITOR_SAYS_DOWN = /(?<!^re: .*)\bis (?:down|unreachable)(?=[.:!]|$| \(| since)/gi;
+const ALL_CLEAR = /\b(?:resolved|recovered|cleared|post-?mortem)\b/i;
 
 /** Why nobody should get work from this signal, if that is so. */
 export function noiseIn(signal: Signal): string | undefined {
@@ -41,7 +50,8 @@ export function noiseIn(signal: Signal): string | undefined {
 }
 
 /** A monitor that pages by mail or chat is a program, but what it says is no chatter. */
-export function isAlarm({ title, body }: Signal): boolean {
-  const headline = (title || body).slice(0, 200);
-  return ALARM.test(headline) && !ALL_CLEAR.test(headline);
+export function isAlarm(signal: Signal): boolean {
+  const headline = (signal.title || signal.body).slice(0, 200);
+  if (ALL_CLEAR.test(headline)) return false;
+  return ALARM.test(headline) || (noiseIn(signal) === FROM_PROGRAM && affirms(headline, MONITOR_SAYS_DOWN));
 }

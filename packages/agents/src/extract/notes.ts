@@ -5,7 +5,7 @@ import { deadlineIn } from "./due.ts";
 import { reportsFault } from "./faults.ts";
 import { assignmentIn, orderIn } from "./orders.ts";
 import { type Line, outlineOf } from "./outline.ts";
-import { findPerson, NAME, person } from "./people.ts";
+import { findPerson, NAME, NAME_ALONE, person } from "./people.ts";
 import { isSelfContained, leadIn, withTopic } from "./reference.ts";
 import { excerpt, sentencesOf } from "./sentences.ts";
 import { statementTitle, workTitle } from "./title.ts";
@@ -47,9 +47,11 @@ function outagesIn({ written, words }: Line): Clue[] {
     }));
 }
 
-function cluesOf({ written, words, topic, parents }: Line, { kind, author }: Signal): Clue[] {
+function cluesOf({ written, words, topic, parents }: Line, signal: Signal): Clue[] {
+  const { kind, author } = signal;
   const parentItem = parents.find(({ isItem }) => isItem)?.words;
-  const writer = person(SAID_BY.exec(words)?.[1]) ?? (kind === "note" ? author : undefined);
+  const writer =
+    person(SAID_BY.exec(words)?.[1]) ?? sectionOwner(parents, signal) ?? (kind === "note" ? author : undefined);
   return sentencesOf(written).flatMap(({ text, quote }) =>
     notedAsks(text, kind === "note").flatMap((ask): Clue[] => {
       const { work, who, name, firm } = ask;
@@ -72,6 +74,12 @@ function cluesOf({ written, words, topic, parents }: Line, { kind, author }: Sig
       ];
     }),
   );
+}
+
+/** The notes of a stand-up have a section for each person. */
+function sectionOwner(parents: Line[], { title }: Signal): string | undefined {
+  if (!/stand-?up|daily/i.test(title)) return undefined;
+  return parents.map(({ words }) => person(NAME_ALONE.exec(words)?.[1])).findLast(Boolean);
 }
 
 function notedAsks(sentence: string, takesOrders: boolean): Ask[] {

@@ -1,22 +1,42 @@
 import type { Ask } from "./asks.ts";
 import { isCourtesy, isIdle } from "./courtesy.ts";
-import { HANDLE, NAME, person } from "./people.ts";
+import { HANDLE, mentioned, NAME, person } from "./people.ts";
 import { baseForm, firstWord, isCommand, isLasting, isVerb } from "./verbs.ts";
 
 const ORDER = new RegExp(
-  `^(?:(?:After|Once|Before) [^,]{1,60}, )?(?<also>(?:[Aa]lso|And|Then|Hey|Okay|So|Action (?:[Rr]equired|[Nn]eeded):|Reminder:),? )?(?:(?<name>${NAME})(?:[,:]| [—–-]) )?(?<work>.*)`,
+  `^(?:(?:After|Once|Before) [^,]{1,60}, )?(?<also>(?:[Aa]lso|And|Then|Hey|Okay|So|Action (?:[Rr]equired|[Nn]eeded):|Reminder(?: to \\w+)?:),? )?(?:(?<name>${NAME})(?:[,:]| [—–-]) )?(?<work>.*)`,
   "u",
 );
 const PASSIVE =
-  /(?<=^|[,:;—–-] )(?:also |and |but |so )?(?<thing>(?:[\w#./'-]+ ){1,8}?)(?:still |also |really )?(?:(?:needs? to|ha(?:ve|s) to|must) (?:be|get)|needs?) (?<verb>[a-z-]+(?:ed|ing|t|en))\b(?<rest>.*)/i;
+  /(?<=^|[,:;—–-] |^@\S{1,60} )(?:also |and |but |so )?(?<thing>(?:[\w#./'-]+ ){1,8}?)(?:still |also |really )?(?:(?:needs? to|ha(?:ve|s) to|must) (?:be|get)|needs?) (?<verb>[a-z-]+(?:ed|ing|t|en))\b(?<rest>.*)/i;
 const NOT_A_THING = /^(?:I|we|you|they) $|\b(?:not?|nothing|longer|if|that|which)\b|n't/i;
-const WANTED = new RegExp(`(?<name>${HANDLE})[,:]? (?:we|I) (?:still |also )?need (?!to |you )(?<thing>.*)`, "u");
+const WANTED = new RegExp(
+  `(?<name>${HANDLE})(?:[,:]| -)? (?:we |I )?(?:still |also )?need (?!to |you )(?<thing>.*)`,
+  "u",
+);
 const ASSIGNED = new RegExp(`(?:^|[,;—–-] )(?<name>${NAME}|[a-z]+(?= will))(?: to| will(?: also)?) (?<work>.*)`, "u");
-const CHINESE = /(?:请|請|麻烦)(?:你|您)?(?!问|問|勿|不)(?<work>.{2,})/;
+const REVIEW_WANTED =
+  /\b(?:ptal(?: at)?|(?:any chance of|(?:can|could) I get|(?:I'd|would) (?:love|appreciate)) (?:a review|your (?:eyes|review)) (?:on|of))[:,]? (?:@\S+ )?(?<thing>[^@].*)/i;
+
+/** The usual polite request in other languages. */
+const FOREIGN_REQUESTS = [
+  /(?:请|請|麻烦)(?:你|您)?(?!问|問|勿|不)(?<work>.{2,})/,
+  /^(?:@\S+ )?(?<work>.{2,100}を.{1,20}?)して(?:ください|もらえますか|いただけますか)/,
+  /^(?:@\S+ )?(?<work>.{2,100}?)(?<!잘) ?(?:부탁드립니다|부탁해요|해 ?주세요)/,
+  /\b(?:kannst du|könntest du|könnt ihr|könn(?:t)?en Sie)(?: bitte| mal)* (?<work>.+)/i,
+  /\b(?:(?:peux|pourrais)-tu|(?:pouvez|pourriez)-vous) (?<work>.+)/i,
+  /(?:¿(?:puedes|podrías)|\bvocê (?:pode|poderia))(?: por favor)? (?<work>.+)/i,
+  /^(?:@\S+ )?пожалуйста,? (?<work>.+)/i,
+];
 
 /** A request with no words that lead up to its verb. There is one at most. */
 export function orderIn(sentence: string): Ask[] {
-  const ask = bareOrder(sentence) ?? passiveOrder(sentence) ?? want(sentence) ?? chineseRequest(sentence);
+  const ask =
+    bareOrder(sentence) ??
+    passiveOrder(sentence) ??
+    want(sentence) ??
+    reviewWanted(sentence) ??
+    foreignRequest(sentence);
   return ask && !isCourtesy(sentence) ? [ask] : [];
 }
 
@@ -48,7 +68,8 @@ function passiveOrder(sentence: string): Ask | undefined {
   if (!base || !isLasting(base) || NOT_A_THING.test(thing)) return undefined;
   const isName = !/^(?:the|this|these|our|it|an?|all)$/.test(firstWord(thing));
   const object = isName ? thing : thing.charAt(0).toLowerCase() + thing.slice(1);
-  return { work: `${base} ${object.trim()}${rest}`, who: "anyone", firm: true };
+  const name = sentence.startsWith("@") ? mentioned(sentence) : undefined;
+  return { work: `${base} ${object.trim()}${rest}`, who: name ? "listener" : "anyone", name, firm: true };
 }
 
 /** "@ravi we need access to the cluster" */
@@ -57,8 +78,15 @@ function want(sentence: string): Ask | undefined {
   return thing ? { work: `provide ${thing}`, who: "listener", name: person(name), firm: true } : undefined;
 }
 
-function chineseRequest(sentence: string): Ask | undefined {
-  const work = CHINESE.exec(sentence)?.groups?.work;
-  const name = work && person(/@[\w.-]+/.exec(sentence)?.[0]);
-  return work ? { work, who: "listener", name, firm: true } : undefined;
+/** "PTAL at the caching PR", "Any chance of a review on the caching PR?" */
+function reviewWanted(sentence: string): Ask | undefined {
+  const thing = REVIEW_WANTED.exec(sentence)?.groups?.thing;
+  return thing ? { work: `review ${thing}`, who: "listener", name: mentioned(sentence), firm: true } : undefined;
+}
+
+function foreignRequest(sentence: string): Ask | undefined {
+  const work = FOREIGN_REQUESTS.find((form) => form.test(sentence))?.exec(sentence)?.groups?.work;
+  if (!work) return undefined;
+  const name = person(/(?<![\w.])@[\w.-]+/.exec(sentence)?.[0]);
+  return { work, who: "listener", name, firm: name !== undefined, isForeign: true };
 }

@@ -21,6 +21,8 @@ const SIGN_OFF = new RegExp(
   "i",
 );
 
+/** A note above a forwarded mail that leaves it to that mail to say what the work is. */
+const HANDS_OVER = /\b(?:handle|take|look (?:at|into)|deal with|help with) this\s*[?.!]|\btake a look\b|\bsee below\b/i;
 const POSTSCRIPT = /^p\.? ?s\b[.:]? *(.*)/im;
 const QUOTED_LINE = /^[ \t]{0,8}>.*$/gm;
 const CODE_BLOCK = /```[\s\S]*?(?:```|$)/g;
@@ -40,8 +42,10 @@ function withoutHistory(text: string, subject: string): string {
   const below = text.slice(start.index + start[0].length);
   // History marked with ">" may have answers between its lines.
   if (below.trimStart().startsWith(">")) return above + below;
-  const isBareForward = /^fwd?:/i.test(subject) && /^\W*(?:fyi\W*)?$/i.test(above.slice(0, 100));
-  return isBareForward ? withoutHistory(below.replace(MAIL_HEADER, ""), "") : above;
+  if (!/^fwd?:/i.test(subject)) return above;
+  const forwarded = withoutHistory(below.replace(MAIL_HEADER, ""), "");
+  if (/^\W*(?:fyi\W*)?$/i.test(above.slice(0, 100))) return forwarded;
+  return above.length < 200 && HANDS_OVER.test(above) ? `${withoutSignature(above)}\n\n${forwarded}` : above;
 }
 
 function withoutSignature(text: string): string {

@@ -19,6 +19,7 @@ const LEANING = new RegExp(
   `^[\\w-]+${oneOf(
     `(?: ${POINTER}(?: (?:back|up|out|over|off|again|(?:to|with|for|per|before) \\S+(?: \\S+){0,2}))?(?: some more| and [\\w-]+(?: it)?)?)?`,
     " (?:with|to) (?:the )?\\S+| (?:about|along|on|up|out)",
+    " (?:their|his|her)(?: \\S+){1,2}|(?: \\S+){1,3} (?:to match|accordingly)",
   )}$`,
   "i",
 );

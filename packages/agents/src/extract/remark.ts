@@ -11,7 +11,7 @@ const FINISHED =
 const SETTLED = new RegExp(
   oneOf(
     `(?<=^|[.,!:—–-] )(?:@\\S+ |ok(?:ay)? |yep |all |just |already |and )*(?:${FINISHED})(?=[.,!]|$| (?:now|it|this|that|in|by|and|[—–-])\\b| \\W)`,
-    `\\b(?:it|this|that|everything)(?:'s| is| has been| was| should be) (?:all |now |already )?(?:${FINISHED})\\b`,
+    `\\b(?:it|this|that|everything|we(?=\\S* (?:are )?back))(?:'s|'re| are| is| has been| was| should be) (?:all |now |already )?(?:${FINISHED})\\b`,
     `\\bI(?:'ve| have)? (?:just |already )?(?:${FINISHED}|did|took care of) (?:it|this|that)\\b|\\bthat fixed it\\b`,
   ),
   "gi",

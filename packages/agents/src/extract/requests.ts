@@ -13,6 +13,7 @@ import { findPerson, greeted, mentioned } from "./people.ts";
 import { isSelfContained, isVague, leadIn, withTopic } from "./reference.ts";
 import { excerpt, type Sentence } from "./sentences.ts";
 import { cut, flawIn, statementTitle, workTitle } from "./title.ts";
+import { urgencyOfWords } from "./urgency.ts";
 import { isCommand, isLasting, soundsLikeWork } from "./verbs.ts";
 
 const NEW_POINT = /^(?:also|and|separately|unrelated|btw|plus|one more|another|second|finally|oh)\b/i;
@@ -75,6 +76,7 @@ function isCredible(request: Request, { signal, medium, subject }: Message, mode
   const { who, name = "", work, firm, sentence, title } = request;
   // "Stripe will send the invoice" is news.
   if (who === "named" && !/@|\b[Cc](?:an|ould) /.test(sentence.text) && !recipient(name, signal)) return false;
+  if (request.isForeign) return true;
   if (medium === "chat") return who !== "speaker" || isVague(title) || soundsLikeWork(work);
   const isPlain =
     firm &&
@@ -105,7 +107,13 @@ export function requestClue(message: Message, request: Request, all: Request[]):
     certain: request.firm && request.who !== "anyone",
     assignee: request.assignee,
     deadline: deadlineOf(request, passage, all),
+    atMost: isAftermath(message, request) ? "high" : undefined,
   };
+}
+
+/** "Send the post-mortem" is no outage, though the mail's subject is still "Re: Production is down". */
+function isAftermath({ isReply, subject, text }: Message, { title }: Request): boolean {
+  return isReply && subject !== "" && isSelfContained(title) && urgencyOfWords(text) !== "critical";
 }
 
 /** It says that it has nothing to do with what came before. */
@@ -133,7 +141,7 @@ function titleOf({ subject, sentences, medium }: Message, request: Request): str
   if (isSelfContained(title) && !flawIn(title)) return title;
   if (isVague(title) && isCommand(statementTitle(subject))) return statementTitle(subject);
   const nearby = [leadIn(request), sentences[at - 1]?.text, sentences[at + 1]?.text].filter(
-    (text) => text && !greeted(text),
+    (text) => text && !greeted(text) && asksIn(text).length === 0,
   );
   const placed = withTopic(title, [subject, ...nearby]);
   return medium === "mail" && flawIn(placed) ? statementTitle(sentence.text) : placed;

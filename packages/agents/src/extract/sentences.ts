@@ -54,6 +54,8 @@ export function plain(text: string): string {
       /\*+|~~|(?<!\w)__|__(?!\w)|(?<![\w:]):[a-z_+-][a-z\d_+-]{0,30}:(?!\w)|\p{Extended_Pictographic}\ufe0f?/gu,
       "",
     )
+    .replace(/(?<!\S)_([^_\n]{1,200})_(?!\w)/g, "$1")
+    .normalize()
     .replaceAll("’", "'")
     .replace(/\s+/g, " ")
     .trim();

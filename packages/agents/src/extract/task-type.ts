@@ -23,7 +23,10 @@ const TITLES: [TaskType, RegExp][] = [
     "chore",
     /^(?:write|draft|document|send|schedule|book|prepare|renew|rotate|upgrade|bump|chore|docs|refactor|clean)\b/gi,
   ],
-  ["feature", /^(?:add(?! me)|implement|support|build|create|introduce|allow|enable|provide|design|feat(?:ure)?)\b/gi],
+  [
+    "feature",
+    /^(?:add(?! me)|implement|support|build|create|introduce|allow|enable|provide|design|feat(?:ure)?|as an? [\w ]{1,30},? I)\b/gi,
+  ],
   [
     "bug",
     words(

@@ -1,7 +1,9 @@
 import type { Finding, Signal, Urgency } from "@muster/schema";
 import { affirms } from "../language/affirms.ts";
-import { CRITICAL_WORDS, OUTAGE, RELAXED_WORDS, SECURITY, URGENT_WORDS } from "../language/cues.ts";
+import { CRITICAL_WORDS, RELAXED_WORDS, SECURITY, URGENT_WORDS } from "../language/cues.ts";
+import { OUTAGE, SUSPECTED_OUTAGE } from "../language/outage.ts";
 import { mentions, words } from "../language/pattern.ts";
+import { plain } from "./sentences.ts";
 
 export type Rating = Pick<Finding, "urgency" | "urgency_from">;
 
@@ -16,7 +18,7 @@ const LIVE = words(
   "prod|production|customers?|users|everyone|site|website|right now|currently|since",
   "(?:having an?|is an?|ongoing|full|total|complete|major|partial) outage",
 );
-const PRODUCTION = words("prod|production|customers?");
+const PRODUCTION = words("prod|production|customers?|all users");
 
 /** Urgency is stated early: further down there are logs. */
 const READ_UP_TO = 4000;
@@ -35,6 +37,7 @@ export function urgencyOfWords(text: string): Urgency | undefined {
   const outages = outagesIn(text);
   if (outages.some((sentence) => !isRehearsal(sentence))) return "critical";
   if (outages.length > 0 || affirms(text, URGENT_WORDS) || affirms(text, SECURITY)) return "high";
+  if (SUSPECTED_OUTAGE.test(text)) return "high";
   return mentions(text, RELAXED_WORDS) ? "low" : undefined;
 }
 
@@ -46,8 +49,8 @@ const PRESSING = words("urgent(?:ly)?|asap|(?:is|as|a|priority:?|severity:?) (?:
  * outage there counts only in a sentence about the live system.
  */
 export function urgencyOfItem(title: string, body: string): Urgency | undefined {
-  const headline = urgencyOfWords(title);
-  const text = body.slice(0, READ_UP_TO);
+  const headline = urgencyOfWords(plain(title));
+  const text = body.slice(0, READ_UP_TO).replaceAll("\u00a0", " ");
   if (headline === "critical") return headline;
   const isLive = (sentence: string): boolean => mentions(sentence, LIVE) && !isRehearsal(sentence);
   if (affirms(text, DECLARED) || outagesIn(text).some(isLive)) return "critical";

@@ -10,6 +10,7 @@ import { asksFor, haveOtherIdentifiers, sharedTerms, termsOf } from "./terms.ts"
 
 /** The share of a reply's subject that may be new to its thread before it is another matter. */
 const MOST_NEW = 1 / 3;
+const POINTS_BACK = /^(?:now )?(?:it|this|that|they)\b/i;
 const CHANGES_SUBJECT = /\b(?:unrelated|separate(?:ly)?|another (?:thing|issue|problem)|by the way|btw)\b|^also\b/i;
 
 export function threadOf({ marks }: Candidate): string | undefined {
@@ -35,8 +36,13 @@ function addsNothing(reply: Candidate, earlier: Candidate, { directory }: Scene)
   if (haveOtherIdentifiers(reply, earlier) || CHANGES_SUBJECT.test(reply.quote)) return false;
   const subject = reply.marks.subject ? termsOf(reply).subject : [];
   const fresh = subject.filter((term) => !termsOf(earlier).all.has(term));
-  // An incident's thread gathers symptoms of every kind.
-  if (reply.role === "report") return earlier.type === "incident" || fresh.length < Math.max(1, subject.length);
+  if (reply.role === "report") {
+    // An incident's thread gathers symptoms of every kind.
+    if (earlier.type === "incident") return true;
+    // "Prod is down" has no telling word, yet is not about whatever the thread was.
+    if (subject.length === 0) return reply.urgency !== "critical" || POINTS_BACK.test(reply.title);
+    return fresh.length < subject.length;
+  }
   if (!asksFor(reply, earlier) || (earlier.role === "request" && ownersDiffer(reply, earlier, directory))) return false;
   return fresh.length <= MOST_NEW * subject.length && !areLookAlikes(reply, earlier);
 }

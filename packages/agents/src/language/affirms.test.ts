@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { affirms } from "./affirms.ts";
-import { isFiller, OUTAGE, URGENT_WORDS } from "./cues.ts";
+import { isFiller, URGENT_WORDS } from "./cues.ts";
+import { OUTAGE } from "./outage.ts";
 import { words } from "./pattern.ts";
 
 test.each([

@@ -18,9 +18,9 @@ const NEGATED = new RegExp(
 
 const SUPPOSED = new RegExp(
   `\\b${oneOf(
-    "if|unless|whether|in case|in the event|when|whenever|suppose|assuming|imagine|otherwise",
-    "(?:could|would|might|may|will)(?! (?:you|u|we|i|someone|somebody|anyone|not|look|check|investigate|take)\\b)",
-    "can (?:cause|lead|result|trigger|become|make)|risks?|risking|potential|possibility|future",
+    "if|unless|whether|in case|in the event|cases? where|when(?! (?:i|we) (?:open|visit|try))|whenever|suppose|assuming|imagine|otherwise",
+    "(?:could|would|might|may|will)(?! (?:you|u|we|i|someone|somebody|anyone|not|look|check|investigate|take|says|said|thinks|reports|noticed|saw)\\b)",
+    "can (?:cause|lead|result|trigger|become|make)|risks?(?! (?:service|api|engine|dashboard))|risking|potential|possibility|future",
     "avoid(?:s|ing)?|prevent(?:s|ing)?|simulat\\w+|(?:prepare|plan|runbook|playbook|protect|guard) (?:for|against)",
     "(?:planned|scheduled)(?= $)|before (?:it|this|we)",
   )}\\b`,
@@ -32,7 +32,7 @@ const OWN_VERB = /\b(?:is|are|am|was|were|ha(?:ve|s)|went|can't|cannot|please|ne
 const SENTENCE_REACH = 200;
 
 const EARLIER =
-  "yesterday|last (?:night|week|weekend|month|quarter|year|\\w+day)|(?:\\w+ ){1,2}(?:days?|weeks?|months?) ago";
+  "yesterday|in (?:19|20)\\d\\d|last (?:time|night|week|weekend|month|quarter|year|\\w+day)|(?:\\w+ ){1,2}(?:days?|weeks?|months?) ago";
 const PAST_BEFORE = new RegExp(
   `\\b${oneOf(
     `(?:${EARLIER}|\\w+day)'s`,
@@ -48,7 +48,8 @@ const MENDED = "resolved|fixed|over(?! \\w)|mitigated|recovered|restored|patched
 const UNDONE_AFTER = new RegExp(
   oneOf(
     "^ (?:post-? ?mortem|retro(?:spective)?|rca|drill|simulation|runbook|playbook|window)\\b",
-    `^(?: (?!since|from|began|found|\\w+ed\\b)[\\w-]+){0,4} (?:${EARLIER})\\b(?![^.]*\\b(?:still|again))`,
+    `^(?: (?!since|from|began|found|\\w+ed\\b)[\\w-]+){0,4} (?:${EARLIER})\\b(?<! after (?:${EARLIER}))(?![^.]*\\b(?:still|again|(?:n't|not) come back))`,
+    "^[^.\\n]{0,30} [-–—] (?:post-? ?mortem|rca)\\s*(?:\\n|$)",
     "^(?:\\?|:| -) *(?:no|none|false|n/a)\\s*(?:[.,\\n]|$)",
     `^(?: [\\w-]+){0,3}? (?:is|was|are|were|(?:has|have)(?: been)?) (?:now |fully )?(?:${MENDED})\\b`,
     `^[^.\\n]*(?:[.,;]|\\b(?:but|and)) (?:(?:it|all|everything|we)(?:'s|'re| is| are| has)? |is |has )(?:now |been |since )*(?:${MENDED})\\b`,

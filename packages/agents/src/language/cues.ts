@@ -1,32 +1,18 @@
+import { NO_EVENT } from "./outage.ts";
 import { words } from "./pattern.ts";
 
 // Every exported pattern is global: test it with `affirms` or `mentions`.
-
-const SYSTEM =
-  "(?:prod|production|site|website|service|server|cluster|gateway|api|app|database|db|checkout|login|payments)";
-
-/** What can be "down" with no harm to anyone else: a figure, a person, someone's own connection. */
-const HARMLESS =
-  "(?:I|he|she|who|anyone|wi-?fi|my \\w+|latency|errors|rates?|counts?|numbers|usage|load|costs?|prices?|sales|revenue|stock|market|traffic|times?|machine|printer)";
-
-/** Something that people rely on cannot be used. */
-export const OUTAGE = words(
-  "outage(?<!\\b(?:about|for|of|with|from|on|regarding) (?:the|that|their)(?: [\\w-]+){0,2} outage)",
-  `(?:is|are|went|gone|be|been|it's|we're)(?<!\\b${HARMLESS} (?:has |will )?\\w+)(?: (?:still|now|\\w+ly|hard|all))? down(?! (?:to|by|from|with (?:that|it|the flu|a cold|covid)|there|here|the|for (?:lunch|that|maintenance))\\b| \\d+ ?%|-)`,
-  `${SYSTEM} (?:down(?! to|-)|(?:is |are |went )?(?:still |now |\\w+ly )?(?:unavailable|unreachable|offline))`,
-  "(?:customers|users|everyone)(?: (?:are|is|still|now|currently))* (?:can't|cannot|unable to) (?:log ?in|sign ?in|(?:complete )?check ?out|pay|place orders)",
-  "(?:all|every) (?:request|payment|order|login|checkout)s? (?:attempts )?(?:are |is )?(?:failing|timing out)|5\\d\\d(?:s|ing)? (?:on|for) (?:all|every) requests?",
-  "(?:nobody|no one|no customers?) can (?:log ?in|sign ?in|check ?out|pay)",
-);
 
 export const SECURITY = words(
   "vulnerab(?:le|ility|ilities)|CVE-\\d+-\\d+|CVEs?|XSS|CSRF|SSRF|RCE|exploit(?:s|ed|able)?|breach(?:ed)?|phishing|malware",
   "(?:sql|command|code) injection|cross-site scripting|remote code execution|privilege escalation|auth(?:entication)? bypass",
   "security (?:hole|flaw|issue|bug|incident|patch|fix|advisory|risk)",
   "(?:leaked|exposed|compromised) (?:\\w+ )?(?:credentials?|secrets?|tokens?|keys?|passwords?|accounts?)",
+  "(?:committed|pushed) (?:\\w+ ){0,3}(?:credentials?|secrets?|tokens?|keys?|passwords?) to (?:\\w+ )?public",
+  "can (?:see|read|access) (?:other|another|each other's) (?:user|customer|tenant)s?",
 );
 
-export const CRITICAL_WORDS = words("p0|sev[ -]?[01]|severity[ :-]{1,2}(?:[01]|critical)");
+export const CRITICAL_WORDS = words(`(?:p0|sev[ -]?[01])${NO_EVENT}|severity[ :-]{1,2}(?:[01]|critical)`);
 
 export const URGENT_WORDS = words(
   "p1|sev[ -]?2|urgent(?:ly)?|expedited?|asap|as soon as possible|immediately|right away|emergency|(?:high|top|highest)[ -]priority",

@@ -1,6 +1,7 @@
 import type { Audit, Dossier, Due, Instant, TeamSettings } from "@muster/schema";
 import { excerpt } from "../audit/excerpt.ts";
 import { affirms } from "../language/affirms.ts";
+import { OUTAGE } from "../language/outage.ts";
 import { BLOCKS_OTHERS } from "./cues.ts";
 import { type Deadline, deadlinesAt } from "./deadline.ts";
 import { type Gravity, gravityOf } from "./harms.ts";
@@ -19,6 +20,7 @@ export interface Evidence {
   gravity: Gravity;
   deadline: Deadline | null;
   keyCustomer: string | null;
+  isOutage: boolean;
   saysItBlocks: boolean;
 }
 
@@ -44,6 +46,7 @@ export function gatherEvidence(task: Dossier, audit: Audit, context: RankContext
     gravity: gravityOf(heading, task.text.slice(0, CHARACTERS_WEIGHED)),
     deadline: task.due === null ? null : deadlineOf(task.due),
     keyCustomer: keyCustomerIn(text),
+    isOutage: affirms(text, OUTAGE),
     saysItBlocks: affirms(text, BLOCKS_OTHERS),
   };
 }

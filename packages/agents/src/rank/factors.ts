@@ -1,7 +1,6 @@
 import { type FactorName, type TaskType, taskKey, type Urgency } from "@muster/schema";
 import { clamp } from "es-toolkit";
 import { affirms } from "../language/affirms.ts";
-import { OUTAGE } from "../language/cues.ts";
 import { mentions } from "../language/pattern.ts";
 import { FAILING, LIVE_SYSTEM, REHEARSAL, SERVER_ERRORS, STUCK, USER_JOURNEY, USERS_AFFECTED } from "./cues.ts";
 import type { Evidence } from "./evidence.ts";
@@ -73,7 +72,7 @@ export const factors: readonly Factor[] = [
     name: "production_risk",
     weight: 0.18,
     levels: [
-      { score: 9.8, reason: "outage", when: says(OUTAGE) },
+      { score: 9.8, reason: "outage", when: ({ isOutage }) => isOutage },
       { score: 9.8, reason: "server errors", when: says(SERVER_ERRORS) },
       { score: 8.4, reason: "in production or staging", when: says(LIVE_SYSTEM) },
     ],
@@ -90,7 +89,7 @@ export const factors: readonly Factor[] = [
       },
       { score: 8.2, reason: "users affected", when: says(USERS_AFFECTED) },
       { score: 8.2, reason: "fails where users sign in or pay", when: breaksUserJourney },
-      { score: 8.2, reason: "users affected", when: says(OUTAGE) },
+      { score: 8.2, reason: "users affected", when: ({ isOutage }) => isOutage },
     ],
     otherwise: { score: 3.8, reason: "no affected users named" },
   },

@@ -1,0 +1,81 @@
+import { expect, test } from "vitest";
+import { workIn } from "./extract.fixture.ts";
+
+const urgenciesIn = (body: string) => workIn({ body }).map(({ urgency }) => urgency);
+
+test.each([
+  "prod's down again",
+  "_checkout_ is _down_",
+  "The site is dead",
+  "The platform has been unreachable for ten minutes",
+  "Production just fell over",
+  "The deploy took down production",
+  "Login is broken for all users",
+  "All writes are failing",
+  "None of our customers can log in",
+  "Zero orders have gone through since noon",
+  "The outage is getting worse",
+  "Fixed the typo, but now prod is down",
+  "I was at the dentist, just saw that prod is down",
+  "prod is down lol",
+  "The weather API is down",
+  "The risk service is down",
+  "Will says the API is down",
+  "The API went down after yesterday's deploy",
+  "La production est en panne",
+  "El sitio está caído",
+  "сайт не работает",
+  "生产环境宕机了",
+  "本番環境がダウンしています",
+])("%j is an outage", (body) => {
+  expect(urgenciesIn(body)).toEqual(["critical"]);
+});
+
+test.each([
+  "We had an outage in March",
+  "Prod went down in 2019",
+  "Thanks all, outage resolved",
+  "Signups are down this week",
+  "p95 is down 40ms",
+  "We went down a rabbit hole",
+  "We should shut the old server down",
+  "Please add an outage banner to the status page",
+  "P0 means drop everything",
+  "Customers can't pay with vouchers yet",
+  "Can you write a test for the case where the database is down?",
+  "Si le site est en panne, appelle-moi",
+  "如果宕机了就重启",
+])("%j is no outage", (body) => {
+  expect(urgenciesIn(body)).not.toContain("critical");
+});
+
+test.each(["Is prod down??", "Is the site down for anyone else?", "I think the site might be down"])(
+  "%j is worth a look, and not critical",
+  (body) => {
+    expect(urgenciesIn(body)).toEqual(["high"]);
+  },
+);
+
+test("a monitor that says a site is down is heard, unlike an automatic reply to it", () => {
+  const mail = { kind: "email", automated: true, body: "Checked from three places." } as const;
+  expect(workIn({ ...mail, title: "shop.example.com is down" })).toMatchObject([{ urgency: "critical" }]);
+  expect(workIn({ ...mail, title: "Automatic reply: shop.example.com is down" })).toEqual([]);
+});
+
+test("an outage in a mail that is handed over with a short note is not lost", () => {
+  const body = "Can you handle this?\n\n----- Forwarded message -----\nFrom: a@example.com\n\nOur production is down.";
+  expect(workIn({ kind: "email", title: "Fwd: Errors", body, to: ["mina@example.com"] })).toMatchObject([
+    { title: "Our production is down", urgency: "critical", assignee: "mina@example.com" },
+  ]);
+});
+
+test("work that follows an outage is not critical for its mail's old subject", () => {
+  const mail = { kind: "email", title: "Re: Production is down", body: "Could you send the RCA by Friday?" } as const;
+  expect(workIn(mail)).toMatchObject([{ title: "Send the RCA", urgency: "high" }]);
+});
+
+test("no-break spaces do not hide an outage in an issue", () => {
+  const pasted = "Production\u00a0is\u00a0down";
+  expect(workIn({ kind: "issue", title: pasted })).toMatchObject([{ urgency: "critical" }]);
+  expect(workIn({ kind: "issue", title: "Help", body: pasted })).toMatchObject([{ urgency: "critical" }]);
+});

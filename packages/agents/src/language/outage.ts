@@ -1,0 +1,73 @@
+import { oneOf, words } from "./pattern.ts";
+
+/** The whole product. One app that is "dead" or "unresponsive" is a bug, but the site is an outage. */
+const WHOLE = "(?:prod|production|site|website|platform)";
+export const SYSTEM = `(?:${WHOLE}|service|server|cluster|gateway|api|app|database|db|checkout|login|payments)`;
+const IS = "(?:'s| is| are| went| has been| have been)(?: still| now| just| \\w+ly)?";
+
+const EVERYONE = "(?:every(?:one|body)|any(?:one|body)|all (?:of )?(?:our |the )?(?:users|customers))";
+const GET_IN = "(?:log ?in|sign ?in|(?:complete )?check ?out|pay|place orders)(?! (?:with|using|yet)\\b)";
+const TRAFFIC = "(?:request|payment|order|login|checkout|write|transaction|service)s?";
+const FAILING = "(?:failing|erroring|timing out|5\\d\\ding|(?:returning|throwing|giving) (?:5\\d\\ds?|5xx|errors))";
+
+/** What can be "down" with no harm to anyone else: a person, someone's own connection, a figure. */
+const HARMLESS = oneOf(
+  "I|he|she|who|anyone|everyone|wi-?fi|my \\w+|machine|printer|morale",
+  "latency|p\\d\\d|errors|rates?|counts?|numbers|usage|load|traffic|times?|volume|cpu|memory|tickets|bugs|coverage|velocity",
+  "costs?|spend|prices?|sales|revenue|stock|market|conversions?|churn|retention|engagement",
+);
+
+/** Words after "down" that give it another sense. */
+const OTHER_SENSE = oneOf(
+  "to|by|from|there|here|the|at the bottom|gracefully|an?(?! (?:second|third|few) time)|slightly|(?:one|two) (?:engineer|person|people)s?",
+  "with (?:that|it|the flu|a cold|a fever|covid)|for (?:lunch|that|pairing|maintenance|servicing|good)|this (?:week|month|quarter|year)",
+);
+const DOWN = `(?:down|donw|dwon)(?! ${OTHER_SENSE}\\b| [\\d.]+ ?(?:%|ms|points)|-)`;
+const NOT_ASKED = "(?<!\\bis (?:the |our )?\\w+ )(?!down\\?)";
+const NOT_ON_PURPOSE = "(?<!\\b(?:shut|take|scale|tear|spin|turn|wind|slow|lock) (?:[\\w-]+ ){1,4})";
+
+/** After "outage" or "P0", these make it the name of a document or a feature, and no event. */
+export const NO_EVENT =
+  "(?! (?:alert )?(?:banners?|history|reports?|summary|templates?|process|policy|communications?|guidelines|definitions?|means|count|noise|labels?)\\b)";
+const OUTAGE_NOT_AT_HAND = oneOf(
+  "(?:about|for|of|with|from|on|regarding) (?:the|that|their)(?: [\\w-]+){0,2}",
+  "(?<!just |ve |has )had an?(?: \\w+)?|to do in an",
+);
+
+const ENGLISH = words(
+  `outage(?<!\\b${OUTAGE_NOT_AT_HAND} outage)(?! at (?:home|my)| (?:resolved|over)(?:[.,!]|$))${NO_EVENT}`,
+  `(?:is|are|went|gone|be|been|it's|we're|everything's)(?<!\\b${HARMLESS} (?:has |will )?\\w+)(?: (?:still|now|\\w+ly|hard|all))? ${DOWN}`,
+  SYSTEM +
+    oneOf(
+      `(?:'s)?(?: still)? ${NOT_ON_PURPOSE}${NOT_ASKED}${DOWN}`,
+      `(?:${IS}| still| now| \\w+ly)? (?:unavailable|unreachable|offline(?! for good)|not accepting (?:any )?connections)`,
+      `(?:${IS} (?:broken|${FAILING})| (?:won't|doesn't|does not) (?:load|work)|(?: is)? not (?:loading|working)) for ${EVERYONE}`,
+      `${IS} (?:unresponsive|not responding|dead) in prod(?:uction)?`,
+      `(?<=${WHOLE})(?: database| db| api| cluster)?(?:${IS} (?:dead|on fire|unresponsive|not responding|not loading|hosed|(?<=(?:completely|totally) )broken)|(?: just| has)? (?:fell over|crashed|died)| won't load)`,
+    ),
+  `(?:took|taken|brought|knocked) (?:down|out) (?:the |our |all of )?(?:whole |entire )?${WHOLE}(?<!\\b(?:I|we) \\w+ \\w+ (?:the )?\\w+)`,
+  `(?:customers|users|everyone)(?: (?:are|is|still|now|currently))* (?:(?:can'?t|cannot|unable to) ${GET_IN}|locked out(?! after| when))`,
+  `(?:all|every|100% of) (?:our )?${TRAFFIC} (?:attempts |to (?:the )?[\\w-]+ )?(?:are |is )?${FAILING}|everything(?:'s| is) ${FAILING} (?:in|on) prod(?:uction)?`,
+  "5\\d\\d(?:s|ing)? (?:on|for) (?:all|every) (?:request|page)s?|(?:not serving any|dropping all) (?:traffic|requests)",
+  `(?:nobody|no one|no customers?|none of (?:our|the) (?:customers|users)) (?:can|(?:is|are) able to) (?:${GET_IN}|access|reach)`,
+  `(?:no|zero) ${TRAFFIC} (?:are going|have gone|are coming) through|we (?:can't|cannot) (?:process|take|accept) any ${TRAFFIC}`,
+);
+
+/** The plainest way to say it in other languages. `affirms` reads English only, so each leaves out its own "if". */
+const OTHER_LANGUAGES = [
+  "\\b(?:production|prod|site|serveur|service|api) est (?:en panne|hors ligne)(?<!\\bsi [^.,]{1,40})",
+  "\\b(?:produktion|prod|seite|webseite|server|api|datenbank) ist ausgefallen",
+  "\\b(?:producción|produção|sitio|site|servidor|servicio|api) está (?:caíd[oa]|fora do ar)(?<!\\bs[ie] [^.,]{1,40})",
+  "(?:прод|продакшн|сайт|сервер) (?:лежит|упал|недоступен|не работает)(?<!если [^.,]{1,40})",
+  "(?:宕机|當機)了(?<!如果[^。，]{0,20})|(?:生产环境|线上|网站|服务器?)挂了(?<!如果[^。，]{0,20})",
+  "(?:本番|本番環境|サイト|サーバー?)が(?:ダウンして|落ちて)(?:います|る(?![\\u3040-\\u9fff]))",
+];
+
+/** Something that people rely on cannot be used. It is global: test it with `affirms`. */
+export const OUTAGE = new RegExp([ENGLISH.source, ...OTHER_LANGUAGES].join("|"), "gi");
+
+/** Someone fears an outage and is not sure. That is worth a look, but wakes nobody. */
+export const SUSPECTED_OUTAGE = new RegExp(
+  `^(?:@\\S+ )?is (?:the |our )?${SYSTEM} down\\b|\\b${SYSTEM} (?:down\\?|(?:may|might) be down(?=[.,!?]|$| again))|\\bcan'?t reach ${WHOLE}\\b`,
+  "im",
+);
