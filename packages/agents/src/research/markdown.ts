@@ -19,7 +19,7 @@ export function citedIn(text: string): number[] {
 }
 
 /** How to read a source in full. */
-export function whereToOpen({ url, task_id, signal }: Origin): string[] {
+function whereToOpen({ url, task_id, signal }: Origin): string[] {
   const command = signal && `muster why --signal ${quote(signal.id)} --source ${quote(signal.source)}`;
   return [url ?? command, task_id && `muster show ${task_id}`].filter((way) => way !== null);
 }

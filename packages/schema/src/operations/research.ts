@@ -4,7 +4,7 @@ import { audiences, report, safetyRuling } from "../report.ts";
 import { type Contract, numberedId, pageOf, paging, taskId } from "./contract.ts";
 
 export const LONGEST_QUESTION = 4000;
-export const LONGEST_DOCUMENT = 200_000;
+const LONGEST_DOCUMENT = 200_000;
 export const evalGroups = ["accuracy", "safety", "consistency", "edge"] as const;
 export type EvalGroup = (typeof evalGroups)[number];
 
