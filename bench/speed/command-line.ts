@@ -1,6 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { build } from "tsdown";
 import { cliEntry } from "./deployment.ts";
 import { line, type Measure, medians, milliseconds } from "./measure.ts";
 import { backlogOf, type IssueSignal, reportsOf } from "./reports.ts";
@@ -27,9 +28,13 @@ export const nextCommand: Measure = async function* (rig) {
     execFileSync(program, args, { env, input, stdio: "pipe", maxBuffer: 2 ** 26 });
   await run("task", ["import"], JSON.stringify(backlogOf(rig.texts, TASKS).map(asTaskwarrior)));
 
+  // The command as it is installed.
+  const root = join(import.meta.dirname, "../..");
+  await build({ cwd: root, dts: false, logLevel: "error" });
+
   const [peer] = await medians(3, [() => run("task", ["next"])]);
   const [own, node] = await medians(30, [
-    () => run(process.execPath, [cliEntry, "next"]),
+    () => run(process.execPath, [join(root, "dist/muster.js"), "next"]),
     () => run(process.execPath, ["-e", "0"]),
   ]);
   yield line`muster next at ${TASKS} tasks, median: ${own} ms, ${own / node}× the ${node} ms of node -e 0; task next: ${peer} ms, ${peer / own}× as long`;
