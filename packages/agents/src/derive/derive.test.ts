@@ -1,6 +1,6 @@
 import { tiers } from "@muster/schema";
 import { describe, expect, it } from "vitest";
-import { alert, chat, Desk, directory, hour, issue, permutations } from "../fuse/fuse.fixture.ts";
+import { alert, capture, chat, Desk, directory, hour, issue, permutations } from "../fuse/fuse.fixture.ts";
 import { deriveTask } from "./derive.ts";
 
 function derive(signals, hours = 1, more = {}) {
@@ -101,4 +101,11 @@ it("a task is probably done after a later done, until someone asks again or work
   expect(derive([request, done, { ...request, id: "n", at: hour(0.7) }]).probably_done).toBe(false);
   expect(derive([request, done], 1, { touched_at: hour(0.7) }).probably_done).toBe(false);
   expect(derive([bug, done]).probably_done).toBe(false);
+});
+
+it("a scout task about an outage is no live incident, unless a member makes it critical", () => {
+  const question = [capture("c", "Find out why checkout is down")];
+  expect(derive(question).tier).toBe(tiers.live);
+  expect(derive(question, 1, { overrides: { kind: "scout" } })).toMatchObject({ tier: tiers.normal, type: "question" });
+  expect(derive(question, 1, { overrides: { kind: "scout", urgency: "critical" } }).tier).toBe(tiers.live);
 });

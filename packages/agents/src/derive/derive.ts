@@ -47,7 +47,7 @@ export function deriveTask(task: TaskSources, { now, zone, directory }: Context)
   const { overrides } = task;
   const clock = new Clock(now);
   const voices = voicesOf(task).toSorted(byStanding);
-  const stated = stating(voices);
+  const stated = overrides.kind === "scout" ? stating(voices).map(asQuestion) : stating(voices);
   const lead = leadOf(stated);
   const heard_at = lastHeard(voices);
   const hidden = stated.every(({ role }) => isHidden(role));
@@ -81,6 +81,13 @@ export function deriveTask(task: TaskSources, { now, zone, directory }: Context)
     heard_at,
     changes_at: open ? clock.nextChange() : null,
   };
+}
+
+/** "Find out what caused the outage" asks about an outage and reports none. */
+function asQuestion(candidate: Candidate): Candidate {
+  const isAlarmed =
+    candidate.role === "capture" && candidate.urgency === "critical" && candidate.urgency_from === "words";
+  return isAlarmed ? { ...candidate, urgency: "medium", urgency_from: "default", type: "question" } : candidate;
 }
 
 function isFiring({ role, kind, state }: Candidate): boolean {
