@@ -16,13 +16,14 @@ export interface IssueSignal extends Text {
 }
 
 export const TEAM_SIZE = 200;
-const FIRST_REPORT = Date.parse("2020-01-01");
+const APART = 10 * MINUTE;
 
-/** The reports numbered from `first`, ten minutes apart. Once the texts are used up, titles get other bodies. */
+/** The reports numbered from `first`, up to the present. Once the texts are used up, titles get other bodies. */
 export function reportsOf(texts: Text[], count: number, first = 0): IssueSignal[] {
   const text = (place: number): Text => texts[place % texts.length] as Text;
+  const start = Date.now() - (first + count) * APART;
   return range(first, first + count).map((number) => ({
-    ...{ source: "tracker", id: idOf(number), kind: "issue", at: toInstant(FIRST_REPORT + number * 10 * MINUTE) },
+    ...{ source: "tracker", id: idOf(number), kind: "issue", at: toInstant(start + number * APART) },
     title: text(number).title,
     body: text(number + Math.floor(number / texts.length)).body,
   }));

@@ -22,7 +22,7 @@ const failedRuns: Check = async ({ sql }) => {
 const stalledTriage: Check = async ({ sql, now }) => {
   const late = sql`${now}::timestamptz - interval '1 minute'`;
   const stalled = await sql`
-    select where (select received_at from deliveries where run_id is null order by id limit 1) < ${late}
+    select where (select received_at from deliveries where run_id is null order by run_id, id limit 1) < ${late}
       or exists (
         select from runs where status = 'queued' and mode <> 'research' and created_at < ${late}
           and not (bulk and exists (select from runs ahead where bulk and finished_at > ${late})))`;

@@ -12,8 +12,8 @@ import type { Team } from "../members/team.ts";
 import { visible } from "../privacy.ts";
 import { SIGNAL_COLUMNS, type SignalColumns, toSignal } from "../signals/rows.ts";
 import type { Context } from "../store/context.ts";
-import type { Fragment, Sql } from "../store/database.ts";
-import { byRank, openPrerequisites } from "../tasks/find.ts";
+import type { Fragment } from "../store/database.ts";
+import { byRank, openPrerequisites, prerequisitesOf } from "../tasks/find.ts";
 
 /** Of each sort of task, a plan reads no more than this, and it counts the rest no further than `COUNTED`. */
 const READ = 200;
@@ -28,11 +28,6 @@ export async function loadCalendar(context: Context, from: LocalDate): Promise<C
   return rows.map((row) => ({ event: toSignal(row), added_by: row.added_by }));
 }
 
-/** The limit is spelled out, since a plan that is reused knows no parameters. */
-function best(sql: Sql, tasks: Fragment, limit: number = READ): Fragment {
-  return sql`(select id from (${tasks}) tasks order by ${byRank(sql)} limit ${sql.unsafe(String(limit))})`;
-}
-
 /** What the planner needs for a member's day, out of the tasks that the context's actor may see. */
 export async function loadPlanRequest(
   context: Context,
@@ -43,33 +38,44 @@ export async function loadPlanRequest(
   const { members, settings } = team;
   const unassigned = takesUnassigned(member, members, settings);
   const open = sql`closed_at is null and ${visible(context, "tasks")}`;
-  const owners = [sql`assignee = ${member.name}`];
-  if (unassigned === "all") owners.push(sql`assignee is null and tier > ${tiers.live}`);
+  // Only with the assignee first does Postgres see that its index has the tasks of nobody in rank order.
+  const byAssignee = sql`assignee, ${byRank(sql)}`;
+  const shares = [{ whose: sql`assignee = ${member.name}`, order: byAssignee }];
+  if (unassigned === "all") shares.push({ whose: sql`assignee is null and tier > ${tiers.live}`, order: byAssignee });
   if (unassigned !== "none") {
-    owners.push(sql`tier = ${tiers.live} and (assignee = any(${members.map(({ name }) => name)})) is not true`);
+    const isOfNoMember = sql`(assignee = any(${members.map(({ name }) => name)})) is not true`;
+    shares.push({ whose: sql`tier = ${tiers.live} and ${isOfNoMember}`, order: byRank(sql) });
   }
-  const isReady = sql`status = 'todo' and holder is null and waiting_on is null and not probably_done
-    and (start_at is null or start_at <= ${now}) and cardinality(${openPrerequisites(sql)}) = 0`;
+  const isReady = sql`tier < ${tiers.backlog} and status = 'todo' and holder is null and waiting_on is null
+    and not probably_done and (start_at is null or start_at <= ${now}) and cardinality(${openPrerequisites(sql)}) = 0`;
   const due = dueWindow(date);
-  const selections = owners.flatMap((owner) => {
-    const common = (sort: Fragment): Fragment => sql`select * from tasks where ${owner} and ${open} and ${sort}`;
-    // `offset 0` has them found first and then sorted: a walk in rank order would read the whole store for a few.
-    const rare = (sort: Fragment): Fragment => sql`${common(sort)} offset 0`;
+  const rareSorts = [
+    sql`due >= ${due.from} and due < ${due.before}`,
+    sql`start_at > ${now}`,
+    sql`status = 'in_progress'`,
+  ];
+  const selections = shares.flatMap(({ whose, order }) => {
+    // The limit is spelled out, since a plan that is reused knows no parameters.
+    const best = (table: string, sort: Fragment, limit: number = READ): Fragment => sql`(
+      select id from ${sql(table)} tasks where ${whose} and ${open} and ${sort}
+      order by ${order} limit ${sql.unsafe(String(limit))})`;
     return [
-      best(sql, common(sql`tier < ${tiers.closed} and ${isReady}`), limits.readyTasks),
-      best(sql, common(sql`tier < ${tiers.normal}`)),
-      best(sql, rare(sql`due >= ${due.from} and due < ${due.before}`)),
-      best(sql, rare(sql`start_at > ${now}`)),
-      best(sql, rare(sql`status = 'in_progress'`)),
+      best("tasks", isReady, limits.readyTasks),
+      best("tasks", sql`tier < ${tiers.normal}`),
+      ...rareSorts.map((sort) => best("rare", sort)),
     ];
   });
   const inPrevious = (previous?.slots ?? []).flatMap(({ task_id }) => (task_id ? taskId.parse(task_id) : []));
+  // The rare sorts are found through their own indexes: a walk in rank order would read the whole store for a few.
   const tasks = await sql<PlanTask[]>`
-    with recursive drawn (id) as (
+    with recursive rare as materialized (
+      select id, assignee, owner, closed_at, tier, score, opened_at, due, start_at, status from tasks
+      where closed_at is null and (${sql`or`.join(rareSorts)})),
+    drawn (id) as (
       ${sql`union`.join(selections)}
       union select id from tasks where status = 'in_progress' and holder = ${member.name}
       union select unnest(${inPrevious}::int[])
-      union select other from links join drawn on task = drawn.id where kind = 'depends')
+      union select unnest(${prerequisitesOf(sql, sql`drawn.id`)}) from drawn)
     select id, title, status, type, urgency, assignee, due, estimate_minutes, tier, waiting_on, probably_done, opened_at,
       score, start_at, holder, ${openPrerequisites(sql)} as blocked_by
     from tasks where id = any(array(select id from drawn)) and ${open} order by ${byRank(sql)}`;
@@ -77,6 +83,6 @@ export async function loadPlanRequest(
   const rest = sql`${open} and ${isReady} and id <> all(${tasks.map(({ id }) => id)})`;
   const [{ more }] = await sql<[{ more: number }]>`
     select count(*) as more from (
-      ${sql`union all`.join(owners.map((owner) => sql`select from tasks where ${owner} and ${rest}`))} limit ${COUNTED}) rest`;
+      ${sql`union all`.join(shares.map(({ whose }) => sql`select from tasks where ${whose} and ${rest}`))} limit ${COUNTED}) rest`;
   return { member, members, settings, date, now, tasks, more, calendar, previous };
 }

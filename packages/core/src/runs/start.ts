@@ -46,21 +46,23 @@ export async function startRun(
 
 /**
  * Makes a run of the deliveries and stale tasks that have none. A lone one starts at once. Those that arrive while
- * its run is young share the next, and the answer is then `busy`.
+ * its run is young share the next, and the answer is then `busy`, unless they fill it: a flood keeps two under way.
  */
 export async function gatherRun(pool: Pool, now: Instant): Promise<"started" | "busy" | "idle"> {
+  // With the run first, Postgres sees that its index has them in order.
+  const runless = pool`from deliveries where run_id is null order by run_id, id`;
   const [{ waiting, busy }] = await pool<[{ waiting: boolean; busy: boolean }]>`
-    select exists (select from deliveries where run_id is null) or exists (select from stale where run_id is null) as waiting,
-      exists (
-        select from runs where mode = 'gathered' and status in ('queued', 'running')
-          and coalesce(enqueued_at, now()) > now() - interval '1 second') as busy`;
+    select (select id ${runless} limit 1) is not null or exists (select from stale where run_id is null) as waiting,
+      count(*) filter (where coalesce(enqueued_at, now()) > now() - interval '1 second') > 0
+        and (count(*) > 1 or (select id ${runless} offset ${SIGNALS_IN_A_RUN - 1} limit 1) is null) as busy
+    from runs where mode = 'gathered' and status in ('queued', 'running')`;
   if (!waiting) return "idle";
   if (busy) return "busy";
   return pool.begin(async (sql) => {
     const [deliveries, stale] = await Promise.all([
       sql<{ id: number; records: number; size: number }[]>`
-        select id, 1 as records, octet_length(bytes) as size from deliveries where run_id is null
-        order by id limit ${SIGNALS_IN_A_RUN} for update skip locked`,
+        select id, 1 as records, octet_length(bytes) as size ${runless}
+        limit ${SIGNALS_IN_A_RUN} for update skip locked`,
       sql`select from stale where run_id is null limit 1 for update skip locked`,
     ]);
     const dealt = inChunks(deliveries);

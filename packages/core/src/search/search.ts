@@ -12,6 +12,8 @@ import { queryFor, wordsSought } from "./terms.ts";
 
 /** A word that is everywhere finds the latest this many, so that it costs no more than any other. */
 const MATCHES_READ = 2000;
+/** What no index holds is sought in the titles of this many tasks, from the top of the queue. */
+const TITLES_READ = 5000;
 const SIGNALS_LISTED = 10;
 
 export function signalLine(sql: Sql): Fragment {
@@ -47,8 +49,9 @@ export async function findByTerms(
 /** What the index cannot find: the middle of a word, a symbol, or only the commonest words. */
 async function titlesHolding(context: Context, text: string): Promise<number[]> {
   const rows = await context.sql<{ id: number }[]>`
-    select id from tasks where strpos(lower(title), lower(${text})) > 0 and ${visible(context, "tasks")}
-    limit ${MATCHES_READ}`;
+    select id from (
+      select id, title from tasks where ${visible(context, "tasks")} order by ${byRank(context.sql)} limit ${TITLES_READ}) best
+    where strpos(lower(title), lower(${text})) > 0 limit ${MATCHES_READ}`;
   return rows.map(({ id }) => id);
 }
 

@@ -23,7 +23,7 @@ function runsIn(text: string): string[] {
 /** A `tsvector` of whole words, and of the parts of names such as `parseInvoice`. No term needs quoting. */
 export function termsOf(text: string): string {
   const terms = new Set<string>();
-  for (const run of runsIn(text)) {
+  for (const run of new Set(runsIn(text))) {
     const word = run.toLowerCase();
     if (UNSPACED.test(run)) for (const part of [...words(run), ...run]) terms.add(part);
     else if (!TOO_COMMON.has(word)) terms.add(word);

@@ -3,26 +3,18 @@ import { after, DAY } from "@muster/schema";
 import type { WebhookType } from "@muster/schema/source-types";
 import { isForm, senders } from "@muster/sources/hooks/senders";
 import { uniqBy } from "es-toolkit";
+import { batched } from "../store/batched.ts";
 import type { Context } from "../store/context.ts";
 import { json } from "../store/database.ts";
 import type { Store } from "../store/store.ts";
 
 /** Longer than any sender retries or lets a delivery be sent again. */
 const RECEIPTS_KEPT = 7 * DAY;
-const BYTES_IN_A_BATCH = 2 ** 20;
-
-interface Batch {
-  bodies: Buffer[];
-  size: number;
-  stored: Promise<boolean>;
-}
 
 /** Stores one webhook's bodies. A lone one is written at once, and those that arrive meanwhile share the next commit. */
 export class Inbox {
   readonly #store: Store;
   readonly #source: { id: number; type: WebhookType };
-  #open?: Batch;
-  #last: Promise<unknown> = Promise.resolve();
 
   constructor(store: Store, source: { id: number; type: WebhookType }) {
     this.#store = store;
@@ -30,22 +22,10 @@ export class Inbox {
   }
 
   /** True once the body is committed, now or as an earlier delivery. False if the source is gone. */
-  add(body: Buffer): Promise<boolean> {
-    if (!this.#open || this.#open.size > BYTES_IN_A_BATCH) this.#open = this.#nextBatch();
-    this.#open.bodies.push(body);
-    this.#open.size += body.length;
-    return this.#open.stored;
-  }
-
-  #nextBatch(): Batch {
-    const bodies: Buffer[] = [];
-    const stored = this.#last.then(() => {
-      if (this.#open?.bodies === bodies) this.#open = undefined;
-      return this.#insertIfNew(bodies);
-    });
-    this.#last = stored.catch(() => {});
-    return { bodies, size: 0, stored };
-  }
+  readonly add = batched(
+    async (bodies: Buffer[]) => Array<boolean>(bodies.length).fill(await this.#insertIfNew(bodies)),
+    (body) => body.length,
+  );
 
   /** The bodies travel end to end in one parameter, since JSON would carry them less directly. */
   async #insertIfNew(bodies: Buffer[]): Promise<boolean> {

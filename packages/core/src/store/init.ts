@@ -6,6 +6,7 @@ import { migrate } from "drizzle-orm/postgres-js/migrator";
 import { findCallers, insertToken } from "../members/tokens.ts";
 import { connectPostgres } from "./addresses.ts";
 import { insertRows } from "./bulk.ts";
+import { preferFastCompression } from "./compression.ts";
 import { json, openPool } from "./database.ts";
 import { migrationsBehind } from "./format.ts";
 import { lock, locks } from "./locks.ts";
@@ -15,7 +16,9 @@ export async function migrateStore(databaseUrl: string): Promise<void> {
   const sql = connectPostgres(databaseUrl, { max: 1, connect_timeout: 5 });
   try {
     await sql`select pg_advisory_lock(${locks.migration}, 0)`;
-    if (await migrationsBehind(sql)) await migrate(drizzle(sql), { migrationsFolder: shipped.migrations });
+    if (!(await migrationsBehind(sql))) return;
+    await migrate(drizzle(sql), { migrationsFolder: shipped.migrations });
+    await preferFastCompression(sql);
   } finally {
     await sql.end();
   }

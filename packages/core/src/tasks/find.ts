@@ -9,6 +9,11 @@ export function byRank(sql: Sql): Fragment {
   return sql`tasks.tier, -tasks.score, tasks.opened_at, tasks.id`;
 }
 
+/** An array, and no join, which a recursive query would answer by reading every link. */
+export function prerequisitesOf(sql: Sql, task: Fragment): Fragment {
+  return sql`array(select other from links where task = ${task} and kind = 'depends')`;
+}
+
 /** The ids of the open prerequisites of `tasks.id`. One that is still being created counts as open. */
 export function openPrerequisites(sql: Sql): Fragment {
   return sql`array(

@@ -12,6 +12,7 @@ import type { Context } from "../store/context.ts";
 import type { Fragment } from "../store/database.ts";
 import { mapInTurns } from "../turns.ts";
 import { loadDossiers, type StoredDossier } from "./dossiers.ts";
+import { prerequisitesOf } from "./find.ts";
 
 /**
  * Tasks are locked before they are read, so that a slow run cannot save an old judgement over a newer one. A version
@@ -40,7 +41,7 @@ export async function rankTasks(context: Context, staleIds: number[]): Promise<n
   const affected = sql`array(
     with recursive affected (id) as (
       select unnest(${staleIds}::int[])
-      union select other from links join affected on task = affected.id where kind = 'depends')
+      union select unnest(${prerequisitesOf(sql, sql`affected.id`)}) from affected)
     select id from affected)`;
   const ids = await lockInOrder(context, affected);
   const [audited, locked, { settings }] = await Promise.all([
