@@ -4,10 +4,10 @@ import { completionsFor } from "@muster/cli/completion";
 import { createProgram } from "@muster/cli/program";
 import { environment } from "@muster/core/settings";
 import { version } from "@muster/schema/version";
-import { split } from "shlex";
 import { expect, test } from "vitest";
 import { commandsOf, exampleOf, nameOf } from "../scripts/reference/commands.ts";
 import { referenceFiles } from "../scripts/reference/files.ts";
+import { argumentsIn, commandFor } from "./support/commands.ts";
 import { cli, repository } from "./support/processes.ts";
 
 test('the generated files are as "npm run reference" would write them', async () => {
@@ -23,21 +23,10 @@ test("every variable that the code names is a described setting", () => {
   expect(new Set(named)).toEqual(new Set(described));
 });
 
-test.for(commandsOf(await createProgram()).map(nameOf))(
+test.for(commandsOf(await createProgram()).map((command) => [nameOf(command), exampleOf(command) ?? ""]))(
   "the help of %s has an example of it that parses, also with --json",
-  async (name) => {
-    const program = await createProgram(name.split(" ")[0]);
-    const commands = commandsOf(program);
-    let ran = { name: "", json: false };
-    for (const command of commands) {
-      command.action(() => {
-        ran = { name: nameOf(command), json: command.optsWithGlobals().json };
-      });
-    }
-    const example = exampleOf(commands.find((command) => nameOf(command) === name)) ?? "";
-    const words = split(/\bmuster (.*?)(?: [|<>&].*|\)|)$/.exec(example)?.[1] ?? "");
-
-    await program.parseAsync([...words, "--json"], { from: "user" });
+  async ([name, example]) => {
+    const ran = await commandFor([...argumentsIn(example), "--json"]);
     expect(ran).toEqual({ name: expect.stringMatching(`^${name}( |$)`), json: true });
   },
 );

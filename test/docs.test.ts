@@ -1,0 +1,46 @@
+import { execFile } from "node:child_process";
+import { existsSync, globSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { down } from "@muster/cli/stack/down";
+import { expect, onTestFinished, test } from "vitest";
+import { argumentsIn, commandFor } from "./support/commands.ts";
+import { NOW } from "./support/muster.ts";
+import { repository, scratchFolder } from "./support/processes.ts";
+
+const pages = globSync(["*.md", "docs/*.md"], { cwd: repository });
+const textOf = (page: string) => readFileSync(join(repository, page), "utf8");
+const scriptsIn = (page: string) => [...textOf(page).matchAll(/^```sh\n(.*?)^```/gms)].map(([, script]) => script);
+const linksIn = (page: string) =>
+  [...textOf(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => join(dirname(page), target));
+
+test("the README's walk through Muster works as written", { timeout: 300_000 }, async () => {
+  const home = scratchFolder();
+  onTestFinished(async () => void (await down(home)));
+  const env = {
+    ...process.env,
+    MUSTER_HOME: home,
+    MUSTER_PORT: "0",
+    MUSTER_TZ: "UTC",
+    MUSTER_NOW: NOW,
+  };
+  const { stdout } = await promisify(execFile)("sh", ["-ec", scriptsIn("README.md")[1]], { cwd: repository, env });
+  expect(stdout).toMatch(/Done: MU-4/);
+  expect(stdout).toMatch(/Muster is stopped/);
+});
+
+test("every muster command in the docs exists, with its options", async () => {
+  const lines = pages
+    .flatMap(scriptsIn)
+    .flatMap((script) => script.replaceAll("\\\n", " ").split("\n"))
+    .filter((line) => /^(?:(?:export )?\w+=(?:\S* |"?\$\()|.*\| )*(?:\.\/)?muster [a-z]/.test(line));
+  expect(lines.length).toBeGreaterThan(50);
+  for (const line of lines) {
+    await expect(commandFor(argumentsIn(line)), line).resolves.toMatchObject({ name: expect.stringMatching(/\w/) });
+  }
+});
+
+test("every link leads somewhere, and the README leads to every page", () => {
+  expect(pages.flatMap(linksIn).filter((target) => !existsSync(join(repository, target)))).toEqual([]);
+  expect(linksIn("README.md")).toEqual(expect.arrayContaining(pages.filter((page) => page !== "README.md")));
+});
