@@ -3,6 +3,9 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { defineConfig, type Plugin } from "vite";
 
+// Under any other, such as a test run's, React is built with its slow checks for developers.
+process.env.NODE_ENV = "production";
+
 const DAY = 86_400_000;
 
 /** The API sends these as they are, and so compresses nothing while it serves. */

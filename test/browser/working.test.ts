@@ -107,7 +107,9 @@ test("a block is pinned by dragging or by key, and undo frees it", async () => {
   await told(page, "free to move");
   expect(await pins()).toEqual([]);
 
-  await press(page, "f");
+  await press(page, "Control+k");
+  await pick(page, "pin at");
+  await page.getByRole("combobox", { name: /^Pin MU/ }).waitFor();
   await pick(page, "15:15");
   await told(page, "pinned at 15:15");
   expect(await pins()).toMatchObject([{ start: "2027-01-04T15:15:00.000Z" }]);

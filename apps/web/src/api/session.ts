@@ -3,7 +3,7 @@ import { send } from "@muster/schema/client";
 import { type OperationName, type Output, operations } from "@muster/schema/operations/index";
 import { queries, server } from "./read.ts";
 
-export const ME = ["member_me", {}];
+const ME = ["member_me", {}];
 const LINK = "#sign-in=";
 
 /** The signed-in member. No view is shown before there is one. */
