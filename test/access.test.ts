@@ -332,3 +332,17 @@ test("revoking a token also ends the links that were made with it", async () => 
   await muster.api("token_revoke", { id });
   expect((await request(muster, "", "POST /session", { code: url.split("=")[1] })).status).toBe(401);
 });
+
+test("a list of users in a file changes a member only if an admin sends it", async () => {
+  const { api, join, settled } = await startMuster();
+  const users = [{ id: "ci", name: "Mina", email: "mina@example.com" }];
+  const aliasesAfter = async (as: typeof api) => {
+    await as("run_start", { files: [{ name: "users.json", content: btoa(JSON.stringify(users)) }] });
+    await settled();
+    return (await api("member_list", { q: "mina" })).items[0].aliases;
+  };
+  const bot = await join("bot", "agent");
+  expect(await aliasesAfter(bot)).toEqual([]);
+  expect(JSON.stringify(await bot("run_list", {}))).toContain("Only an admin");
+  expect(await aliasesAfter(api)).toContain("ci");
+});

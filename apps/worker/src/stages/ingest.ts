@@ -1,5 +1,5 @@
 import { admit } from "@muster/agents/ingest/ingest";
-import { enrolMembers } from "@muster/core/members/enrol";
+import { enrolFromFiles } from "@muster/core/members/rosters";
 import { loadTeam } from "@muster/core/members/team";
 import { loadDeliveries, readStored, removeDeliveries } from "@muster/core/runs/deliveries";
 import { failedSignal, setAside } from "@muster/core/runs/rejects";
@@ -25,9 +25,9 @@ export const ingestStage: Stage = async (attempt) => {
     const { results, failures } = await isolating(context, versions, (part, batch) =>
       saveVersions(part, batch, { zone, chunk }),
     );
-    const members = await enrolMembers(
+    const enrolled = await enrolFromFiles(
       context,
-      readings.flatMap((reading) => reading.members),
+      readings.flatMap(({ members, delivery: { added_by } }) => members.map((profile) => ({ profile, added_by }))),
     );
     const rejects = [...unread, ...failures.map(({ item, cause }) => failedSignal(item.signal, item.arrival, cause))];
     await Promise.all([setAside(context, rejects), removeDeliveries(context, attempt.stage)]);
@@ -36,9 +36,9 @@ export const ingestStage: Stage = async (attempt) => {
         signals: versions.length - failures.length,
         duplicates: sumBy(results, ({ duplicates }) => duplicates),
         rejected: rejects.length,
-        members: members.length,
+        members: enrolled.members.length,
       },
-      warnings: readings.flatMap(({ warnings }) => warnings),
+      warnings: [...readings, enrolled].flatMap(({ warnings }) => warnings),
     };
   });
 };
