@@ -64,7 +64,7 @@ test("an API with little memory refuses each request that is past a limit, and t
     ["/runs", () => form(SIGNALS_IN_A_RUN + 1, 1), 400, /1000/],
     ["/hooks/github", () => " ".repeat(http.HOOK_LIMIT + 1), 413, /25 MiB/],
     ["/runs", () => `{"files": [${filled(UPLOAD_LIMIT, "{},")}{}]}`, 413, /values/],
-    ["/runs", () => `{"signals": ${filled(UPLOAD_LIMIT, "[")}`, 413, /values/],
+    ["/runs", () => `{"signals": ${filled(MEBIBYTE, "[")}`, 413, /values/],
     ["/mcp", () => `[${filled(http.BODY_LIMIT, "0,")}0]`, 413, /values/],
     ["/runs", () => `{"files": [${"0,".repeat(http.MOST_JSON_VALUES - 10)}0]}`, 400, /files/],
     ["/runs", () => `{"signals": ${"[".repeat(100_000)}${"]".repeat(100_000)}}`, 400, /nested/],

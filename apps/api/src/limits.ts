@@ -21,7 +21,7 @@ export function refuseCrowdedJson(json: string): void {
   if (json.length <= MOST_JSON_VALUES) return;
   let values = 0;
   let isInString = false;
-  for (let at = 0; at < json.length; at++) {
+  for (let at = 0; at < json.length && values <= MOST_JSON_VALUES; at++) {
     const character = json[at];
     if (character === "\\") at++;
     else if (character === '"') isInString = !isInString;

@@ -2,7 +2,7 @@ import { jsonrepair } from "jsonrepair";
 import type { z } from "zod";
 
 const STRING_OR_MARK = /"[^"\\]*(?:\\.[^"\\]*)*"?|[{}[\],]/gs;
-/** Repair slows down with the square of some texts. No prompt asks for a reply this long. */
+/** Repair slows down with the square of some texts. This is far past the usual limit on a reply. */
 const LONGEST_REPAIRED = 40_000;
 
 /** The object that the text begins with. If it never closes, that is all before its unfinished item or field. */
