@@ -4,6 +4,8 @@ import { uniq } from "es-toolkit";
 /** Beyond these, more text says little more about a task, and only costs time. */
 export const SOURCES_READ = 30;
 export const CHARACTERS_READ = 20_000;
+const START_JUDGED = 4000;
+const END_JUDGED = 2000;
 
 export interface Source {
   candidate: Candidate;
@@ -33,4 +35,11 @@ export function dossierText(
   return uniq([task.description, ...said, ...comments])
     .filter((text) => text && text !== task.title)
     .join("\n\n");
+}
+
+/** What Audit and Rank read of a long text: the report at its start and the latest comments at its end. */
+export function withoutMiddle(text: string): string {
+  return text.length <= START_JUDGED + END_JUDGED
+    ? text
+    : `${text.slice(0, START_JUDGED)}\n\n${text.slice(-END_JUDGED)}`;
 }

@@ -1,15 +1,14 @@
 import type { Audit, Dossier } from "@muster/schema";
 import { meanBy } from "es-toolkit";
+import { withoutMiddle } from "../dossier.ts";
 import { dimensions } from "./dimensions.ts";
-import { excerpt } from "./excerpt.ts";
 import { questionsFor } from "./questions.ts";
 
 const ACTIONABLE_FROM = 55;
-const CHARACTERS_READ = 6000;
 
 /** Says whether someone could start on the task as it is written, and if not, what to ask. */
 export function auditTask(task: Dossier): Audit {
-  const report = { task, text: `${task.title}\n${task.labels.join(", ")}\n${excerpt(task.text, CHARACTERS_READ)}` };
+  const report = { task, text: `${task.title}\n${task.labels.join(", ")}\n${withoutMiddle(task.text)}` };
   const marks = dimensions
     .filter(({ types }) => types.includes(task.type))
     .map((dimension) => ({

@@ -1,6 +1,6 @@
+import { spelledOut } from "../language/script.ts";
 import { words } from "../similar/words.ts";
 
-const SYLLABIC = /[\p{sc=Han}\p{sc=Hangul}\p{sc=Hiragana}\p{sc=Katakana}]/gu;
 const EMPTY_WORDS = new Set(
   words(
     `something anything everything thing stuff issue problem bug error wrong broken weird strange not no doesn isn work
@@ -8,9 +8,8 @@ const EMPTY_WORDS = new Set(
   ),
 );
 
-/** A title's length, counting a Chinese, Japanese or Korean character as the three letters that it stands for. */
 export function titleLength(title: string): number {
-  return title.length + 2 * (title.match(SYLLABIC)?.length ?? 0);
+  return spelledOut(title).length;
 }
 
 /** Whether a title names its subject, unlike "Something is really wrong, please help". */

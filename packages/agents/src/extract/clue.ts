@@ -34,7 +34,7 @@ export interface Clue {
   deadline?: string;
   /** It comes with a fault, which makes it a bug whatever its verb. */
   mends?: boolean;
-  /** An outage beside it makes it pressing, but is not its own. */
+  /** Caps its urgency when the words tell of an outage that is another task. */
   atMost?: Urgency;
   ticked?: boolean;
 }

@@ -16,7 +16,7 @@ export type { ExtractContext };
 
 /** A note longer than this is read as minutes are, and a shorter one as a message. */
 const SHORT_NOTE = 1000;
-/** As a commit does that is work on a task and does not finish it. */
+/** "Refs MU-7" in a commit: work on the task that does not finish it. */
 const REFERS_TO_TASK = /\brefs?:? MU-\d/i;
 
 /** The work that a signal holds. What must make no task is returned too, with the reason in `dropped`. */

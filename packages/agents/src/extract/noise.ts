@@ -49,7 +49,7 @@ export function noiseIn(signal: Signal): string | undefined {
   return NOISE.find(({ matches }) => matches(signal))?.reason;
 }
 
-/** A monitor that pages by mail or chat is a program, but what it says is no chatter. */
+/** Whether a mail or message reads like a page from a monitor. That is work, even though a program sent it. */
 export function isAlarm(signal: Signal): boolean {
   const headline = (signal.title || signal.body).slice(0, 200);
   if (ALL_CLEAR.test(headline)) return false;

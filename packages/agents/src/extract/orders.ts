@@ -1,5 +1,6 @@
 import type { Ask } from "./asks.ts";
 import { isCourtesy, isIdle } from "./courtesy.ts";
+import { foreignRequest } from "./foreign.ts";
 import { HANDLE, mentioned, NAME, person } from "./people.ts";
 import { baseForm, firstWord, isCommand, isLasting, isVerb } from "./verbs.ts";
 
@@ -17,17 +18,6 @@ const WANTED = new RegExp(
 const ASSIGNED = new RegExp(`(?:^|[,;—–-] )(?<name>${NAME}|[a-z]+(?= will))(?: to| will(?: also)?) (?<work>.*)`, "u");
 const REVIEW_WANTED =
   /\b(?:ptal(?: at)?|(?:any chance of|(?:can|could) I get|(?:I'd|would) (?:love|appreciate)) (?:a review|your (?:eyes|review)) (?:on|of))[:,]? (?:@\S+ )?(?<thing>[^@].*)/i;
-
-/** The usual polite request in other languages. */
-const FOREIGN_REQUESTS = [
-  /(?:请|請|麻烦)(?:你|您)?(?!问|問|勿|不)(?<work>.{2,})/,
-  /^(?:@\S+ )?(?<work>.{2,100}を.{1,20}?)して(?:ください|もらえますか|いただけますか)/,
-  /^(?:@\S+ )?(?<work>.{2,100}?)(?<!잘) ?(?:부탁드립니다|부탁해요|해 ?주세요)/,
-  /\b(?:kannst du|könntest du|könnt ihr|könn(?:t)?en Sie)(?: bitte| mal)* (?<work>.+)/i,
-  /\b(?:(?:peux|pourrais)-tu|(?:pouvez|pourriez)-vous) (?<work>.+)/i,
-  /(?:¿(?:puedes|podrías)|\bvocê (?:pode|poderia))(?: por favor)? (?<work>.+)/i,
-  /^(?:@\S+ )?пожалуйста,? (?<work>.+)/i,
-];
 
 /** A request with no words that lead up to its verb. There is one at most. */
 export function orderIn(sentence: string): Ask[] {
@@ -82,11 +72,4 @@ function want(sentence: string): Ask | undefined {
 function reviewWanted(sentence: string): Ask | undefined {
   const thing = REVIEW_WANTED.exec(sentence)?.groups?.thing;
   return thing ? { work: `review ${thing}`, who: "listener", name: mentioned(sentence), firm: true } : undefined;
-}
-
-function foreignRequest(sentence: string): Ask | undefined {
-  const work = FOREIGN_REQUESTS.find((form) => form.test(sentence))?.exec(sentence)?.groups?.work;
-  if (!work) return undefined;
-  const name = person(/(?<![\w.])@[\w.-]+/.exec(sentence)?.[0]);
-  return { work, who: "listener", name, firm: name !== undefined, isForeign: true };
 }

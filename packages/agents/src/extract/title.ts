@@ -1,5 +1,6 @@
 import { isFiller } from "../language/cues.ts";
 import { oneOf } from "../language/pattern.ts";
+import { spelledOut } from "../language/script.ts";
 import { deadlineIn } from "./due.ts";
 import { firstWord, isVerb } from "./verbs.ts";
 
@@ -78,12 +79,9 @@ export function cut(title: string): string {
   return `${title.slice(0, LONGEST - 1).replace(/ \S{0,20}$|[\ud800-\udbff]$/, "")}…`;
 }
 
-const DENSE_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu;
-
 /** Why a title is too poor to make a task of, if it is. */
 export function flawIn(title: string): string | undefined {
-  // One Chinese character says about as much as three Latin letters.
-  const spelled = title.replace(DENSE_SCRIPT, "xxx");
+  const spelled = spelledOut(title);
   if (isFiller(title)) return "Its title is filler.";
   if (spelled.length < 10) return "Its title is under 10 characters.";
   return (spelled.match(/[\p{L}\p{N}]/gu)?.length ?? 0) < 5 ? "Its title has under 5 letters or digits." : undefined;

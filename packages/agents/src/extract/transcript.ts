@@ -22,7 +22,7 @@ interface Moment extends Utterance {
   after: Utterance[];
   speakers: Set<string>;
   isShort: boolean;
-  /** The model takes it for an action item. */
+  /** The speech model classes it as an action item. */
   isHeard: boolean;
 }
 

@@ -96,7 +96,7 @@ export function recentFor({ started, at }: Candidate): { from: Instant; to: Inst
   return { from: after(started, -CLOSE_IN_TIME), to: after(at, STILL_RECENT) };
 }
 
-/** A tracker of which a task holds an item, so that no other item of it can join on text. */
+/** The tracker that a task's item comes from, if any. Two items of one tracker never merge on their text. */
 export function trackerOf(candidates: Candidate[]): string | null {
   const sources = candidates.filter(({ role, owner }) => role === "item" && owner === null).map(({ source }) => source);
   return sources.sort()[0] ?? null;

@@ -8,7 +8,7 @@ const ALTERNATIVE = new Map(
 );
 const ALTERNATIVE_WORD = new RegExp(String.raw`\b(?:${[...ALTERNATIVE.keys()].join("|")})\b`, "g");
 
-/** A number, with the word that it is part of or follows: `db-1`, `invoice 4411`, `v3.2`. A measure is none. */
+/** A number, with the word that it is part of or follows: `db-1`, `invoice 4411`, `v3.2`. A measure such as `40 ms` is no identifier. */
 const NUMBER =
   /\d(?<=(?<![\w.-])(?<sort>[a-z][a-z_-]{0,30}?)(?<gap>[-_@]?| #?|#)\d)(?:\d|[.-]\d){0,20}(?![\w%:/]|[.,-]\d| (?:%|ms|sec|min|hour|day|week|time|[kmgt]b|am\b|pm\b|percent))/g;
 /** Words after which a number counts or measures, and names nothing. */
@@ -19,7 +19,7 @@ const COUNTING =
 const SERIAL = /(?<![\w.,:/-])(?!(?:19|20)\d\d\b)\d{4,20}(?<!00)(?![\w%:/]|[.,-]\d| [a-z]{1,30}s\b)/g;
 
 const HOST = /\.(?<=(?<![\w@./-])([a-z\d-]{1,63})\.)(?:[a-z\d-]{1,63}\.){1,5}[a-z]{2,20}\b/g;
-/** A capitalised word in the middle of a sentence.  */
+/** A capitalised word in the middle of a sentence. */
 const PROPER_NAME = /(?<=(?<!\S)\p{Ll}+,? (?:a |the )?)(?:\p{Lu}\p{Ll}+\b ?){1,3}/gu;
 
 export function properNamesIn(text: string): string {

@@ -18,7 +18,7 @@ function isUniting({ kind }: Bond): boolean {
   return kind === "copy" || kind === "work" || kind === "talk" || kind === "text";
 }
 
-/** Follows each bond that no veto stops, and answers the task in which the candidate ends, if any. */
+/** Follows each bond that no veto stops, and returns the task in which the candidate ends up, if any. */
 export function unite(candidate: Candidate, start: Task | undefined, bonds: Bond[], scene: Scene): Task | undefined {
   const { ledger } = scene;
   let own = start;

@@ -45,7 +45,7 @@ function sideOf(task: Task, now: Instant): Side {
   return { voices: voicesOf(task), closed: closedAt(task, now), sealed: closedByPerson(task) };
 }
 
-/** A closed task may take the talk from before it closed. Open items keep it open, unless a person closed it. */
+/** Whether merging would hide open work in a closed task. Talk from before the task closed is not such work. */
 function wouldSwallow({ closed, sealed }: Side, other: Side, { kind }: Bond): boolean {
   if (closed === null || other.closed !== null) return false;
   const open = stating(other.voices).filter(({ state }) => !isClosed(state));

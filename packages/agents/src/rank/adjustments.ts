@@ -18,7 +18,7 @@ export const adjustments: readonly Adjustment[] = [
     apply: (score) => score * 0.55,
   },
   {
-    // "The weekly report job crashes" is a fault, and no routine.
+    // "The weekly report job crashes" is a fault, not routine reporting.
     reason: "routine reporting (×0.72)",
     when: ({ task, gravity }) =>
       task.urgency !== "critical" &&

@@ -1,5 +1,5 @@
 import type { Audit, Dossier, Due, Instant, TeamSettings } from "@muster/schema";
-import { excerpt } from "../audit/excerpt.ts";
+import { withoutMiddle } from "../dossier.ts";
 import { affirms } from "../language/affirms.ts";
 import { OUTAGE } from "../language/outage.ts";
 import { BLOCKS_OTHERS } from "./cues.ts";
@@ -29,7 +29,6 @@ interface Lookups {
   keyCustomerIn: (text: string) => string | null;
 }
 
-const CHARACTERS_READ = 6000;
 /** Further down, a long report mentions every kind of harm in passing. */
 const CHARACTERS_WEIGHED = 1000;
 
@@ -38,7 +37,7 @@ const lookupsByContext = new WeakMap<RankContext, Lookups>();
 export function gatherEvidence(task: Dossier, audit: Audit, context: RankContext): Evidence {
   const { deadlineOf, keyCustomerIn } = lookupsFor(context);
   const heading = [task.title, ...task.labels].join("\n");
-  const text = `${heading}\n${excerpt(task.text, CHARACTERS_READ)}`;
+  const text = `${heading}\n${withoutMiddle(task.text)}`;
   return {
     task,
     audit,

@@ -86,7 +86,7 @@ export const harms: readonly Sign[] = [
 ];
 
 /** These count in the title alone: the report of a grave fault may well mention tests and docs. */
-export const trifles: readonly Sign[] = [
+const trifles: readonly Sign[] = [
   {
     reason: "docs or cosmetic",
     points: -1.6,
