@@ -57,6 +57,8 @@ export const tasks = pgTable(
     description: text(),
     lead_signal: bigint({ mode: "number" }).notNull(),
     tracker: text(),
+    /** Short hashes of what it is about, so that Fuse loads only the recent tasks that a text could match. */
+    subjects: smallint().array(),
     status: text().$type<Status>().notNull(),
     kind: text().$type<TaskKind>().notNull(),
     type: text().$type<TaskType>().notNull(),
