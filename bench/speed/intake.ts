@@ -27,7 +27,12 @@ function capture({ title }: Text, token: string): Post {
 function githubIssue({ title, body: text }: Text, number: number, secret: string): Post {
   const html_url = `https://github.com/example/shop/issues/${number}`;
   const issue = { number, title, body: text, html_url, state: "open", updated_at: new Date(), user: { login: "ana" } };
-  const body = JSON.stringify({ action: "opened", issue, repository: { full_name: "example/shop" } });
+  const body = JSON.stringify({
+    action: "opened",
+    issue,
+    repository: { full_name: "example/shop" },
+    sender: issue.user,
+  });
   const signature = createHmac("sha256", secret).update(body).digest("hex");
   return { path: "/hooks/github", body, headers: { "x-hub-signature-256": `sha256=${signature}` } };
 }
@@ -107,6 +112,8 @@ export const steadyIntake: Measure = async function* (rig) {
   const drained = await milliseconds(async () => {
     while (await lagOf(muster)) await sleep(100);
   });
+  const [reject] = (await muster.api("reject_list", {})).items;
+  if (reject) throw new Error(reject.cause);
   const waits = lags.map((lag) => line`${lag}`).join(", ");
   yield line`At ${rate} a second, the oldest unplanned input, every 5 s: ${waits} s old; all planned ${drained / 1000} s after the last`;
 };

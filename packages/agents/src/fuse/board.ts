@@ -1,7 +1,9 @@
+import { crc32 } from "node:zlib";
 import { after, type Candidate, DAY, type Instant, isHidden, type Overrides, type Status } from "@muster/schema";
 import { uniq } from "es-toolkit";
 import { isIssue } from "../derive/twins.ts";
 import { digest, tailOf, taskNumberIn } from "./names.ts";
+import { soughtTerms, termsOf } from "./terms.ts";
 
 export interface BoardTask {
   id: number;
@@ -30,7 +32,7 @@ export interface Board {
 interface Wanted {
   keys: string[];
   tasks: number[];
-  recent: { from: Instant; to: Instant; skip_tracker: string | null } | null;
+  recent: { from: Instant; to: Instant; skip_tracker: string | null; subjects: number[] } | null;
   /** The hidden tasks that a person dismissed within `DISMISSAL_STANDS`. */
   dismissed: boolean;
 }
@@ -102,13 +104,27 @@ export function trackerOf(candidates: Candidate[]): string | null {
   return sources.sort()[0] ?? null;
 }
 
+function shortHashes(terms: string[]): number[] {
+  return uniq(terms.map((term) => crc32(term) % 2 ** 15)).sort((a, b) => a - b);
+}
+
+/** A text can match a task only if it seeks one of these. */
+export function subjectsOf(candidates: Candidate[]): number[] {
+  return shortHashes(candidates.flatMap((candidate) => termsOf(candidate).subject));
+}
+
 function recentForAll(candidates: Candidate[]): Wanted["recent"] {
   const [first] = candidates;
   if (!first) return null;
   const earliest = candidates.reduce((a, b) => (b.started < a.started ? b : a));
   const latest = candidates.reduce((a, b) => (b.at > a.at ? b : a));
   const oneTracker = candidates.every(({ role, source }) => role === "item" && source === first.source);
-  return { from: recentFor(earliest).from, to: recentFor(latest).to, skip_tracker: oneTracker ? first.source : null };
+  return {
+    from: recentFor(earliest).from,
+    to: recentFor(latest).to,
+    skip_tracker: oneTracker ? first.source : null,
+    subjects: shortHashes(candidates.flatMap(soughtTerms)),
+  };
 }
 
 export function wanted(candidates: Candidate[]): Wanted {

@@ -3,7 +3,7 @@ import { uniqBy } from "es-toolkit";
 import { deriveTask } from "../derive/derive.ts";
 import { directoryOf } from "../directory.ts";
 import { extract } from "../extract/extract.ts";
-import { type Board, type BoardTask, indexKeys, trackerOf, wanted } from "./board.ts";
+import { type Board, type BoardTask, indexKeys, subjectsOf, trackerOf, wanted } from "./board.ts";
 import { toCandidates } from "./candidates.ts";
 import { type Fusion, fuse } from "./fuse.ts";
 
@@ -62,7 +62,11 @@ export class Desk {
     const { keys, tasks, recent, dismissed } = wanted(arriving);
     const isWanted = (task: BoardTask) => {
       const { heard_at, hidden } = this.fields(task.id);
-      const isRecent = recent && heard_at >= recent.from && heard_at <= recent.to;
+      const isRecent =
+        recent &&
+        heard_at >= recent.from &&
+        heard_at <= recent.to &&
+        subjectsOf(task.candidates).some((subject) => recent.subjects.includes(subject));
       return (
         task.candidates.some((it) => arriving.some(({ signal }) => signal === it.signal)) ||
         task.candidates.flatMap(indexKeys).some((key) => keys.includes(key)) ||

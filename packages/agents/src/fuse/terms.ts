@@ -38,6 +38,12 @@ export function termsOf(candidate: Candidate): Terms {
   return terms;
 }
 
+/** The terms by which it looks for others' subjects. What is pressing looks by all that it has. */
+export function soughtTerms(candidate: Candidate): string[] {
+  const isPressing = candidate.urgency === "critical" || candidate.urgency === "high";
+  return isPressing ? [...termsOf(candidate).all] : termsOf(candidate).subject;
+}
+
 export function sharedTerms(a: Candidate, b: Candidate): string[] {
   return [...termsOf(a).all.intersection(termsOf(b).all)];
 }

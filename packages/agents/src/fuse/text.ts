@@ -13,7 +13,7 @@ import {
   STRONG_MATCH,
   timeBetween,
 } from "./resemblance.ts";
-import { haveOtherIdentifiers, termsOf } from "./terms.ts";
+import { haveOtherIdentifiers, soughtTerms, termsOf } from "./terms.ts";
 import { shareTracker } from "./vetoes.ts";
 
 interface Match extends Seat {
@@ -94,8 +94,7 @@ export class TextMatcher {
     for (const seat of seats.slice(this.#indexed)) this.#index(seat);
     this.#indexed = seats.length;
     const others = [...this.#holders].filter(([tracker]) => candidate.role !== "item" || tracker !== candidate.source);
-    const isPressing = candidate.urgency === "critical" || candidate.urgency === "high";
-    const terms = isPressing ? [...termsOf(candidate).all] : termsOf(candidate).subject;
+    const terms = soughtTerms(candidate);
     return new Set(
       others.flatMap(([, holders]) => terms.flatMap((term) => holders.get(term)?.slice(-LATEST_HOLDERS) ?? [])),
     );

@@ -38,6 +38,7 @@ export const policies: Policy[] = [
 
   policy(tasks, {
     readers: [owned],
+    backupOnly: ["subjects"],
     secret: ["claim_token"],
     computed: (sql) => ({ key: sql`'MU-' || id` }),
   }),

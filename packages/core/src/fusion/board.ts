@@ -46,9 +46,10 @@ function recentTasks({ sql }: Context, recent: ReturnType<typeof wanted>["recent
   // The inner limit keeps a flood from one tracker from being searched through for the few tasks that are not its own.
   return sql`union (
     select id from (
-      select id, tracker from tasks where heard_at between ${recent.from} and ${recent.to}
+      select id, tracker, subjects from tasks where heard_at between ${recent.from} and ${recent.to}
       order by heard_at desc limit ${RECENT_TASKS * 4}) latest
-    where (tracker <> ${recent.skip_tracker}) is not false limit ${RECENT_TASKS})`;
+    where (tracker <> ${recent.skip_tracker}) is not false and (subjects && ${recent.subjects}::smallint[]) is not false
+    limit ${RECENT_TASKS})`;
 }
 
 function dismissedTasks({ sql, now }: Context): Fragment {
