@@ -11,7 +11,10 @@ test("health and the API's description need no token, and the queue board does",
     await Promise.all(["/healthz", "/readyz", "/openapi.json", "/docs", "/queues", "/tasks"].map(statusOf)),
   ).toEqual([200, 200, 200, 200, 401, 401]);
   const { queues } = await (await muster.fetch("/queues/api/queues")).json();
-  expect(queues.map(({ name }) => name)).toEqual(["ingest", "extract", "fuse", "audit", "rank", "plan"]);
+  expect(queues.map(({ name }) => name)).toEqual([
+    ...["ingest", "extract", "fuse", "audit", "rank", "plan"],
+    ...["outline", "research", "summarize", "critique", "safety", "evaluate"],
+  ]);
   const { paths } = await (await muster.fetch("/openapi.json")).json();
   const described = Object.values(paths).flatMap((path) => Object.values(path).map(({ operationId }) => operationId));
   expect(described.filter(Boolean).sort()).toEqual(Object.keys(operations).sort());

@@ -28,3 +28,10 @@ test.each([
 ])("the pin %j is refused with its cause", (pin, message) => {
   expect(() => pinBlock(pinned, day, pin)).toThrow(message);
 });
+
+test("a pin moves the rest of a block that is under way", () => {
+  const begun = { ...day, now: at("09:15"), previous: planDay(day) };
+  const moved = pinBlock(planDay(begun), begun, { task_id: "MU-1", start: at("16:00") });
+  expect(lines(moved).filter((line) => line.endsWith("MU-1"))).toEqual(["09:00-09:15 MU-1", "16:00-17:00 MU-1"]);
+  expect(validatePlan(moved, { ...begun, previous: moved })).toEqual([]);
+});

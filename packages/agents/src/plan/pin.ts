@@ -17,7 +17,11 @@ export interface Pin {
 /** The plan with the task fixed at `start`, in place of any earlier pin of it, and the rest planned around it. */
 export function pinBlock(plan: Plan, request: PlanRequest, { task_id, start, minutes }: Pin): Plan {
   const now = toMinute(request.now);
-  const others = plan.slots.map(toBlock).filter((block) => block.task_id !== task_id || block.start < now);
+  // Of the task's own blocks only the time that has passed stays.
+  const others = plan.slots
+    .map(toBlock)
+    .map((block) => (block.task_id === task_id ? { ...block, end: Math.min(block.end, now) } : block))
+    .filter(({ start, end }) => start < end);
   const obstacles = others.filter(({ type, pinned }) => type === "meeting" || pinned);
   const from = toMinute(start);
   const job = pinnableJob(task_id, plan, request);
