@@ -9,6 +9,8 @@ export default defineConfig({
   },
   dts: { entry: ["packages/library/src/*.ts"] },
   deps: { alwaysBundle: [/^@muster\//] },
+  // The page's own list of licences covers only its scripts.
+  copy: { from: "node_modules/@fontsource-variable/inter/LICENSE", rename: "inter-license.txt" },
   fixedExtension: false,
   checks: { pluginTimings: false },
   report: false,
