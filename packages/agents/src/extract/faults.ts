@@ -1,6 +1,6 @@
 import { affirms } from "../language/affirms.ts";
 import { CRITICAL_WORDS, SECURITY } from "../language/cues.ts";
-import { OUTAGE, SUSPECTED_OUTAGE, SYSTEM } from "../language/outage.ts";
+import { OUTAGE, SYSTEM, suspectsOutage } from "../language/outage.ts";
 import { mentions, words } from "../language/pattern.ts";
 
 const FAULT = words(
@@ -37,7 +37,7 @@ const ALLUSION =
 
 /** Whether a sentence says that something is wrong now. */
 export function reportsFault(sentence: string): boolean {
-  if (SUSPECTED_OUTAGE.test(sentence)) return !SUPPOSING.test(sentence);
+  if (suspectsOutage(sentence)) return !SUPPOSING.test(sentence);
   const news = sentence.replace(ALLUSION, "it");
   const isOutage = affirms(news, OUTAGE);
   const isWrong = isOutage || [FAULT, SECURITY, CRITICAL_WORDS].some((cue) => affirms(news, cue));

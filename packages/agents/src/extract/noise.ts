@@ -41,7 +41,7 @@ const NOISE: Noise[] = [
 
 const ALARM =
   /^\W{0,8}(?:\[[\w ]{1,20}\] ?)?\W{0,3}(?:alert|alarm|firing|triggered|critical|incident|p[01]|sev ?[012])\b/i;
-const MONITOR_SAYS_DOWN = /(?<!^re: .*)\bis (?:down|unreachable)(?=[.:!]|$| \(| since)/gi;
+const MONITOR_SAYS_DOWN = /\bis (?:down|unreachable)(?<!^re: .*)(?=[.:!]|$| \(| since)/gi;
 const ALL_CLEAR = /\b(?:resolved|recovered|cleared|post-?mortem)\b/i;
 
 /** Why nobody should get work from this signal, if that is so. */
@@ -53,5 +53,5 @@ export function noiseIn(signal: Signal): string | undefined {
 export function isAlarm(signal: Signal): boolean {
   const headline = (signal.title || signal.body).slice(0, 200);
   if (ALL_CLEAR.test(headline)) return false;
-  return ALARM.test(headline) || (noiseIn(signal) === FROM_PROGRAM && affirms(headline, MONITOR_SAYS_DOWN));
+  return ALARM.test(headline) || (affirms(headline, MONITOR_SAYS_DOWN) && noiseIn(signal) === FROM_PROGRAM);
 }

@@ -1,7 +1,7 @@
 import type { Finding, Signal, Urgency } from "@muster/schema";
 import { affirms } from "../language/affirms.ts";
 import { CRITICAL_WORDS, RELAXED_WORDS, SECURITY, URGENT_WORDS } from "../language/cues.ts";
-import { OUTAGE, SUSPECTED_OUTAGE } from "../language/outage.ts";
+import { OUTAGE, suspectsOutage } from "../language/outage.ts";
 import { mentions, words } from "../language/pattern.ts";
 import { plain } from "./sentences.ts";
 
@@ -37,7 +37,7 @@ export function urgencyOfWords(text: string): Urgency | undefined {
   const outages = outagesIn(text);
   if (outages.some((sentence) => !isRehearsal(sentence))) return "critical";
   if (outages.length > 0 || affirms(text, URGENT_WORDS) || affirms(text, SECURITY)) return "high";
-  if (SUSPECTED_OUTAGE.test(text)) return "high";
+  if (suspectsOutage(text)) return "high";
   return mentions(text, RELAXED_WORDS) ? "low" : undefined;
 }
 

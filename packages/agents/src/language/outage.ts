@@ -34,7 +34,7 @@ const OUTAGE_NOT_AT_HAND = oneOf(
   "(?<!just |ve |has )had an?(?: \\w+)?|to do in an",
 );
 
-const ENGLISH = words(
+const ENGLISH = [
   `outage(?<!\\b${OUTAGE_NOT_AT_HAND} outage)(?! at (?:home|my)| (?:resolved|over)(?:[.,!]|$))${NO_EVENT}`,
   `(?:is|are|went|gone|be|been|it's|we're|everything's)(?<!\\b${HARMLESS} (?:has |will )?\\w+)(?: (?:still|now|\\w+ly|hard|all))? ${DOWN}`,
   SYSTEM +
@@ -51,23 +51,33 @@ const ENGLISH = words(
   "5\\d\\d(?:s|ing)? (?:on|for) (?:all|every) (?:request|page)s?|(?:not serving any|dropping all) (?:traffic|requests)",
   `(?:nobody|no one|no customers?|none of (?:our|the) (?:customers|users)) (?:can|(?:is|are) able to) (?:${GET_IN}|access|reach)`,
   `(?:no|zero) ${TRAFFIC} (?:are going|have gone|are coming) through|we (?:can't|cannot) (?:process|take|accept) any ${TRAFFIC}`,
-);
+];
 
-/** The plainest way to say it in other languages. `affirms` reads English only, so each leaves out its own "if". */
-const OTHER_LANGUAGES = [
-  "\\b(?:production|prod|site|serveur|service|api) est (?:en panne|hors ligne)(?<!\\bsi [^.,]{1,40})",
-  "\\b(?:produktion|prod|seite|webseite|server|api|datenbank) ist ausgefallen",
-  "\\b(?:producción|produção|sitio|site|servidor|servicio|api) está (?:caíd[oa]|fora do ar)(?<!\\bs[ie] [^.,]{1,40})",
+// The plainest way to say it in other languages. `affirms` reads English only, so each leaves out its own "if".
+const LATIN_SCRIPT = [
+  "(?:production|prod|site|serveur|service|api) est (?:en panne|hors ligne)(?<!\\bsi [^.,]{1,40})",
+  "(?:produktion|prod|seite|webseite|server|api|datenbank) ist ausgefallen",
+  "(?:producción|produção|sitio|site|servidor|servicio|api) está (?:caíd[oa]|fora do ar)(?<!\\bs[ie] [^.,]{1,40})",
+];
+const OTHER_SCRIPTS = [
   "(?:прод|продакшн|сайт|сервер) (?:лежит|упал|недоступен|не работает)(?<!если [^.,]{1,40})",
   "(?:宕机|當機)了(?<!如果[^。，]{0,20})|(?:生产环境|线上|网站|服务器?)挂了(?<!如果[^。，]{0,20})",
   "(?:本番|本番環境|サイト|サーバー?)が(?:ダウンして|落ちて)(?:います|る(?![\\u3040-\\u9fff]))",
 ];
 
 /** Something that people rely on cannot be used. It is global: test it with `affirms`. */
-export const OUTAGE = new RegExp([ENGLISH.source, ...OTHER_LANGUAGES].join("|"), "gi");
+export const OUTAGE = new RegExp(oneOf(words(...ENGLISH, ...LATIN_SCRIPT).source, ...OTHER_SCRIPTS), "gi");
 
-/** Someone fears an outage and is not sure. That is worth a look, but wakes nobody. */
-export const SUSPECTED_OUTAGE = new RegExp(
-  `^(?:@\\S+ )?is (?:the |our )?${SYSTEM} down\\b|\\b${SYSTEM} (?:down\\?|(?:may|might) be down(?=[.,!?]|$| again))|\\bcan'?t reach ${WHOLE}\\b`,
+const SUSPICION = new RegExp(
+  oneOf(
+    `^(?:@\\S+ )?is (?:the |our )?${SYSTEM} down\\b`,
+    `\\b${SYSTEM} (?:down\\?|(?:may|might) be down(?=[.,!?]|$| again))`,
+    `\\bcan'?t reach ${WHOLE}\\b`,
+  ),
   "im",
 );
+
+/** Someone fears an outage and is not sure. That is worth a look, but wakes nobody. */
+export function suspectsOutage(text: string): boolean {
+  return / down|t reach/i.test(text) && SUSPICION.test(text);
+}
