@@ -10,9 +10,9 @@ test("each character is as wide as string-width says", () => {
   expect(characters.filter((character) => widthOf(character) !== stringWidth(character))).toEqual([]);
 });
 
-test("text is cut and wrapped as the libraries would, whether or not they are needed", () => {
+test("text is cut and wrapped as the libraries would, whether or not they are needed", async () => {
   const text = fc.string({ unit: fc.constantFrom(..."aaaab  é·→█", "支", "🔥"), maxLength: 12 });
-  fc.assert(
+  await fc.assert(
     fc.property(text, fc.integer({ min: 2, max: 14 }), (text, width) => {
       expect(fit(text, width)).toBe(cliTruncate(text, width));
       expect(wrap(text, width)).toBe(wrapAnsi(text, width, { hard: true, trim: false }));

@@ -1,4 +1,5 @@
 import { affirms } from "../language/affirms.ts";
+import { breakdownIn } from "../language/breakdown.ts";
 import { CRITICAL_WORDS, SECURITY } from "../language/cues.ts";
 import { OUTAGE, SYSTEM, suspectsOutage } from "../language/outage.ts";
 import { mentions, words } from "../language/pattern.ts";
@@ -40,7 +41,8 @@ export function reportsFault(sentence: string): boolean {
   if (suspectsOutage(sentence)) return !SUPPOSING.test(sentence);
   const news = sentence.replace(ALLUSION, "it");
   const isOutage = affirms(news, OUTAGE);
-  const isWrong = isOutage || [FAULT, SECURITY, CRITICAL_WORDS].some((cue) => affirms(news, cue));
+  const isWrong =
+    isOutage || breakdownIn(news) !== undefined || [FAULT, SECURITY, CRITICAL_WORDS].some((cue) => affirms(news, cue));
   if (!isWrong || QUESTION.test(sentence) || SUPPOSING.test(sentence)) return false;
   if (!isOutage) return !JOKE.test(sentence) && !isNoWork(sentence);
   // In "Fixed the typo, but now prod is down", the first clause does not excuse the second.

@@ -5,7 +5,7 @@ import { HANDLE, mentioned, NAME, person } from "./people.ts";
 import { baseForm, firstWord, isCommand, isLasting, isVerb } from "./verbs.ts";
 
 const ORDER = new RegExp(
-  `^(?:(?:After|Once|Before) [^,]{1,60}, )?(?<also>(?:[Aa]lso|And|Then|Hey|Okay|So|Action (?:[Rr]equired|[Nn]eeded):|Reminder(?: to \\w+)?:),? )?(?:(?<name>${NAME})(?:[,:]| [—–-]) )?(?<work>.*)`,
+  `^(?:(?:After|Once|Before) [^,]{1,60}, )?(?<also>(?:[Aa]lso|And|Then|Hey|Okay|So|Action (?:[Rr]equired|[Nn]eeded):|[Rr]eminder(?: to \\w+)?:|(?:TODO|[Tt]odo)(?: for \\w+)?:),? )?(?:(?<name>${NAME})(?:[,:]| [—–-]) )?(?<work>.*)`,
   "u",
 );
 const PASSIVE =

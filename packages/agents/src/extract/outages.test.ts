@@ -79,3 +79,31 @@ test("no-break spaces do not hide an outage in an issue", () => {
   expect(workIn({ kind: "issue", title: pasted })).toMatchObject([{ urgency: "critical" }]);
   expect(workIn({ kind: "issue", title: "Help", body: pasted })).toMatchObject([{ urgency: "critical" }]);
 });
+
+test.each([
+  "The whole EU region just dropped off",
+  "The API is returning 503 for everything",
+  "The prod database primary crashed",
+  "Payments have stopped going through entirely",
+  "Zero successful transactions in the last quarter of an hour",
+  "All our customers are seeing a blank screen",
+])("%j is an outage by its parts: what, a failure, and how far it reaches", (body) => {
+  expect(urgenciesIn(body)).toEqual(["critical"]);
+});
+
+test("a failure of unknown reach is a task, and no outage", () => {
+  expect(urgenciesIn("Orders stopped coming in a while ago")).toEqual(["medium"]);
+});
+
+test.each([
+  "All endpoints now return errors in the same shape",
+  "The API rejects all requests when the token is missing",
+  "We lost the prod access form",
+  "The staging cluster is completely unresponsive",
+])("%j has such parts, and is no outage", (body) => {
+  expect(urgenciesIn(body)).not.toContain("critical");
+});
+
+test.each(["reminder: renew the monitoring contract", "TODO for me: file the audit evidence"])("%j is work", (body) => {
+  expect(workIn({ body })).toHaveLength(1);
+});

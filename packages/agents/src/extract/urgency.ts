@@ -1,5 +1,6 @@
 import type { Finding, Signal, Urgency } from "@muster/schema";
 import { affirms } from "../language/affirms.ts";
+import { breakdownIn } from "../language/breakdown.ts";
 import { CRITICAL_WORDS, RELAXED_WORDS, SECURITY, URGENT_WORDS } from "../language/cues.ts";
 import { OUTAGE, suspectsOutage } from "../language/outage.ts";
 import { mentions, words } from "../language/pattern.ts";
@@ -34,7 +35,7 @@ export function rate(signal: Signal, fromWords: () => Urgency | undefined): Rati
 /** What a title or a few sentences of conversation say. */
 export function urgencyOfWords(text: string): Urgency | undefined {
   if (affirms(text, CRITICAL_WORDS)) return "critical";
-  const outages = outagesIn(text);
+  const outages = [...outagesIn(text), ...sentencesIn(text).filter((sentence) => breakdownIn(sentence) === "total")];
   if (outages.some((sentence) => !isRehearsal(sentence))) return "critical";
   if (outages.length > 0 || affirms(text, URGENT_WORDS) || affirms(text, SECURITY)) return "high";
   if (suspectsOutage(text)) return "high";
@@ -59,7 +60,11 @@ export function urgencyOfItem(title: string, body: string): Urgency | undefined 
 
 /** The sentences that tell of a present outage. */
 function outagesIn(text: string): string[] {
-  return affirms(text, OUTAGE) ? text.split(/[.!?]\s|\n/).filter((sentence) => affirms(sentence, OUTAGE)) : [];
+  return affirms(text, OUTAGE) ? sentencesIn(text).filter((sentence) => affirms(sentence, OUTAGE)) : [];
+}
+
+function sentencesIn(text: string): string[] {
+  return text.split(/[.!?]\s|\n/);
 }
 
 function isRehearsal(sentence: string): boolean {

@@ -39,14 +39,14 @@ test("a string's later lines cannot pass for fields", () => {
   ]);
 });
 
-test("the display holds the whole payload, so that no two payloads look the same", () => {
+test("the display holds the whole payload, so that no two payloads look the same", async () => {
   const readBack = (display: string) =>
     JSON.parse(
       display
         .replace(/\n *│ /g, "")
         .replace(/\\u\{(\w+)\}|\\./g, (escaped, code) => (code ? String.fromCodePoint(+`0x${code}`) : escaped)),
     );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.jsonValue({ stringUnit: "binary" }), (payload) => {
       const display = displayOf(payload);
       expect(JSON.stringify(readBack(display))).toBe(JSON.stringify(payload));
