@@ -22,7 +22,8 @@ import { repository } from "./support/processes.ts";
 
 const run = promisify(execFile);
 const NOW = "2027-01-04T09:00";
-const NOBODY = 65534;
+/** The caller, or for root `nobody`. */
+const ORDINARY = process.getuid?.() || 65534;
 
 const scratch = mkdtempSync(join(tmpdir(), "muster-install-"));
 const project = join(scratch, "a project");
@@ -36,7 +37,7 @@ const installs = [
 ];
 const users = [
   { name: "root", uid: 0 },
-  { name: "an ordinary user", uid: process.getuid?.() || NOBODY },
+  { name: "an ordinary user", uid: ORDINARY },
 ];
 
 function npm(cwd: string, ...args: string[]) {
@@ -141,10 +142,13 @@ describe("the package", () => {
     });
   });
 
-  // Elsewhere, Redis is also looked for off the PATH.
-  test.runIf(process.platform === "linux")("gives the line to run when a server is missing", async () => {
-    const { env } = newcomer(bin);
-    await expect(run(process.execPath, [bin, "up"], { env: { ...env, PATH: "" } })).rejects.toMatchObject({
+  test("gives the line to run when a server is missing", async ({ skip }) => {
+    // On macOS Redis is also found off the PATH, and root needs the PATH for setpriv.
+    skip(process.platform !== "linux" || !canBe(ORDINARY));
+    const { env } = newcomer(bin, ORDINARY);
+    await expect(
+      run(process.execPath, [bin, "up"], { env: { ...env, PATH: "" }, uid: ORDINARY }),
+    ).rejects.toMatchObject({
       stderr: expect.stringContaining("sudo apt-get install"),
     });
   });
