@@ -16,6 +16,7 @@ import { inert, oneLine } from "@muster/cli/print/text";
 import { reveal } from "@muster/core/approvals/payload";
 import { termsOf, wordsSought } from "@muster/core/search/terms";
 import { defaultSettings, type Signal } from "@muster/schema";
+import { LONGEST_QUESTION } from "@muster/schema/operations/research";
 import { z } from "zod";
 
 /** Several steps, since a pattern that reads only the start of a text would hide behind that cut. */
@@ -47,6 +48,11 @@ const emptyDesk = {
   ...{ personIn: async () => undefined, task: async () => undefined, plan: async () => plan },
 };
 
+/** For what the API takes only a few thousand characters of, the first step is enough. */
+function ofQuestions(subject: (text: string) => unknown): (text: string) => unknown {
+  return (text) => text.length < 10 * LONGEST_QUESTION && subject(text);
+}
+
 const subjects: Record<string, (text: string) => unknown> = {
   issue: triaged("issue"),
   pull_request: triaged("pull_request"),
@@ -62,8 +68,8 @@ const subjects: Record<string, (text: string) => unknown> = {
   printing: (text) => [inert(text), oneLine(text), reveal(text), literal(text)],
   reply: (text) => readReply(`{"items": [${text}`, z.unknown()),
   grounding: (text) => [inventedIn(text, text), isSupported(text, text), citedIn(text)],
-  question: (text) => [readQuestion(text), offencesOfRequest(text), incidentOrderedIn(`add a P1 ${text}`)],
-  chat: (text) => answerQuestion({ question: text, history: [], desk: emptyDesk, tell: () => {} }),
+  question: ofQuestions((text) => [readQuestion(text), offencesOfRequest(text), incidentOrderedIn(`add a P1 ${text}`)]),
+  chat: ofQuestions((text) => answerQuestion({ question: text, history: [], desk: emptyDesk, tell: () => {} })),
   research: (text) => {
     const documents = [{ name: "log", text: `The export failed because ${text}` }];
     const brief = { question: "Why did the export fail?", background: "", audience: "technical", words: 300 } as const;
