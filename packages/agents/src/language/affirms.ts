@@ -32,7 +32,7 @@ const OWN_VERB = /\b(?:is|are|am|was|were|ha(?:ve|s)|went|can't|cannot|please|ne
 const SENTENCE_REACH = 200;
 
 const EARLIER =
-  "yesterday|in (?:19|20)\\d\\d|last (?:time|night|week|weekend|month|quarter|year|\\w+day)|(?:\\w+ ){1,2}(?:days?|weeks?|months?) ago";
+  "yesterday|in (?:19|20)\\d\\d|(?<!\\bin the )last (?:time|night|week|weekend|month|quarter|year|\\w+day)|(?:\\w+ ){1,2}(?:days?|weeks?|months?) ago";
 const PAST_BEFORE = new RegExp(
   `\\b${oneOf(
     `(?:${EARLIER}|\\w+day)'s`,
