@@ -10,4 +10,4 @@ const app = fastify().post<{ Body: { text: string } }>("/capture", async ({ body
   await sql`insert into notes (text) values (${body.text})`;
   return reply.code(201).send({ stored: true });
 });
-console.log(await app.listen({ host: "127.0.0.1" }));
+console.log(await app.listen({ host: "127.0.0.1", port: 0 }));

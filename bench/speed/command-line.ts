@@ -22,7 +22,7 @@ export const nextCommand: Measure = async function* (rig) {
   const home = mkdtempSync(join(rig.home, "next-"));
   const env = {
     ...{ PATH: process.env.PATH, MUSTER_HOME: home, MUSTER_URL: muster.url, MUSTER_TOKEN: muster.token },
-    ...{ TASKDATA: home, TASKRC: "/dev/null" },
+    ...{ HOME: home, TASKDATA: home, TASKRC: "/dev/null" },
   };
   const run = async (program: string, args: string[], input?: string): Promise<unknown> =>
     execFileSync(program, args, { env, input, stdio: "pipe", maxBuffer: 2 ** 26 });

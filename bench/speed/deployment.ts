@@ -14,7 +14,8 @@ import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import { chunk, sumBy } from "es-toolkit";
 import type { IssueSignal } from "./reports.ts";
 
-export const cliEntry = fileURLToPath(new URL("../../apps/cli/src/main.ts", import.meta.url));
+/** As the package has it. `npm run bench` builds it first. */
+export const cliEntry = fileURLToPath(new URL("../../dist/muster.js", import.meta.url));
 
 /** One store, with its API and workers as processes of their own. */
 export class Deployment implements AsyncDisposable {

@@ -60,7 +60,7 @@ async function rateOf(url: string, posts: Post[]): Promise<number> {
 async function bareRate(rig: Rig, posts: Post[]): Promise<number> {
   const script = fileURLToPath(new URL("bare-route.ts", import.meta.url));
   const server = spawn(process.execPath, [script, await rig.createDatabase()], { stdio: ["ignore", "pipe", 2] });
-  const [address] = await once(server.stdout as NodeJS.ReadableStream, "data");
+  const [address] = await once(server.stdout as NodeJS.ReadableStream, "data", { signal: AbortSignal.timeout(60_000) });
   return rateOf(String(address).trim(), posts).finally(() => server.kill());
 }
 

@@ -31,7 +31,7 @@ const formats: Record<string, (reports: IssueSignal[]) => string> = {
         type: "message",
         user: "U1",
         text: body,
-        ts: `${Date.parse(at) / 1000}.000100`,
+        ts: (Date.parse(at) / 1000).toFixed(6),
       })),
     ),
   "mail.mbox": (reports) =>

@@ -47,7 +47,8 @@ export async function loadPlanRequest(
     shares.push({ whose: sql`tier = ${tiers.live} and ${isOfNoMember}`, order: byRank(sql) });
   }
   const isReady = sql`tier < ${tiers.backlog} and status = 'todo' and holder is null and waiting_on is null
-    and not probably_done and (start_at is null or start_at <= ${now}) and cardinality(${openPrerequisites(sql)}) = 0`;
+    and not probably_done and (start_at is null or start_at <= ${now})
+    and (offered_to is not null or cardinality(${openPrerequisites(sql)}) = 0)`;
   const due = dueWindow(date);
   const rareSorts = [
     sql`due >= ${due.from} and due < ${due.before}`,
