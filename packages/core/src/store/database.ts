@@ -45,3 +45,11 @@ export function openPool(url: string, socket?: Dial): Pool {
 export function json(sql: Sql, value: unknown): postgres.Parameter {
   return sql.typed(value, 114) as postgres.Parameter;
 }
+
+/**
+ * For the rest of a transaction that finds all its rows by key, where planning would cost more than the work. Such a
+ * plan must take an index even while its table is tiny.
+ */
+export function reusePlans(sql: Sql): Fragment {
+  return sql`select set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true)`;
+}
