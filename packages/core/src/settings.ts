@@ -1,5 +1,6 @@
 import { userInfo } from "node:os";
 import { invalidInput, readInstant, zone } from "@muster/schema";
+import { attempt } from "es-toolkit";
 import { z } from "zod";
 import { homeFolder } from "./home.ts";
 import { type ModelSettings, modelEnvironment, modelSettingsOf } from "./model/settings.ts";
@@ -84,7 +85,8 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     rateLimit: set.MUSTER_RATE_LIMIT,
     backlogLimit: set.MUSTER_BACKLOG_LIMIT,
     logLevel: set.MUSTER_LOG_LEVEL,
-    owner: set.MUSTER_OWNER ?? userInfo().username,
+    // A container may run under a user id that has no name.
+    owner: set.MUSTER_OWNER ?? attempt(() => userInfo().username)[1] ?? "owner",
     model: modelSettingsOf(set),
   };
 }
