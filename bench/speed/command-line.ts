@@ -45,7 +45,9 @@ export const previewCommand: Measure = async function* (rig) {
   for (const count of [1000, 10_000]) {
     const file = join(rig.home, "reports.json");
     writeFileSync(file, JSON.stringify(reportsOf(rig.texts, count)));
-    const time = await milliseconds(() => execFileSync(process.execPath, [cliEntry, "preview", file]));
+    const time = await milliseconds(() =>
+      execFileSync(process.execPath, [cliEntry, "preview", file], { stdio: "ignore" }),
+    );
     yield line`muster preview of ${count} reports: ${time / 1000} s`;
   }
 };

@@ -6,13 +6,13 @@ import { fileURLToPath } from "node:url";
 import { range } from "es-toolkit";
 import { Pool } from "undici";
 import type { Deployment } from "./deployment.ts";
-import { concurrently, line, type Measure, milliseconds, perSecond } from "./measure.ts";
+import { concurrently, line, type Measure, perSecond } from "./measure.ts";
 import type { Text } from "./reports.ts";
 import type { Rig } from "./rig.ts";
 
 const CLIENTS = 32;
 const REQUESTS = 20_000;
-const STEADY = { perSecond: 1000, seconds: 30 };
+const STEADY = { perSecond: 1000, seconds: 25 };
 
 interface Post {
   path: string;
@@ -90,30 +90,35 @@ async function lagOf({ sql }: Deployment): Promise<number> {
   return lag;
 }
 
-/** Captures and webhooks in turn, at a fixed rate, while the worker runs. */
-export const steadyIntake: Measure = async function* (rig) {
-  await using muster = await rig.deploy();
-  const secret = (await muster.api("source_add", { type: "github" })).secret ?? "";
-  const posts = cycle(rig.texts, STEADY.perSecond * STEADY.seconds, (text, number) =>
-    number % 2 ? capture(text, muster.token) : githubIssue(text, number, secret),
-  );
+/** Sends at a fixed rate, and gives the lag at every five seconds. */
+async function lagsUnder(muster: Deployment, posts: Post[]): Promise<number[]> {
   const clients = new Pool(muster.url, { connections: CLIENTS });
   const lags: number[] = [];
   const began = performance.now();
-  const rate = await perSecond(posts.length, () =>
-    concurrently(CLIENTS, posts.length, async (turn) => {
-      const early = began + (turn * 1000) / STEADY.perSecond - performance.now();
-      if (early > 0) await sleep(early);
-      await send(clients, posts[turn] as Post);
-      if ((turn + 1) % (5 * STEADY.perSecond) === 0) lags.push(await lagOf(muster));
-    }),
-  );
-  await clients.close();
-  const drained = await milliseconds(async () => {
-    while (await lagOf(muster)) await sleep(100);
+  await concurrently(CLIENTS, posts.length, async (turn) => {
+    const early = began + (turn * 1000) / STEADY.perSecond - performance.now();
+    if (early > 0) await sleep(early);
+    await send(clients, posts[turn] as Post);
+    if ((turn + 1) % (5 * STEADY.perSecond) === 0) lags.push(await lagOf(muster));
   });
-  const [reject] = (await muster.api("reject_list", {})).items;
-  if (reject) throw new Error(reject.cause);
-  const waits = lags.map((lag) => line`${lag}`).join(", ");
-  yield line`At ${rate} a second, the oldest unplanned input, every 5 s: ${waits} s old; all planned ${drained / 1000} s after the last`;
+  await clients.close();
+  return lags;
+}
+
+/** While the worker runs. Both at once is the hardest, since each capture is then compared with issues too. */
+export const steadyIntake: Measure = async function* (rig) {
+  for (const [name, captureShare] of Object.entries({ Captures: 1, Webhooks: 0, "Both in turn": 0.5 })) {
+    await using muster = await rig.deploy();
+    const secret = (await muster.api("source_add", { type: "github" })).secret ?? "";
+    const posts = cycle(rig.texts, STEADY.perSecond * STEADY.seconds, (text, number) =>
+      (number % 2) / 2 < captureShare ? capture(text, muster.token) : githubIssue(text, number, secret),
+    );
+    let lags: number[] = [];
+    const rate = await perSecond(posts.length, async () => {
+      lags = await lagsUnder(muster, posts);
+    });
+    const [reject] = (await muster.api("reject_list", {})).items;
+    if (reject) throw new Error(reject.cause);
+    yield line`${name} at ${rate} a second; age of the oldest unplanned, every 5 s: ${lags.map((lag) => line`${lag}`).join(", ")} s`;
+  }
 };
