@@ -24,10 +24,9 @@ async function overMcp(url: string, token: string): Promise<Interface> {
   };
 }
 
-/** An agent on one store, and ready tasks enough for it. */
-async function agentOn({ url, api }: Deployment, connect: typeof overRest): Promise<[Interface, string[]]> {
-  const { token } = await api("token_create", { name: connect.name, scope: "write" });
-  const { items } = await createClient({ url, token })("task_next", { limit: 2 * TURNS });
+/** A client of one store, and ready tasks enough for it. */
+async function clientOf({ url, token, api }: Deployment, connect: typeof overRest): Promise<[Interface, string[]]> {
+  const { items } = await api("task_next", { limit: 2 * TURNS });
   return [await connect(url, token), items.map(({ id }) => id)];
 }
 
@@ -40,14 +39,14 @@ const steps: Record<string, (id: string | undefined) => Record<string, unknown>>
   task_done: (id) => ({ id }),
 };
 
-/** An agent's daily calls on a large store, beside the same on a small one. The workers run. */
+/** A member's daily calls on a large store, beside the same on a small one. The workers run. */
 export const operationTimes: Measure = async function* (rig) {
   await using small = await rig.deploy(SMALL);
   await using large = await rig.deploy(LARGE);
   for (const [via, connect] of Object.entries({ REST: overRest, MCP: overMcp })) {
-    const agents = [await agentOn(small, connect), await agentOn(large, connect)];
+    const clients = [await clientOf(small, connect), await clientOf(large, connect)];
     for (const [name, inputFor] of Object.entries(steps)) {
-      const works = agents.map(
+      const works = clients.map(
         ([call, ids]) =>
           (turn: number) =>
             call(name, inputFor(ids[turn])),
