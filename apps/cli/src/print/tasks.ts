@@ -21,7 +21,7 @@ function factsOf(task: TaskSummary, zone: string): string[] {
     task.kind === "scout" && "scout",
     task.failures > 0 && counted(task.failures, "failure"),
     task.start_at && `from ${dateAndTime(task.start_at, zone)}`,
-    task.signals.length > 1 && counted(task.signals.length, "source"),
+    sources > 1 && counted(sources, "source"),
   ].filter((fact) => typeof fact === "string");
 }
 
