@@ -22,7 +22,7 @@ const mail = (body: string, fields = {}) => ({
   source: "mail",
   id: "m1",
   kind: "email",
-  title: "Vertrag",
+  title: "Sopimus",
   body,
   author: "lena@example.com",
   to: ["mina"],
@@ -30,10 +30,11 @@ const mail = (body: string, fields = {}) => ({
   at: "2027-01-04T08:00:00Z",
   ...fields,
 });
-const GERMAN = "Kannst du bitte den Wartungsvertrag unterschreiben?";
+/** A request in a language that the rules do not read. */
+const FINNISH = "Voisitko allekirjoittaa huoltosopimuksen?";
 const mention = (quote: string, title: string, passage = 1) =>
   ({ passage, quote, role: "request", title, assignee: null, deadline: null }) as const;
-const findsContract = { items: [mention(GERMAN, "Wartungsvertrag unterschreiben")] };
+const findsContract = { items: [mention(FINNISH, "Allekirjoittaa huoltosopimuksen")] };
 
 const eachTask =
   (fields: object) =>
@@ -90,27 +91,27 @@ test("with a foolish model the example day keeps its outage first, costs at most
 
 test("work that only a model finds waits for a yes, and outlasts an edit of its mail while the model is down", async () => {
   const { model, muster } = await start({ extract: findsContract });
-  expect((await reviewed(muster, [mail(GERMAN)])).counts.created).toBe(1);
+  expect((await reviewed(muster, [mail(FINNISH)])).counts.created).toBe(1);
   expect(await muster.api("task_show", { id: "MU-1" })).toMatchObject({
-    title: "Wartungsvertrag unterschreiben",
+    title: "Allekirjoittaa huoltosopimuksen",
     status: "triage",
     private: true,
     audit: { made_by: "rules" },
-    signals: [{ quote: GERMAN, made_by: "model" }],
+    signals: [{ quote: FINNISH, made_by: "model" }],
   });
   await muster.api("task_edit", { id: "MU-1", status: "todo", title: "Sign the contract" });
   model.stop();
-  await reviewed(muster, [mail(`${GERMAN}\n\nDanke.`, { at: NOW })]);
+  await reviewed(muster, [mail(`${FINNISH}\n\nKiitos.`, { at: NOW })]);
   expect(await muster.tasks()).toMatchObject([{ title: "Sign the contract", status: "todo" }]);
 });
 
 test("a review of a signal that has changed meanwhile is not applied", async () => {
   const slow = Promise.withResolvers<object>();
   const { model, muster } = await start({ extract: () => slow.promise });
-  await muster.run([mail(GERMAN)]);
+  await muster.run([mail(FINNISH)]);
   await eventually(() => expect(model.asked("extract")).toHaveLength(1));
   model.scripts.extract = NOTHING;
-  await reviewed(muster, [mail(`Hat sich erledigt: ${GERMAN}`, { at: NOW })]);
+  await reviewed(muster, [mail(`Tämä on jo hoidettu: ${FINNISH}`, { at: NOW })]);
   slow.resolve(findsContract);
   await muster.settled();
   expect(await muster.tasks()).toEqual([]);
@@ -174,7 +175,7 @@ test("a model's day is kept when it is valid, and a later change does not have i
 
 test("while a model hangs, a critical capture is ranked and planned", async () => {
   const { model, muster } = await start({ "*": misbehave.hang() });
-  for (const id of ["m1", "m2", "m3", "m4"]) await muster.run([mail(`${GERMAN} ${id}`, { id })]);
+  for (const id of ["m1", "m2", "m3", "m4"]) await muster.run([mail(`${FINNISH} ${id}`, { id })]);
   await eventually(() => expect(model.load.now).toBe(4));
   await muster.api("task_capture", { text: "Checkout is down in production", severity: 4 });
   await eventually(async () => {
@@ -236,14 +237,14 @@ test("a credential reaches neither the model nor the decision log", async () => 
 test("forgetting a signal erases its words from the cache, the opinions and the decision log", async () => {
   const { muster } = await start({
     extract: findsContract,
-    audit: eachTask({ scores: scoresOf(50), questions: ["Is the Wartungsvertrag the cause?"] }),
+    audit: eachTask({ scores: scoresOf(50), questions: ["Is the huoltosopimuksen the cause?"] }),
   });
-  await reviewed(muster, [mail(GERMAN), issue(1, { urgency: "critical" })]);
+  await reviewed(muster, [mail(FINNISH), issue(1, { urgency: "critical" })]);
   const holding = () => muster.store.pool`
     select distinct source from (
       select 'cache' as source, reply::text as text from model_replies
       union all select 'opinions', opinion::text from opinions
-      union all select 'log', decisions::text from decisions) kept where text like '%Wartungsvertrag%'`;
+      union all select 'log', decisions::text from decisions) kept where text like '%huoltosopimuksen%'`;
   expect(await holding()).toHaveLength(3);
   for (const source of ["mail", "tracker"]) await muster.api("forget", { source });
   expect(await holding()).toHaveLength(0);
@@ -252,7 +253,7 @@ test("forgetting a signal erases its words from the cache, the opinions and the 
 test("a review survives a killed worker and an emptied Redis, and repeats no finished call", async () => {
   const { model, muster } = await start({ extract: findsContract, audit: misbehave.hang() }, { worker: false });
   const worker = spawnMuster(["worker"], muster.env);
-  await muster.run([mail(GERMAN), issue(1, { urgency: "critical" })]);
+  await muster.run([mail(FINNISH), issue(1, { urgency: "critical" })]);
   await eventually(() => expect(model.asked("audit")).toHaveLength(1));
   worker.child.kill("SIGKILL");
   await worker.ended;
