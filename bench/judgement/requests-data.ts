@@ -56,7 +56,7 @@ export function readDataSets(folder: string): DataSet[] {
   ];
 }
 
-function readRows(folder: string, name: string): Row[] {
+export function readRows(folder: string, name: string): Row[] {
   const lines = readFileSync(join(folder, "action-items", name), "utf8")
     .trim()
     .split("\n");

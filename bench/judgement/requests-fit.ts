@@ -1,5 +1,5 @@
+import { writeFileSync } from "node:fs";
 import { type LinearModel, margin } from "@muster/agents/extract/learned/linear";
-import type { Models } from "@muster/agents/extract/learned/models";
 import { partition, range, round, sumBy } from "es-toolkit";
 import type { Case, Example } from "./requests-data.ts";
 
@@ -16,21 +16,28 @@ interface Settings {
   size: number;
 }
 
-const SETTINGS: Record<keyof Models, Settings> = {
+const SETTINGS = {
   mail: { penalty: 0.15, positiveWeight: 1, rarest: 2, size: 10_000 },
   speech: { penalty: 1, positiveWeight: 5, rarest: 5, size: 3000 },
-};
+  outage: { penalty: 0.1, positiveWeight: 3, rarest: 2, size: 2500 },
+} satisfies Record<string, Settings>;
 
 const STEPS = 150;
 
-export function split(cases: Case[], fold: number, foldOf: (group: number) => number): { held: Case[]; rest: Case[] } {
+type Lesson = Pick<Case, "examples" | "group">;
+
+export function split<T extends Lesson>(
+  cases: T[],
+  fold: number,
+  foldOf: (group: number) => number,
+): { held: T[]; rest: T[] } {
   const [held, rest] = partition(cases, ({ group }) => foldOf(group) % FOLDS === fold);
   return { held, rest };
 }
 
 /** A model learned from `cases` alone, its cut-off from a cross-validation among them. */
-export function train(name: keyof Models, cases: Case[]): LinearModel {
-  const fitTo = (some: Case[]): LinearModel =>
+export function train(name: keyof typeof SETTINGS, cases: Lesson[], cutOffOf = bestCutOff): LinearModel {
+  const fitTo = (some: Lesson[]): LinearModel =>
     fit(
       some.flatMap(({ examples }) => examples),
       SETTINGS[name],
@@ -43,7 +50,13 @@ export function train(name: keyof Models, cases: Case[]): LinearModel {
     );
   });
   const { bias, weights } = fitTo(cases);
-  return { bias: round(bias - bestCutOff(scored), 2), weights };
+  return { bias: round(bias - cutOffOf(scored), 2), weights };
+}
+
+export function ship(name: keyof typeof SETTINGS, credit: string, { bias, weights }: LinearModel): void {
+  const file = new URL(`../../packages/agents/src/extract/learned/${name}.weights.json`, import.meta.url);
+  writeFileSync(file, `${JSON.stringify({ credit, bias, weights: Object.fromEntries(weights) })}\n`);
+  console.log(`${name}: ${weights.size} weights`);
 }
 
 /** The middle of the cut-offs that come within half a point of the best F1, which is steadier than the best itself. */

@@ -3,6 +3,7 @@ import { breakdownIn } from "../language/breakdown.ts";
 import { CRITICAL_WORDS, SECURITY } from "../language/cues.ts";
 import { OUTAGE, SYSTEM, suspectsOutage } from "../language/outage.ts";
 import { mentions, words } from "../language/pattern.ts";
+import { soundsLikeOutage } from "./learned/outage.ts";
 
 const FAULT = words(
   "(?:is|are|'s|'re|been|keeps?|kept|started|still|now)(?: \\w+ly| still| now| all| just)? (?:failing|broken|borked|busted|5\\d\\ding|at (?:9\\d|100)(?=%)|crashing|crash-?looping|timing out|erroring|hanging|freezing|stuck|flaky|flapping|lagging(?! behind)|falling behind|piling up|restarting|stale|delayed by|leaking|spiking|dropping|red|slow|unresponsive|unavailable|corrupt(?:ed)?|degraded|backed up|backing up|(?:almost|nearly) full|blank|returning (?:errors|empty|wrong|stale|null))",
@@ -38,6 +39,14 @@ const ALLUSION =
 
 /** Whether a sentence says that something is wrong now. */
 export function reportsFault(sentence: string): boolean {
+  if (statesFault(sentence)) return true;
+  const sound = soundsLikeOutage(sentence.replace(ALLUSION, "it"));
+  if (!sound || QUESTION.test(sentence) || SUPPOSING.test(sentence) || isNoWork(sentence)) return false;
+  return sound === "surely" || !JOKE.test(sentence);
+}
+
+/** Whether it says so in words that the rules know. */
+export function statesFault(sentence: string): boolean {
   if (suspectsOutage(sentence)) return !SUPPOSING.test(sentence);
   const news = sentence.replace(ALLUSION, "it");
   const isOutage = affirms(news, OUTAGE);

@@ -107,3 +107,32 @@ test.each([
 test.each(["reminder: renew the monitoring contract", "TODO for me: file the audit evidence"])("%j is work", (body) => {
   expect(workIn({ body })).toHaveLength(1);
 });
+
+test.each(["Prod just went belly up", "login page is a blank white screen for all users"])(
+  "%j fits no rule, and is still heard as an outage",
+  (body) => {
+    expect(urgenciesIn(body)).toEqual(["critical"]);
+  },
+);
+
+test.each(["Production has completely seized up for everyone", "Nobody at our company can open the portal"])(
+  "%j may be an outage, and waits in triage, from chat or from a mail's subject",
+  (text) => {
+    const waiting = [{ role: "report", title: text, urgency: "high", starts_in: "triage" }];
+    expect(workIn({ body: text })).toMatchObject(waiting);
+    expect(workIn({ kind: "email", title: text, body: "See the screenshot." })).toMatchObject(waiting);
+  },
+);
+
+test.each([
+  "prod is not offline",
+  "If the whole site is frozen for everyone, call me",
+  "The platform was inaccessible for everyone",
+  "prod deploy done",
+])("%j has the sound of an outage, and makes no task", (body) => {
+  expect(workIn({ body })).toEqual([]);
+});
+
+test("a failure that one customer meets every time is not one that everyone meets", () => {
+  expect(urgenciesIn('The checkout fails every time with "Bad Gateway"')).not.toContain("critical");
+});

@@ -4,6 +4,7 @@ import { breakdownIn } from "../language/breakdown.ts";
 import { CRITICAL_WORDS, RELAXED_WORDS, SECURITY, URGENT_WORDS } from "../language/cues.ts";
 import { OUTAGE, suspectsOutage } from "../language/outage.ts";
 import { mentions, words } from "../language/pattern.ts";
+import { soundsLikeOutage } from "./learned/outage.ts";
 import { plain } from "./sentences.ts";
 
 export type Rating = Pick<Finding, "urgency" | "urgency_from">;
@@ -35,10 +36,14 @@ export function rate(signal: Signal, fromWords: () => Urgency | undefined): Rati
 /** What a title or a few sentences of conversation say. */
 export function urgencyOfWords(text: string): Urgency | undefined {
   if (affirms(text, CRITICAL_WORDS)) return "critical";
-  const outages = [...outagesIn(text), ...sentencesIn(text).filter((sentence) => breakdownIn(sentence) === "total")];
+  const sentences = sentencesIn(text);
+  const sounds = sentences.map((sentence) => soundsLikeOutage(sentence));
+  const isTotal = (sentence: string, at: number): boolean =>
+    sounds[at] === "surely" || breakdownIn(sentence) === "total";
+  const outages = [...outagesIn(text), ...sentences.filter(isTotal)];
   if (outages.some((sentence) => !isRehearsal(sentence))) return "critical";
   if (outages.length > 0 || affirms(text, URGENT_WORDS) || affirms(text, SECURITY)) return "high";
-  if (suspectsOutage(text)) return "high";
+  if (suspectsOutage(text) || sounds.includes("likely")) return "high";
   return mentions(text, RELAXED_WORDS) ? "low" : undefined;
 }
 
@@ -64,7 +69,7 @@ function outagesIn(text: string): string[] {
 }
 
 function sentencesIn(text: string): string[] {
-  return text.split(/[.!?]\s|\n/);
+  return text.split(/[.!]\s|(?<=\?)\s|\n/);
 }
 
 function isRehearsal(sentence: string): boolean {

@@ -1,5 +1,6 @@
 import type { Audit, Dossier, Due, Instant, TeamSettings } from "@muster/schema";
 import { withoutMiddle } from "../dossier.ts";
+import { soundsLikeOutage } from "../extract/learned/outage.ts";
 import { affirms } from "../language/affirms.ts";
 import { breakdownIn } from "../language/breakdown.ts";
 import { OUTAGE } from "../language/outage.ts";
@@ -46,7 +47,10 @@ export function gatherEvidence(task: Dossier, audit: Audit, context: RankContext
     gravity: gravityOf(heading, task.text.slice(0, CHARACTERS_WEIGHED)),
     deadline: task.due === null ? null : deadlineOf(task.due),
     keyCustomer: keyCustomerIn(text),
-    isOutage: affirms(text, OUTAGE) || breakdownIn(task.title) === "total",
+    isOutage:
+      affirms(text, OUTAGE) ||
+      breakdownIn(task.title) === "total" ||
+      (task.urgency === "critical" && soundsLikeOutage(task.title) === "surely"),
     saysItBlocks: affirms(text, BLOCKS_OTHERS),
   };
 }

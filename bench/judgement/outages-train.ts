@@ -1,0 +1,27 @@
+// Learns the outage weights that Extract ships: node bench/judgement/outages-train.ts DATA_FOLDER
+import { read } from "@muster/agents/extract/learned/outage-cues";
+import { outageFeatures } from "@muster/agents/extract/learned/outage-features";
+import { plain } from "@muster/agents/extract/sentences";
+import { readWordings } from "./outages-data.ts";
+import type { Example } from "./requests-data.ts";
+import { ship, train } from "./requests-fit.ts";
+
+const CREDIT = "Learned from model-labelled sentences, and from the mail, meetings and bug reports credited in NOTICE.";
+/** The share of outages that the cut-off may miss. Below it, false alarms grow much faster than finds. */
+const MISSED = 0.15;
+
+const [folder] = process.argv.slice(2);
+if (!folder) throw new Error("Name the folder that holds action-items/ and duplicates/.");
+
+function cutOffOf(scored: { score: number; label: number }[]): number {
+  const outages = scored.filter(({ label }) => label).toSorted((a, b) => a.score - b.score);
+  return outages[Math.floor(outages.length * MISSED)]?.score ?? 0;
+}
+
+const cases = readWordings(folder)
+  .filter(({ isHeldOut }) => !isHeldOut)
+  .map(({ text, label }, group) => {
+    const example: Example = { features: outageFeatures(read(plain(text))), label: label === "outage" ? 1 : 0 };
+    return { group, examples: [example] };
+  });
+ship("outage", CREDIT, train("outage", cases, cutOffOf));
