@@ -106,8 +106,8 @@ function dovecotConfiguration({ folder, port, password, user }: Record<string, s
     base_dir = ${folder}/run
     state_dir = ${folder}/state
     mail_location = maildir:${folder}/mail
-    libexec_dir = ${usr}/lib/dovecot
-    mail_plugin_dir = ${usr}/lib/dovecot/modules
+    libexec_dir = ${folder}/run/usr/lib/dovecot
+    mail_plugin_dir = ${folder}/run/usr/lib/dovecot/modules
     import_environment = LD_LIBRARY_PATH
     log_path = /dev/stderr
     protocols = imap
