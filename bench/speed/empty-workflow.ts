@@ -12,7 +12,9 @@ export async function emptyWorkflowRate(databaseUrl: string, count: number): Pro
     },
     { name: "empty" },
   );
-  DBOS.setConfig({ name: "empty", systemDatabaseUrl: databaseUrl, enableOTLP: false, logLevel: "error" });
+  // DBOS insists on a user and a host before the path. Its driver then takes both from the query.
+  const systemDatabaseUrl = databaseUrl.replace(":///", "://muster@localhost/");
+  DBOS.setConfig({ name: "empty", systemDatabaseUrl, enableOTLP: false, logLevel: "error" });
   await DBOS.launch();
   try {
     await concurrently(AT_ONCE, 200, () => workflow());
