@@ -10,6 +10,7 @@ const URGENCY_STYLES: Record<Urgency, Style | undefined> = {
 };
 
 function factsOf(task: TaskSummary, zone: string): string[] {
+  const sources = new Set(task.signals.map(({ source }) => source)).size;
   return [
     task.live && "LIVE",
     task.pinned && "pinned",
