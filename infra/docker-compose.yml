@@ -7,8 +7,7 @@
 #   docker compose logs init    # the first admin token
 name: muster
 
-x-settings: &settings
-  # The passwords go into URLs as they are, so keep them to letters and digits.
+x-settings: &settings # The passwords go into URLs as they are, so keep them to letters and digits.
   MUSTER_DATABASE_URL: postgres://muster:${POSTGRES_PASSWORD:?set it in infra/.env}@postgres/muster
   MUSTER_REDIS_URL: redis://:${REDIS_PASSWORD:?set it in infra/.env}@redis
   MUSTER_SECRET_KEY: ${MUSTER_SECRET_KEY:?set it in infra/.env}
@@ -65,7 +64,15 @@ services:
   redis:
     image: redis:8
     command:
-      [redis-server, --save, "", --maxmemory-policy, noeviction, --requirepass, "${REDIS_PASSWORD:?set it in infra/.env}"]
+      [
+        redis-server,
+        --save,
+        "",
+        --maxmemory-policy,
+        noeviction,
+        --requirepass,
+        "${REDIS_PASSWORD:?set it in infra/.env}",
+      ]
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD:?set it in infra/.env}
     restart: unless-stopped
