@@ -34,6 +34,7 @@ test.each([
   "Priya is down with the flu",
   "If it is not renewed, all traffic will fail, causing a full outage",
   "If the disk fills: complete outage",
+  "Impact: if the disk fills, complete outage",
 ])("%j tells of no outage", (text) => {
   expect(affirms(text, OUTAGE)).toBe(false);
 });

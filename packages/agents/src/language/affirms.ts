@@ -27,7 +27,7 @@ const SUPPOSED = new RegExp(
 );
 
 /** A condition that opens a sentence covers all that follows from it, but not a statement with a verb of its own. */
-const CONDITION_OPENS = /(?:^|[.!?;]\s|\n)\s*(?:if|unless)\b[^.!?;\n]*$/;
+const CONDITION_OPENS = /(?:^|[.!?;:]\s|\n)\s*(?:if|unless)\b[^.!?;\n]*$/;
 const OWN_VERB = /\b(?:is|are|am|was|were|ha(?:ve|s)|went|can't|cannot|please|need)\b|'(?:s|re)\b/;
 const SENTENCE_REACH = 200;
 
