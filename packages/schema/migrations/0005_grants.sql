@@ -1,1 +1,0 @@
-CREATE INDEX "events_granting_access" ON "events" USING btree ("owner","id") WHERE type = 'access.granted';

@@ -1,1 +1,0 @@
-CREATE INDEX "tasks_by_start" ON "tasks" USING btree ("start_at") WHERE start_at is not null and closed_at is null;

@@ -1,1 +1,0 @@
-CREATE INDEX "signals_by_owner" ON "signals" USING btree ("owner") WHERE owner is not null;

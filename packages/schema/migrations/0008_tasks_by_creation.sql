@@ -1,1 +1,0 @@
-CREATE INDEX "tasks_by_creation" ON "tasks" USING btree ("created_at","owner");
