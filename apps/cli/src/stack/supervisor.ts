@@ -5,6 +5,7 @@ import { birthOf } from "./birth.ts";
 import { type DaemonName, daemonNames, pidOf } from "./daemons.ts";
 import { appNames, externalServers, type Launch, privateServers, readLaunch, startApp } from "./launch.ts";
 import { trimLog } from "./logs.ts";
+import { writeRecord } from "./records.ts";
 import { startServers } from "./servers.ts";
 import { socketFolder } from "./sockets.ts";
 
@@ -12,11 +13,14 @@ const tickMs = 500;
 const longestPauseMs = 10_000;
 
 async function supervise(home: string, launch: Launch): Promise<void> {
-  await Promise.all([
+  const watching = Promise.all([
     ...privateServers(launch).map((name) => keepAlive(home, name, () => startServers(home, externalServers(launch)))),
     ...appNames.map((name) => keepAlive(home, name, () => startApp(home, launch, name, process.env))),
     keepHouse(home),
   ]);
+  // `up` waits for this: until now, a home that was deleted would have left its processes behind.
+  writeRecord(home, "watching", { pid: process.pid });
+  await watching;
 }
 
 /** Restarts a daemon, ever more slowly while it keeps dying young. It ends with the home, since `down` then cannot. */

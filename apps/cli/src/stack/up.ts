@@ -89,6 +89,8 @@ async function start(settings: Settings, launch: Launch): Promise<void> {
   // A team's Redis lists others' consumers too, or refuses to list any: there it is enough that the worker lives.
   await awaitDaemon(home, "worker", () => Boolean(settings.redisUrl) || consumerIsWaiting(redisUrl));
   await startDaemon(home, "supervisor", [process.execPath, shipped.supervisor, home], env);
+  const isWatching = (): boolean => readRecord<{ pid: number }>(home, "watching")?.pid === pidOf(home, "supervisor");
+  await awaitDaemon(home, "supervisor", isWatching);
 }
 
 /** Made once and kept for good: stored credentials are lost with it. */
