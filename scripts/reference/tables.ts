@@ -8,7 +8,8 @@ import { groupBy, sortBy } from "es-toolkit";
 import { commandsOf, nameOf } from "./commands.ts";
 
 function table(headings: string[], rows: string[][]): string {
-  const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
+  const line = (cells: string[]): string =>
+    `| ${cells.map((cell) => cell && `${cell.replaceAll("|", "\\|")} `).join("| ")}|`;
   return [line(headings), `|${"---|".repeat(headings.length)}`, ...rows.map(line)].join("\n");
 }
 
