@@ -7,6 +7,7 @@ import type { planOperations } from "@muster/schema/operations/plans";
 import { loadTeam } from "../members/team.ts";
 import type { Call, Handlers } from "../operations/call.ts";
 import { transact } from "../store/context.ts";
+import { readDay } from "../tasks/times.ts";
 import { type Day, replan, requestAsSeen } from "./plans.ts";
 import { loadCalendar } from "./request.ts";
 
@@ -14,7 +15,8 @@ async function dayOf(call: Call, asked: { date: string; member?: string }): Prom
   const team = await loadTeam(call);
   const member = requireMember(team, asked.member ?? call.actor);
   const current = planningDate(member, team.settings, call.now);
-  const date = asked.date === "today" ? current : asked.date;
+  const clock = { now: call.now, zone: member.zone ?? team.settings.zone };
+  const date = (asked.date !== "today" && readDay(asked.date, clock)) || current;
   return { team, member, date, isCurrent: date === current, calendar: await loadCalendar(call, date) };
 }
 

@@ -7,12 +7,12 @@ import type { Call } from "../operations/call.ts";
 import { visible } from "../privacy.ts";
 import type { Fragment } from "../store/database.ts";
 import { readAssignee } from "../tasks/edit.ts";
-import { readTime } from "../tasks/times.ts";
+import { readDue } from "../tasks/times.ts";
 
 function dueBy({ sql, now }: Call, { settings: { zone } }: Team, time: string): Fragment {
-  const isDate = isWholeDay(time);
-  const end = isDate ? atWallTime(addDays(time, 1), zone) : readTime(time, { now, zone });
-  const day = isDate ? time : localDate(end, zone);
+  const due = readDue(time, { now, zone });
+  const end = isWholeDay(due) ? atWallTime(addDays(due, 1), zone) : due;
+  const day = localDate(due, zone);
   return sql`due is not null and case when length(due) = 10 then due <= ${day} else due::timestamptz < ${end} end`;
 }
 

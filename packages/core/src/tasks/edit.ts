@@ -1,4 +1,4 @@
-import { type Due, isClosed, isWholeDay, MusterError, type Overrides, type Status, taskKey } from "@muster/schema";
+import { isClosed, MusterError, type Overrides, type Status, taskKey } from "@muster/schema";
 import type { TaskEdit } from "@muster/schema/operations/task-fields";
 import { difference, isUndefined, omitBy, uniq } from "es-toolkit";
 import { released, requireSay } from "../claims/lease.ts";
@@ -7,7 +7,7 @@ import type { Call } from "../operations/call.ts";
 import { changeTask, requireOpen, requireUnblocked } from "./change.ts";
 import type { FoundTask } from "./find.ts";
 import { type OwnFields, overriding } from "./own-fields.ts";
-import { readTime } from "./times.ts";
+import { readDue, readTime } from "./times.ts";
 
 export function readAssignee({ actor }: Call, { directory }: Team, name: string): string {
   return directory(name) ?? (name === "me" ? actor : name);
@@ -19,7 +19,7 @@ export function readEdit<Edit extends TaskEdit>(call: Call, team: Team, edit: Ed
   const clock = { now: call.now, zone: team.settings.zone };
   const read = {
     assignee: assignee && readAssignee(call, team, assignee),
-    due: due && (isWholeDay(due) ? due : (readTime(due, clock) as Due)),
+    due: due && readDue(due, clock),
     start_at: start_at && readTime(start_at, clock),
     skills: skills && uniq(skills.map((skill) => skill.toLowerCase())),
   };

@@ -1,8 +1,24 @@
-import { after, DAY, HOUR, type Instant, MINUTE, readInstant } from "@muster/schema";
+import {
+  addDays,
+  after,
+  DAY,
+  type Due,
+  HOUR,
+  type Instant,
+  isWholeDay,
+  type LocalDate,
+  localDate,
+  MINUTE,
+  readInstant,
+} from "@muster/schema";
 import { loadTeam } from "../members/team.ts";
 import type { Context } from "../store/context.ts";
 
 const UNITS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
+const NEAR_DAYS: Record<string, number> = { yesterday: -1, today: 0, tomorrow: 1 };
+const WEEKDAYS = ["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"];
+
+type Direction = "forward" | "back";
 
 export interface Clock {
   now: Instant;
@@ -13,9 +29,24 @@ export async function teamClock(context: Context): Promise<Clock> {
   return { now: context.now, zone: (await loadTeam(context)).settings.zone };
 }
 
-/** The instant that a `timeOrSpan` means. */
-export function readTime(text: string, { now, zone }: Clock, direction: "forward" | "back" = "forward"): Instant {
+/** The date that a text gives or names, if it is a whole day. */
+export function readDay(text: string, { now, zone }: Clock, direction: Direction = "forward"): LocalDate | undefined {
+  const [name, today] = [text.toLowerCase(), localDate(now, zone)];
+  if (name in NEAR_DAYS) return addDays(today, NEAR_DAYS[name] as number);
+  if (!WEEKDAYS.includes(name)) return isWholeDay(text) ? text : undefined;
+  const ahead = (WEEKDAYS.indexOf(name) - new Date(today).getUTCDay() + 7) % 7;
+  return addDays(today, direction === "back" && ahead ? ahead - 7 : ahead);
+}
+
+/** The instant that a `timeOrSpan` means. A day means its start. */
+export function readTime(text: string, clock: Clock, direction: Direction = "forward"): Instant {
+  const day = readDay(text, clock, direction);
   const unit = UNITS[text.slice(-1)];
-  if (!unit) return readInstant(text, zone, "time");
-  return after(now, Number.parseInt(text, 10) * unit * (direction === "back" ? -1 : 1));
+  if (day || !unit) return readInstant(day ?? text, clock.zone, "time");
+  return after(clock.now, Number.parseInt(text, 10) * unit * (direction === "back" ? -1 : 1));
+}
+
+/** As a deadline, a day lasts to its end. */
+export function readDue(text: string, clock: Clock): Due {
+  return readDay(text, clock) ?? readTime(text, clock);
 }

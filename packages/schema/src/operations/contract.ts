@@ -50,6 +50,9 @@ export function pageOf<Item extends z.ZodType>(item: Item): z.ZodType<Page<z.inf
   return z.object({ items: z.array(item), next_cursor: z.string().nullable() });
 }
 
+/** A weekday is the nearest one, today included. */
+export const DAY_NAME = /^(?:yesterday|today|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day)$/i;
+
 /** A date or a time. One with no zone is in the team's. */
 export const dateOrTime = z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })], {
   error: "is not a date such as 2027-01-08 or a time such as 2027-01-08T15:00:00Z",

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { memberName } from "../member.ts";
 import { plan } from "../plan.ts";
-import { type Contract, taskId } from "./contract.ts";
+import { type Contract, DAY_NAME, taskId } from "./contract.ts";
+
+const NO_DAY = "is not a day such as today, friday or 2027-01-08";
 
 const date = z
-  .union([z.literal("today"), z.iso.date()], { error: 'is not "today" or a date such as 2027-01-08' })
+  .union([z.string().regex(DAY_NAME, NO_DAY), z.iso.date(NO_DAY)], { error: NO_DAY })
   .default("today")
   .describe('After hours, "today" is the next working day');
 const day = { date, member: memberName.optional().describe("The caller, by default") };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { statuses, taskKinds, taskTypes, urgencies } from "../vocabulary.ts";
-import { dateOrTime, goalId, taskId } from "./contract.ts";
+import { DAY_NAME, dateOrTime, goalId, taskId } from "./contract.ts";
 
 export const LONGEST_TEXT = 100_000;
 
@@ -10,10 +10,14 @@ export const names = z.array(name).max(100);
 export const title = z.string().trim().min(1, "must not be blank").max(500);
 export const claimToken = z.string().max(100).optional();
 
-const NO_TIME = "is not a span such as 30m, 2h, 3d or 1w, a date such as 2027-01-08 or a time such as 2027-01-08T15:00";
+const NO_TIME =
+  "is not a span such as 30m, 2h, 3d or 1w, a day such as friday or 2027-01-08, or a time such as 2027-01-08T15:00";
 
 /** A span counts from now: forward for an end, back for a start. */
-export const timeOrSpan = z.union([dateOrTime, z.string().regex(/^\d{1,4}[mhdw]$/, NO_TIME)], { error: NO_TIME });
+export const timeOrSpan = z.union(
+  [dateOrTime, z.string().regex(/^\d{1,4}[mhdw]$/, NO_TIME), z.string().regex(DAY_NAME, NO_TIME)],
+  { error: NO_TIME },
+);
 
 /** What both adding and editing can set. `null` means none. */
 export const taskFields = z
@@ -25,7 +29,7 @@ export const taskFields = z
     type: z.enum(taskTypes),
     urgency: z.enum(urgencies),
     assignee: name.nullable(),
-    due: dateOrTime.nullable(),
+    due: timeOrSpan.nullable(),
     estimate_minutes: z.int().min(1).max(100_000).nullable(),
     labels: names,
     skills: names.describe("What a member needs in order to be offered it"),
