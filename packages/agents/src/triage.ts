@@ -34,6 +34,8 @@ export interface TriageOptions {
   settings: TeamSettings;
   /** The first member, who brings the input. */
   owner: string;
+  /** What the sources call them. */
+  aliases?: string[];
   /** Whose plan to make: by default the first member that the input names, or else the owner. */
   member?: string;
   since?: Instant;
@@ -49,12 +51,12 @@ export interface Triaged {
 
 /** The six agents in memory. It gives what one run gives on an empty store. */
 export function triage(reading: Pick<Reading, "signals" | "members">, options: TriageOptions): Triaged {
-  const { now, settings, since, shared = false } = options;
+  const { now, settings, since, shared = false, aliases = [] } = options;
   const { zone } = settings;
-  const planned = options.member ?? reading.members[0]?.name ?? options.owner;
+  const planned = options.member ?? (aliases.length ? undefined : reading.members[0]?.name) ?? options.owner;
   // Where the input has no list of members, whoever is asked for is the one who brought it.
   const owner = reading.members.length ? options.owner : planned;
-  const founder = newMember(owner);
+  const founder = { ...newMember(owner), aliases };
   const enrolled = enrol([founder], reading.members);
   const members = [
     enrolled.find(({ name }) => name === owner) ?? founder,

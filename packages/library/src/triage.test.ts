@@ -19,3 +19,13 @@ test("an unknown zone or time is refused by name", async () => {
   await expect(triage({}, { zone: "Mars/Olympus" })).rejects.toThrow('zone: "Mars/Olympus"');
   await expect(triage({}, { now: "soon" })).rejects.toThrow('now: "soon"');
 });
+
+test("the work under each of the owner's aliases is in their plan", async () => {
+  const signals = [
+    { source: "github", id: 1, title: "Renew the office lease", assignee: "m-roy" },
+    { source: "crm", id: 2, title: "Send the quote to the printers", assignee: "roy@example.com" },
+    { source: "crm", id: 3, title: "Order chairs for the new floor", assignee: "ravi" },
+  ];
+  const { plan } = await triage({ signals }, { now, aliases: ["m-roy", "roy@example.com"] });
+  expect(plan.slots.flatMap(({ task_id }) => task_id ?? [])).toHaveLength(2);
+});

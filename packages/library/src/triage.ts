@@ -34,6 +34,8 @@ export interface TriageOptions {
   zone?: string;
   /** Who brings the input. */
   owner?: string;
+  /** The owner's mail addresses, logins and chat ids. With any, it is their day that is planned. */
+  aliases?: string[];
   /** Whose day to plan: by default the first member that the input lists, or else the owner. */
   member?: string;
   /** Hears of each part of a file, with the share of the input that has been read. */
@@ -57,7 +59,13 @@ async function* partsOf({ paths = [], signals = [] }: TriageInput): AsyncIterabl
 
 /** Triages in memory, with no server and no model. It gives what one run gives on an empty store. */
 export async function triage(input: TriageInput, options: TriageOptions = {}): Promise<Triage> {
-  const { zone = Intl.DateTimeFormat().resolvedOptions().timeZone, owner = "me", member, onProgress } = options;
+  const {
+    zone = Intl.DateTimeFormat().resolvedOptions().timeZone,
+    owner = "me",
+    aliases,
+    member,
+    onProgress,
+  } = options;
   if (!isZone(zone)) throw new MusterError("invalid", `zone: "${zone}" is not a time zone such as Europe/Berlin.`);
   const now = options.now ? readInstant(options.now, zone, "now") : toInstant(Date.now());
   const since = options.since && readInstant(options.since, zone, "since");
@@ -72,7 +80,7 @@ export async function triage(input: TriageInput, options: TriageOptions = {}): P
     members: readings.flatMap(({ members }) => members),
   };
   return {
-    ...triageReadings(read, { now, since, owner, member, settings: defaultSettings(zone) }),
+    ...triageReadings(read, { now, since, owner, aliases, member, settings: defaultSettings(zone) }),
     rejects: readings.flatMap(({ rejects }) => rejects.map(({ raw: _, ...reject }) => reject)),
     warnings: readings.flatMap(({ warnings }) => warnings),
   };

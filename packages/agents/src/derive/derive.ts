@@ -67,7 +67,7 @@ export function deriveTask(task: TaskSources, { now, zone, directory }: Context)
     assignee:
       overrides.assignee === undefined
         ? assigneeOf([...stated, ...voices.filter(({ role }) => role === "remark")], directory)
-        : overrides.assignee,
+        : overrides.assignee && (directory(overrides.assignee) ?? overrides.assignee),
     due,
     estimate_minutes: overrides.estimate_minutes === undefined ? estimateOf(stated) : overrides.estimate_minutes,
     labels: labelsOf(stated, overrides.labels),

@@ -54,10 +54,7 @@ function noWork({ day, days, jobs, waiting, request, now }: Situation): string[]
   }
   if (waiting.length > 0)
     return [`Nothing is ready: ${listed(waiting.map(({ key }) => key))} can't start until something else is done.`];
-  return [
-    `Nothing that is ready is assigned to ${name}. \`--member NAME\` shows another member's plan, and ` +
-      "`muster member add NAME --alias ALIAS` claims the name that a source uses for someone.",
-  ];
+  return [`Nothing that is ready is assigned to ${name}.`];
 }
 
 function whatToMove({ risks, day, now }: Situation): string[] {

@@ -67,7 +67,7 @@ describe("a fresh day", () => {
     const tasks = [...unfit, { status: "triage" }, { status: "backlog" }, { waiting_on: "legal" }] as const;
     const day = plan({ tasks: tasks.map((fields, index) => task(index + 1, fields)) });
     expect(lines(day)).toEqual([]);
-    expect(day.recommendations[0]).toContain("--member");
+    expect(day.recommendations[0]).toBe("Nothing that is ready is assigned to ana.");
   });
 
   test("gives the only person everything that is unassigned", () => {

@@ -2,6 +2,7 @@ import { runKey } from "@muster/schema";
 import type { RunRow } from "@muster/schema/tables/runs";
 import { approvalWarnings } from "../approvals/warnings.ts";
 import { grantWarnings } from "../members/grants.ts";
+import { identityWarnings } from "../members/identity.ts";
 import { visible } from "../privacy.ts";
 import { sourceWarnings } from "../sources/warnings.ts";
 import type { Context } from "../store/context.ts";
@@ -36,7 +37,16 @@ const setAside: Check = async (context) => {
   return count ? [`${count} unreadable ${count === 1 ? "item is" : "items are"} set aside. See: muster rejects`] : [];
 };
 
-const checks = [grantWarnings, failedRuns, stalledTriage, setAside, sourceWarnings, webhookWarnings, approvalWarnings];
+const checks = [
+  grantWarnings,
+  failedRuns,
+  stalledTriage,
+  setAside,
+  sourceWarnings,
+  webhookWarnings,
+  approvalWarnings,
+  identityWarnings,
+];
 
 /** Whatever could make silence look like calm. */
 export async function listWarnings(context: Context): Promise<string[]> {

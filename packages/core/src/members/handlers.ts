@@ -4,7 +4,7 @@ import { factors } from "@muster/agents/rank/factors";
 import { type FactorName, type Member, type MemberProfile, MusterError } from "@muster/schema";
 import type { memberOperations } from "@muster/schema/operations/members";
 import { record } from "../journal/journal.ts";
-import type { Handlers } from "../operations/call.ts";
+import type { Call, Handlers } from "../operations/call.ts";
 import { startRun } from "../runs/start.ts";
 import { json } from "../store/database.ts";
 import { lock } from "../store/locks.ts";
@@ -12,6 +12,7 @@ import { onePage, pageFrom, readNumberCursor } from "../store/paging.ts";
 import { enrolMembers, memberOrNewAgent } from "./enrol.ts";
 import { grantAccessAs } from "./grants.ts";
 import { loadsOf } from "./load.ts";
+import { mergeMembers } from "./merge.ts";
 import { createSignInUrl } from "./sign-in.ts";
 import { loadTeam } from "./team.ts";
 import { insertToken, TOKEN_INFO, type TokenInfo } from "./tokens.ts";
@@ -19,12 +20,21 @@ import { insertToken, TOKEN_INFO, type TokenInfo } from "./tokens.ts";
 function refuseTakenAliases(members: Member[], self: Member | undefined, profile: MemberProfile): void {
   for (const alias of namesOf(profile)) {
     const holder = members.find((member) => member !== self && namesOf(member).includes(alias));
-    if (holder) throw new MusterError("conflict", `"${alias}" is already a name of ${holder.name}.`);
+    if (holder)
+      throw new MusterError(
+        "conflict",
+        `"${alias}" is already a name of ${holder.name}. If they are one person, use "muster member merge".`,
+      );
   }
 }
 
+function meOr({ actor }: Call, name: string): string {
+  return name === "me" ? actor : name;
+}
+
 export const memberHandlers: Handlers<typeof memberOperations> = {
-  async member_add(call, profile) {
+  async member_add(call, given) {
+    const profile = { ...given, name: meOr(call, given.name) };
     await lock(call.sql, "members");
     const team = await loadTeam(call);
     const known = team.members.find((member) => namesOf(member).includes(foldName(profile.name)));
@@ -39,6 +49,8 @@ export const memberHandlers: Handlers<typeof memberOperations> = {
     const isInvited = !known && member.kind === "person" && call.caller.kind === "person";
     return { ...member, sign_in_url: isInvited ? await createSignInUrl(call, member.name, "write") : null };
   },
+
+  member_merge: (call, { name, into }) => mergeMembers(call, { name, into: meOr(call, into) }),
 
   async member_list(call, { q = "", limit = Number.POSITIVE_INFINITY, cursor }) {
     const { members } = await loadTeam(call);

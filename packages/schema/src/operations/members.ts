@@ -19,10 +19,20 @@ export const memberOperations = {
     route: "POST /members",
     scope: "admin",
     status: 201,
-    input: member.partial().extend({ name: memberName }).strict(),
+    input: member
+      .partial()
+      .extend({ name: memberName.describe('A name, or "me"') })
+      .strict(),
     output: member.extend({
       sign_in_url: secret(z.string()).nullable().describe("For a new person whom a person added; it works once"),
     }),
+  },
+  member_merge: {
+    summary: "Give the names, tasks and meetings of a person who has never used Muster to another, for good",
+    route: "POST /members/merge",
+    scope: "admin",
+    input: z.strictObject({ name: memberName, into: memberName.describe('A name, or "me"') }),
+    output: member,
   },
   member_list: {
     summary: "List people and agents with their load",
