@@ -3,11 +3,11 @@ import { hasEnded, type Run, sumCounts } from "@muster/schema";
 import type { Client } from "@muster/schema/client";
 import type { Input } from "@muster/schema/operations/index";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
+import { counted } from "@muster/schema/words";
 import type { Part } from "@muster/sources";
 import { maxBy, sumBy, uniq } from "es-toolkit";
 import { Bookmark } from "./bookmark.ts";
 import { showProgress } from "./print/output.ts";
-import { counted } from "./print/text.ts";
 
 const BYTES_IN_A_RUN = 8 * 2 ** 20;
 /** Enough to keep every stage busy, and few enough that Ctrl-C leaves little behind. */

@@ -1,13 +1,38 @@
+import { likelyNames } from "@muster/agents/likely-names";
 import { readSettings } from "@muster/core/settings";
 import { type Triage, type TriageOptions, triage } from "@muster/library/triage";
 import { readInstant, toInstant } from "@muster/schema";
+import { counted } from "@muster/schema/words";
 import { showProgress } from "./print/output.ts";
+import { renderPlan } from "./print/plans.ts";
+import { renderRejects, renderWarnings } from "./print/runs.ts";
+import { sections } from "./print/table.ts";
+import { renderQueue } from "./print/tasks.ts";
+
+type Options = Pick<TriageOptions, "now" | "since" | "member"> & { alias?: string[] };
 
 /** The library's triage, with this machine's settings. */
-export function preview(paths: string[], options: Pick<TriageOptions, "now" | "since" | "member">): Promise<Triage> {
+export function preview(paths: string[], { member, alias: aliases, ...times }: Options): Promise<Triage> {
   const { zone, clockOffset, owner } = readSettings();
-  const now = options.now ? readInstant(options.now, zone, "--now") : toInstant(Date.now() + clockOffset);
-  const since = options.since && readInstant(options.since, zone, "--since");
-  const { member } = options;
-  return triage({ paths }, { now, since, zone, owner, member, onProgress: showProgress }).finally(showProgress);
+  const now = times.now ? readInstant(times.now, zone, "--now") : toInstant(Date.now() + clockOffset);
+  const since = times.since && readInstant(times.since, zone, "--since");
+  const options = { now, since, zone, owner, aliases, member, onProgress: showProgress };
+  return triage({ paths }, options).finally(showProgress);
+}
+
+export function renderPreview({ signals, tasks, plan, rejects, warnings }: Triage): string {
+  const open = tasks.filter(({ closed_at }) => !closed_at);
+  const names = likelyNames(
+    plan.member,
+    open.flatMap(({ assignee }) => assignee ?? []),
+  );
+  const advice = `This plan lacks the work of ${names.join(", ")}. Pass --alias NAME for each name that is yours.`;
+  return sections(
+    `${counted(signals.length, "signal")}, ${counted(open.length, "open task")}, ${tasks.length - open.length} closed`,
+    renderRejects(rejects),
+    renderWarnings(warnings),
+    renderQueue(open, plan.zone),
+    renderPlan(plan),
+    renderWarnings(names.length ? [advice] : []),
+  );
 }

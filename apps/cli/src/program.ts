@@ -18,6 +18,8 @@ const groups: [heading: string, load: () => Promise<(program: Command) => void>]
   ["Sources", async () => (await import("./commands/sources.ts")).addSourceCommands],
   ["Models", async () => (await import("./commands/models.ts")).addModelCommands],
   ["Team", async () => (await import("./commands/members.ts")).addMemberCommands],
+  ["Team", async () => (await import("./commands/tokens.ts")).addTokenCommands],
+  ["Team", async () => (await import("./commands/settings.ts")).addSettingsCommand],
   ["Journal and backups", async () => (await import("./commands/events.ts")).addEventCommands],
   ["Journal and backups", async () => (await import("./commands/webhooks.ts")).addWebhookCommands],
   ["Journal and backups", async () => (await import("./commands/export.ts")).addExportCommands],

@@ -1,10 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { createInterface } from "node:readline/promises";
 import { buffer } from "node:stream/consumers";
-import { type Approval, type ApprovalSummary, approvalStatuses, MusterError, messageOf } from "@muster/schema";
-import { type Command, Option } from "commander";
+import { type ApprovalSummary, approvalStatuses, MusterError, messageOf } from "@muster/schema";
+import type { Command } from "commander";
 import { api, readPages } from "../api.ts";
-import { define, wholeNumber } from "../define.ts";
+import { define } from "../define.ts";
+import { choice, LIMIT } from "../options.ts";
+import { inMyZone, myZone } from "../print/answers.ts";
 import { renderApproval, renderApprovals, renderOutcome } from "../print/approvals.ts";
 import { output } from "../print/output.ts";
 
@@ -20,10 +22,6 @@ async function readPayload(given: string): Promise<unknown> {
   }
 }
 
-async function describe(approval: Approval): Promise<string> {
-  return renderApproval(approval, (await api("member_me", {})).zone);
-}
-
 /** An agent's shell has the owner's token at hand, but no terminal. */
 async function decide(verb: "approve" | "reject", id: string, note?: string): Promise<ApprovalSummary> {
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
@@ -31,7 +29,7 @@ async function decide(verb: "approve" | "reject", id: string, note?: string): Pr
   }
   const approval = await api("approval_show", { id });
   if (approval.status === "pending") {
-    console.error(`${await describe(approval)}\n`);
+    console.error(`${renderApproval(approval, await myZone())}\n`);
     using terminal = createInterface({ input: process.stdin, output: process.stderr });
     const answer = await terminal.question(`Type "yes" to ${verb} ${approval.id}: `).catch(() => "");
     if (!/^y(?:es)?$/i.test(answer.trim())) throw new MusterError("conflict", `${approval.id} is left pending.`);
@@ -48,16 +46,16 @@ export function addApprovalCommands(program: Command): void {
   );
 
   define(approval, "list", "list requests, newest first", "muster approval list --status pending")
-    .addOption(new Option("--status <status>", "only those in this state").choices(approvalStatuses))
+    .addOption(choice("status", "only those in this state", approvalStatuses))
     .option("--task <id>", "only those on this task")
-    .option("--limit <count>", "at most this many", wholeNumber, 100)
+    .option(...LIMIT, 100)
     .action(async ({ limit, ...filters }, command) => {
       const page = await readPages((paging) => api("approval_list", { ...paging, ...filters }), limit);
       await output(command, page, ({ items }) => renderApprovals(items));
     });
 
   define(approval, "show <id>", "show a request with its payload", "muster approval show AP-1").action(
-    async (id, _, command) => output(command, await api("approval_show", { id }), describe),
+    async (id, _, command) => output(command, await api("approval_show", { id }), inMyZone(renderApproval)),
   );
 
   define(

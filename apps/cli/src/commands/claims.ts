@@ -2,12 +2,11 @@ import type { Output } from "@muster/schema/operations/index";
 import type { Command } from "commander";
 import { api } from "../api.ts";
 import { define } from "../define.ts";
+import { CLAIM_TOKEN } from "../options.ts";
 import { confirm, myZone } from "../print/answers.ts";
 import { output } from "../print/output.ts";
 import { renderHeadline } from "../print/tasks.ts";
 import { dateAndTime, oneLine } from "../print/text.ts";
-
-const TOKEN = ["--claim-token <token>", "refuse unless this claim still stands"] as const;
 
 async function renderClaim(task: Output<"task_claim_next">): Promise<string> {
   if (!task) return "Nothing is ready for you.";
@@ -25,7 +24,7 @@ export function addClaimCommands(program: Command): void {
 
   define(program, "release <id>", "give up a claim", "muster release MU-7")
     .option("--note <text>", "a comment for whoever takes it next")
-    .option(...TOKEN)
+    .option(...CLAIM_TOKEN)
     .action((id, { note, claimToken }, command) =>
       confirm(command, api("task_release", { id, note, claim_token: claimToken }), "Released"),
     );
@@ -33,7 +32,7 @@ export function addClaimCommands(program: Command): void {
   define(program, "fail <id>", "report a failed attempt", 'muster fail MU-7 --reason "The tests time out"')
     .option("--reason <text>", "what went wrong")
     .option("--outage", "a provider was down, so this does not count")
-    .option(...TOKEN)
+    .option(...CLAIM_TOKEN)
     .action((id, { reason, outage, claimToken }, command) =>
       confirm(command, api("task_fail", { id, reason, outage, claim_token: claimToken }), ({ failures, assignee }) =>
         failures || outage ? "Parked" : `Escalated to ${oneLine(assignee ?? "")}`,

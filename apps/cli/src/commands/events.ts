@@ -1,7 +1,9 @@
 import type { JournalEvent } from "@muster/schema";
 import type { Command } from "commander";
 import { api, readPages } from "../api.ts";
-import { define, wholeNumber } from "../define.ts";
+import { define } from "../define.ts";
+import { wholeNumber } from "../options.ts";
+import { myZone } from "../print/answers.ts";
 import { eventLine } from "../print/events.ts";
 import { output, wantsJson } from "../print/output.ts";
 
@@ -14,7 +16,7 @@ export function addEventCommands(program: Command): void {
     .option("--cursor <position>", "every event after this position; 0 is the whole journal", wholeNumber)
     .option("--limit <count>", `at most this many (default: the latest ${LATEST})`, wholeNumber)
     .action(async ({ follow, task, cursor, limit }, command) => {
-      const { zone } = await api("member_me", {});
+      const zone = await myZone();
       const page = await (cursor === undefined
         ? api("event_list", { task, latest: true, limit: limit ?? LATEST })
         : readPages(

@@ -1,8 +1,9 @@
 import { MANIFEST_FILE } from "@muster/schema/export";
+import { counted } from "@muster/schema/words";
 import type { Command } from "commander";
 import { define } from "../define.ts";
 import { output } from "../print/output.ts";
-import { counted, oneLine } from "../print/text.ts";
+import { oneLine } from "../print/text.ts";
 
 const OWNER_ALONE = 0o077;
 

@@ -1,20 +1,18 @@
 import { goalStatuses } from "@muster/schema";
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { api, readPages } from "../api.ts";
 import { define } from "../define.ts";
+import { choice, orNone } from "../options.ts";
+import { inMyZone } from "../print/answers.ts";
 import { renderChain, renderGoal, renderGoals } from "../print/goals.ts";
 import { output } from "../print/output.ts";
 import { renderHeadline } from "../print/tasks.ts";
-
-function goalOrNone(id: string): string | null {
-  return id === "none" ? null : id;
-}
 
 function withFields(command: Command): Command {
   return command
     .option("--why <text>", "why it matters")
     .option("--parent <id>", 'the goal that it serves, or "none"')
-    .addOption(new Option("--status <status>", "how it stands").choices(goalStatuses));
+    .addOption(choice("status", "how it stands", goalStatuses));
 }
 
 export function addGoalCommands(program: Command): void {
@@ -23,19 +21,19 @@ export function addGoalCommands(program: Command): void {
   withFields(
     define(goal, "add <title...>", "add a goal", 'muster goal add Faster checkout --why "Carts are left"'),
   ).action(async (words: string[], { parent, ...fields }, command) => {
-    const added = await api("goal_add", { ...fields, title: words.join(" "), parent: goalOrNone(parent) });
+    const added = await api("goal_add", { ...fields, title: words.join(" "), parent: orNone(parent) });
     await output(command, added, () => `Added ${renderHeadline(added)}`);
   });
 
   withFields(define(goal, "edit <id>", "change a goal", "muster goal edit G-2 --parent G-1"))
     .option("--title <text>", "its title")
     .action(async (id, { parent, ...fields }, command) => {
-      const edited = await api("goal_edit", { ...fields, id, parent: goalOrNone(parent) });
+      const edited = await api("goal_edit", { ...fields, id, parent: orNone(parent) });
       await output(command, edited, () => `Saved ${renderHeadline(edited)}`);
     });
 
   define(goal, "list", "list goals with their open and done tasks", "muster goal list --status active")
-    .addOption(new Option("--status <status>", "only those that stand so").choices(goalStatuses))
+    .addOption(choice("status", "only those that stand so", goalStatuses))
     .action(async (filters, command) =>
       output(command, await readPages((paging) => api("goal_list", { ...paging, ...filters })), ({ items }) =>
         renderGoals(items),
@@ -43,10 +41,7 @@ export function addGoalCommands(program: Command): void {
     );
 
   define(goal, "show <id>", "show a goal with its sub-goals and best tasks", "muster goal show G-1").action(
-    async (id, _, command) =>
-      output(command, await api("goal_show", { id }), async (shown) =>
-        renderGoal(shown, (await api("member_me", {})).zone),
-      ),
+    async (id, _, command) => output(command, await api("goal_show", { id }), inMyZone(renderGoal)),
   );
 
   define(
@@ -57,7 +52,7 @@ export function addGoalCommands(program: Command): void {
   ).action(async (task, id, _, command) =>
     output(
       command,
-      await api("goal_link", { task, goal: goalOrNone(id) }),
+      await api("goal_link", { task, goal: orNone(id) }),
       (linked) => `${linked.id} serves ${renderChain(linked.goal_chain) || "no goal"}.`,
     ),
   );

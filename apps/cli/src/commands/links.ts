@@ -2,10 +2,10 @@ import { MusterError } from "@muster/schema/errors";
 import type { Command } from "commander";
 import { api } from "../api.ts";
 import { define } from "../define.ts";
+import { choice } from "../options.ts";
 import { confirm } from "../print/answers.ts";
 import { output } from "../print/output.ts";
 import { renderHeadline } from "../print/tasks.ts";
-import { choice } from "./task-options.ts";
 
 /** The second task, which may be given as a word or with an option. */
 function second(given: string | undefined, option: string): string {

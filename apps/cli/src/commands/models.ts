@@ -1,7 +1,8 @@
 import type { Decision, ModelStatus } from "@muster/schema";
 import type { Command } from "commander";
 import { api, readPages } from "../api.ts";
-import { define, wholeNumber } from "../define.ts";
+import { define } from "../define.ts";
+import { LIMIT } from "../options.ts";
 import { output } from "../print/output.ts";
 import { paragraph } from "../print/table.ts";
 import { oneLine, paint } from "../print/text.ts";
@@ -31,7 +32,7 @@ export function addModelCommands(program: Command): void {
     .option("--task <id>", "only those about this task")
     .option("--since <time>", "from this date or time on")
     .option("--until <time>", "before this date or time")
-    .option("--limit <count>", "at most this many", wholeNumber, LATEST)
+    .option(...LIMIT, LATEST)
     .action(async ({ limit, ...filters }, command) => {
       const page = await readPages((paging) => api("decision_list", { ...filters, ...paging }), limit);
       await output(command, page, ({ items }) => items.map(renderDecision).join("\n") || "No decisions.");

@@ -1,26 +1,28 @@
 import { MusterError } from "@muster/schema/errors";
 import type { Command } from "commander";
 import { api } from "../api.ts";
-import { define, wholeNumber } from "../define.ts";
+import { define } from "../define.ts";
+import { wholeNumber } from "../options.ts";
+import { underWarnings } from "../print/answers.ts";
 import { output, wantsJson } from "../print/output.ts";
 import { renderPlan } from "../print/plans.ts";
-import { renderWarnings } from "../print/runs.ts";
 import { sections } from "../print/table.ts";
 
 export function addPlanCommands(program: Command): void {
   const plan = define(program, "plan", "show a day's plan", "muster plan --member mina --date 2027-01-05")
-    .option("--date <date>", "by default today, or after hours the next working day")
+    .option("--date <date>", "such as friday; by default today, or after hours the next working day")
     .option("--member <name>", "another member's plan")
     .option("--week", "the working days of a week from that date")
     .option("--ics", "print it as a calendar file")
     .action(async ({ date, member, week, ics }, command) => {
       const result = await api(week ? "plan_week" : "plan_show", { date, member });
       const days = "days" in result ? result.days : [result];
-      if (!ics) {
-        return output(command, result, async () =>
-          sections(renderWarnings((await api("warning_list", {})).items), ...days.map(renderPlan)),
+      if (!ics)
+        return output(
+          command,
+          result,
+          underWarnings(() => sections(...days.map(renderPlan))),
         );
-      }
       const [{ planToIcs }, { now }] = await Promise.all([import("@muster/agents/plan/ics"), api("member_me", {})]);
       const calendar = days[0] ? planToIcs({ ...days[0], slots: days.flatMap(({ slots }) => slots) }, now) : "";
       if (wantsJson(command)) await output(command, { ics: calendar }, () => "");

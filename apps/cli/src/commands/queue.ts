@@ -2,21 +2,12 @@ import { MusterError } from "@muster/schema/errors";
 import { statuses, taskKinds, urgencies } from "@muster/schema/vocabulary";
 import type { Command } from "commander";
 import { api, readPages } from "../api.ts";
-import { define, wholeNumber } from "../define.ts";
-import { myZone } from "../print/answers.ts";
+import { define } from "../define.ts";
+import { choice, LIMIT, TIME } from "../options.ts";
+import { inMyZone, underWarnings } from "../print/answers.ts";
 import { output } from "../print/output.ts";
 import { renderDigest, renderFound, renderInbox, renderSignalWhy, renderWhy } from "../print/queue.ts";
-import { renderWarnings } from "../print/runs.ts";
-import { sections } from "../print/table.ts";
 import { renderQueue, renderTask } from "../print/tasks.ts";
-import { choice, TIME } from "./task-options.ts";
-
-const LIMIT = ["--limit <count>", "at most this many", wholeNumber] as const;
-
-async function underWarnings(render: (zone: string) => string): Promise<string> {
-  const [zone, warnings] = await Promise.all([myZone(), api("warning_list", {})]);
-  return sections(renderWarnings(warnings.items), render(zone));
-}
 
 export function addQueueCommands(program: Command): void {
   addLists(program);
@@ -24,21 +15,16 @@ export function addQueueCommands(program: Command): void {
   define(program, "search <text...>", "search tasks, and signals that made none", "muster search checkout timeout")
     .option(...LIMIT, 20)
     .action(async (words: string[], { limit }, command) =>
-      output(command, await api("task_search", { q: words.join(" "), limit }), async (found) =>
-        renderFound(found, await myZone()),
-      ),
+      output(command, await api("task_search", { q: words.join(" "), limit }), inMyZone(renderFound)),
     );
 
   define(program, "digest", "say what was closed, what is ready and what you hold", "muster digest --since 3d")
     .option("--since <time>", `${TIME} (default: 1d)`)
     .option(...LIMIT)
-    .action(async (options, command) =>
-      output(command, await api("task_digest", options), async (digest) => renderDigest(digest, await myZone())),
-    );
+    .action(async (options, command) => output(command, await api("task_digest", options), inMyZone(renderDigest)));
 
   define(program, "show <id>", "show a task with its score, audit and sources", "muster show MU-7").action(
-    async (id, _, command) =>
-      output(command, await api("task_show", { id }), async (task) => renderTask(task, await myZone())),
+    async (id, _, command) => output(command, await api("task_show", { id }), inMyZone(renderTask)),
   );
 
   define(program, "why [id]", "explain a task, or what became of a signal", "muster why --signal shop/cart#77")
@@ -46,10 +32,8 @@ export function addQueueCommands(program: Command): void {
     .option("--source <name>", "that signal's source")
     .action(async (id, { signal, source }, command) => {
       if (!id === !signal) throw new MusterError("invalid", "Name a task, or else a signal with --signal.");
-      if (id) return output(command, await api("task_why", { id }), async (task) => renderWhy(task, await myZone()));
-      return output(command, await api("signal_why", { id: signal, source }), async (page) =>
-        renderSignalWhy(page, await myZone()),
-      );
+      if (id) return output(command, await api("task_why", { id }), inMyZone(renderWhy));
+      return output(command, await api("signal_why", { id: signal, source }), inMyZone(renderSignalWhy));
     });
 }
 
@@ -69,16 +53,22 @@ function addLists(program: Command): void {
     .action(async ({ limit, ...filters }, command) => {
       const page = await readPages((paging) => api("task_list", { ...paging, ...filters }), limit);
       const isFiltered = Object.keys(filters).some((name) => name !== "all");
-      await output(command, page, ({ items }) =>
-        underWarnings((zone) => (isFiltered && !items.length ? "No task matches." : renderQueue(items, zone))),
+      await output(
+        command,
+        page,
+        underWarnings(({ items }, zone) =>
+          isFiltered && !items.length ? "No task matches." : renderQueue(items, zone),
+        ),
       );
     });
 
   define(program, "next", "list the ready tasks that are yours or nobody's", "muster next --limit 3")
     .option(...LIMIT, 10)
     .action(async ({ limit }, command) =>
-      output(command, await readPages((paging) => api("task_next", paging), limit), ({ items }) =>
-        underWarnings((zone) =>
+      output(
+        command,
+        await readPages((paging) => api("task_next", paging), limit),
+        underWarnings(({ items }, zone) =>
           items.length ? renderQueue(items, zone) : 'Nothing is ready for you. See "muster inbox" and "muster list".',
         ),
       ),
@@ -87,6 +77,10 @@ function addLists(program: Command): void {
   define(program, "inbox", "list the tasks that need a person's decision", "muster inbox")
     .option(...LIMIT, 50)
     .action(async ({ limit }, command) =>
-      output(command, await readPages((paging) => api("inbox", paging), limit), ({ items }) => renderInbox(items)),
+      output(
+        command,
+        await readPages((paging) => api("inbox", paging), limit),
+        underWarnings(({ items }) => renderInbox(items)),
+      ),
     );
 }

@@ -4,10 +4,11 @@ import { text as readAll } from "node:stream/consumers";
 import { audiences, hasEnded, MusterError, messageOf, type Report } from "@muster/schema";
 import { evalGroups } from "@muster/schema/operations/research";
 import { callStreaming } from "@muster/schema/streaming";
-import { Argument, type Command, Option } from "commander";
+import { Argument, type Command } from "commander";
 import { api, connection, readPages } from "../api.ts";
 import { converse, say } from "../chat.ts";
-import { collect, define, wholeNumber } from "../define.ts";
+import { define } from "../define.ts";
+import { choice, collect, LIMIT, wholeNumber } from "../options.ts";
 import { output, showProgress, wantsJson } from "../print/output.ts";
 import { renderChat, renderEvals, renderReport, renderReportLine } from "../print/reports.ts";
 
@@ -48,7 +49,7 @@ export function addResearchCommands(program: Command): void {
   );
 
   define(program, "ask <text...>", "have a question researched, with citations", 'muster ask "why is the export slow?"')
-    .addOption(new Option("--audience <reader>", "whom the answer is for").choices(audiences))
+    .addOption(choice("audience", "whom the answer is for", audiences))
     .option("--words <count>", "stay under this many words, and not 300", wholeNumber)
     .option("--attach <file>", "search this text file too", collect)
     .option("--no-wait", "print the report's id and leave it to run")
@@ -60,7 +61,7 @@ export function addResearchCommands(program: Command): void {
 
   define(program, "reports [id]", "list the reports of research, or show one", "muster reports R-12")
     .option("--task <id>", "only those of this scout task")
-    .option("--limit <count>", "at most this many", wholeNumber, 20)
+    .option(...LIMIT, 20)
     .action(async (id: string | undefined, { task, limit }, command) => {
       if (id) return printReport(command, await api("research_show", { id }));
       const page = await readPages((paging) => api("research_list", { ...paging, task }), limit);

@@ -1,14 +1,15 @@
 import type { Run } from "@muster/schema";
 import { MusterError } from "@muster/schema/errors";
+import { countsInWords, placeOf } from "@muster/schema/words";
 import type { Command } from "commander";
 import { api, readPages } from "../api.ts";
-import { define, wholeNumber } from "../define.ts";
+import { define } from "../define.ts";
+import { collect, wholeNumber } from "../options.ts";
 import { output, wantsJson } from "../print/output.ts";
 import { renderPlan } from "../print/plans.ts";
-import { renderCounts, renderRejects, renderRun, renderWarnings } from "../print/runs.ts";
+import { renderRun } from "../print/runs.ts";
 import { sections, table } from "../print/table.ts";
 import { renderQueue } from "../print/tasks.ts";
-import { counted } from "../print/text.ts";
 
 const SINCE = ["--since <date>", "hidden requests older than this make no task (default: 14 days ago)"] as const;
 
@@ -46,21 +47,13 @@ export function addRunCommands(program: Command): void {
   )
     .option("--now <time>", "triage as of this time")
     .option(...SINCE)
+    .option("--alias <alias>", "your mail address, login or chat id; repeat it for each", collect)
     .option("--member <name>", "whose day to plan")
     .action(async (paths, options, command) => {
-      const result = await (await import("../preview.ts")).preview(paths, options);
+      const { preview, renderPreview } = await import("../preview.ts");
+      const result = await preview(paths, options);
       if (result.rejects.length) process.exitCode = 1;
-      await output(command, result, ({ signals, tasks, plan, rejects, warnings }) => {
-        const open = tasks.filter(({ closed_at }) => !closed_at);
-        const summary = `${counted(signals.length, "signal")}, ${counted(open.length, "open task")}, ${tasks.length - open.length} closed`;
-        return sections(
-          summary,
-          renderRejects(rejects),
-          renderWarnings(warnings),
-          renderQueue(open, plan.zone),
-          renderPlan(plan),
-        );
-      });
+      await output(command, result, renderPreview);
     });
 
   define(
@@ -97,7 +90,7 @@ function addRunHistory(program: Command): void {
               cell: ({ status }) => status,
               style: ({ status }) => (status === "failed" ? "red" : undefined),
             },
-            { heading: "RESULT", cell: (run) => run.error ?? renderCounts(run), fills: true },
+            { heading: "RESULT", cell: (run) => run.error ?? countsInWords(run), fills: true },
           ]) || "No runs yet.",
       );
     },
@@ -119,7 +112,7 @@ function addRejects(program: Command): void {
         ({ items }) =>
           table(items, [
             { heading: "ID", cell: ({ id }) => id, style: () => "cyan" },
-            { heading: "WHERE", cell: ({ file, line }) => (line ? `${file}:${line}` : file), most: 40 },
+            { heading: "WHERE", cell: placeOf, most: 40 },
             { heading: "CAUSE", cell: ({ cause }) => cause, fills: true },
           ]) || "Nothing is set aside.",
       ),

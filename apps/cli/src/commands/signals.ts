@@ -1,13 +1,14 @@
 import { MusterError } from "@muster/schema/errors";
 import type { Output } from "@muster/schema/operations/index";
+import { counted } from "@muster/schema/words";
 import type { Command } from "commander";
 import { api } from "../api.ts";
-import { define, wholeNumber } from "../define.ts";
-import { myZone } from "../print/answers.ts";
+import { define } from "../define.ts";
+import { orNone, TIME, wholeNumber } from "../options.ts";
+import { inMyZone } from "../print/answers.ts";
 import { output } from "../print/output.ts";
 import { table } from "../print/table.ts";
-import { counted, dateAndTime } from "../print/text.ts";
-import { TIME } from "./task-options.ts";
+import { dateAndTime } from "../print/text.ts";
 
 function renderResolved({ task_ids, blocked }: Output<"capture_resolve">): string {
   const lines = [
@@ -17,8 +18,7 @@ function renderResolved({ task_ids, blocked }: Output<"capture_resolve">): strin
   return lines.join("\n") || "No task closed.";
 }
 
-async function renderMutes({ items }: Output<"mute_list">): Promise<string> {
-  const zone = await myZone();
+function renderMutes({ items }: Output<"mute_list">, zone: string): string {
   const listed = table(items, [
     { heading: "MUTED", cell: ({ alert }) => alert, fills: true },
     { heading: "UNTIL", cell: ({ until }) => dateAndTime(until, zone) },
@@ -61,8 +61,8 @@ export function addSignalCommands(program: Command): void {
     .option("--for <time>", `${TIME}; "none" ends the mute`)
     .action(async (alert, time, { for: until = time }, command) => {
       if (alert && !until) throw new MusterError("invalid", "Say for how long, such as 2h or 3d.");
-      const mutes = alert ? api("mute", { alert, until: until === "none" ? null : until }) : api("mute_list", {});
-      await output(command, await mutes, renderMutes);
+      const mutes = alert ? api("mute", { alert, until: orNone(until) }) : api("mute_list", {});
+      await output(command, await mutes, inMyZone(renderMutes));
     });
 
   define(

@@ -1,16 +1,14 @@
 import { text } from "node:stream/consumers";
-import type { Output } from "@muster/schema/operations/index";
-import type { Source } from "@muster/schema/operations/sources";
 import { isWebhook, type SourceTypeName, sourceTypes } from "@muster/schema/source-types";
 import type { Command } from "commander";
 import { pick } from "es-toolkit";
 import { api, connection } from "../api.ts";
-import { define, wholeNumber } from "../define.ts";
+import { define } from "../define.ts";
+import { wholeNumber } from "../options.ts";
+import { inMyZone } from "../print/answers.ts";
 import { output } from "../print/output.ts";
-import { paragraph, sections, table } from "../print/table.ts";
-import { dateAndTime, oneLine, type Style } from "../print/text.ts";
-
-const STATUS_STYLES: Record<Source["status"], Style> = { new: "dim", ok: "green", waiting: "yellow", failing: "red" };
+import { renderAdded, renderSourceList } from "../print/sources.ts";
+import { paragraph, sections } from "../print/table.ts";
 
 export function addSourceCommands(program: Command): void {
   const source = define(program, "source", "add, list and remove incoming webhooks and pollers", "muster source list");
@@ -20,10 +18,7 @@ export function addSourceCommands(program: Command): void {
   }
 
   define(source, "list", "list sources, with their last success or error", "muster source list").action(
-    async (_, command) =>
-      output(command, await api("source_list", {}), async ({ items }) =>
-        renderSources(items, (await api("member_me", {})).zone),
-      ),
+    async (_, command) => output(command, await api("source_list", {}), inMyZone(renderSourceList)),
   );
   define(source, "remove <name>", "remove a source; its tasks stay", "muster source remove github").action(
     async (name, _, command) => output(command, await api("source_remove", { name }), () => `Removed ${name}.`),
@@ -48,7 +43,10 @@ function addType(add: Command, type: SourceTypeName): void {
     .option("--replace", "take the place of the source of this name")
     .action(async (name: string = type, options) => {
       const added = await api("source_add", {
-        ...{ type, name, every_seconds: options.every, ...pick(options, ["shared", "member", "replace"]) },
+        type,
+        name,
+        every_seconds: options.every,
+        ...pick(options, ["shared", "member", "replace"]),
         settings: pick(options, Object.keys(settings)),
         secret: asks || options.ownSecret ? await askSecret(type, name) : undefined,
       });
@@ -66,35 +64,4 @@ async function askSecret(type: SourceTypeName, name: string): Promise<string | u
   console.error(`${sections(paragraph(setup, 0), url)}\n`);
   const { default: password } = await import("@inquirer/password");
   return password({ message: `Paste ${asks}:`, mask: true }, { output: process.stderr });
-}
-
-function renderAdded({ name, url, secret, setup, every_seconds }: Output<"source_add">): string {
-  if (!url) return `Added ${name}. It is read now, and every ${every_seconds} seconds. See: muster source list`;
-  const isLocal = /^http:\/\/(?:127\.|localhost|\[::1\])/.test(url);
-  return sections(
-    [`URL     ${url}`, secret && `Secret  ${secret}  (shown only this once)`].filter(Boolean).join("\n"),
-    paragraph(setup, 0),
-    isLocal
-      ? paragraph("Only this machine reaches that URL. For others, set MUSTER_PUBLIC_URL or add a poller.", 0)
-      : "",
-  );
-}
-
-function renderSources(sources: Source[], zone: string): string {
-  const time = (instant: string | null): string => (instant ? dateAndTime(instant, zone) : "never");
-  const rows = table(sources, [
-    { heading: "NAME", cell: ({ name }) => name, style: () => "cyan" },
-    { heading: "TYPE", cell: ({ type }) => type, needs: 90 },
-    { heading: "STATUS", cell: ({ status }) => status, style: ({ status }) => STATUS_STYLES[status] },
-    { heading: "LAST SUCCESS", cell: ({ last_success_at }) => time(last_success_at) },
-    { heading: "REFUSED", cell: ({ refused }) => refused || null },
-    { heading: "WHERE", cell: ({ url, settings }) => url ?? Object.values(settings).join(" "), fills: true },
-  ]);
-  const errors = sources
-    .filter(({ status }) => status === "failing" || status === "waiting")
-    .map(({ name, last_error, last_error_at, next_poll_at }) => {
-      const retry = next_poll_at ? ` (next try: ${time(next_poll_at)})` : "";
-      return paragraph(`${name}, ${time(last_error_at)}: ${oneLine(last_error ?? "")}${retry}`, 0);
-    });
-  return sections(rows, ...errors) || 'No sources yet. "muster source add" lists the types.';
 }

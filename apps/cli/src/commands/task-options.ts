@@ -1,13 +1,7 @@
 import type { Input } from "@muster/schema/operations/index";
 import { statuses, taskKinds, taskTypes, urgencies } from "@muster/schema/vocabulary";
-import { type Command, InvalidArgumentError, Option, type OptionValues } from "commander";
-import { collect } from "../define.ts";
-
-export const TIME = "a span such as 2h or 3d, a date or a time";
-
-export function choice(name: string, description: string, choices: readonly string[]): Option {
-  return new Option(`--${name} <${name}>`, description).choices(choices);
-}
+import { type Command, InvalidArgumentError, type OptionValues } from "commander";
+import { choice, collect, orNone, TIME } from "../options.ts";
 
 function minutes(text: string): number | "none" {
   if (text === "none") return text;
@@ -25,21 +19,23 @@ export function withFieldOptions(command: Command): Command {
     .addOption(choice("type", "what sort of work it is", taskTypes))
     .addOption(choice("kind", "a ship ends in a pull request, a scout in a report", taskKinds))
     .option("--assignee <name>", 'a name, "me" or "none"')
-    .option("--due <date>", 'a date, a time or "none"')
+    .option("--due <date>", `${TIME}; or "none"`)
     .option("--estimate <span>", 'such as 45m or 2h, or "none"', minutes)
     .option("--label <label>", "add a label; repeat it for each", collect)
     .option("--skill <skill>", 'a skill that it needs; repeat it for each, or say "none"', collect);
 }
 
-function orNone<Value>(value: Value | "none"): Value | null {
-  return value === "none" ? null : value;
-}
-
 export function fieldsFrom(options: OptionValues): Omit<Input<"task_edit_many">, "ids"> {
   const { description, status, urgency, type, kind, assignee, due, estimate, skill } = options;
   return {
-    ...{ description, status, urgency, type, kind },
-    ...{ assignee: orNone(assignee), due: orNone(due), estimate_minutes: orNone(estimate) },
+    description,
+    status,
+    urgency,
+    type,
+    kind,
+    assignee: orNone(assignee),
+    due: orNone(due),
+    estimate_minutes: orNone(estimate),
     skills: skill?.filter(orNone),
   };
 }

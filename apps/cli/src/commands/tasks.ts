@@ -1,15 +1,16 @@
 import type { Task } from "@muster/schema";
 import { MusterError } from "@muster/schema/errors";
-import type { Input } from "@muster/schema/operations/index";
+import type { Input, Output } from "@muster/schema/operations/index";
 import type { Command } from "commander";
 import { api } from "../api.ts";
-import { collect, define, wholeNumber } from "../define.ts";
+import { define } from "../define.ts";
+import { CLAIM_TOKEN, collect, orNone, TIME, wholeNumber } from "../options.ts";
 import { confirm, myZone } from "../print/answers.ts";
 import { output } from "../print/output.ts";
 import { paragraph, sections } from "../print/table.ts";
 import { renderDuplicates, renderHeadline } from "../print/tasks.ts";
-import { dateAndTime } from "../print/text.ts";
-import { fieldsFrom, TIME, withFieldOptions } from "./task-options.ts";
+import { dateAndTime, paint } from "../print/text.ts";
+import { fieldsFrom, withFieldOptions } from "./task-options.ts";
 
 /** The commands that take a task and nothing else. */
 const PLAIN = [
@@ -43,7 +44,7 @@ export function addTaskCommands(program: Command): void {
 
   define(program, "snooze <id> <until>", `put a task off for ${TIME}; "none" wakes it`, "muster snooze MU-7 3d").action(
     (id, until, _, command) =>
-      confirm(command, api("task_snooze", { id, until: until === "none" ? null : until }), async ({ start_at }) =>
+      confirm(command, api("task_snooze", { id, until: orNone(until) }), async ({ start_at }) =>
         start_at ? `Snoozed until ${dateAndTime(start_at, await myZone())}` : "Awake",
       ),
   );
@@ -62,6 +63,13 @@ export function addTaskCommands(program: Command): void {
     });
 }
 
+function renderEdited({ items, refused }: Output<"task_edit_many">): string {
+  return [
+    ...items.map((task) => `Edited: ${renderHeadline(task)}`),
+    ...refused.map(({ id, message }) => paint("red", paragraph(`Left ${id} as it was. ${message}`, 0))),
+  ].join("\n");
+}
+
 function addWriting(program: Command): void {
   withFieldOptions(
     define(program, "add <title...>", "add a task", 'muster add "Rotate the signing keys" --due 2027-01-08'),
@@ -72,19 +80,27 @@ function addWriting(program: Command): void {
     .action(async (words: string[], options, command) => {
       const task = await api("task_add", {
         ...(fieldsFrom(options) as Input<"task_add">),
-        ...{ title: words.join(" "), labels: options.label, parent: options.parent },
-        ...{ blocked_by: options.blockedBy, discovered_from: options.discoveredFrom },
+        title: words.join(" "),
+        labels: options.label,
+        parent: options.parent,
+        blocked_by: options.blockedBy,
+        discovered_from: options.discoveredFrom,
       });
       await output(command, task, () => sections(`Added: ${renderHeadline(task)}`, renderDuplicates(task)));
     });
 
   withFieldOptions(
-    define(program, "edit <id>", "change a task's fields", "muster edit MU-7 --assignee me --estimate 2h"),
+    define(
+      program,
+      "edit <ids...>",
+      "change the fields of one task or many",
+      "muster edit MU-7 --assignee me --estimate 2h",
+    ),
   )
     .option("--title <text>", "its title")
     .option("--remove-label <label>", "remove a label; repeat it for each", collect)
     .option("--if-version <number>", "refuse if the task has changed since this version", wholeNumber)
-    .action((id, { ifVersion: version, ...options }, command) => {
+    .action(async (ids: string[], { ifVersion: version, ...options }, command) => {
       if (!Object.keys(options).length)
         throw new MusterError("invalid", 'Say what to change. "muster edit --help" lists the fields.');
       const edit = {
@@ -93,7 +109,12 @@ function addWriting(program: Command): void {
         add_labels: options.label,
         remove_labels: options.removeLabel,
       };
-      return confirm(command, api("task_edit", { id, version, ...edit }), "Edited");
+      const [id = "", another] = ids;
+      if (!another) return confirm(command, api("task_edit", { id, version, ...edit }), "Edited");
+      if (version !== undefined) throw new MusterError("invalid", "--if-version takes one task.");
+      const outcome = await api("task_edit_many", { ids, ...edit });
+      if (outcome.refused.length) process.exitCode = 1;
+      await output(command, outcome, renderEdited);
     });
 
   define(program, "comment <id> <text...>", "comment on a task", 'muster comment MU-7 "Only on Safari"').action(
@@ -110,7 +131,7 @@ function addClosing(program: Command): void {
   for (const { name, does, operation, done } of closings) {
     define(program, `${name} <id>`, does, `muster ${name} MU-7`)
       .option("--note <text>", "a comment to leave on it")
-      .option("--claim-token <token>", "refuse unless this claim still stands")
+      .option(...CLAIM_TOKEN)
       .action((id, { note, claimToken }, command) =>
         confirm(command, api(operation, { id, note, claim_token: claimToken }), done),
       );

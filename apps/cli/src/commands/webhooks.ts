@@ -1,43 +1,11 @@
 import { text } from "node:stream/consumers";
-import type { Webhook, WebhookAttempt } from "@muster/schema/operations/webhooks";
 import type { Command } from "commander";
 import { api, readPages } from "../api.ts";
-import { collect, define, wholeNumber } from "../define.ts";
+import { define } from "../define.ts";
+import { collect, LIMIT, wholeNumber } from "../options.ts";
+import { inMyZone } from "../print/answers.ts";
 import { output } from "../print/output.ts";
-import { table } from "../print/table.ts";
-import { dateAndTime } from "../print/text.ts";
-
-const COLOURS = { ok: "green", failing: "red", paused: "yellow" } as const;
-
-function webhookTable(webhooks: Webhook[]): string {
-  return table(
-    webhooks,
-    [
-      { heading: "NAME", cell: ({ name }) => name, style: () => "cyan" },
-      { heading: "HOST", cell: ({ host }) => host, fills: true },
-      { heading: "FORMAT", cell: ({ format }) => format },
-      { heading: "TYPES", cell: ({ types }) => types.join(", "), most: 30 },
-      { heading: "STATE", cell: ({ state }) => state, style: ({ state }) => COLOURS[state] },
-      { heading: "WAITING", cell: ({ waiting }) => waiting },
-    ],
-    ({ error }) => error ?? "",
-  );
-}
-
-function attemptTable(attempts: WebhookAttempt[], zone: string): string {
-  return table(attempts, [
-    { heading: "POSITION", cell: ({ position }) => position, style: () => "cyan" },
-    { heading: "AT", cell: ({ at }) => dateAndTime(at, zone) },
-    { heading: "TYPE", cell: ({ type }) => type },
-    { heading: "MS", cell: ({ ms }) => ms },
-    {
-      heading: "RESULT",
-      cell: ({ error }) => error ?? "Delivered",
-      style: ({ error }) => (error ? "red" : "green"),
-      fills: true,
-    },
-  ]);
-}
+import { renderAttempts, renderWebhooks } from "../print/webhooks.ts";
 
 export function addWebhookCommands(program: Command): void {
   const webhook = define(
@@ -68,7 +36,7 @@ export function addWebhookCommands(program: Command): void {
     });
 
   define(webhook, "list", "list webhooks and how they are doing", "muster webhook list").action(async (_, command) =>
-    output(command, await api("webhook_list", {}), ({ items }) => webhookTable(items) || "No webhooks."),
+    output(command, await api("webhook_list", {}), renderWebhooks),
   );
 
   define(webhook, "remove <name>", "remove a webhook", "muster webhook remove deploys").action(
@@ -77,12 +45,12 @@ export function addWebhookCommands(program: Command): void {
   );
 
   define(webhook, "log <name>", "print a webhook's latest attempts", "muster webhook log deploys")
-    .option("--limit <count>", "at most this many", wholeNumber, 20)
+    .option(...LIMIT, 20)
     .action(async (name, { limit }, command) =>
       output(
         command,
         await readPages((paging) => api("webhook_log", { name, ...paging }), limit),
-        async ({ items }) => attemptTable(items, (await api("member_me", {})).zone) || "Nothing has been sent yet.",
+        inMyZone(renderAttempts),
       ),
     );
 

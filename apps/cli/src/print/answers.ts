@@ -2,10 +2,27 @@ import type { TaskSummary } from "@muster/schema";
 import type { Command } from "commander";
 import { api } from "../api.ts";
 import { output } from "./output.ts";
+import { renderWarnings } from "./runs.ts";
+import { sections } from "./table.ts";
 import { renderHeadline } from "./tasks.ts";
+
+type Render<Value> = (value: Value, zone: string) => string;
 
 export async function myZone(): Promise<string> {
   return (await api("member_me", {})).zone;
+}
+
+/** For `output`: gives the renderer the caller's zone, which `--json` then need not ask for. */
+export function inMyZone<Value>(render: Render<Value>): (value: Value) => Promise<string> {
+  return async (value) => render(value, await myZone());
+}
+
+/** The same, below whatever makes the answer less complete than it looks. */
+export function underWarnings<Value>(render: Render<Value>): (value: Value) => Promise<string> {
+  return async (value) => {
+    const [warnings, text] = await Promise.all([api("warning_list", {}), inMyZone(render)(value)]);
+    return sections(renderWarnings(warnings.items), text);
+  };
 }
 
 /** Prints what was done to a task, in one line. */

@@ -1,11 +1,11 @@
 import type { JournalEvent } from "@muster/schema";
-import cliTruncate from "cli-truncate";
 import { dateAndTime, oneLine, paint, screenWidth } from "./text.ts";
+import { fit } from "./width.ts";
 
 const LONGEST_VALUE = 80;
 
 function brief(value: unknown): string {
-  return cliTruncate(oneLine(typeof value === "string" ? value : JSON.stringify(value)).slice(0, 1000), LONGEST_VALUE);
+  return fit(oneLine(typeof value === "string" ? value : JSON.stringify(value)).slice(0, 1000), LONGEST_VALUE);
 }
 
 function details({ changes, ...rest }: JournalEvent["data"]): string {
@@ -25,5 +25,5 @@ export function eventLine(event: JournalEvent, zone: string): string {
     oneLine(`${event.actor ?? "Muster"} (${event.interface})`).padEnd(14),
     paint("dim", oneLine(details(event.data))),
   ].join("  ");
-  return Number.isFinite(screenWidth()) ? cliTruncate(line, screenWidth()) : line.trimEnd();
+  return fit(line.trimEnd(), screenWidth());
 }

@@ -1,6 +1,7 @@
 import type { Plan, Slot } from "@muster/schema";
+import { counted } from "@muster/schema/words";
 import { paragraph, section, sections, table } from "./table.ts";
-import { counted, oneLine, paint, type Style, timeOfDay } from "./text.ts";
+import { oneLine, paint, type Style, timeOfDay } from "./text.ts";
 
 const SLOT_STYLES: Record<Slot["type"], Style | undefined> = {
   task: undefined,

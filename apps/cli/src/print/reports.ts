@@ -1,10 +1,11 @@
 import { sourceList } from "@muster/agents/research/markdown";
 import type { Report } from "@muster/schema";
 import type { ChatAnswer, EvalScores } from "@muster/schema/operations/research";
+import { counted } from "@muster/schema/words";
 import wrapAnsi from "wrap-ansi";
 import { renderWarnings } from "./runs.ts";
 import { sections } from "./table.ts";
-import { counted, inert, oneLine, paint, screenWidth } from "./text.ts";
+import { inert, oneLine, paint, screenWidth } from "./text.ts";
 
 const MARKUP = /\\([!-/:-@[-`{-~])|\*\*(?=\S)([^*\n]{1,200})\*\*|^\*([^*\n]{1,200})\*$/gm;
 

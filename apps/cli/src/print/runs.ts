@@ -1,44 +1,28 @@
 import type { Run } from "@muster/schema";
+import { counted, countsInWords, placeOf } from "@muster/schema/words";
 import { paragraph } from "./table.ts";
-import { counted, paint } from "./text.ts";
+import { paint } from "./text.ts";
 
 export function renderWarnings(warnings: string[]): string {
   return warnings.map((warning) => paint("yellow", paragraph(`! ${warning}`, 0))).join("\n");
 }
 
 export function renderRejects(rejects: { file: string; line: number | null; cause: string }[]): string {
-  return rejects
-    .map(({ file, line, cause }) => paint("red", paragraph(`${file}${line ? `:${line}` : ""}: ${cause}`, 0)))
-    .join("\n");
-}
-
-export function renderCounts({ counts }: Pick<Run, "counts">): string {
-  return [
-    counted(counts.signals, "signal"),
-    counts.duplicates && `${counts.duplicates} already known`,
-    counted(counts.created, "new task"),
-    counts.merged && `${counts.merged} merged`,
-    counts.members && counted(counts.members, "member"),
-    counts.too_old && `${counts.too_old} too old for a task (see --since)`,
-    counts.rejected && `${counts.rejected} set aside`,
-  ]
-    .filter(Boolean)
-    .join(", ");
+  return rejects.map((reject) => paint("red", paragraph(`${placeOf(reject)}: ${reject.cause}`, 0))).join("\n");
 }
 
 export function renderRun(run: Run): string {
   const failure = `${run.failed_agent ?? "The run"} failed: ${run.error}\nResume it with: muster runs retry ${run.id}`;
+  const outcome = [countsInWords(run) || "nothing new", run.tokens && counted(run.tokens, "token")];
   return [
-    paragraph(
-      `${run.id} ${run.status}: ${renderCounts(run)}${run.tokens ? `, ${counted(run.tokens, "token")}` : ""}`,
-      0,
-    ),
+    paragraph(`${run.id} ${run.status}: ${outcome.filter(Boolean).join(", ")}`, 0),
     paint(
       "dim",
       run.stages.map(({ agent, status, ms }) => `${agent} ${status === "completed" ? `${ms} ms` : status}`).join(" → "),
     ),
     renderWarnings([...new Set(run.stages.flatMap(({ warnings }) => warnings))]),
     renderRejects(run.rejects),
+    run.counts.too_old ? paragraph("To make tasks of older requests too, pass --since DATE.", 0) : "",
     run.status === "failed" ? paint("red", paragraph(failure, 0)) : "",
   ]
     .filter(Boolean)

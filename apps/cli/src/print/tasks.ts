@@ -1,6 +1,7 @@
 import type { Task, TaskSummary, Urgency } from "@muster/schema";
+import { counted } from "@muster/schema/words";
 import { paragraph, section, sections, table } from "./table.ts";
-import { counted, dateAndTime, oneLine, paint, type Style } from "./text.ts";
+import { dateAndTime, oneLine, paint, type Style } from "./text.ts";
 
 const URGENCY_STYLES: Record<Urgency, Style | undefined> = {
   critical: "red",

@@ -3,7 +3,7 @@ import { type AddressInfo, createServer, isIPv6 } from "node:net";
 import { MusterError, messageOf } from "@muster/schema/errors";
 
 const loopbackOfWildcard: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
-const answerTimeoutMs = 2000;
+const ANSWER_TIMEOUT_MS = 2000;
 
 /** Checks that the API could listen here, and gives the port: any free one for port 0. */
 export async function freePort(host: string, port: number): Promise<number> {
@@ -32,7 +32,7 @@ export function localUrl(host: string, port: number): string {
 
 /** The API answers 200 without Redis too, since it still takes captures then. */
 export function apiIsReady(url: string): Promise<boolean> {
-  return fetch(`${url}/readyz`, { signal: AbortSignal.timeout(answerTimeoutMs) })
+  return fetch(`${url}/readyz`, { signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS) })
     .then(async (response) => ((await response.json()) as { status?: string }).status === "ready")
     .catch(() => false);
 }

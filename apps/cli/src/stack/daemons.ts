@@ -22,9 +22,9 @@ export type Command = [program: string, ...args: string[]];
 
 export const daemonNames = Object.keys(stopSignals) as DaemonName[];
 
-const stopTimeoutMs = 30_000;
+const STOP_TIMEOUT_MS = 30_000;
 /** Long enough for Postgres to replay its log after a crash. */
-const startTimeoutMs = 120_000;
+const START_TIMEOUT_MS = 120_000;
 
 /** The daemon's process id, if the very process that was started still lives. */
 export function pidOf(home: string, name: DaemonName): number | undefined {
@@ -58,9 +58,9 @@ export async function awaitDaemon(
   name: DaemonName,
   isReady: () => boolean | Promise<boolean>,
 ): Promise<void> {
-  const settled = await waitUntil(() => !pidOf(home, name) || isReady(), startTimeoutMs);
+  const settled = await waitUntil(() => !pidOf(home, name) || isReady(), START_TIMEOUT_MS);
   if (settled && pidOf(home, name)) return;
-  const fault = settled ? "stopped while starting" : `was not ready after ${startTimeoutMs / 1000} seconds`;
+  const fault = settled ? "stopped while starting" : `was not ready after ${START_TIMEOUT_MS / 1000} seconds`;
   throw new MusterError("unavailable", `Muster's ${name} ${fault}. ${quoteLog(home, name)}`);
 }
 
@@ -69,7 +69,7 @@ export async function stopDaemon(home: string, name: DaemonName): Promise<boolea
   if (!pidOf(home, name)) return false;
   for (const signal of [stopSignals[name], "SIGKILL"] as const) {
     signalDaemon(home, name, signal);
-    if (await waitUntil(() => !pidOf(home, name), stopTimeoutMs)) return true;
+    if (await waitUntil(() => !pidOf(home, name), STOP_TIMEOUT_MS)) return true;
   }
   throw new MusterError("unavailable", `Muster's ${name} (process ${pidOf(home, name)}) does not stop, even by force.`);
 }

@@ -16,7 +16,7 @@ export interface Finding {
   detail: string;
 }
 
-const leastFreeMegabytes = 500;
+const LEAST_FREE_MEGABYTES = 500;
 
 /** Each check says what it found, or throws what is wrong and the way out. */
 const checks: Record<string, (settings: Settings) => string | Promise<string>> = {
@@ -52,7 +52,7 @@ function checkHome(home: string): string {
   }
   const { bavail, bsize } = statfsSync(folder);
   const free = Math.floor((bavail * bsize) / 1e6);
-  if (free < leastFreeMegabytes) throw new Error(`Only ${free} MB are free in ${folder}. Make room on that disk.`);
+  if (free < LEAST_FREE_MEGABYTES) throw new Error(`Only ${free} MB are free in ${folder}. Make room on that disk.`);
   return `${home}, ${(free / 1000).toFixed(1)} GB free`;
 }
 

@@ -3,8 +3,8 @@ import { MusterError } from "@muster/schema/errors";
 import { preparedPath } from "./layout.ts";
 import { waitUntil } from "./wait.ts";
 
-const patienceMs = 10 * 60_000;
-const sqliteBusy = 5;
+const PATIENCE_MS = 10 * 60_000;
+const SQLITE_BUSY = 5;
 
 /**
  * Runs `work` while no other process does so under the same name. SQLite is Node's only way to a kernel file lock,
@@ -12,7 +12,7 @@ const sqliteBusy = 5;
  */
 export async function withLock<Result>(home: string, name: string, work: () => Promise<Result>): Promise<Result> {
   using lock = new DatabaseSync(preparedPath(home, `${name}.lock`));
-  if (!(await waitUntil(() => take(lock), patienceMs))) {
+  if (!(await waitUntil(() => take(lock), PATIENCE_MS))) {
     throw new MusterError("conflict", `Another command is still starting or stopping Muster in ${home}. End it first.`);
   }
   return await work();
@@ -23,7 +23,7 @@ function take(lock: DatabaseSync): boolean {
     lock.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
     return true;
   } catch (error) {
-    if ((error as { errcode?: number }).errcode === sqliteBusy) return false;
+    if ((error as { errcode?: number }).errcode === SQLITE_BUSY) return false;
     throw error;
   }
 }

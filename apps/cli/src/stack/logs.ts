@@ -1,8 +1,8 @@
 import { copyFileSync, existsSync, openSync, readFileSync, statSync, truncateSync } from "node:fs";
 import { preparedPath, stackPath } from "./layout.ts";
 
-const maxLogBytes = 5 * 2 ** 20;
-const tailLines = 8;
+const MAX_LOG_BYTES = 5 * 2 ** 20;
+const TAIL_LINES = 8;
 
 export function logPath(home: string, name: string): string {
   return stackPath(home, "logs", `${name}.log`);
@@ -16,7 +16,7 @@ export function openLog(home: string, name: string): number {
 /** Keeps one older generation. It copies and truncates, because the writer holds the file open. */
 export function trimLog(home: string, name: string): void {
   const path = logPath(home, name);
-  if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) < maxLogBytes) return;
+  if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) < MAX_LOG_BYTES) return;
   copyFileSync(path, `${path}.1`);
   truncateSync(path);
 }
@@ -25,5 +25,5 @@ export function trimLog(home: string, name: string): void {
 export function quoteLog(home: string, name: string): string {
   const path = logPath(home, name);
   const text = existsSync(path) ? readFileSync(path, "utf8") : "";
-  return `${path} ends with:\n${text.trimEnd().split("\n").slice(-tailLines).join("\n")}`;
+  return `${path} ends with:\n${text.trimEnd().split("\n").slice(-TAIL_LINES).join("\n")}`;
 }

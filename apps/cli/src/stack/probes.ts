@@ -2,11 +2,11 @@ import { connectPostgres, connectRedis } from "@muster/core/store/addresses";
 import { unreachable } from "@muster/core/store/faults";
 import type { Redis } from "ioredis";
 
-const connectSeconds = 5;
-const silentSeconds = 30;
+const CONNECT_SECONDS = 5;
+const SILENT_SECONDS = 30;
 
 export async function askPostgres(url: string): Promise<{ version: string; fsync: string }> {
-  const sql = connectPostgres(url, { connect_timeout: connectSeconds });
+  const sql = connectPostgres(url, { connect_timeout: CONNECT_SECONDS });
   const [server] = await sql<[{ version: string; fsync: string }]>`
     select current_setting('server_version') as version, current_setting('fsync') as fsync`
     .catch((error) => Promise.reject(unreachable("Postgres", "MUSTER_DATABASE_URL", error)))
@@ -16,7 +16,7 @@ export async function askPostgres(url: string): Promise<{ version: string; fsync
 
 /** Asks one question over a connection of its own, with no retry. */
 export function askRedis<Answer>(url: string, ask: (redis: Redis) => Promise<Answer>): Promise<Answer> {
-  const timeoutMs = connectSeconds * 1000;
+  const timeoutMs = CONNECT_SECONDS * 1000;
   const redis = connectRedis(url, { connectTimeout: timeoutMs, commandTimeout: timeoutMs, retryStrategy: () => null });
   // The cause of a failed connection comes as an event; the command only hears that it closed.
   const failure = new Promise<never>((_, reject) => redis.on("error", reject));
@@ -32,5 +32,5 @@ export async function consumerIsWaiting(redisUrl: string): Promise<boolean> {
   return String(all)
     .split("\n")
     .filter((client) => hostOf(client) === hostOf(own))
-    .some((client) => Number(/ idle=(\d+) .* cmd=bzpopmin/.exec(client)?.[1]) < silentSeconds);
+    .some((client) => Number(/ idle=(\d+) .* cmd=bzpopmin/.exec(client)?.[1]) < SILENT_SECONDS);
 }

@@ -4,7 +4,7 @@ import { MusterError } from "@muster/schema/errors";
 import { stackPath } from "./layout.ts";
 
 /** A socket's whole path has about 100 bytes, and Postgres and its clients split paths at commas and colons. */
-const fitForSockets = /^[\w ./@-]{1,75}$/;
+const FIT_FOR_SOCKETS = /^[\w ./@-]{1,75}$/;
 
 /**
  * The name by which servers and clients find the stack's folder: its own if that will do, else a short link to it.
@@ -12,7 +12,7 @@ const fitForSockets = /^[\w ./@-]{1,75}$/;
  */
 export function socketFolder(home: string): string {
   const folder = realpathSync(stackPath(home));
-  if (fitForSockets.test(folder)) return folder;
+  if (FIT_FOR_SOCKETS.test(folder)) return folder;
   const link = linkTo(folder);
   if (!lstatSync(link, { throwIfNoEntry: false })) symlinkSync(folder, link);
   if (isOurs(link, folder)) return link;

@@ -9,8 +9,8 @@ import { writeRecord } from "./records.ts";
 import { startServers } from "./servers.ts";
 import { socketFolder } from "./sockets.ts";
 
-const tickMs = 500;
-const longestPauseMs = 10_000;
+const TICK_MS = 500;
+const LONGEST_PAUSE_MS = 10_000;
 
 async function supervise(home: string, launch: Launch): Promise<void> {
   const watching = Promise.all([
@@ -29,7 +29,7 @@ async function keepAlive(home: string, name: DaemonName, start: () => Promise<un
   while (readLaunch(home)) {
     const startedAt = performance.now();
     await watch(home, name);
-    pauseMs = performance.now() - startedAt > longestPauseMs ? 0 : Math.min(2 * pauseMs + tickMs, longestPauseMs);
+    pauseMs = performance.now() - startedAt > LONGEST_PAUSE_MS ? 0 : Math.min(2 * pauseMs + TICK_MS, LONGEST_PAUSE_MS);
     await sleep(pauseMs);
     if (!readLaunch(home)) return;
     report(`${name} is not running; starting it again`);
@@ -44,7 +44,7 @@ async function watch(home: string, name: DaemonName): Promise<void> {
   const birth = birthOf(pid);
   while (birth && birthOf(pid) === birth) {
     if (!readLaunch(home)) return void process.kill(pid, "SIGTERM");
-    await sleep(tickMs);
+    await sleep(TICK_MS);
   }
 }
 
@@ -57,7 +57,7 @@ async function keepHouse(home: string): Promise<void> {
     } catch (error) {
       report(messageOf(error));
     }
-    await sleep(2 * tickMs);
+    await sleep(2 * TICK_MS);
   }
 }
 

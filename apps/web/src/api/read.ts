@@ -23,6 +23,13 @@ export function hasCode(error: unknown, code: MusterError["code"]): boolean {
   return error instanceof MusterError && error.code === code;
 }
 
+export function queryOf<Name extends OperationName>(
+  name: Name,
+  input: Input<Name>,
+): { queryKey: unknown[]; queryFn(): Promise<Output<Name>> } {
+  return { queryKey: [name, input], queryFn: () => api(name, input) };
+}
+
 interface ReadOptions {
   enabled?: boolean;
   /** Shows the answer to the last input until this one's has come. */
@@ -37,8 +44,7 @@ export function useRead<Name extends OperationName>(
   { enabled = true, steady, every = MINUTE }: ReadOptions = {},
 ): UseQueryResult<Output<Name>> {
   return useQuery<Output<Name>>({
-    queryKey: [name, input],
-    queryFn: () => api(name, input),
+    ...queryOf(name, input),
     enabled,
     refetchInterval: every,
     placeholderData: steady ? keepPreviousData : undefined,
@@ -47,12 +53,12 @@ export function useRead<Name extends OperationName>(
 
 /** From the cache, if that is current. */
 export function read<Name extends OperationName>(name: Name, input: Input<Name>): Promise<Output<Name>> {
-  return queries.fetchQuery({ queryKey: [name, input], queryFn: () => api(name, input) });
+  return queries.fetchQuery(queryOf(name, input));
 }
 
 /** Reads ahead what the next key will most likely show. */
 export function prefetch<Name extends OperationName>(name: Name, input: Input<Name>): void {
-  queries.prefetchQuery({ queryKey: [name, input], queryFn: () => api(name, input) });
+  queries.prefetchQuery(queryOf(name, input));
 }
 
 /** Reads again what is on screen. The rest is read when it is next shown. */

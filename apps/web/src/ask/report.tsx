@@ -1,8 +1,9 @@
 import { type Citation, hasEnded, type Report } from "@muster/schema";
+import { counted } from "@muster/schema/words";
 import type { ReactNode } from "react";
 import { Section } from "../kit/layout.tsx";
 import { Badge, type Colour, OutsideLink } from "../kit/marks.tsx";
-import { ago, counted, inWords } from "../kit/words.ts";
+import { ago, inWords } from "../kit/words.ts";
 import { RunIcon } from "../runs/run-icon.tsx";
 import { hrefWith } from "../shell/route.ts";
 import { Warnings } from "./chat.tsx";

@@ -21,10 +21,6 @@ export function inWords(name: string): string {
   return upperFirst(name.replaceAll("_", " "));
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 export function today(): LocalDate {
   return localDate(now(), me().zone);
 }

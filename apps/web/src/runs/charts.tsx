@@ -1,10 +1,11 @@
 import type { Output } from "@muster/schema/operations/index";
+import { counted } from "@muster/schema/words";
 import { sumBy } from "es-toolkit";
 import { type ReactNode, useState } from "react";
 import { useRead } from "../api/read.ts";
 import { Options } from "../kit/form.tsx";
 import { Loaded, Section } from "../kit/layout.tsx";
-import { counted, dayAndTime, elapsed } from "../kit/words.ts";
+import { dayAndTime, elapsed } from "../kit/words.ts";
 
 type Bucket = Output<"run_series">["items"][number];
 

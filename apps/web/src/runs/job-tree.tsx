@@ -1,11 +1,12 @@
 import type { Run } from "@muster/schema";
+import { counted } from "@muster/schema/words";
 import type { ReactNode } from "react";
 import { useRead } from "../api/read.ts";
 import { may } from "../api/session.ts";
 import { write } from "../api/write.ts";
 import { Button } from "../kit/button.tsx";
 import { Badge, Bar } from "../kit/marks.tsx";
-import { counted, elapsed, inWords } from "../kit/words.ts";
+import { elapsed, inWords } from "../kit/words.ts";
 import { RunIcon } from "./run-icon.tsx";
 
 function Stage({ stage, longest }: { stage: Run["stages"][number]; longest: number }): ReactNode {

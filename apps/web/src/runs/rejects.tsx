@@ -1,4 +1,5 @@
 import type { Output } from "@muster/schema/operations/index";
+import { placeOf } from "@muster/schema/words";
 import { Eye, RotateCw, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRead } from "../api/read.ts";
@@ -11,10 +12,6 @@ import { Loaded, Section } from "../kit/layout.tsx";
 import { type Column, Table } from "../kit/table.tsx";
 
 type Reject = Output<"reject_list">["items"][number];
-
-function placeOf({ file, line }: Reject): string {
-  return line ? `${file}:${line}` : file;
-}
 
 function Actions({ reject }: { reject: Reject }): ReactNode {
   const { id, raw } = reject;

@@ -1,5 +1,6 @@
 import type { Source } from "@muster/schema/operations/sources";
 import { sourceTypes } from "@muster/schema/source-types";
+import { counted } from "@muster/schema/words";
 import { Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRead } from "../api/read.ts";
@@ -10,7 +11,7 @@ import { confirm } from "../kit/form.tsx";
 import { Loaded, Section } from "../kit/layout.tsx";
 import { Badge, type Colour } from "../kit/marks.tsx";
 import { type Column, Table } from "../kit/table.tsx";
-import { ago, counted } from "../kit/words.ts";
+import { ago } from "../kit/words.ts";
 import { showNewSource } from "./new-source.tsx";
 
 const states: Record<Source["status"], [string, Colour?]> = {

@@ -5,19 +5,22 @@ import { useRead } from "../api/read.ts";
 import { hrefOf, useRoute } from "./route.ts";
 import { uploads } from "./upload.ts";
 
-/** A warning ends with the command that mends it. Here it leads to the view that does. */
+const MENDED_IN_RUNS = /^muster (?:runs|rejects|source|webhook)\b/;
+
+/** A warning ends with the command that mends it. Here it leads to the view that does, if there is one. */
 function Warning({ text }: { text: string }): ReactNode {
   const [, words = text, command = ""] = /^(.*\.) [^.]*: (muster .*)$/s.exec(text) ?? [];
   const { view } = useRoute();
   // The inbox's count already says this.
   if (command.startsWith("muster approval")) return null;
+  const isInRuns = MENDED_IN_RUNS.test(command);
   return (
     <p className="notice amber">
       <TriangleAlert />
       <span className="fill" title={text}>
-        {words}
+        {isInRuns ? words : text}
       </span>
-      {view !== "runs" && (
+      {isInRuns && view !== "runs" && (
         <a className="link" href={hrefOf("runs")}>
           See runs
         </a>

@@ -1,11 +1,12 @@
 import type { Plan } from "@muster/schema";
+import { counted } from "@muster/schema/words";
 import { Pin } from "lucide-react";
 import type { ReactNode } from "react";
 import { now } from "../api/session.ts";
 import { IconButton } from "../kit/button.tsx";
 import { Section } from "../kit/layout.tsx";
 import { Badge, type Colour } from "../kit/marks.tsx";
-import { counted, dayName, hoursAndMinutes, inWords } from "../kit/words.ts";
+import { dayName, hoursAndMinutes, inWords } from "../kit/words.ts";
 import { TaskLink } from "../task/task-marks.tsx";
 import { type DayGrid, freeStarts } from "./day-grid.ts";
 import { Focus } from "./focus.tsx";

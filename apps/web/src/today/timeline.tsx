@@ -2,7 +2,7 @@ import type { Instant, Plan } from "@muster/schema";
 import { useQueries } from "@tanstack/react-query";
 import { uniq } from "es-toolkit";
 import type { ReactNode } from "react";
-import { api } from "../api/read.ts";
+import { queryOf } from "../api/read.ts";
 import { now } from "../api/session.ts";
 import { useCommands } from "../kit/commands.ts";
 import { focusRow, useCursor } from "../kit/cursor.ts";
@@ -34,9 +34,7 @@ export function Timeline({ plan, grid, isOwn }: { plan: Plan; grid: DayGrid; isO
   const time = useNow();
   const blocks = placeSlots(plan.slots);
   const ids = uniq(plan.slots.flatMap(({ task_id }) => task_id ?? []));
-  const reads = useQueries({
-    queries: ids.map((id) => ({ queryKey: ["task_why", { id }], queryFn: () => api("task_why", { id }) })),
-  });
+  const reads = useQueries({ queries: ids.map((id) => queryOf("task_why", { id })) });
   const tasks = new Map(ids.map((id, place) => [id, reads[place]?.data]));
   const cursor = useCursor(
     blocks.filter(({ slot }) => slot.task_id && slot.end > time),

@@ -1,0 +1,26 @@
+// What the page and the terminal both say.
+import type { Run } from "./run.ts";
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function placeOf({ file, line }: { file: string; line: number | null }): string {
+  return line ? `${file}:${line}` : file;
+}
+
+/** What a run has done, or "" if that is nothing. */
+export function countsInWords({ counts }: Pick<Run, "counts">): string {
+  return [
+    counts.signals && counted(counts.signals, "signal"),
+    counts.duplicates && `${counts.duplicates} already known`,
+    counts.created && counted(counts.created, "new task"),
+    counts.merged && `${counts.merged} merged`,
+    counts.members && counted(counts.members, "member"),
+    counts.too_old && `${counts.too_old} too old for a task`,
+    counts.rejected && `${counts.rejected} set aside`,
+    !counts.signals && counts.scored && `${counted(counts.scored, "task")} scored`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
