@@ -1,7 +1,8 @@
 // Learns the outage weights that Extract ships: node bench/judgement/outages-train.ts DATA_FOLDER
-import { read } from "@muster/agents/extract/learned/outage-cues";
-import { outageFeatures } from "@muster/agents/extract/learned/outage-features";
+
 import { plain } from "@muster/agents/extract/sentences";
+import { read } from "@muster/agents/outage/cues";
+import { outageFeatures } from "@muster/agents/outage/features";
 import { readWordings } from "./outages-data.ts";
 import type { Example } from "./requests-data.ts";
 import { ship, train } from "./requests-fit.ts";
@@ -24,4 +25,4 @@ const cases = readWordings(folder)
     const example: Example = { features: outageFeatures(read(plain(text))), label: label === "outage" ? 1 : 0 };
     return { group, examples: [example] };
   });
-ship("outage", CREDIT, train("outage", cases, cutOffOf));
+ship("outage/outage", CREDIT, train("outage", cases, cutOffOf));

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Features } from "@muster/agents/extract/learned/linear";
 import { mailFeatures } from "@muster/agents/extract/learned/mail-features";
 import type { Models } from "@muster/agents/extract/learned/models";
 import { speechFeatures } from "@muster/agents/extract/learned/speech-features";
 import { plain } from "@muster/agents/extract/sentences";
 import { utterancesOf } from "@muster/agents/extract/turns";
+import type { Features } from "@muster/agents/language/linear";
 import type { Signal } from "@muster/schema";
 import { groupBy, uniq } from "es-toolkit";
 

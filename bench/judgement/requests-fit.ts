@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { type LinearModel, margin } from "@muster/agents/extract/learned/linear";
+import { type LinearModel, margin } from "@muster/agents/language/linear";
 import { partition, range, round, sumBy } from "es-toolkit";
 import type { Case, Example } from "./requests-data.ts";
 
@@ -53,8 +53,9 @@ export function train(name: keyof typeof SETTINGS, cases: Lesson[], cutOffOf = b
   return { bias: round(bias - cutOffOf(scored), 2), weights };
 }
 
-export function ship(name: keyof typeof SETTINGS, credit: string, { bias, weights }: LinearModel): void {
-  const file = new URL(`../../packages/agents/src/extract/learned/${name}.weights.json`, import.meta.url);
+/** `name` is the path of the weights among the agents. */
+export function ship(name: string, credit: string, { bias, weights }: LinearModel): void {
+  const file = new URL(`../../packages/agents/src/${name}.weights.json`, import.meta.url);
   writeFileSync(file, `${JSON.stringify({ credit, bias, weights: Object.fromEntries(weights) })}\n`);
   console.log(`${name}: ${weights.size} weights`);
 }

@@ -1,9 +1,9 @@
 import type { Signal } from "@muster/schema";
 import { intersection } from "es-toolkit";
+import type { LinearModel } from "../language/linear.ts";
 import type { Clue } from "./clue.ts";
 import { deadlineIn } from "./due.ts";
-import { reportsFault, statesFault } from "./faults.ts";
-import type { LinearModel } from "./learned/linear.ts";
+import { faultIn, reportsFault } from "./faults.ts";
 import { type Message, messageOf } from "./message.ts";
 import { isAlarm } from "./noise.ts";
 import { mentioned } from "./people.ts";
@@ -75,7 +75,7 @@ function faultsIn(message: Message, requests: Request[]): Sentence[] {
     return own.length === 0 ? sentence : clausesBeside(sentence, own);
   });
   const headline = headlineOf(message);
-  if (headline && (isAlarm(message.signal) || statesFault(headline.text))) return [headline];
+  if (headline && (isAlarm(message.signal) || faultIn(headline.text) === "stated")) return [headline];
   const faults = told.filter(({ text }) => reportsFault(text));
   if (headline && faults.length === 0 && reportsFault(headline.text)) return [headline];
   const main = faults.find(({ text }) => urgencyOfWords(text) === "critical") ?? faults[0];

@@ -1,9 +1,8 @@
 import { affirms } from "../language/affirms.ts";
-import { breakdownIn } from "../language/breakdown.ts";
 import { CRITICAL_WORDS, SECURITY } from "../language/cues.ts";
-import { OUTAGE, SYSTEM, suspectsOutage } from "../language/outage.ts";
-import { mentions, words } from "../language/pattern.ts";
-import { soundsLikeOutage } from "./learned/outage.ts";
+import { words } from "../language/pattern.ts";
+import { type Outage, outageIn } from "../outage/outage.ts";
+import { SYSTEM } from "../outage/phrases.ts";
 
 const FAULT = words(
   "(?:is|are|'s|'re|been|keeps?|kept|started|still|now)(?: \\w+ly| still| now| all| just)? (?:failing|broken|borked|busted|5\\d\\ding|at (?:9\\d|100)(?=%)|crashing|crash-?looping|timing out|erroring|hanging|freezing|stuck|flaky|flapping|lagging(?! behind)|falling behind|piling up|restarting|stale|delayed by|leaking|spiking|dropping|red|slow|unresponsive|unavailable|corrupt(?:ed)?|degraded|backed up|backing up|(?:almost|nearly) full|blank|returning (?:errors|empty|wrong|stale|null))",
@@ -28,7 +27,7 @@ const PRIVATE_LIFE =
 const ABOUT_A_SYSTEM = new RegExp(`(?<!\\bmy (?:\\w+ )?)\\b${SYSTEM} (?:is|are|went)\\b`, "i");
 const JOKE = /\b(?:lol|haha)\b/i;
 const QUESTION =
-  /^(?:\W*@\S+ )*(?:is|are|was|were|does|do|did|has|have|what|how|should|would)\b(?! any(?:one|body) (?:else|know why)).*\?$/i;
+  /^(?:\W*@\S+ )*(?:is|are|was|were|does|do|did|has|have|what|how|should|would)\b(?! any(?:one|body) (?:else|know why)| (?:the |our )?\w+ down\b).*\?$/i;
 const SUPPOSING = /^(?:or |and )?if (?!you|any)/i;
 const OVER =
   /^(?:I |we )?(?:just )?(?:fixed|resolved|patched|merged|shipped|solved)\b|\b(?:post-?mortem|training was|security training|article|podcast|as expected|as it should|by design|on purpose)\b/i;
@@ -39,23 +38,31 @@ const ALLUSION =
 
 /** Whether a sentence says that something is wrong now. */
 export function reportsFault(sentence: string): boolean {
-  if (statesFault(sentence)) return true;
-  const sound = soundsLikeOutage(sentence.replace(ALLUSION, "it"));
-  if (!sound || QUESTION.test(sentence) || SUPPOSING.test(sentence) || isNoWork(sentence)) return false;
-  return sound === "surely" || !JOKE.test(sentence);
+  return faultIn(sentence) !== undefined;
 }
 
-/** Whether it says so in words that the rules know. */
-export function statesFault(sentence: string): boolean {
-  if (suspectsOutage(sentence)) return !SUPPOSING.test(sentence);
+/** A fault is `stated` in words that the rules know, or else only `likely` from its sound. */
+export function faultIn(sentence: string): "stated" | "likely" | undefined {
+  if (SUPPOSING.test(sentence)) return undefined;
   const news = sentence.replace(ALLUSION, "it");
-  const isOutage = affirms(news, OUTAGE);
-  const isWrong =
-    isOutage || breakdownIn(news) !== undefined || [FAULT, SECURITY, CRITICAL_WORDS].some((cue) => affirms(news, cue));
-  if (!isWrong || QUESTION.test(sentence) || SUPPOSING.test(sentence)) return false;
-  if (!isOutage) return !JOKE.test(sentence) && !isNoWork(sentence);
-  // In "Fixed the typo, but now prod is down", the first clause does not excuse the second.
-  return news.split(/[,;] | but /).some((clause) => mentions(clause, OUTAGE) && !isNoWork(clause));
+  const outage = outageIn(news);
+  if (outage === "feared") return "stated";
+  if (QUESTION.test(sentence)) return undefined;
+  if (isCertain(outage)) return isExcused(news) ? undefined : "stated";
+  const isStated = outage === "partial" || [FAULT, SECURITY, CRITICAL_WORDS].some((cue) => affirms(news, cue));
+  if (!(isStated || outage) || JOKE.test(sentence) || isNoWork(sentence)) return undefined;
+  return isStated ? "stated" : "likely";
+}
+
+function isCertain(outage: Outage | undefined): boolean {
+  return outage === "live" || outage === "rehearsal";
+}
+
+/** In "Fixed the typo, but now prod is down", the first clause does not excuse the second. */
+function isExcused(outage: string): boolean {
+  return (
+    isNoWork(outage) && outage.split(/[,;] | but /).every((clause) => isNoWork(clause) || !isCertain(outageIn(clause)))
+  );
 }
 
 function isNoWork(statement: string): boolean {

@@ -1,11 +1,11 @@
 import type { Signal } from "@muster/schema";
 import { maxBy } from "es-toolkit";
+import { type LinearModel, margin } from "../language/linear.ts";
 import { type Ask, asksIn } from "./asks.ts";
 import type { Clue } from "./clue.ts";
 import { isCourtesy } from "./courtesy.ts";
 import { deadlineIn } from "./due.ts";
 import { reportsFault } from "./faults.ts";
-import { type LinearModel, margin } from "./learned/linear.ts";
 import { mailFeatures } from "./learned/mail-features.ts";
 import type { Message } from "./message.ts";
 import { orderIn } from "./orders.ts";

@@ -1,8 +1,8 @@
+import { type LinearModel, margin } from "../language/linear.ts";
 import { type Ask, asksIn } from "./asks.ts";
 import type { Clue } from "./clue.ts";
 import { deadlineIn } from "./due.ts";
 import { reportsFault } from "./faults.ts";
-import { type LinearModel, margin } from "./learned/linear.ts";
 import { speechFeatures } from "./learned/speech-features.ts";
 import { assignmentIn, orderIn } from "./orders.ts";
 import { findPerson } from "./people.ts";

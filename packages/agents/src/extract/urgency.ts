@@ -1,10 +1,8 @@
 import type { Finding, Signal, Urgency } from "@muster/schema";
 import { affirms } from "../language/affirms.ts";
-import { breakdownIn } from "../language/breakdown.ts";
 import { CRITICAL_WORDS, RELAXED_WORDS, SECURITY, URGENT_WORDS } from "../language/cues.ts";
-import { OUTAGE, suspectsOutage } from "../language/outage.ts";
 import { mentions, words } from "../language/pattern.ts";
-import { soundsLikeOutage } from "./learned/outage.ts";
+import { outageIn, outagesStatedIn } from "../outage/outage.ts";
 import { plain } from "./sentences.ts";
 
 export type Rating = Pick<Finding, "urgency" | "urgency_from">;
@@ -15,12 +13,10 @@ const LABELS: [Urgency, RegExp][] = [
   ["low", /^(?:(?:priority|severity)\W{1,3})?(?:p[34]|low(?:\Wpriority)?|minor|trivial)$/i],
 ];
 
-const REHEARSAL = words("staging|sandbox|dev|qa|ci|tests?|testing|local(?:ly|host)?|preview|demo");
 const LIVE = words(
   "prod|production|customers?|users|everyone|site|website|right now|currently|since",
   "(?:having an?|is an?|ongoing|full|total|complete|major|partial) outage",
 );
-const PRODUCTION = words("prod|production|customers?|all users");
 
 /** Urgency is stated early: further down there are logs. */
 const READ_UP_TO = 4000;
@@ -35,15 +31,9 @@ export function rate(signal: Signal, fromWords: () => Urgency | undefined): Rati
 
 /** What a title or a few sentences of conversation say. */
 export function urgencyOfWords(text: string): Urgency | undefined {
-  if (affirms(text, CRITICAL_WORDS)) return "critical";
-  const sentences = sentencesIn(text);
-  const sounds = sentences.map((sentence) => soundsLikeOutage(sentence));
-  const isTotal = (sentence: string, at: number): boolean =>
-    sounds[at] === "surely" || breakdownIn(sentence) === "total";
-  const outages = [...outagesIn(text), ...sentences.filter(isTotal)];
-  if (outages.some((sentence) => !isRehearsal(sentence))) return "critical";
-  if (outages.length > 0 || affirms(text, URGENT_WORDS) || affirms(text, SECURITY)) return "high";
-  if (suspectsOutage(text) || sounds.includes("likely")) return "high";
+  const outage = outageIn(text);
+  if (outage === "live" || affirms(text, CRITICAL_WORDS)) return "critical";
+  if ((outage && outage !== "partial") || affirms(text, URGENT_WORDS) || affirms(text, SECURITY)) return "high";
   return mentions(text, RELAXED_WORDS) ? "low" : undefined;
 }
 
@@ -56,22 +46,8 @@ const PRESSING = words("urgent(?:ly)?|asap|(?:is|as|a|priority:?|severity:?) (?:
  */
 export function urgencyOfItem(title: string, body: string): Urgency | undefined {
   const headline = urgencyOfWords(plain(title));
-  const text = body.slice(0, READ_UP_TO).replaceAll("\u00a0", " ");
   if (headline === "critical") return headline;
-  const isLive = (sentence: string): boolean => mentions(sentence, LIVE) && !isRehearsal(sentence);
-  if (affirms(text, DECLARED) || outagesIn(text).some(isLive)) return "critical";
+  const text = body.slice(0, READ_UP_TO).replaceAll("\u00a0", " ");
+  if (affirms(text, DECLARED) || outagesStatedIn(text).some((sentence) => mentions(sentence, LIVE))) return "critical";
   return affirms(text, PRESSING) ? "high" : headline;
-}
-
-/** The sentences that tell of a present outage. */
-function outagesIn(text: string): string[] {
-  return affirms(text, OUTAGE) ? sentencesIn(text).filter((sentence) => affirms(sentence, OUTAGE)) : [];
-}
-
-function sentencesIn(text: string): string[] {
-  return text.split(/[.!]\s|(?<=\?)\s|\n/);
-}
-
-function isRehearsal(sentence: string): boolean {
-  return mentions(sentence, REHEARSAL) && !affirms(sentence, PRODUCTION);
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { OUTAGE } from "../outage/phrases.ts";
 import { affirms } from "./affirms.ts";
 import { isFiller, URGENT_WORDS } from "./cues.ts";
-import { OUTAGE } from "./outage.ts";
 import { words } from "./pattern.ts";
 
 test.each([

@@ -1,5 +1,5 @@
-import { NO_EVENT } from "./outage.ts";
-import { words } from "./pattern.ts";
+import { affirms } from "./affirms.ts";
+import { mentions, words } from "./pattern.ts";
 
 // Every exported pattern is global: test it with `affirms` or `mentions`.
 
@@ -12,6 +12,10 @@ export const SECURITY = words(
   "can (?:see|read|access) (?:other|another|each other's) (?:user|customer|tenant)s?",
 );
 
+/** After "outage" or "P0", these make it the name of a document or a feature, and no event. */
+export const NO_EVENT =
+  "(?! (?:alert )?(?:banners?|history|reports?|summary|templates?|process|policy|communications?|guidelines|definitions?|means|count|noise|labels?)\\b)";
+
 export const CRITICAL_WORDS = words(`(?:p0|sev[ -]?[01])${NO_EVENT}|severity[ :-]{1,2}(?:[01]|critical)`);
 
 export const URGENT_WORDS = words(
@@ -22,6 +26,16 @@ export const URGENT_WORDS = words(
 export const RELAXED_WORDS = words(
   "p[34]|low[ -]priority|no (?:rush|hurry)|not urgent|nice[ -]to[ -]have|when(?:ever)? you (?:get|have) (?:a chance|time|a moment)",
 );
+
+const REHEARSAL = words(
+  "staging|sandbox|(?<!@)(?:dev|qa)(?! teams?\\b)|ci|tests?|testing|local(?:ly|host)?|preview|demo",
+);
+const PRODUCTION = words("prod|production|customers?|all users");
+
+/** Whether a sentence is about a place where a fault harms nobody. */
+export function isRehearsal(sentence: string): boolean {
+  return mentions(sentence, REHEARSAL) && !affirms(sentence, PRODUCTION);
+}
 
 const FILLER =
   /^(?:to ?do|tbd|tba|wip|n\/?a|none|nothing|misc|test(?:ing)?|untitled|no (?:title|subject|action items?)|action items?|next steps?|(?:see|as|same as) (?:above|below|attached|discussed)|(?:fix|do|check|handle|look (?:at|into)|take care of|work on|follow up on) (?:it|this|that|these|stuff|things)|follow[ -]?up|take a look|have a look|bug|issue|problem|help|question|update|fix|stuff|things)$/i;

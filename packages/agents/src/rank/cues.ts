@@ -25,7 +25,6 @@ export const USERS_AFFECTED = words(
 /** When one of these fails, users are affected whether or not the report says so. */
 export const USER_JOURNEY = words("log ?ins?|sign[ -]?(?:in|up)s?|(?<!git )checkout|payments?");
 export const FAILING = words("fail(?:s|ing|ures?)|broken|crash\\w*|down|errors?|not working|unable to|cannot|can't");
-export const REHEARSAL = words("tests?|flaky|ci|staging|sandbox|local(?:ly|host)?");
 
 /** What can be held up. Threads, sockets and pop-ups are blocked too, but no one waits for them. */
 const OTHERS = oneOf(

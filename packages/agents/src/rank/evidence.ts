@@ -1,9 +1,7 @@
 import type { Audit, Dossier, Due, Instant, TeamSettings } from "@muster/schema";
 import { withoutMiddle } from "../dossier.ts";
-import { soundsLikeOutage } from "../extract/learned/outage.ts";
 import { affirms } from "../language/affirms.ts";
-import { breakdownIn } from "../language/breakdown.ts";
-import { OUTAGE } from "../language/outage.ts";
+import { outageIn, outagesStatedIn } from "../outage/outage.ts";
 import { BLOCKS_OTHERS } from "./cues.ts";
 import { type Deadline, deadlinesAt } from "./deadline.ts";
 import { type Gravity, gravityOf } from "./harms.ts";
@@ -47,10 +45,7 @@ export function gatherEvidence(task: Dossier, audit: Audit, context: RankContext
     gravity: gravityOf(heading, task.text.slice(0, CHARACTERS_WEIGHED)),
     deadline: task.due === null ? null : deadlineOf(task.due),
     keyCustomer: keyCustomerIn(text),
-    isOutage:
-      affirms(text, OUTAGE) ||
-      breakdownIn(task.title) === "total" ||
-      (task.urgency === "critical" && soundsLikeOutage(task.title) === "surely"),
+    isOutage: outageIn(task.title) === "live" || outagesStatedIn(text).length > 0,
     saysItBlocks: affirms(text, BLOCKS_OTHERS),
   };
 }

@@ -1,8 +1,9 @@
 import { type FactorName, type TaskType, taskKey, type Urgency } from "@muster/schema";
 import { clamp } from "es-toolkit";
 import { affirms } from "../language/affirms.ts";
+import { isRehearsal } from "../language/cues.ts";
 import { mentions } from "../language/pattern.ts";
-import { FAILING, LIVE_SYSTEM, REHEARSAL, SERVER_ERRORS, STUCK, USER_JOURNEY, USERS_AFFECTED } from "./cues.ts";
+import { FAILING, LIVE_SYSTEM, SERVER_ERRORS, STUCK, USER_JOURNEY, USERS_AFFECTED } from "./cues.ts";
 import type { Evidence } from "./evidence.ts";
 
 /** The scores of the factors further up the table. */
@@ -44,7 +45,7 @@ const dueWithin =
 
 function breaksUserJourney({ task: { type, urgency, title } }: Evidence): boolean {
   const isFault = (type === "bug" || type === "incident") && urgency !== "low";
-  return isFault && mentions(title, USER_JOURNEY) && affirms(title, FAILING) && !mentions(title, REHEARSAL);
+  return isFault && mentions(title, USER_JOURNEY) && affirms(title, FAILING) && !isRehearsal(title);
 }
 
 const MEDIUM = 5.4;

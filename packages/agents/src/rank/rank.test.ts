@@ -22,6 +22,10 @@ test("an outage affects users without saying so", () => {
   expect(factor("customer_impact", { title: "The upload API is down" })).toBe(8.2);
 });
 
+test("an outage of staging affects no users", () => {
+  expect(rank({ title: "The staging API is down" }).reasons).toEqual(["in production or staging"]);
+});
+
 test("a task with nothing remarkable still has a reason", () => {
   expect(rank().reasons).toEqual(["medium urgency"]);
 });

@@ -1,7 +1,7 @@
+import { bag, type Features, grams, tokens } from "../../language/linear.ts";
 import { asksIn } from "../asks.ts";
 import { orderIn } from "../orders.ts";
 import { isLasting, isVerb } from "../verbs.ts";
-import { bag, type Features, grams, tokens } from "./linear.ts";
 
 /** What is learned of one word carries over to the others of its class. */
 const CLASSES = {

@@ -1,6 +1,5 @@
-import type { LinearModel } from "./linear.ts";
+import { type LinearModel, linearModel } from "../../language/linear.ts";
 import mail from "./mail.weights.json" with { type: "json" };
-import outage from "./outage.weights.json" with { type: "json" };
 import speech from "./speech.weights.json" with { type: "json" };
 
 export interface Models {
@@ -8,12 +7,5 @@ export interface Models {
   speech: LinearModel;
 }
 
-function load({ bias, weights }: { bias: number; weights: Record<string, number> }): LinearModel {
-  return { bias, weights: new Map(Object.entries(weights)) };
-}
-
 /** Written by `bench/judgement/requests-train.ts`. */
-export const SHIPPED: Models = { mail: load(mail), speech: load(speech) };
-
-/** Written by `bench/judgement/outages-train.ts`. */
-export const OUTAGE_MODEL = load(outage);
+export const SHIPPED: Models = { mail: linearModel(mail), speech: linearModel(speech) };

@@ -1,5 +1,5 @@
+import { bag, type Features, grams, tokens } from "../../language/linear.ts";
 import type { Utterance } from "../turns.ts";
-import { bag, type Features, grams, tokens } from "./linear.ts";
 
 /** Work is handed out towards the end: within these shares of the meeting. */
 const CLOSING = [0.02, 0.05, 0.1, 0.2, 0.35];

@@ -1,4 +1,5 @@
-import { oneOf, words } from "./pattern.ts";
+import { NO_EVENT } from "../language/cues.ts";
+import { oneOf, words } from "../language/pattern.ts";
 
 /** The whole product. One app that is "dead" or "unresponsive" is a bug, but the site is an outage. */
 const WHOLE = "(?:prod|production|site|website|platform)";
@@ -26,12 +27,9 @@ const DOWN = `(?:down|donw|dwon)(?! ${OTHER_SENSE}\\b| [\\d.]+ ?(?:%|ms|points)|
 const NOT_ASKED = "(?<!\\bis (?:the |our )?\\w+ )(?!down\\?)";
 const NOT_ON_PURPOSE = "(?<!\\b(?:shut|take|scale|tear|spin|turn|wind|slow|lock) (?:[\\w-]+ ){1,4})";
 
-/** After "outage" or "P0", these make it the name of a document or a feature, and no event. */
-export const NO_EVENT =
-  "(?! (?:alert )?(?:banners?|history|reports?|summary|templates?|process|policy|communications?|guidelines|definitions?|means|count|noise|labels?)\\b)";
 const OUTAGE_NOT_AT_HAND = oneOf(
   "(?:about|for|of|with|from|on|regarding) (?:the|that|their)(?: [\\w-]+){0,2}",
-  "(?<!just |ve |has )had an?(?: \\w+)?|to do in an",
+  "(?<!just |ve |has )had an?(?: \\w+)?",
 );
 
 const ENGLISH = [
@@ -68,16 +66,16 @@ const OTHER_SCRIPTS = [
 /** Something that people rely on cannot be used. It is global: test it with `affirms`. */
 export const OUTAGE = new RegExp(oneOf(words(...ENGLISH, ...LATIN_SCRIPT).source, ...OTHER_SCRIPTS), "gi");
 
-const SUSPICION = new RegExp(
+const FEAR = new RegExp(
   oneOf(
     `^(?:@\\S+ )?is (?:the |our )?${SYSTEM} down\\b`,
     `\\b${SYSTEM} (?:down\\?|(?:may|might) be down(?=[.,!?]|$| again))`,
     `\\bcan'?t reach ${WHOLE}\\b`,
   ),
-  "im",
+  "i",
 );
 
 /** Someone fears an outage and is not sure. That is worth a look, but wakes nobody. */
-export function suspectsOutage(text: string): boolean {
-  return / down|t reach/i.test(text) && SUSPICION.test(text);
+export function fearsOutage(text: string): boolean {
+  return / down|t reach/i.test(text) && FEAR.test(text);
 }

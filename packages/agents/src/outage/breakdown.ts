@@ -1,5 +1,5 @@
-import { affirms } from "./affirms.ts";
-import { mentions, oneOf, words } from "./pattern.ts";
+import { affirms } from "../language/affirms.ts";
+import { mentions, oneOf, words } from "../language/pattern.ts";
 
 // No list of phrases holds every way to tell of an outage. Most ways have the same parts, in any order: something
 // that people rely on, a failure, and a word for how far it reaches.

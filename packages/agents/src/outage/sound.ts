@@ -1,10 +1,12 @@
-import { affirms } from "../../language/affirms.ts";
-import { breakdownIn } from "../../language/breakdown.ts";
-import { mentions, words } from "../../language/pattern.ts";
-import { margin } from "./linear.ts";
-import { OUTAGE_MODEL } from "./models.ts";
-import { type Cue, patternOf, read } from "./outage-cues.ts";
-import { outageFeatures } from "./outage-features.ts";
+import { affirms } from "../language/affirms.ts";
+import { linearModel, margin } from "../language/linear.ts";
+import { mentions, words } from "../language/pattern.ts";
+import { type Cue, patternOf, read } from "./cues.ts";
+import { outageFeatures } from "./features.ts";
+import weights from "./outage.weights.json" with { type: "json" };
+
+/** Written by `bench/judgement/outages-train.ts`. */
+const MODEL = linearModel(weights);
 
 const LONGEST_SENTENCE = 200;
 /** Slang that the model has no word for is terse: "prod just keeled over". */
@@ -32,17 +34,17 @@ const ANCHORS = [
 ];
 
 /** The net under the rules, for an outage in words that none of them foresaw. */
-export function soundsLikeOutage(sentence: string): "surely" | "likely" | undefined {
+export function soundsLikeOutage(sentence: string, isKnownFault: boolean): "surely" | "likely" | undefined {
   if (sentence.length > LONGEST_SENTENCE || !mentions(sentence, SUBJECT)) return undefined;
   const reading = read(sentence);
   const { words, cues, isTroubled } = reading;
   const isDoubtful = sentence.includes("?") || cues.some((cue) => DOUBTS.includes(cue));
   const isTerse = words.length >= CALM_WORDS.least && words.length <= CALM_WORDS.most;
   if (!isTroubled && (isDoubtful || !isTerse)) return undefined;
-  const score = margin(OUTAGE_MODEL, outageFeatures(reading));
-  if (score <= 0 || !isAffirmed(sentence)) return undefined;
   // The rules have already made a task of it, and nothing says that it is widespread.
-  if (!cues.some((cue) => REACH.includes(cue)) && breakdownIn(sentence) === "partial") return undefined;
+  if (isKnownFault && !cues.some((cue) => REACH.includes(cue))) return undefined;
+  const score = margin(MODEL, outageFeatures(reading));
+  if (score <= 0 || !isAffirmed(sentence)) return undefined;
   return isTroubled && !isDoubtful && score > SURE_MARGIN ? "surely" : "likely";
 }
 

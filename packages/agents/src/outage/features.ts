@@ -1,5 +1,5 @@
-import { type Features, grams } from "./linear.ts";
-import type { Cue, Reading } from "./outage-cues.ts";
+import { type Features, grams } from "../language/linear.ts";
+import type { Cue, Reading } from "./cues.ts";
 
 /** How many later cues each cue is paired with, across the words between them. */
 const PAIRED = 4;

@@ -7,6 +7,10 @@ export interface LinearModel {
   weights: ReadonlyMap<string, number>;
 }
 
+export function linearModel({ bias, weights }: { bias: number; weights: Record<string, number> }): LinearModel {
+  return { bias, weights: new Map(Object.entries(weights)) };
+}
+
 export function margin({ bias, weights }: LinearModel, features: Features): number {
   let sum = bias;
   for (const { names, value } of features) {

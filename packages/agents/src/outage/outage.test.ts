@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { workIn } from "./extract.fixture.ts";
+import { workIn } from "../extract/extract.fixture.ts";
 
 const urgenciesIn = (body: string) => workIn({ body }).map(({ urgency }) => urgency);
 
@@ -136,3 +136,10 @@ test.each([
 test("a failure that one customer meets every time is not one that everyone meets", () => {
   expect(urgenciesIn('The checkout fails every time with "Bad Gateway"')).not.toContain("critical");
 });
+
+test.each(["The site is down, dev team please look", "@dev the site is down"])(
+  "in %j, calling the developers does not make it an outage of their environment",
+  (body) => {
+    expect(urgenciesIn(body)).toContain("critical");
+  },
+);

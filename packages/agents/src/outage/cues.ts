@@ -1,4 +1,4 @@
-import { words } from "../../language/pattern.ts";
+import { words } from "../language/pattern.ts";
 
 /** A few hundred examples cannot teach every word, so what is learned of one carries over to its class. */
 const CLASSES = {
