@@ -54,7 +54,7 @@ export async function reviewUntil(workshop: Workshop, signal: AbortSignal): Prom
   const isStopped = (): Promise<boolean> => startWaiting().then(() => signal.aborted);
   await startWaiting().catch(warn);
   while (store.settings.model && !signal.aborted) {
-    await store.runEnded.until(isStopped, PAUSE).catch((err) => sleep(PAUSE, warn(err)));
+    await store.runEnded.until(isStopped, PAUSE, signal).catch((err) => sleep(PAUSE, warn(err)));
   }
   await Promise.all(underWay);
 }

@@ -1,3 +1,4 @@
+import { addAbortListener } from "node:events";
 import { throttle } from "es-toolkit";
 import type { Pool, Sql } from "./database.ts";
 
@@ -34,6 +35,7 @@ export class Bell {
       const { promise: rung, resolve: wake } = Promise.withResolvers<void>();
       const timer = setTimeout(wake, Math.min(1000, deadline - Date.now()));
       this.#waiters.add(wake);
+      using _ = signal && addAbortListener(signal, () => wake());
       try {
         found = await look();
         if (!found) await rung;

@@ -29,9 +29,10 @@ export async function sendWebhooksUntil(store: Store, signal: AbortSignal): Prom
       turns.add(turn);
     }
   };
-  await store.committed.until(async () => {
-    if (!signal.aborted) await startTurns().catch(warn);
-    return signal.aborted;
-  }, Number.POSITIVE_INFINITY);
+  const look = async (): Promise<boolean> => {
+    await startTurns().catch(warn);
+    return false;
+  };
+  await store.committed.until(look, Number.POSITIVE_INFINITY, signal);
   await Promise.all(turns);
 }
