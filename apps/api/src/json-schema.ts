@@ -1,6 +1,6 @@
 import type { Contract } from "@muster/schema/operations/contract";
 import { isSecret } from "@muster/schema/secret";
-import { omit } from "es-toolkit";
+import { memoize, omit } from "es-toolkit";
 import { z } from "zod";
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
@@ -17,6 +17,4 @@ export function jsonSchemaOf(schema: z.ZodType, io: "input" | "output"): JsonSch
   return omit(converted, ["$schema"]);
 }
 
-export function inputSchemaOf(contract: Contract): ObjectSchema {
-  return jsonSchemaOf(contract.input, "input") as ObjectSchema;
-}
+export const inputSchemaOf = memoize((contract: Contract) => jsonSchemaOf(contract.input, "input") as ObjectSchema);

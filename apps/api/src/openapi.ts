@@ -4,7 +4,7 @@ import { statusOfError } from "@muster/schema";
 import { type Contract, routeOf } from "@muster/schema/operations/contract";
 import { operations } from "@muster/schema/operations/index";
 import { version } from "@muster/schema/version";
-import { omit } from "es-toolkit";
+import { omit, once } from "es-toolkit";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { inputSchemaOf, jsonSchemaOf, type ObjectSchema } from "./json-schema.ts";
@@ -66,7 +66,7 @@ function describe(name: string, contract: Contract): object {
   };
 }
 
-function openApiDocument(): object {
+const openApiDocument = once((): object => {
   const paths: Record<string, object> = {};
   const routes = Object.entries<Contract>(operations).map(
     ([name, contract]) => [contract.route, describe(name, contract)] as const,
@@ -86,7 +86,7 @@ function openApiDocument(): object {
       schemas: { Refusal: jsonSchemaOf(refusal, "output") },
     },
   };
-}
+});
 
 export async function serveOpenApi(app: FastifyInstance): Promise<void> {
   const document = openApiDocument();

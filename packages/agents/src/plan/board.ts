@@ -1,4 +1,4 @@
-import { sortedIndexBy } from "es-toolkit/compat";
+import sortedIndexBy from "es-toolkit/compat/sortedIndexBy";
 import { GRID, type Minute } from "./block.ts";
 import { type Day, freeTime, workIn } from "./day.ts";
 import { type Job, progressIn } from "./jobs.ts";

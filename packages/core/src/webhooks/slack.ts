@@ -1,7 +1,7 @@
 import type { JournalEvent } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import type { TaskRow } from "@muster/schema/tables/tasks";
-import { truncate } from "es-toolkit/compat";
+import truncate from "es-toolkit/compat/truncate";
 import { visible } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
 import { MORNING_PLAN, type MorningPlan } from "./morning.ts";
