@@ -121,12 +121,13 @@ test("a worker that cannot start fails up with its last words, and nothing is le
 
 test("doctor checks a team's servers, and both it and up say why one cannot be reached", async () => {
   const settings = newSettings({ MUSTER_DATABASE_URL: inject("databaseUrl"), MUSTER_REDIS_URL: inject("redisUrl") });
-  expect(await doctor(settings)).toMatchObject({ ok: true });
+  const faults = async (servers = {}) =>
+    (await doctor({ ...settings, ...servers })).findings.filter(({ ok }) => !ok).map(({ detail }) => detail);
+  expect(await faults()).toEqual([expect.stringContaining("fsync off")]);
 
   const nowhere = encodeURIComponent(join(settings.home, "nowhere"));
   const away = { databaseUrl: `postgres:///muster?host=${nowhere}`, redisUrl: `redis://?path=${nowhere}` };
-  const { findings } = await doctor({ ...settings, ...away });
-  expect(findings.filter(({ ok }) => !ok).map(({ detail }) => detail)).toEqual([
+  expect(await faults(away)).toEqual([
     expect.stringContaining("Check MUSTER_DATABASE_URL"),
     expect.stringContaining("Check MUSTER_REDIS_URL"),
   ]);

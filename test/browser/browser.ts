@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { createRequire } from "node:module";
 import type { Client } from "@muster/schema/client";
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
-import { afterAll, test as anyTest, expect, onTestFinished } from "vitest";
+import { test as anyTest, expect, onTestFinished } from "vitest";
 import { eventually } from "../support/muster.ts";
 
 const wanted = process.env.MUSTER_CHROMIUM
@@ -22,7 +22,11 @@ export const test = anyTest.skipIf(!executablePath);
 
 const PATIENCE = 30_000;
 let launched: Promise<Browser> | undefined;
-afterAll(async () => (await launched)?.close());
+
+export async function closeBrowser() {
+  await (await launched)?.close();
+  launched = undefined;
+}
 
 /** A tab with no cookie. Its test fails if it throws, breaks its security policy, or asks anything of another host. */
 export async function newTab(url: string, options: BrowserContextOptions = {}) {

@@ -1,8 +1,10 @@
-import { expect } from "vitest";
+import { afterAll, expect } from "vitest";
 import { issue, startMuster } from "../support/muster.ts";
 import { cli } from "../support/processes.ts";
-import { newTab, press, rows, says, seriousFaults, show, signIn, test } from "./browser.ts";
+import { closeBrowser, newTab, press, rows, says, seriousFaults, show, signIn, test } from "./browser.ts";
 import { startExample } from "./example.ts";
+
+afterAll(closeBrowser);
 
 test("the link of `muster open` signs one browser in, once", async () => {
   const muster = await startMuster();

@@ -1,9 +1,11 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { sum } from "es-toolkit";
-import { expect, onTestFinished } from "vitest";
+import { afterAll, expect, onTestFinished } from "vitest";
 import { issue, startMuster } from "../support/muster.ts";
-import { holds, newTab, rows, says, show, signIn, test } from "./browser.ts";
+import { closeBrowser, holds, newTab, rows, says, show, signIn, test } from "./browser.ts";
+
+afterAll(closeBrowser);
 
 test("the first view needs under 250 KB of compressed script", async () => {
   const muster = await startMuster();

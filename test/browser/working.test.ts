@@ -1,6 +1,8 @@
-import { expect } from "vitest";
+import { afterAll, expect } from "vitest";
 import { issue, startMuster } from "../support/muster.ts";
-import { holds, pick, press, rows, says, show, signIn, test, told } from "./browser.ts";
+import { closeBrowser, holds, pick, press, rows, says, show, signIn, test, told } from "./browser.ts";
+
+afterAll(closeBrowser);
 
 const ASKS = [
   "Could someone archive the old seasonal landing pages?",

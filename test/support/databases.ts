@@ -7,7 +7,7 @@ const TEMPLATE = "muster_template";
 /** Makes a database on the same server, and returns its URL. */
 export async function createDatabase(serverUrl: string, name: string, template = "template1") {
   const sql = connectPostgres(serverUrl, { max: 1 });
-  await sql`create database ${sql(name)} template ${sql(template)}`.finally(() => sql.end());
+  await sql`create database ${sql(name)} template ${sql(template)} strategy file_copy`.finally(() => sql.end());
   return Object.assign(new URL(serverUrl), { pathname: `/${name}` }).href;
 }
 

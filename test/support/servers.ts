@@ -1,28 +1,39 @@
-import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type ServerUrls, startServers, stopServers } from "@muster/cli/stack/servers";
+import { type ServerUrls, startServers } from "@muster/cli/stack/servers";
+import { connectPostgres } from "@muster/core/store/addresses";
 import { GenericContainer, getContainerRuntimeClient, Wait } from "testcontainers";
 import type { TestProject } from "vitest/node";
 import { createTemplate } from "./databases.ts";
+import { useOwnTemporaryFolder } from "./temporary-folder.ts";
 
 declare module "vitest" {
   interface ProvidedContext extends ServerUrls {}
 }
 
-type Servers = ServerUrls & { stop(): Promise<unknown> };
+type Servers = ServerUrls & { stop?(): Promise<unknown> };
 
 /** The system tests' global set-up: one Postgres and one Redis for the whole run. */
 export default async function provideServers(project: TestProject) {
+  const clear = useOwnTemporaryFolder();
   const dockerAnswers = await getContainerRuntimeClient().then(
     () => true,
     () => false,
   );
-  const { databaseUrl, redisUrl, stop } = await (dockerAnswers ? startContainers() : startPrivateServers());
-  await createTemplate(databaseUrl);
-  project.provide("databaseUrl", databaseUrl);
-  project.provide("redisUrl", redisUrl);
-  return stop;
+  const servers: Servers = await (dockerAnswers ? startContainers() : startServers(join(tmpdir(), "shared")));
+  await forgoUpkeep(servers.databaseUrl);
+  await createTemplate(servers.databaseUrl);
+  project.provide("databaseUrl", servers.databaseUrl);
+  project.provide("redisUrl", servers.redisUrl);
+  return async () => void (await Promise.all([servers.stop?.(), clear()]));
+}
+
+/** Its databases live for seconds, and tests of durability start servers of their own. */
+async function forgoUpkeep(databaseUrl: string) {
+  const sql = connectPostgres(databaseUrl, { max: 1 });
+  for (const setting of ["fsync", "full_page_writes", "autovacuum"]) await sql`alter system set ${sql(setting)} = off`;
+  await sql`select pg_reload_conf()`;
+  await sql.end();
 }
 
 async function startContainers(): Promise<Servers> {
@@ -46,18 +57,4 @@ async function startContainers(): Promise<Servers> {
     redisUrl: `redis://:${password}@${redis.getHost()}:${redis.getMappedPort(6379)}`,
     stop: () => Promise.all([postgres.stop(), redis.stop()]),
   };
-}
-
-async function startPrivateServers(): Promise<Servers> {
-  const home = mkdtempSync(join(tmpdir(), "muster-test-"));
-  const stop = async () => {
-    await stopServers(home);
-    rmSync(home, { recursive: true, force: true });
-  };
-  try {
-    return { ...(await startServers(home)), stop };
-  } catch (error) {
-    await stop();
-    throw error;
-  }
 }

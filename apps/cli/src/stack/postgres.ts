@@ -27,7 +27,6 @@ const serverSettings = {
   listen_addresses: "",
   port,
   unix_socket_permissions: "0700",
-  fsync: "on",
   jit: "off",
   max_connections: 200,
   shared_buffers: "256MB",
