@@ -40,6 +40,13 @@ const KIN = [
   "start begin began since",
 ].map((line) => line.split(" "));
 
+const KIN_OF = new Map(
+  KIN.flatMap((forms) => {
+    const stems = forms.flatMap(stemsOf);
+    return stems.map((stem) => [stem, { forms, stems }] as const);
+  }),
+);
+
 export interface Concept {
   /** As the asker wrote it. */
   word: string;
@@ -66,8 +73,8 @@ const TOKEN = new RegExp(
 function conceptsOf(word: string, isName: boolean): Concept[] {
   const stems = stemsOf(word);
   return (stems[0]?.includes("-") ? stems.slice(0, 1) : stems).map((stem) => {
-    const kin = KIN.find((line) => line.some((form) => stemsOf(form)[0] === stem)) ?? [];
-    return { word, forms: uniq([word.toLowerCase(), ...kin]), stems: uniq([...kin.flatMap(stemsOf), stem]), isName };
+    const kin = KIN_OF.get(stem) ?? { forms: [], stems: [] };
+    return { word, forms: uniq([word.toLowerCase(), ...kin.forms]), stems: uniq([...kin.stems, stem]), isName };
   });
 }
 
