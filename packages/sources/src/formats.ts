@@ -1,3 +1,4 @@
+import { once } from "es-toolkit";
 import { isTable } from "./csv/header.ts";
 import type { Format } from "./format.ts";
 import { decode } from "./intake.ts";
@@ -8,7 +9,7 @@ import { isProse, isTranscript } from "./meetings/recognise.ts";
 export const HEAD_BYTES = 16_384;
 
 /** The first that recognises a file reads it. Each loads its parser only then. */
-const formats: Format[] = [
+const listed: Format[] = [
   { name: "muster", recognises: () => false, load: () => import("./own/read.ts") },
   { name: "json", recognises: isJson, load: () => import("./json/read.ts") },
   { name: "form", recognises: (head) => /^payload=%7B/i.test(head), load: () => import("./json/form.ts") },
@@ -24,6 +25,9 @@ const formats: Format[] = [
   { name: "csv", recognises: isTable, load: () => import("./csv/read.ts") },
   { name: "notes", recognises: isProse, load: () => import("./meetings/notes.ts") },
 ];
+
+/** Node resolves an import anew each time, which takes longer than reading a webhook. */
+const formats = listed.map((format) => ({ ...format, load: once(format.load) }));
 
 export function formatOf(bytes: Uint8Array, hinted?: string): Format | undefined {
   if (hinted) return formats.find(({ name }) => name === hinted);

@@ -14,6 +14,8 @@ export const limits = {
   zipFiles: 200_000,
   /** What one upload may unzip to. A zip on disk is streamed, and has no such limit. */
   uploadUnzippedBytes: 512 * MB,
+  /** A zip inside an uploaded one is held whole. */
+  uploadZipBytes: 64 * MB,
   /** Short enough for a Postgres index at three bytes a character. */
   idChars: 400,
   titleChars: 1000,

@@ -2,7 +2,8 @@ import { mentions, words } from "../language/pattern.ts";
 import type { Dimension, DimensionName, Report } from "./dimensions.ts";
 
 interface Topic {
-  cue: RegExp;
+  /** Whole words, as a piece of a regular expression. */
+  cue: string;
   /** Each takes the place of a dimension's general question. */
   questions: Partial<Record<DimensionName, string>>;
   /** What anyone needs to know of such a task, and the sign that it has been said. */
@@ -12,7 +13,7 @@ interface Topic {
 /** The first whose cue is in the title counts, or else the first whose cue opens the text. */
 const topics: readonly Topic[] = [
   {
-    cue: words("certs?|certificates?|tls|ssl"),
+    cue: "certs?|certificates?|tls|ssl",
     essential: {
       question: "Which domain is the certificate for, and when does it expire?",
       answered: /\w\.[a-z]{2,}\b/,
@@ -23,7 +24,7 @@ const topics: readonly Topic[] = [
     },
   },
   {
-    cue: words("databases?|db|postgres(?:ql)?|mysql|mongo(?:db)?|redis|replicas?|sql"),
+    cue: "databases?|db|postgres(?:ql)?|mysql|mongo(?:db)?|redis|replicas?|sql",
     essential: {
       question: "Which database cluster is it?",
       answered: /\b(?:cluster|instance|host)[:=] ?\w|\b[a-z]{1,30}-(?:db|\d)|\bdb-\w/i,
@@ -34,7 +35,7 @@ const topics: readonly Topic[] = [
     },
   },
   {
-    cue: words("vulnerab\\w+|cve|xss|csrf|injection|exploit\\w*"),
+    cue: "vulnerab\\w+|cve|xss|csrf|injection|exploit\\w*",
     questions: {
       steps: "How can it be exploited, and is there a sign that it has been?",
       environment: "Which versions are vulnerable, and do any of them run in production?",
@@ -42,14 +43,14 @@ const topics: readonly Topic[] = [
     },
   },
   {
-    cue: words("log ?ins?|sign[ -]?ins?|sso|oauth|authentication|passwords?"),
+    cue: "log ?ins?|sign[ -]?ins?|sso|oauth|authentication|passwords?",
     questions: {
       steps: "Which way of signing in fails, and at which step?",
       severity: "Are all accounts affected, or only some?",
     },
   },
   {
-    cue: words("payments?|checkout|invoices?|billing|refunds?"),
+    cue: "payments?|checkout|invoices?|billing|refunds?",
     questions: {
       steps: "Which order or transaction shows it, and with which payment method?",
       logs: "What did the payment provider answer?",
@@ -57,7 +58,7 @@ const topics: readonly Topic[] = [
     },
   },
   {
-    cue: words("builds?|ci|pipelines?|deploy(?:s|ments?)?|flaky"),
+    cue: "builds?|ci|pipelines?|deploy(?:s|ments?)?|flaky",
     questions: {
       steps: "Which job fails, and which commit was the last to pass?",
       logs: "Where is the log of a failed run?",
@@ -65,7 +66,7 @@ const topics: readonly Topic[] = [
     },
   },
   {
-    cue: words("memory|oom|disk|cpu|leaks?"),
+    cue: "memory|oom|disk|cpu|leaks?",
     questions: {
       steps: "How fast does usage grow, and under what load?",
       logs: "Is there a usage graph, a profile or a heap dump?",
@@ -73,7 +74,7 @@ const topics: readonly Topic[] = [
     },
   },
   {
-    cue: words("slow\\w*|latency|time-?outs?|tim(?:es|ed|ing) out|performance"),
+    cue: "slow\\w*|latency|time-?outs?|tim(?:es|ed|ing) out|performance",
     questions: {
       steps: "Which request is slow, with how much data, and since when?",
       logs: "Is there a trace or a profile of a slow request?",
@@ -81,18 +82,18 @@ const topics: readonly Topic[] = [
     },
   },
   {
-    cue: words("mobile|ios|android|iphone|ipad"),
+    cue: "mobile|ios|android|iphone|ipad",
     questions: { environment: "On which device, system version and app version?" },
   },
   {
-    cue: words("buttons?|pages?|layout|css|dialogs?|modals?|screens?"),
+    cue: "buttons?|pages?|layout|css|dialogs?|modals?|screens?",
     questions: {
       logs: "Is there a screenshot, or an error in the browser's console?",
       environment: "In which browser, and at which screen size?",
     },
   },
   {
-    cue: words("apis?|endpoints?|webhooks?"),
+    cue: "apis?|endpoints?|webhooks?",
     questions: {
       steps: "Which endpoint is it, and with which request?",
       logs: "Which status and body came back, and under which request id?",
@@ -101,6 +102,9 @@ const topics: readonly Topic[] = [
 ];
 
 const OPENING = 400;
+/** One pass spares most texts a pass for each topic. */
+const ANY_CUE = words(...topics.map(({ cue }) => cue));
+const CUES = topics.map(({ cue }) => words(cue));
 
 /** One question for each gap, in the terms of the task's topic where it has one. */
 export function questionsFor({ task, text }: Report, gaps: Dimension[]): string[] {
@@ -111,5 +115,5 @@ export function questionsFor({ task, text }: Report, gaps: Dimension[]): string[
 }
 
 function topicOf(text: string): Topic | undefined {
-  return topics.find(({ cue }) => mentions(text, cue));
+  return mentions(text, ANY_CUE) ? topics[CUES.findIndex((cue) => mentions(text, cue))] : undefined;
 }

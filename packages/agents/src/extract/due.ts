@@ -1,4 +1,4 @@
-import { atWallTime, type Due, type Instant } from "@muster/schema";
+import { atWallTime, type Due, type Instant, toInstant } from "@muster/schema";
 import type { ParsedComponents } from "chrono-node";
 import { casual, GB } from "chrono-node/en";
 import { Temporal } from "temporal-polyfill";
@@ -70,7 +70,7 @@ export function deadlineIn(text: string): string | undefined {
 
 /** What a deadline means to someone who reads it at `said` in `zone`. */
 export function resolveDeadline(deadline: string, said: Instant, zone: string): Due | undefined {
-  const local = Temporal.Instant.from(said).toZonedDateTimeISO(zone);
+  const local = Temporal.Instant.fromEpochMilliseconds(Date.parse(said)).toZonedDateTimeISO(zone);
   const inMonth = dayOfMonth(deadline, local);
   if (inMonth) return inMonth.toString();
   const phrase = IDIOMS.reduce((text, [idiom, meaning]) => text.replace(idiom, meaning), deadline);
@@ -80,8 +80,8 @@ export function resolveDeadline(deadline: string, said: Instant, zone: string): 
   const parser = phrase.includes("/") && !/^(?:America|US)\/|^UTC$/.test(zone) ? GB : casual;
   const start = parser.parse(phrase, reference, { forwardDate: !HAS_DATE.test(phrase) })[0]?.start;
   if (!start) return undefined;
-  if (!start.isCertain("hour")) return wallTime(start).toPlainDate().toString();
-  return start.isCertain("timezoneOffset") ? start.date().toISOString() : atWallTime(wallTime(start).toString(), zone);
+  if (!start.isCertain("hour")) return wallTime(start).slice(0, 10);
+  return start.isCertain("timezoneOffset") ? start.date().toISOString() : atWallTime(wallTime(start), zone);
 }
 
 const HAS_DATE = new RegExp(`${DATE}|\\d/\\d`, "i");
@@ -95,9 +95,9 @@ function dayOfMonth(deadline: string, now: Temporal.ZonedDateTime): Temporal.Pla
   return now.toPlainDate().add({ months }).with({ day });
 }
 
-function wallTime(parts: ParsedComponents): Temporal.PlainDateTime {
+function wallTime(parts: ParsedComponents): string {
   const [year, month, day, hour, minute] = (["year", "month", "day", "hour", "minute"] as const).map((unit) =>
     parts.get(unit),
   );
-  return new Temporal.PlainDateTime(year ?? 0, month ?? 1, day ?? 1, hour ?? 0, minute ?? 0);
+  return toInstant(Date.UTC(year ?? 0, (month ?? 1) - 1, day ?? 1, hour ?? 0, minute ?? 0)).slice(0, 16);
 }

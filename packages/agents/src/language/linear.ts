@@ -37,5 +37,17 @@ export function tokens(text: string): string[] {
 /** Every run of `size` neighbours, the start and the end of the sentence among them. */
 export function grams(words: string[], size: number): string[] {
   const padded = ["^", ...words, "$"];
-  return padded.slice(size - 1).map((_, index) => padded.slice(index, index + size).join(" "));
+  let runs = padded;
+  for (let length = 1; length < size; length++)
+    runs = runs.slice(0, -1).map((run, at) => `${run} ${padded[at + length]}`);
+  return runs;
+}
+
+/** Each word with each of the `reach` words after it, across those between them. */
+export function orderedPairs(words: string[], reach: number): string[] {
+  const pairs: string[] = [];
+  words.forEach((word, at) => {
+    for (const later of words.slice(at + 1, at + 1 + reach)) pairs.push(`${word}>${later}`);
+  });
+  return pairs;
 }

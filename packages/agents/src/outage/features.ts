@@ -1,7 +1,7 @@
-import { type Features, grams } from "../language/linear.ts";
+import { type Features, grams, orderedPairs } from "../language/linear.ts";
 import type { Cue, Reading } from "./cues.ts";
 
-/** How many later cues each cue is paired with, across the words between them. */
+/** How many later cues each cue is paired with. */
 const PAIRED = 4;
 /** Pairs are rarer than words, so their classes are wider. */
 const WIDER: Partial<Record<Cue, Cue>> = {
@@ -14,9 +14,9 @@ const WIDER: Partial<Record<Cue, Cue>> = {
 };
 
 export function outageFeatures({ words, classes, cues, isTroubled }: Reading): Features {
-  const wide = cues.map((cue) => WIDER[cue] ?? cue);
-  const pairs = wide.flatMap((cue, index) =>
-    wide.slice(index + 1, index + 1 + PAIRED).map((later) => `${cue}>${later}`),
+  const pairs = orderedPairs(
+    cues.map((cue) => WIDER[cue] ?? cue),
+    PAIRED,
   );
   const mood = isTroubled ? "troubled" : "calm";
   const names = [...words, ...grams(classes, 2), mood, ...cues.map((cue) => `${mood} ${cue}`), ...pairs];

@@ -23,8 +23,8 @@ export const adjustments: readonly Adjustment[] = [
     when: ({ task, gravity }) =>
       task.urgency !== "critical" &&
       task.type !== "incident" &&
-      gravity.points <= 0 &&
-      mentions(task.title, ROUTINE_REPORTING),
+      mentions(task.title, ROUTINE_REPORTING) &&
+      gravity().points <= 0,
     apply: (score) => score * 0.72,
   },
   {

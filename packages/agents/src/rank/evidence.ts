@@ -1,4 +1,5 @@
 import type { Audit, Dossier, Due, Instant, TeamSettings } from "@muster/schema";
+import { once } from "es-toolkit";
 import { withoutMiddle } from "../dossier.ts";
 import { affirms } from "../language/affirms.ts";
 import { outageIn, outagesStatedIn } from "../outage/outage.ts";
@@ -17,7 +18,8 @@ export interface Evidence {
   audit: Audit;
   /** The title, the labels, and as much of the text as is read. */
   text: string;
-  gravity: Gravity;
+  /** The costliest to work out, and not needed for most tasks that have a priority. */
+  gravity: () => Gravity;
   deadline: Deadline | null;
   keyCustomer: string | null;
   isOutage: boolean;
@@ -42,7 +44,7 @@ export function gatherEvidence(task: Dossier, audit: Audit, context: RankContext
     task,
     audit,
     text,
-    gravity: gravityOf(heading, task.text.slice(0, CHARACTERS_WEIGHED)),
+    gravity: once(() => gravityOf(heading, task.text.slice(0, CHARACTERS_WEIGHED))),
     deadline: task.due === null ? null : deadlineOf(task.due),
     keyCustomer: keyCustomerIn(text),
     isOutage: outageIn(task.title) === "live" || outagesStatedIn(text).length > 0,

@@ -62,9 +62,9 @@ export const factors: readonly Factor[] = [
       { score: 2.8, reason: "low urgency", when: urgencyIs("low") },
       {
         // Words order the tasks of medium urgency, but never carry one as far as low or high.
-        score: ({ gravity }) => clamp(MEDIUM + gravity.points, 3.4, 7.8),
-        reason: ({ gravity }) => gravity.reason,
-        when: ({ gravity }) => gravity.points !== 0,
+        score: ({ gravity }) => clamp(MEDIUM + gravity().points, 3.4, 7.8),
+        reason: ({ gravity }) => gravity().reason,
+        when: ({ gravity }) => gravity().points !== 0,
       },
     ],
     otherwise: { score: MEDIUM, reason: "medium urgency" },

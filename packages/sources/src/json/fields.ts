@@ -1,3 +1,8 @@
+import { memoize } from "es-toolkit";
+
+/** Paths are written in the code, so there are few, and each is asked for again for every record. */
+const keysOf = memoize((path: string) => path.split("."));
+
 /** Lenient access to JSON of an outside shape: a missing or mistyped field is undefined. Paths have dots. */
 export class Fields {
   readonly value: unknown;
@@ -8,7 +13,7 @@ export class Fields {
 
   get(path: string): unknown {
     let value = this.value;
-    for (const key of path.split(".")) {
+    for (const key of keysOf(path)) {
       if (typeof value !== "object" || value === null) return undefined;
       value = (value as Record<string, unknown>)[key];
     }

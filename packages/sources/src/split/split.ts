@@ -13,29 +13,32 @@ const ZIP_SIGNATURES = ["504b0304", "504b0506"];
 interface Allowance {
   bytes: number;
   files: number;
+  /** The largest zip that is not on disk, and so must be held whole. */
+  held: number;
 }
 
 /** Turns files, folders, zips and `-` (standard input) into deliveries that can each be read alone. */
 export async function* splitPaths(paths: string[]): AsyncGenerator<Part> {
-  yield* splitAll(await entriesAt(paths), Number.POSITIVE_INFINITY);
+  yield* splitAll(await entriesAt(paths), { bytes: Number.POSITIVE_INFINITY, held: limits.uploadUnzippedBytes });
 }
 
-/** The same for an upload. */
+/** The same for an upload, whose files share one limit. */
+export function splitUpload(files: { name: string; bytes: Uint8Array }[]): AsyncGenerator<Part> {
+  const entries = files.map(({ name, bytes }) => ({ name, size: bytes.length, open: () => slices(bytes) }));
+  return splitAll(entries, { bytes: limits.uploadUnzippedBytes, held: limits.uploadZipBytes });
+}
+
 export function splitBytes(name: string, bytes: Uint8Array): AsyncGenerator<Part> {
-  return splitAll([{ name, size: bytes.length, open: () => slices(bytes) }], limits.uploadUnzippedBytes);
+  return splitUpload([{ name, bytes }]);
 }
 
 function* slices(bytes: Uint8Array): Generator<Uint8Array> {
   for (let at = 0; at < bytes.length; at += limits.partBytes) yield bytes.subarray(at, at + limits.partBytes);
 }
 
-async function* splitAll(entries: Entry[], unzippedBytes: number): AsyncGenerator<Part> {
+async function* splitAll(entries: Entry[], allowance: Omit<Allowance, "files">): AsyncGenerator<Part> {
   const total = sumBy(entries, ({ size }) => size);
-  for await (const { read = total, ...part } of splitEntries(
-    entries,
-    { bytes: unzippedBytes, files: limits.zipFiles },
-    0,
-  )) {
+  for await (const { read = total, ...part } of splitEntries(entries, { ...allowance, files: limits.zipFiles }, 0)) {
     yield { ...part, progress: { done: read, total: Math.max(total, read) } };
   }
 }
@@ -79,8 +82,8 @@ async function* splitEntry(
 
 async function* splitZip(entry: Entry, window: Window, allowance: Allowance, depth: number): AsyncGenerator<Piece> {
   if (depth > limits.zipDepth) throw tooMuch(`lies more than ${limits.zipDepth} zips deep`);
-  if (!entry.path) await window.fill(limits.uploadUnzippedBytes);
-  if (!entry.path && !window.ended) throw tooMuch(`is larger than ${inMegabytes(limits.uploadUnzippedBytes)}`);
+  if (!entry.path) await window.fill(allowance.held);
+  if (!entry.path && !window.ended) throw tooMuch(`is larger than ${inMegabytes(allowance.held)}`);
   const { openZip } = await import("./zip.ts");
   const zip = await openZip(entry.name, entry.path ?? window.bytes);
   try {

@@ -1,4 +1,4 @@
-import { bag, type Features, grams, tokens } from "../../language/linear.ts";
+import { bag, type Features, grams, orderedPairs, tokens } from "../../language/linear.ts";
 import { asksIn } from "../asks.ts";
 import { orderIn } from "../orders.ts";
 import { isLasting, isVerb } from "../verbs.ts";
@@ -26,6 +26,8 @@ const SKELETON = new Set(
   ),
 );
 
+const SKELETON_REACH = 6;
+
 export function mailFeatures(sentence: string): Features {
   const words = tokens(sentence);
   const classes = words.map(classOf);
@@ -38,7 +40,7 @@ export function mailFeatures(sentence: string): Features {
     ...grams(words, 2),
     ...grams(classes, 2),
     ...grams(classes, 3),
-    ...skeleton.flatMap((word, index) => skeleton.slice(index + 1, index + 7).map((later) => `${word}>${later}`)),
+    ...orderedPairs(skeleton, SKELETON_REACH),
   ];
   const shape = [
     `length=${Math.min(Math.floor(words.length / 6), 6)}`,
@@ -53,10 +55,14 @@ function classOf(word: string): string {
 
 /** A verb asks for something at the start of a clause, and seldom inside one. */
 function clauseOpenings(sentence: string): string[] {
-  return sentence.split(/[,;:.!?]| - |\b(?:and|but|so|then)\b/).flatMap((clause) => {
+  const openings: string[] = [];
+  for (const clause of sentence.split(/[,;:.!?]| - |\b(?:and|but|so|then)\b/)) {
     const words = tokens(clause).slice(0, 3);
-    return [words, words.map(classOf)].flatMap((opening) =>
-      opening.map((_, last) => `|${opening.slice(0, last + 1).join(" ")}`),
-    );
-  });
+    openings.push(...beginningsOf(words), ...beginningsOf(words.map(classOf)));
+  }
+  return openings;
+}
+
+function beginningsOf(words: string[]): string[] {
+  return words.map((_, last) => `|${words.slice(0, last + 1).join(" ")}`);
 }
