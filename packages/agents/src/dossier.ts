@@ -1,5 +1,6 @@
 import { type Candidate, isHidden } from "@muster/schema";
 import { uniq } from "es-toolkit";
+import { byFusionOrder, compareText } from "./fuse/order.ts";
 
 /** Beyond these, more text says little more about a task, and only costs time. */
 export const SOURCES_READ = 30;
@@ -19,8 +20,7 @@ export function passageOf(candidate: Candidate): string | null {
 }
 
 export function bySourceOrder(a: Candidate, b: Candidate): number {
-  const key = ({ started, source, source_id, slot }: Candidate): string => `${started} ${source} ${source_id} ${slot}`;
-  return key(a) < key(b) ? -1 : 1;
+  return byFusionOrder(a, b) || compareText(a.slot, b.slot);
 }
 
 /** All that was said of a task, for the agents that judge it. */

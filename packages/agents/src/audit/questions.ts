@@ -1,4 +1,4 @@
-import { mentions, words } from "../language/pattern.ts";
+import { mentions, phrases } from "../language/pattern.ts";
 import type { Dimension, DimensionName, Report } from "./dimensions.ts";
 
 interface Topic {
@@ -103,8 +103,8 @@ const topics: readonly Topic[] = [
 
 const OPENING = 400;
 /** One pass spares most texts a pass for each topic. */
-const ANY_CUE = words(...topics.map(({ cue }) => cue));
-const CUES = topics.map(({ cue }) => words(cue));
+const ANY_CUE = phrases(...topics.map(({ cue }) => cue));
+const CUES = topics.map(({ cue }) => phrases(cue));
 
 /** One question for each gap, in the terms of the task's topic where it has one. */
 export function questionsFor({ task, text }: Report, gaps: Dimension[]): string[] {

@@ -1,10 +1,10 @@
 import { MusterError, type TaskSummary } from "@muster/schema";
 import type { TaskFilters } from "@muster/schema/operations/task-fields";
 import { overloadedMembers } from "../rank/overload.ts";
-import { literal } from "../research/markdown.ts";
+import { bullets, literal, paragraphs } from "../research/markdown.ts";
 import { tasksNamedIn } from "../research/question.ts";
 import type { Desk, Reply } from "./desk.ts";
-import { bullets, dayOf, factsOf, LISTED, listing, named, paragraphs } from "./wording.ts";
+import { dayOf, factsOf, LISTED, listing, named } from "./wording.ts";
 
 export const HELP = paragraphs(
   "You can ask:",

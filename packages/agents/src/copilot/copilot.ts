@@ -3,7 +3,7 @@ import { taskId } from "@muster/schema/operations/contract";
 import { differenceBy, uniqBy } from "es-toolkit";
 import type { Ask } from "../model/prompt.ts";
 import { inventedIn, isSupported } from "../research/grounding.ts";
-import { citedIn, countWords, sourceList } from "../research/markdown.ts";
+import { citedIn, countWords, paragraphs, sourceList } from "../research/markdown.ts";
 import { tasksNamedIn } from "../research/question.ts";
 import { quotedEvidence } from "../research/research/quotes.ts";
 import { excerptsOf, type Gathered, gather, provenanceOf } from "../research/research/research.ts";
@@ -14,7 +14,7 @@ import { HELP } from "./answers.ts";
 import type { Desk, Reply } from "./desk.ts";
 import { type Briefing, copilotPrompt } from "./prompt.ts";
 import { answerCommon } from "./topics.ts";
-import { paragraphs, tasksOfPlan } from "./wording.ts";
+import { tasksOfPlan } from "./wording.ts";
 
 const QUEUE_READ = 20;
 const QUOTED_WORDS = 150;

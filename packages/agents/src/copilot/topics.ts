@@ -1,3 +1,4 @@
+import { paragraphs } from "../research/markdown.ts";
 import {
   explainFirst,
   explainNamed,
@@ -10,7 +11,6 @@ import {
   whoIsOverloaded,
 } from "./answers.ts";
 import type { Desk, Reply } from "./desk.ts";
-import { paragraphs } from "./wording.ts";
 
 /** A common question, which the store answers exactly. With no reply, the next topic is tried. */
 interface Topic {

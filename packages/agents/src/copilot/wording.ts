@@ -1,19 +1,11 @@
 import { MINUTE, type Plan, type Slot, type Task, type TaskSummary } from "@muster/schema";
 import type { ChatAnswer } from "@muster/schema/operations/research";
 import { clockTime } from "../plan/wording.ts";
-import { literal } from "../research/markdown.ts";
+import { bullets, literal, paragraphs } from "../research/markdown.ts";
 import type { Reply } from "./desk.ts";
 
 export const LISTED = 10;
 const ALIKE_FROM = 0.2;
-
-export function paragraphs(...parts: (string | false | null | undefined)[]): string {
-  return parts.filter(Boolean).join("\n\n");
-}
-
-export function bullets(lines: string[]): string {
-  return lines.map((line) => `- ${line}`).join("\n");
-}
 
 export function named({ id, title }: { id: string; title: string }): string {
   return `**${id}** ${literal(title)}`;

@@ -1,5 +1,5 @@
 import { type Candidate, isClosed } from "@muster/schema";
-import { byFusionOrder, compareText } from "../fuse/order.ts";
+import { bySourceOrder } from "../dossier.ts";
 
 /** Whose words stand best for a task, from best to worst. */
 const STANDING: ((candidate: Candidate) => boolean)[] = [
@@ -18,12 +18,7 @@ function standing(candidate: Candidate): number {
 
 /** Candidates in the order in which they have a say, whatever order they came in. */
 export function byStanding(a: Candidate, b: Candidate): number {
-  return (
-    standing(a) - standing(b) ||
-    Number(isClosed(a.state)) - Number(isClosed(b.state)) ||
-    byFusionOrder(a, b) ||
-    compareText(a.slot, b.slot)
-  );
+  return standing(a) - standing(b) || Number(isClosed(a.state)) - Number(isClosed(b.state)) || bySourceOrder(a, b);
 }
 
 /** "Please fix this" and "It's down again" name nothing. */

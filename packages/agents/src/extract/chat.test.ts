@@ -87,6 +87,12 @@ describe("faults", () => {
     ]);
   });
 
+  test("a rollback is urgent by itself, unless the asker says otherwise", () => {
+    const bodies = ["roll back the 14:02 deploy", "revert the wording", "roll back the demo data, no rush"];
+    const found = bodies.flatMap((work) => workIn({ body: `@ravi can you ${work}?` }));
+    expect(found).toMatchObject([{ urgency: "high" }, { urgency: "medium" }, { urgency: "low" }]);
+  });
+
   test("a step in an outage does not stand in for the outage", () => {
     expect(workIn({ body: "Checkout is down. @ravi can you roll back the deploy?" })).toMatchObject([
       { role: "report", urgency: "critical" },

@@ -17,6 +17,8 @@ export interface ExtractContext {
 const BASE_CONFIDENCE = { listed: 0.7, mail: 0.62, chat: 0.55, speech: 0.45 };
 const TODO_CONFIDENCE = 0.65;
 const TOO_OLD_AFTER = 14 * DAY;
+/** Nobody asks for these at leisure, though the outage is told in another message. */
+const MITIGATION = /^(?:roll ?back\b|roll \w+ back\b|fail ?over\b|revert\b.{0,40}\b(?:deploy|release))/i;
 
 /** Hidden work as a reader of prose saw it, not yet weighed. */
 export interface Clue {
@@ -69,7 +71,7 @@ export function weigh(clues: Clue[], signal: Signal, context: ExtractContext): F
 
 function findingOf(clue: Clue, signal: Signal, zone: string): Omit<Finding, "slot"> {
   const { role, title, quote, context, assignee = signal.assignee } = clue;
-  const said = urgencyOfWords(clue.tone);
+  const said = urgencyOfWords(clue.tone) ?? (role === "request" && MITIGATION.test(title) ? "high" : undefined);
   const rating = rate(signal, () => (said === "critical" ? (clue.atMost ?? said) : said));
   const due = (clue.deadline && resolveDeadline(clue.deadline, signal.at, zone)) || signal.due;
   const evidence: [present: unknown, weight: number][] = [

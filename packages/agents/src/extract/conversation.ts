@@ -1,6 +1,7 @@
 import type { Signal } from "@muster/schema";
 import { intersection } from "es-toolkit";
 import type { LinearModel } from "../language/linear.ts";
+import { words } from "../similar/words.ts";
 import type { Clue } from "./clue.ts";
 import { deadlineIn } from "./due.ts";
 import { faultIn, reportsFault } from "./faults.ts";
@@ -24,6 +25,8 @@ const TAKES_IT =
 
 const REMEDY =
   /^(?:re(?:start|boot|vert|new|-?run|deploy|build|try)|roll|bump|increase|raise|scale|clear|pin|disable)\b/i;
+/** Shorter words, such as "new" and "work", are shared by chance. */
+const SHORTEST_NAME = 5;
 
 /** The work in a mail or chat message. */
 export function readMessage(signal: Signal, ownWords: string, model: LinearModel): Heard {
@@ -119,8 +122,7 @@ function attends(request: Request): boolean {
 /** A remedy is one of the usual kind, or names what the fault names. */
 function remedies({ title, firm }: Request, fault: Sentence): boolean {
   if (!firm || !isSelfContained(title) || isPronoun(fault.text) || REMEDY.test(title)) return true;
-  const nouns = (text: string): string[] => text.toLowerCase().match(/[\p{L}\d-]{5,}/gu) ?? [];
-  return intersection(nouns(title), nouns(fault.text)).length > 0;
+  return intersection(words(title), words(fault.text)).some((word) => word.length >= SHORTEST_NAME);
 }
 
 /** "@ravi checkout is down" hands the fault to Ravi, unless he is asked for something else. */

@@ -57,3 +57,7 @@ test("a note with only a title is someone's to-do", () => {
 test("an event holds no work", () => {
   expect(findingsOf({ kind: "event", title: "Please review the roadmap" })).toEqual([]);
 });
+
+test("a label is read by its words: history is no story", () => {
+  expect(findingsOf({ kind: "issue", title: "Export fails", labels: ["history"] })).toMatchObject([{ type: "bug" }]);
+});

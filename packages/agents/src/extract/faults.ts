@@ -1,10 +1,10 @@
 import { affirms } from "../language/affirms.ts";
 import { CRITICAL_WORDS, SECURITY } from "../language/cues.ts";
-import { words } from "../language/pattern.ts";
+import { phrases } from "../language/pattern.ts";
+import { RELIED_ON } from "../outage/breakdown.ts";
 import { type Outage, outageIn } from "../outage/outage.ts";
-import { SYSTEM } from "../outage/phrases.ts";
 
-const FAULT = words(
+const FAULT = phrases(
   "(?:is|are|'s|'re|been|keeps?|kept|started|still|now)(?: \\w+ly| still| now| all| just)? (?:failing|broken|borked|busted|5\\d\\ding|at (?:9\\d|100)(?=%)|crashing|crash-?looping|timing out|erroring|hanging|freezing|stuck|flaky|flapping|lagging(?! behind)|falling behind|piling up|restarting|stale|delayed by|leaking|spiking|dropping|red|slow|unresponsive|unavailable|corrupt(?:ed)?|degraded|backed up|backing up|(?:almost|nearly) full|blank|returning (?:errors|empty|wrong|stale|null))",
   "(?:is|are|has|have)(?<!\\b(?:he|she|I|we|you) \\w+)(?: not|n't) (?:been )?(?:working|loading|responding|starting|sending|arriving|syncing|run(?:ning)?|updating|firing|going (?:through|out)|being \\w+ed)|not (?:working(?! (?:on|today|tomorrow|this))|loading|responding)",
   "(?:does|do|wo)(?:n't| not) (?:work(?! for (?:me|us)| on \\w+days?| here)|load|start|build|compile|render)|stopped (?:working|responding|sending|syncing|processing)",
@@ -23,14 +23,14 @@ const FAULT = words(
 
 const PRIVATE_LIFE =
   /\b(?:my|his|her) (?:\w+ )?(?:laptop|wi-?fi|internet|vpn|car|train|phone|mic|camera|headset|audio|video|connection|brain|back|kid|calendar|inbox|day)\b|\b(?:coffee|espresso|plane|flight|elevator|lift|fridge|dishwasher|traffic jam|in traffic|parking|weather|dentist|doctor|\w+day (?:doesn't|won't) work)\b|\bI(?:'m| am)(?: \w+)? (?:stuck|slow|full|down)\b/i;
-/** The weather is private life, but "the weather API is down" is not. */
-const ABOUT_A_SYSTEM = new RegExp(`(?<!\\bmy (?:\\w+ )?)\\b${SYSTEM} (?:is|are|went)\\b`, "i");
+/** A flight is private life, but "flight search is down" is not. */
+const ABOUT_A_SYSTEM = new RegExp(`(?<!\\bmy (?:\\w+ )?)${RELIED_ON.source} (?:is|are|went)\\b`, "i");
 const JOKE = /\b(?:lol|haha)\b/i;
 const QUESTION =
   /^(?:\W*@\S+ )*(?:is|are|was|were|does|do|did|has|have|what|how|should|would)\b(?! any(?:one|body) (?:else|know why)| (?:the |our )?\w+ down\b).*\?$/i;
 const SUPPOSING = /^(?:or |and )?if (?!you|any)/i;
 const OVER =
-  /^(?:I |we )?(?:just )?(?:fixed|resolved|patched|merged|shipped|solved)\b|\b(?:post-?mortem|training was|security training|article|podcast|as expected|as it should|by design|on purpose)\b/i;
+  /^(?:I |we )?(?:just )?(?:fixed|resolved|patched|merged|shipped|solved)\b|\b(?:post-?mortem|as expected|as it should|by design|on purpose)\b/i;
 
 /** "The outage" and "all the P0 bugs" refer to a fault that is known, and report none. */
 const ALLUSION =

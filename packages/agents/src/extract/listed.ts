@@ -1,3 +1,4 @@
+import { words as termsIn } from "../similar/words.ts";
 import { asksIn } from "./asks.ts";
 import type { Clue } from "./clue.ts";
 import { deadlineIn } from "./due.ts";
@@ -37,16 +38,12 @@ export function takeListed(text: string): { listed: Clue[]; rest: string } {
 
 /** Minutes often tell of a piece of work and then list it. */
 export function notListed(clues: Clue[], listed: Clue[]): Clue[] {
-  const lists = listed.slice(0, 100).map(({ title }) => new Set(keyWords(title)));
+  const lists = listed.slice(0, 100).map(({ title }) => new Set(termsIn(title)));
   return clues.filter(({ role, title }) => {
-    const words = keyWords(title);
-    const enough = Math.max(3, words.length * 0.6);
-    return role === "report" || !lists.some((list) => words.filter((word) => list.has(word)).length >= enough);
+    const told = new Set(termsIn(title));
+    const enough = Math.max(3, told.size * 0.6);
+    return role === "report" || !lists.some((list) => list.intersection(told).size >= enough);
   });
-}
-
-function keyWords(title: string): string[] {
-  return [...new Set(title.toLowerCase().match(/\p{L}{4,}|\d+/gu))];
 }
 
 function opensList({ words, isItem }: Line): boolean {

@@ -82,3 +82,18 @@ test.each([
 ])("%j is dropped with its reason", (title, body, reason) => {
   expect(findingsOf(mail(title, body))).toMatchObject([{ dropped: expect.stringMatching(reason) }]);
 });
+
+test("a journey's ends are no mail headers, so the request below them is found", () => {
+  const body = "The trip:\nFrom: Berlin\nTo: Paris\n\nCould you book the train tickets?";
+  expect(workIn(mail("Offsite", body))).toMatchObject([{ title: "Book the train tickets" }]);
+});
+
+test.each(["WG: Hilfe", "[EXT] FW: Help"])("an outage that is forwarded as %j is read", (subject) => {
+  const body = "Von: Kim\nGesendet: Montag\nAn: Ravi\n\nOur production is down.";
+  expect(workIn(mail(subject, body))).toMatchObject([{ title: "Our production is down", urgency: "critical" }]);
+});
+
+test("a mail that is forwarded as an attachment is read, whatever the subject", () => {
+  const body = "---------- Forwarded message ----------\nFrom: kim@example.com\n\nOur production is down.";
+  expect(workIn(mail("From Kim", body))).toMatchObject([{ urgency: "critical" }]);
+});

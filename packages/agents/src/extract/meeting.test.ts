@@ -95,3 +95,11 @@ describe("transcripts", () => {
     ]);
   });
 });
+
+test.each(["Ahmed", "Jared", "Xiaoming", "Kimberly"])(
+  "%s owns an action item, though the name ends as a verb or adverb might",
+  (name) => {
+    const body = `## Action items\n- ${name} to rotate the staging keys\n- Decided to renew the domain`;
+    expect(workIn({ kind: "meeting", body }).map(({ assignee }) => assignee)).toEqual([name, undefined]);
+  },
+);

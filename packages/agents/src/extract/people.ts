@@ -1,5 +1,5 @@
 import type { Signal } from "@muster/schema";
-import { isVerb } from "./verbs.ts";
+import { baseForm, firstWord, isVerb } from "./verbs.ts";
 
 export const HANDLE = "(?<![\\w.])@[\\p{L}\\d][\\p{L}\\d_.-]{0,60}(?<![.-])";
 export const NAME = "\\p{Lu}[\\p{Ll}'-]{1,20}(?: \\p{Lu}[\\p{Ll}'-]{1,20})?";
@@ -7,7 +7,7 @@ export const NAME_ALONE = new RegExp(`^(${NAME}|@[\\w.-]+):?$`, "u");
 
 /** Words that stand where a name might, capitalised. */
 const NOT_A_NAME =
-  /^(?:i|we|you|he|she|they|it|this|that|these|those|there|the|a|an|my|our|who|what|which|how|when|where|why|if|and|but|or|so|also|then|now|next|first|second|third|last|yes|yeah|yep|no|nope|not|ok|okay|oh|ah|um|uh|mm|hmm|well|right|alright|sure|great|good|cool|nice|fine|perfect|awesome|sorry|thanks|thank|please|hi|hey|hello|dear|morning|again|anyway|however|otherwise|meanwhile|plus|btw|fyi|just|maybe|perhaps|still|done|agreed|need|needs|going|happy|want|plan|try|time|nothing|note|reminder|urgent|update|updates|blockers|notes|agenda|question|action|todo|decision|today|tomorrow|\w+day|\w{4,}ly|\w{3,}(?:ed|ing)|someone|somebody|anyone|anybody|nobody|everyone|everybody|all|both|team|folks|guys|people|here|channel|unassigned|quick|dude|man|mate|bro|lol|ugh|wait|yay|oops|thx|cheers|pretty|later|else|one|yup|nah|tbd)\b/i;
+  /^(?:i|we|you|he|she|they|it|this|that|these|those|there|the|a|an|my|our|who|what|which|how|when|where|why|if|and|but|or|so|also|then|now|next|first|second|third|last|yes|yeah|yep|no|nope|not|ok|okay|oh|ah|um|uh|mm|hmm|well|right|alright|sure|great|good|cool|nice|fine|perfect|awesome|sorry|thanks|thank|please|hi|hey|hello|dear|morning|again|anyway|however|otherwise|meanwhile|plus|btw|fyi|just|maybe|perhaps|still|done|agreed|need|needs|going|happy|want|plan|try|time|nothing|note|reminder|urgent|update|updates|blockers|notes|agenda|question|action|todo|decision|today|tomorrow|\w+day|\w{4,}(?<!er)ly|(?:some|any|every)thing|during|(?:accord|regard|pend|wait|hop|fail|happen|assum)ing|(?:fail|need|want|expect|suppos|forc|refus|seem|us)ed|someone|somebody|anyone|anybody|nobody|everyone|everybody|all|both|team|folks|guys|people|here|channel|unassigned|quick|dude|man|mate|bro|lol|ugh|wait|yay|oops|thx|cheers|pretty|later|else|one|yup|nah|tbd)\b/i;
 
 const SHARED_MAILBOX =
   /^(?:support|help|info|team|all|everyone|users|dev|devs|eng|engineering|ops|oncall|on-call|security|sales|billing|admin|contact|alerts?|staff|platform|[\w.]+-(?:team|dev|list|all|users))@|@(?:lists?\.|googlegroups)/i;
@@ -24,8 +24,13 @@ const TRAILING_NAME = new RegExp(`, (${NAME})[?.!]?$`, "u");
 /** The person that a word names, without its "@". "Someone" and "@here" name nobody. */
 export function person(word: string | undefined): string | undefined {
   if (word?.startsWith("@")) return /^@(?:here|channel|everyone|all|team)$/.test(word) ? undefined : word.slice(1);
-  if (!word || !NOT_A_NAME.test(word)) return word;
+  if (!word || !(NOT_A_NAME.test(word) || isParticiple(firstWord(word)))) return word;
   return person(word.split(" ")[1]);
+}
+
+/** "Decided" and "Looking" are no names, and "Ahmed" and "Xiaoming" are. */
+function isParticiple(word: string): boolean {
+  return /\w{3}(?:ed|ing)$/.test(word) && baseForm(word) !== undefined;
 }
 
 /** The first person whom `text` turns to with an @-mention. */

@@ -1,6 +1,6 @@
 import type { Finding, Signal } from "@muster/schema";
 import { affirms } from "../language/affirms.ts";
-import { oneOf, words } from "../language/pattern.ts";
+import { oneOf, phrases } from "../language/pattern.ts";
 import { openingLine } from "./explicit.ts";
 import { excerpt, plain } from "./sentences.ts";
 import { cut } from "./title.ts";
@@ -16,7 +16,7 @@ const SETTLED = new RegExp(
   ),
   "gi",
 );
-const WITHDRAWN = words(
+const WITHDRAWN = phrases(
   "never ?mind|nvm|no longer (?:needed|necessary)|not needed any ?more|no need(?: any ?more|(?=[.,!]|$))|false alarm",
   "(?:ignore|disregard|scratch|cancel) (?:that|this|my (?:last|previous|earlier))",
 );

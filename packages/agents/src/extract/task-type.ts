@@ -1,13 +1,13 @@
 import type { TaskType } from "@muster/schema";
 import { SECURITY } from "../language/cues.ts";
-import { mentions, words } from "../language/pattern.ts";
+import { mentions, phrases } from "../language/pattern.ts";
 
 /** In order of precedence. */
 const LABELS: [TaskType, RegExp][] = [
   ["security", /security|vulnerab/i],
   ["incident", /incident|outage/i],
   ["bug", /\b(?:bug|defect|regression)/i],
-  ["feature", /feature|enhancement|improvement|story/i],
+  ["feature", /feature|enhancement|improvement|\bstory/i],
   ["question", /question/i],
   ["chore", /chore|docs|documentation|dependenc|maintenance|debt|refactor/i],
 ];
@@ -29,7 +29,7 @@ const TITLES: [TaskType, RegExp][] = [
   ],
   [
     "bug",
-    words(
+    phrases(
       "fix|debug|investigate|look into|bugs?|fail(?:s|ed|ing|ures?)?|broken?|breaks|crash\\w*|\\w*errors?|\\w*exceptions?|npe",
       "leak\\w*|regression|flaky|slow|tim(?:e|es|ing)[ -]?outs?|wrong|incorrect\\w*|missing|hangs?|stuck|(?<!#)5\\d\\ds?|cannot|\\w+n't|not",
     ),

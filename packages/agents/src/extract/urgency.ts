@@ -1,7 +1,7 @@
 import type { Finding, Signal, Urgency } from "@muster/schema";
 import { affirms } from "../language/affirms.ts";
 import { CRITICAL_WORDS, RELAXED_WORDS, SECURITY, URGENT_WORDS } from "../language/cues.ts";
-import { mentions, words } from "../language/pattern.ts";
+import { mentions, phrases } from "../language/pattern.ts";
 import { outageIn, outagesStatedIn } from "../outage/outage.ts";
 import { plain } from "./sentences.ts";
 
@@ -13,7 +13,7 @@ const LABELS: [Urgency, RegExp][] = [
   ["low", /^(?:(?:priority|severity)\W{1,3})?(?:p[34]|low(?:\Wpriority)?|minor|trivial)$/i],
 ];
 
-const LIVE = words(
+const LIVE = phrases(
   "prod|production|customers?|users|everyone|site|website|right now|currently|since",
   "(?:having an?|is an?|ongoing|full|total|complete|major|partial) outage",
 );
@@ -37,8 +37,8 @@ export function urgencyOfWords(text: string): Urgency | undefined {
   return mentions(text, RELAXED_WORDS) ? "low" : undefined;
 }
 
-const DECLARED = words("(?:is|as|a|priority:?|severity:?) (?:p0|sev[ -]?[01])");
-const PRESSING = words("urgent(?:ly)?|asap|(?:is|as|a|priority:?|severity:?) (?:p1|sev[ -]?2)");
+const DECLARED = phrases("(?:is|as|a|priority:?|severity:?) (?:p0|sev[ -]?[01])");
+const PRESSING = phrases("urgent(?:ly)?|asap|(?:is|as|a|priority:?|severity:?) (?:p1|sev[ -]?2)");
 
 /**
  * What a tracker item says. Its body describes how software behaves ("the node is down, so the client retries"), so an

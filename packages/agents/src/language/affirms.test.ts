@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { OUTAGE } from "../outage/phrases.ts";
 import { affirms } from "./affirms.ts";
 import { isFiller, URGENT_WORDS } from "./cues.ts";
-import { words } from "./pattern.ts";
+import { phrases } from "./pattern.ts";
 
 test.each([
   "Checkout is down",
@@ -41,7 +41,7 @@ test.each([
 
 test("a negation reaches across small words, and stops at the end of its clause", () => {
   expect(affirms("It isn’t really that urgent", URGENT_WORDS)).toBe(false);
-  expect(affirms("We are no longer blocked", words("blocked"))).toBe(false);
+  expect(affirms("We are no longer blocked", phrases("blocked"))).toBe(false);
   expect(affirms("It is not working, urgent", URGENT_WORDS)).toBe(true);
 });
 

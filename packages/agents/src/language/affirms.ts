@@ -20,7 +20,7 @@ const SUPPOSED = new RegExp(
   `\\b${oneOf(
     "if|unless|whether|in case|in the event|cases? where|when(?! (?:i|we) (?:open|visit|try))|whenever|suppose|assuming|imagine|otherwise",
     "(?:could|would|might|may|will)(?! (?:you|u|we|i|someone|somebody|anyone|not|look|check|investigate|take|says|said|thinks|reports|noticed|saw)\\b)",
-    "can (?:cause|lead|result|trigger|become|make)|risks?(?! (?:service|api|engine|dashboard))|risking|potential|possibility|future",
+    "can (?:cause|lead|result|trigger|become|make)|risk(?= (?:of|that|is|an?) | $)|risks|risking|potential|possibility|future",
     "avoid(?:s|ing)?|prevent(?:s|ing)?|simulat\\w+|(?:prepare|plan|runbook|playbook|protect|guard) (?:for|against)",
     "(?:planned|scheduled)(?= $)|before (?:it|this|we)",
   )}\\b`,

@@ -1,9 +1,9 @@
 import { affirms } from "./affirms.ts";
-import { mentions, words } from "./pattern.ts";
+import { mentions, phrases } from "./pattern.ts";
 
 // Every exported pattern is global: test it with `affirms` or `mentions`.
 
-export const SECURITY = words(
+export const SECURITY = phrases(
   "vulnerab(?:le|ility|ilities)|CVE-\\d+-\\d+|CVEs?|XSS|CSRF|SSRF|RCE|exploit(?:s|ed|able)?|breach(?:ed)?|phishing|malware",
   "(?:sql|command|code) injection|cross-site scripting|remote code execution|privilege escalation|auth(?:entication)? bypass",
   "security (?:hole|flaw|issue|bug|incident|patch|fix|advisory|risk)",
@@ -16,21 +16,21 @@ export const SECURITY = words(
 export const NO_EVENT =
   "(?! (?:alert )?(?:banners?|history|reports?|summary|templates?|process|policy|communications?|guidelines|definitions?|means|count|noise|labels?)\\b)";
 
-export const CRITICAL_WORDS = words(`(?:p0|sev[ -]?[01])${NO_EVENT}|severity[ :-]{1,2}(?:[01]|critical)`);
+export const CRITICAL_WORDS = phrases(`(?:p0|sev[ -]?[01])${NO_EVENT}|severity[ :-]{1,2}(?:[01]|critical)`);
 
-export const URGENT_WORDS = words(
+export const URGENT_WORDS = phrases(
   "p1|sev[ -]?2|urgent(?:ly)?|expedited?|asap|as soon as possible|immediately|right away|emergency|(?:high|top|highest)[ -]priority",
   "(?:is|it's|as) critical|time[ -]sensitive",
 );
 
-export const RELAXED_WORDS = words(
+export const RELAXED_WORDS = phrases(
   "p[34]|low[ -]priority|no (?:rush|hurry)|not urgent|nice[ -]to[ -]have|when(?:ever)? you (?:get|have) (?:a chance|time|a moment)",
 );
 
-const REHEARSAL = words(
+const REHEARSAL = phrases(
   "staging|sandbox|(?<!@)(?:dev|qa)(?! teams?\\b)|ci|tests?|testing|local(?:ly|host)?|preview|demo",
 );
-const PRODUCTION = words("prod|production|customers?|all users");
+const PRODUCTION = phrases("prod|production|customers?|all users");
 
 /** Whether a sentence is about a place where a fault harms nobody. */
 export function isRehearsal(sentence: string): boolean {

@@ -4,7 +4,7 @@ export function oneOf(...choices: string[]): string {
 }
 
 /** Matches any of the choices as whole words, in any case. It is global, so test it with `affirms` or `mentions`. */
-export function words(...choices: string[]): RegExp {
+export function phrases(...choices: string[]): RegExp {
   return new RegExp(`\\b${oneOf(...choices).replaceAll("'", "['’]")}\\b`, "gi");
 }
 

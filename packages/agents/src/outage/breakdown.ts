@@ -1,16 +1,16 @@
 import { affirms } from "../language/affirms.ts";
-import { mentions, oneOf, words } from "../language/pattern.ts";
+import { mentions, oneOf, phrases } from "../language/pattern.ts";
 
 // No list of phrases holds every way to tell of an outage. Most ways have the same parts, in any order: something
 // that people rely on, a failure, and a word for how far it reaches.
 
-const PRODUCTION = words("prod|production(?! of)");
+const PRODUCTION = phrases("prod|production");
 const FLOW = oneOf(
   "(?:request|payment|order|log-?in|sign-?in|sign-?up|checkout|write|transaction|booking|upload|purchase|connection)s?",
   "(?:api call|query|querie|card|e-?mail|notification|webhook|message)s?|traffic",
 );
-const RELIED_ON = words(
-  "prod|production|site|website|homepage|storefront|platform|app|api|service|backend|search|auth|sso|dns|cdn|dashboard",
+export const RELIED_ON = phrases(
+  "prod|production|site|website|homepage|storefront|platform|app|api|service|backend|search|auth|sso|dns|cdn|dashboard|portal",
   "database|db|cluster|region|load balancer|gateway|ingress|endpoints?|servers?|customers|users|clients|tenants",
   "(?:request|payment|order|log-?in|sign-?in|sign-?up|checkout|transaction|booking|webhook)s?|traffic",
 );
@@ -21,7 +21,7 @@ const COLLAPSE = [
   "unreachable|unavailable|unresponsive|unusable|lost quorum|(?:we|just) lost(?: [\\w-]+){0,3} (?:database|db|cluster|primary|region|quorum|connectivity)",
 ];
 const SYMPTOM = "(?:errors?|time-?outs?|(?:blank|white|error) (?:page|screen)s?)";
-const FAILURE = words(
+const FAILURE = phrases(
   ...COLLAPSE,
   "fail(?:s|ing|ed)|erroring|crash(?:es|ing)|timing out|times out|hang(?:s|ing)|frozen|inaccessible|locked out|broke|downtime",
   `5\\d\\d(?:s|ing)|5xx|(?:an?|with|returns?|returning) 50[0234]|(?:(?:return|throw|gett|see|giv|serv|show)ing|gets?|sees?)(?: [\\w-]+){0,2} ${SYMPTOM}`,
@@ -29,16 +29,16 @@ const FAILURE = words(
   "(?:stopped|not|isn't|aren't) (?:going (?:through|out)|coming (?:in|up)|being \\w+ed|(?:work|respond|resolv|load|process|serv|accept|send)ing)",
   "(?:can'?t|cannot|unable to) (?:get in|reach|connect|access|use|load|log ?in|sign ?in)|(?:won't|doesn't) (?:load|respond|start)",
 );
-const COLLAPSED = words(...COLLAPSE);
+const COLLAPSED = phrases(...COLLAPSE);
 /** A failure and its reach in one. */
-const STANDSTILL = words(
+const STANDSTILL = phrases(
   `(?:no|zero) (?:successful ${FLOW}|healthy \\w+s|${FLOW} (?:are|is|ha(?:ve|s) been) (?:succeeding|getting through|completing|(?:being )?(?:processed|sent|delivered|served)))`,
   `${FLOW} (?:have |has )?(?:dropped|fell|went|are down|is down|down) to zero|nothing (?:loads|is (?:responding|loading|getting through))`,
   "none of (?:the|our)(?: \\w+){1,2} (?:are|is) (?:responding|up|reachable|healthy|working)",
   "(?:nobody|no one)(?: can|'s able to| is able to) (?:get in|connect|check ?out|log ?in|sign ?in|load|use)",
 );
 
-const EVERYWHERE = words(
+const EVERYWHERE = phrases(
   `(?:all|every|any|100% of)(?: of)?(?: our| the)?(?: (?!invalid|bad|old)\\w+)? (?:${FLOW}|(?:customer|user|client|tenant|region|endpoint|pod|node|instance)s?)`,
   "(?:for|to|affects|affecting) (?:every|any)(?:one|body|thing)|every(?:one|body)(?:'s| is)|everywhere|globally|worldwide",
   "completely|entirely|totally|total downtime|across the board|(?:site|company)-?wide|(?:whole|entire) (?:\\w+ )?(?:site|region|platform|app|api|service|cluster|fleet)",

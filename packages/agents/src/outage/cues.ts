@@ -1,4 +1,4 @@
-import { words } from "../language/pattern.ts";
+import { phrases } from "../language/pattern.ts";
 
 /** A few hundred examples cannot teach every word, so what is learned of one carries over to its class. */
 const CLASSES = {
@@ -80,5 +80,5 @@ function withoutNumber(word: string): string {
 
 /** Matches any word of these classes. */
 export function patternOf(...cues: Cue[]): RegExp {
-  return words(`(?:${cues.flatMap(membersOf).join("|")})s?`);
+  return phrases(`(?:${cues.flatMap(membersOf).join("|")})s?`);
 }

@@ -143,3 +143,13 @@ test.each(["The site is down, dev team please look", "@dev the site is down"])(
     expect(urgenciesIn(body)).toContain("critical");
   },
 );
+
+test.each([
+  "Flight search is down",
+  "Parking payments are failing for all customers",
+  "The doctor portal is down",
+  "The podcast API is down",
+  "The risk calculator is down",
+])("%j is an outage, though another trade's words are in it", (body) => {
+  expect(urgenciesIn(body)).toEqual(["critical"]);
+});

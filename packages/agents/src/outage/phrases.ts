@@ -1,9 +1,9 @@
 import { NO_EVENT } from "../language/cues.ts";
-import { oneOf, words } from "../language/pattern.ts";
+import { oneOf, phrases } from "../language/pattern.ts";
 
 /** The whole product. One app that is "dead" or "unresponsive" is a bug, but the site is an outage. */
 const WHOLE = "(?:prod|production|site|website|platform)";
-export const SYSTEM = `(?:${WHOLE}|service|server|cluster|gateway|api|app|database|db|checkout|login|payments)`;
+const SYSTEM = `(?:${WHOLE}|service|server|cluster|gateway|api|app|database|db|checkout|login|payments)`;
 const IS = "(?:'s| is| are| went| has been| have been)(?: still| now| just| \\w+ly)?";
 
 const EVERYONE = "(?:every(?:one|body)|any(?:one|body)|all (?:of )?(?:our |the )?(?:users|customers))";
@@ -64,7 +64,7 @@ const OTHER_SCRIPTS = [
 ];
 
 /** Something that people rely on cannot be used. It is global: test it with `affirms`. */
-export const OUTAGE = new RegExp(oneOf(words(...ENGLISH, ...LATIN_SCRIPT).source, ...OTHER_SCRIPTS), "gi");
+export const OUTAGE = new RegExp(oneOf(phrases(...ENGLISH, ...LATIN_SCRIPT).source, ...OTHER_SCRIPTS), "gi");
 
 const FEAR = new RegExp(
   oneOf(

@@ -1,6 +1,6 @@
 import { affirms } from "../language/affirms.ts";
 import { linearModel, margin } from "../language/linear.ts";
-import { mentions, words } from "../language/pattern.ts";
+import { mentions, phrases } from "../language/pattern.ts";
 import { type Cue, patternOf, read } from "./cues.ts";
 import { outageFeatures } from "./features.ts";
 import weights from "./outage.weights.json" with { type: "json" };
@@ -21,7 +21,7 @@ const DOUBTS: Cue[] = ["WELL", "PAST", "LATER", "FEW", "REHEARSAL", "CHANGE"];
 const REACH: Cue[] = ["PROD", "ALL", "EVERYONE", "WHOLLY", "NOBODY", "NO"];
 
 /** A failure that is denied from afar ("none of the payments failed"), or told in the past tense. */
-const NOT_NOW = words(
+const NOT_NOW = phrases(
   "(?:no|not|none|zero|\\w+n't)(?: (?!but|just|only|and)\\w+){0,4} (?:errors?|fail(?:s|ed|ing|ures?)|problems?|issues?|anomalies|wrong)",
   "(?:was|were)(?: not| \\w+ly)? (?:down|offline|dead|broken|un\\w+ble|\\w*accessible|failing)(?!.*\\bstill\\b)",
 );
@@ -29,7 +29,7 @@ const NOT_NOW = words(
 /** Where a sentence says what is wrong, the most telling first. Its last word stands in for one that is unknown. */
 const ANCHORS = [
   patternOf("DEAD", "FAILS"),
-  words("will not|\\w+n't|cannot|unable|stopped|not?|nobody|nothing|none|zero"),
+  phrases("will not|\\w+n't|cannot|unable|stopped|not?|nobody|nothing|none|zero"),
   /\b\w+\W{0,9}$/g,
 ];
 

@@ -1,7 +1,7 @@
 import { round, sumBy } from "es-toolkit";
 import { affirms } from "../language/affirms.ts";
 import { SECURITY } from "../language/cues.ts";
-import { mentions, words } from "../language/pattern.ts";
+import { mentions, phrases } from "../language/pattern.ts";
 
 export interface Sign {
   reason: string;
@@ -14,7 +14,7 @@ export const harms: readonly Sign[] = [
   {
     reason: "data loss",
     points: 2.2,
-    cue: words(
+    cue: phrases(
       "data ?loss|corrupt\\w*|los(?:s of|es?|t|ing) (?:\\w+ )?(?:data|writes|records|rows|messages|files|orders|updates|changes)",
       "(?:data|writes|records|rows|messages|files|orders) (?:\\w+ ){0,2}(?:lost|wiped|disappear\\w*)",
     ),
@@ -23,7 +23,7 @@ export const harms: readonly Sign[] = [
   {
     reason: "crash or hang",
     points: 1.8,
-    cue: words(
+    cue: phrases(
       "crash\\w*|segfaults?|segmentation fault|sigsegv|core dumps?|panics?|dead ?lock\\w*|hang(?:s|ing)?|hung|freez(?:es|ing)",
       "infinite loop|out ?of ?memory\\w*|oom\\w{0,6}|stack ?overflowerror|npe|null ?pointer\\w*",
     ),
@@ -31,7 +31,7 @@ export const harms: readonly Sign[] = [
   {
     reason: "regression",
     points: 1.8,
-    cue: words(
+    cue: phrases(
       "regress(?:ion|ed)(?! test)|stopped working|no longer works?|used to work|incompatib\\w+|breaking change",
       "br(?:eaks?|eaking|oke|oken) (?:\\w+ )?compatibility|(?:broken|introduced) by|after (?:the )?(?:upgrad|updat)(?:e|ing)",
     ),
@@ -39,12 +39,12 @@ export const harms: readonly Sign[] = [
   {
     reason: "leak",
     points: 1.4,
-    cue: words("leak(?:s|ed|ing|age)?|exhaust(?:ion|ed|s)|never (?:closed|released|freed)"),
+    cue: phrases("leak(?:s|ed|ing|age)?|exhaust(?:ion|ed|s)|never (?:closed|released|freed)"),
   },
   {
     reason: "wrong results",
     points: 1.4,
-    cue: words(
+    cue: phrases(
       "(?:wrong|incorrect|inconsistent|stale|duplicate[ds]?) (?:results?|data|answers?|totals?|amounts?|records|rows|charges?)",
       "correctness|silently|race condition|charged twice",
     ),
@@ -52,14 +52,14 @@ export const harms: readonly Sign[] = [
   {
     reason: "release or licence matter",
     points: 1.4,
-    cue: words(
+    cue: phrases(
       "release (?:\\w+ )?v?\\d+\\.\\d+|\\d release|(?:before|for) the (?:next )?(?:release|launch)|licen[sc](?:e|ing)(?!d)",
     ),
   },
   {
     reason: "broken build",
     points: 1.4,
-    cue: words(
+    cue: phrases(
       "(?:build|compil(?:e|ation)|ci|pipeline|deploy(?:ment)?|install(?:ation)?)s? (?:\\w+ ){0,2}(?:fail\\w*|broken|errors?|red)",
       "(?:fix|broke|breaks?|broken) (?:\\w+ ){0,2}(?:builds?|ci)|(?:fail\\w* to|unable to|cannot|can't) (?:build|compile|start|install)",
       "dependency conflicts?|classpath|noclassdeffound\\w*|nosuchmethod\\w*|classnotfound\\w*|modulenotfound\\w*",
@@ -68,20 +68,20 @@ export const harms: readonly Sign[] = [
   {
     reason: "described as serious",
     points: 1.4,
-    cue: words("serious(?:ly)?|severe(?:ly)?|critical(?! (?:section|path))|showstopper"),
+    cue: phrases("serious(?:ly)?|severe(?:ly)?|critical(?! (?:section|path))|showstopper"),
   },
   {
     reason: "reports a failure",
     points: 0.8,
-    cue: words(
+    cue: phrases(
       "fail(?:s|ed|ing|ures?)?|broken|breaks|unable to|cannot|can't|throws|[a-z]{0,40}exception|degrad\\w+|not working|(?:doesn't|does not) work",
     ),
   },
-  { reason: "a reported bug", points: 0.8, cue: words("bugs?|buggy|reproduc(?:e|ed|es|ible)|root cause") },
+  { reason: "a reported bug", points: 0.8, cue: phrases("bugs?|buggy|reproduc(?:e|ed|es|ible)|root cause") },
   {
     reason: "has knock-on effects",
     points: 0.8,
-    cue: words("caus(?:es?|ing)|lead(?:s|ing)? to|result(?:s|ing)? in|due to"),
+    cue: phrases("caus(?:es?|ing)|lead(?:s|ing)? to|result(?:s|ing)? in|due to"),
   },
 ];
 
@@ -90,14 +90,14 @@ const trifles: readonly Sign[] = [
   {
     reason: "docs or cosmetic",
     points: -1.6,
-    cue: words(
+    cue: phrases(
       "typos?|spelling|grammar|wording|cosmetic|nits?|(?:java)?docs?|document(?:ation)?|readme|comments?|tooltips?|icons?|padding|alignment",
     ),
   },
   {
     reason: "clean-up",
     points: -1.2,
-    cue: words(
+    cue: phrases(
       "clean[ -]?up|refactor\\w*|tidy|simplify|unused|redundant|unnecessary|deprecated?|replace|rename|lint|checkstyle|warnings?|logging|log (?:level|message)s?",
     ),
   },
@@ -105,7 +105,7 @@ const trifles: readonly Sign[] = [
   {
     reason: "an improvement",
     points: -0.8,
-    cue: words(
+    cue: phrases(
       "add|support|allow|improve\\w*|enable|provide|expose|implement|introduce|optimi[sz]e|option|make|use|move|remove|reduce",
     ),
   },

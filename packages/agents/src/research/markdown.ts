@@ -9,6 +9,14 @@ export function literal(text: string): string {
     .replace(/[\\`*[\]<~]|&(?=#?\w{1,30};)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&");
 }
 
+export function paragraphs(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+export function bullets(lines: string[]): string {
+  return lines.map((line) => `- ${line}`).join("\n");
+}
+
 export function countWords(text: string): number {
   return text.match(/\S+/g)?.length ?? 0;
 }
@@ -27,7 +35,7 @@ function whereToOpen({ url, task_id, signal }: Origin): string[] {
 export function sourceList(citations: (Origin & { number: number })[]): string {
   const lines = citations.map((citation) => {
     const ways = whereToOpen(citation).join(" · ") || "attached";
-    return `- [${citation.number}] ${literal(citation.title)} · ${literal(ways)}`;
+    return `[${citation.number}] ${literal(citation.title)} · ${literal(ways)}`;
   });
-  return lines.length ? `Sources:\n\n${lines.join("\n")}` : "";
+  return lines.length ? `Sources:\n\n${bullets(lines)}` : "";
 }

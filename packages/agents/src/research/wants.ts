@@ -1,4 +1,4 @@
-import { mentions, words as phrases } from "../language/pattern.ts";
+import { mentions, phrases } from "../language/pattern.ts";
 
 /** A sort of question, and how a sentence that answers it reads. */
 export interface Want {

@@ -21,6 +21,7 @@ function alertDraft(alert: Fields, notification: Fields): Draft {
   const labels = alert.entries("labels").sort(([a], [b]) => (a < b ? -1 : 1));
   const notes = alert.entries("annotations").filter(([name]) => !/^(summary|description|message|__.*)$/.test(name));
   const resolved = (alert.text("status") ?? notification.text("status")) === "resolved";
+  const severity = alert.text("labels.severity", "labels.priority");
   return {
     source: notification.has("orgId") || alert.has("silenceURL") ? "grafana" : "alertmanager",
     id: alert.text("fingerprint") ?? fingerprint(labels),
@@ -34,7 +35,8 @@ function alertDraft(alert: Fields, notification: Fields): Draft {
     state: resolved ? "done" : "open",
     created: timeIfSet(alert.text("startsAt")),
     url: alert.text("generatorURL", "dashboardURL"),
-    urgency: urgencyOf(alert.text("labels.severity", "labels.priority")),
+    // A heartbeat such as Watchdog fires for ever, and says so with this severity.
+    urgency: severity === "none" ? "low" : urgencyOf(severity),
     group: groupOf(alert, notification),
   };
 }

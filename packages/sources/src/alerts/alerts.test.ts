@@ -67,3 +67,8 @@ test("Sentry's alert about an error and the resolution of its issue are one sign
     ["42", "done", undefined],
   ]);
 });
+
+test("an alert of no severity has low urgency", async () => {
+  const labels = { alertname: "Watchdog", severity: "none" };
+  expect(await signalsOf(notification([{ ...alert, labels }]))).toMatchObject([{ urgency: "low" }]);
+});

@@ -21,12 +21,14 @@ export class Properties {
       if (name === "BEGIN") depth++;
       else if (name === "END") depth--;
       // Deeper lines are an alarm's.
-      else if (name && depth <= 1)
-        this.#lines
-          .set(name, this.#lines.get(name) ?? [])
-          .get(name)
-          ?.push(line.trimEnd());
+      else if (name && depth <= 1) this.#add(name, line.trimEnd());
     }
+  }
+
+  #add(name: string, line: string): void {
+    const lines = this.lines(name);
+    lines.push(line);
+    this.#lines.set(name, lines);
   }
 
   lines(name: string): string[] {

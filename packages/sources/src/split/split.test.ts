@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { strToU8, zipSync } from "fflate";
 import { expect, onTestFinished, test } from "vitest";
-import { limits, splitPaths } from "../index.ts";
+import { limits, splitPaths, splitUpload } from "../index.ts";
 import { readFile, readParts } from "../read.fixture.ts";
 
 const record = (id: string | number, body = "") =>
@@ -69,4 +69,14 @@ test("a zip that is too deep, or claims too much, is refused before it is unzipp
   };
   expect((await claiming(limits.uploadUnzippedBytes + 1)).rejects[0]?.cause).toContain("unzips to more than");
   expect((await claiming(10)).rejects[0]?.cause).toContain("too many bytes");
+});
+
+test("the zips of one upload share its limit, and one inside another is held only up to its own", async () => {
+  const half = Buffer.from(zipSync({ inner: strToU8(record(1, "x".repeat(1000))) }));
+  half.writeUInt32LE(limits.uploadUnzippedBytes / 2 + 1, half.indexOf("PK\x01\x02") + 24);
+  const { rejects } = await readParts(splitUpload(["a", "b"].map((name) => ({ name, bytes: half }))));
+  expect(rejects.filter(({ cause }) => cause.includes("unzips to more than"))).toMatchObject([{ file: "b" }]);
+
+  const inner = Buffer.alloc(limits.uploadZipBytes + 1).fill("PK\x03\x04", 0, 4);
+  expect((await readFile(zipSync({ inner }, { level: 0 }))).rejects[0]?.cause).toContain("larger than 64 MB");
 });

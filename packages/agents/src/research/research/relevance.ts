@@ -1,4 +1,4 @@
-import { groupBy, maxBy, partition, sumBy } from "es-toolkit";
+import { maxBy, partition, sumBy } from "es-toolkit";
 import { mentions } from "../../language/pattern.ts";
 import type { Source } from "../inquiry.ts";
 import { countWords } from "../markdown.ts";
@@ -57,22 +57,12 @@ function weigh({ want, concepts, hints }: Question, rarities: Map<Concept, numbe
   const coverage = share(covered, 1);
   const isOpen = LEAVES_OPEN.test(sentence);
   const isTelling = want.answers !== undefined && mentions(sentence, want.answers) && !isOpen;
+  const inSentence = concepts.filter((concept) => holds(own, concept) && (!concept.isName || concepts.length === 1));
+  const withLabel = concepts.filter((concept) => holds(own, concept) || holds(label, concept));
   const merits: [weight: number, degree: number | boolean][] = [
     [1, coverage],
-    [
-      0.6,
-      share(
-        concepts.filter((concept) => holds(own, concept) && (!concept.isName || concepts.length === 1)),
-        0,
-      ),
-    ],
-    [
-      0.6,
-      share(
-        concepts.filter((concept) => holds(own, concept) || holds(label, concept)),
-        0,
-      ),
-    ],
+    [0.6, share(inSentence, 0)],
+    [0.6, share(withLabel, 0)],
     [0.8, isTelling],
     [0.4, isTelling && want.settles !== undefined && mentions(sentence, want.settles)],
     [0.7, want.ofTask === true && source.origin.kind === "task" && isTitle],
@@ -114,6 +104,5 @@ export function weighPassages(question: Question, sources: Source[]): Weighed[] 
 
 /** The sources in the order of their best passages, each with its passages. */
 export function bySource(passages: Weighed[]): Weighed[][] {
-  const order = [...new Set(passages.map(({ source }) => source))];
-  return Object.values(groupBy(passages, ({ source }) => order.indexOf(source)));
+  return [...Map.groupBy(passages, ({ source }) => source).values()];
 }

@@ -1,6 +1,6 @@
 import type { Audience } from "@muster/schema";
 import type { Brief, Draft, Evidence, Finding } from "../inquiry.ts";
-import { countWords, literal } from "../markdown.ts";
+import { bullets, countWords, literal, paragraphs } from "../markdown.ts";
 import { wantOf } from "../wants.ts";
 
 export const KEY_UNCERTAINTY = "Key uncertainty:";
@@ -41,9 +41,9 @@ export function extractiveDraft(
 ): Draft {
   const compose = ([best, ...rest]: string[]): string => {
     const body = isSufficient
-      ? [LABEL, `> ${best}`, rest.length > 0 && "Also in the sources:", listOf(rest)]
-      : ["**INSUFFICIENT_DATA**: the sources do not answer this.", best && `Related:\n\n${listOf([best, ...rest])}`];
-    return [...body, `${KEY_UNCERTAINTY} ${uncertainty}`].filter(Boolean).join("\n\n");
+      ? [LABEL, `> ${best}`, rest.length > 0 && "Also in the sources:", bullets(rest)]
+      : ["**INSUFFICIENT_DATA**: the sources do not answer this.", best && `Related:\n\n${bullets([best, ...rest])}`];
+    return paragraphs(...body, `${KEY_UNCERTAINTY} ${uncertainty}`);
   };
   const lines = quoteLines(brief, findings);
   while (lines.length > 1 && countWords(compose(lines)) >= brief.words) lines.pop();
@@ -51,8 +51,4 @@ export function extractiveDraft(
   if (excess <= 0 || !findings[0]) return { text: compose(lines), by: "rules" };
   const quote = shortened(findings[0].quote, countWords(findings[0].quote) - excess);
   return { text: compose(quoteLines(brief, [{ ...findings[0], quote, standing: undefined }])), by: "rules" };
-}
-
-function listOf(lines: string[]): string {
-  return lines.map((line) => `- ${line}`).join("\n");
 }

@@ -1,6 +1,6 @@
 import type { Ask } from "../../model/prompt.ts";
 import type { Draft, Inquiry, Step, Tools } from "../inquiry.ts";
-import { literal } from "../markdown.ts";
+import { literal, paragraphs } from "../markdown.ts";
 import { extractiveDraft, KEY_UNCERTAINTY } from "./extractive.ts";
 import { type Revision, summarizePrompt } from "./prompt.ts";
 
@@ -19,12 +19,12 @@ export async function writeDraft(
   const summary = answer.reply.summary.split(/[*_]{0,2}key uncertainty[*_]{0,2}:/i)[0]?.trim();
   if (!summary) return undefined;
   const doubt = answer.reply.key_uncertainty.replace(/^\W*key uncertainty\W*/i, "").replace(/\s+/g, " ");
-  const parts = [
+  const text = paragraphs(
     summary.replace(/\[(\d{1,3}(?:, ?\d{1,3}){1,9})\]/g, (_, list: string) => `[${list.split(/, ?/).join("][")}]`),
     evidence.unsourced.length > 0 && `${UNSOURCED} ${evidence.unsourced.map(literal).join(" ")}`,
     `${KEY_UNCERTAINTY} ${doubt.trim() || evidence.uncertainty}`,
-  ];
-  return { text: parts.filter(Boolean).join("\n\n"), by: "model" };
+  );
+  return { text, by: "model" };
 }
 
 export async function summarize(inquiry: Material, { ask }: Tools): Promise<Step<"draft">> {
