@@ -52,6 +52,13 @@ describe("in whatever order they arrive", () => {
       ],
     ],
     [
+      "an alert on one host and word that its service throws errors",
+      [
+        alert("a", "HighErrorRate: Checkout 5xx rate above 5% on web-1", { urgency: "critical" }),
+        chat("m", "checkout is throwing 500s, customers can't pay"),
+      ],
+    ],
+    [
       "a request and an issue in other words",
       [
         issue("i", "CSV export times out for large accounts"),

@@ -53,7 +53,7 @@ export const COMMONPLACE = new Set(
   tonight week monday tuesday wednesday thursday friday saturday sunday now still since last next first minute min hour
   day second time ago right really very many multiple several every each any one two three few lot get got getting see
   seen seem look like think know need want make take go going come keep try tried say said tell told show use using used
-  work new old return happen affect cause start begin began asap soon up out off back only even yet fyi heads hello dear
+  work new old return throw happen affect cause start begin began asap soon up out off back only even yet fyi heads hello dear
   regards thank sorry ok okay yes sure thing something anything anywhere everywhere else same way let us fwd fw eod prod
   production investigate fix check handle resolve debug help find found figure sort dig request around through until per
   via may might must won isn doesn didn aren wasn haven hasn completely entire whole nearly almost immediately currently
