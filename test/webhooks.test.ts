@@ -201,6 +201,14 @@ test("Slack hears of new and raised critical tasks as text, and not of imports o
   ]);
 });
 
+test("a Slack message links to its task, where the team has a public address", async () => {
+  const muster = await startMuster();
+  muster.store.settings.publicUrl = muster.url;
+  const messages = await slackOf(muster, ["task.*"]);
+  await alarm(muster, "Checkout is down");
+  expect((await messages())[0].split("\n").at(-1)).toBe(`${muster.url}/#/queue?task=MU-1`);
+});
+
 test("Slack hears of approvals and escalations", async () => {
   const muster = await startMuster();
   const messages = await slackOf(muster, ["task.*", "approval.*"]);

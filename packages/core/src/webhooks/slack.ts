@@ -30,7 +30,10 @@ const notices: Notice[] = [
   { when: ({ type }) => type === "task.escalated", lines: aboutTask("Escalated after repeated failures") },
   {
     when: ({ type }) => type === "approval.requested",
-    lines: (_, { actor, data }) => [`${actor} asks for approval ${data.id}: ${data.title}`],
+    lines: (context, { actor, data }) => [
+      `${actor} asks for approval ${data.id}: ${data.title}`,
+      ...linkTo(context, `inbox?at=${data.id}`),
+    ],
   },
   { when: ({ type }) => type === MORNING_PLAN, lines: (_, { data }) => planLines(data as MorningPlan) },
 ];
@@ -45,8 +48,14 @@ function aboutTask(headline: string): Notice["lines"] {
     return tasks.flatMap(({ title, assignee }) => [
       `${headline}: ${task_id} ${title}`,
       assignee ? `Assigned to ${assignee}` : "Nobody is assigned",
+      ...linkTo(context, `queue?task=${task_id}`),
     ]);
   };
+}
+
+/** With no public address, a link would lead readers to their own machines. */
+function linkTo({ store: { settings } }: Context, route: string): string[] {
+  return settings.publicUrl ? [`${settings.publicUrl}/#/${route}`] : [];
 }
 
 function planLines({ member, date, zone, load, tasks }: MorningPlan): string[] {
