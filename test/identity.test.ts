@@ -12,7 +12,7 @@ test("a founder whom no source knows is told whose work their plan lacks, until 
   expect(await warnings(muster)).toBe("");
 
   await muster.run(["sam", "m-roy", "m-roy"].map((assignee, place) => issue(place + 2, { assignee })));
-  expect(await warnings(muster)).toMatch(/work of m-roy, sam, .*muster member add me --alias NAME$/);
+  expect(await warnings(muster)).toMatch(/assigned to m-roy, sam\. .*muster member add me --alias NAME$/);
 
   expect(await muster.api("member_add", { name: "me", aliases: ["m-roy"] })).toMatchObject({ name: "mina" });
   expect(await warnings(muster)).toBe("");

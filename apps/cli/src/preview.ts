@@ -26,7 +26,7 @@ export function renderPreview({ signals, tasks, plan, rejects, warnings }: Triag
     plan.member,
     open.flatMap(({ assignee }) => assignee ?? []),
   );
-  const advice = `This plan lacks the work of ${names.join(", ")}. Pass --alias NAME for each name that is yours.`;
+  const advice = `The most work is assigned to ${names.join(", ")}. To plan your own, pass --alias NAME for each name that is yours.`;
   return sections(
     `${counted(signals.length, "signal")}, ${counted(open.length, "open task")}, ${tasks.length - open.length} closed`,
     renderRejects(rejects),

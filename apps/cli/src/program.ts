@@ -33,6 +33,7 @@ export async function createProgram(wanted?: string): Promise<Command> {
     .version(version)
     .option("--json", "print one JSON value and nothing else")
     .configureHelp({ showGlobalOptions: true })
+    .addHelpText("after", '\nNew here? Try "muster demo". Then "muster up", "muster run FILE…" and "muster plan".')
     .exitOverride();
   for (const [heading, load] of groups) {
     (await load())(program.commandsGroup(`${heading}:`));

@@ -1,4 +1,4 @@
-// What the page and the terminal both say.
+// What more than one interface says.
 import type { Run } from "./run.ts";
 
 export function counted(count: number, noun: string): string {
@@ -24,3 +24,6 @@ export function countsInWords({ counts }: Pick<Run, "counts">): string {
     .filter(Boolean)
     .join(", ");
 }
+
+export const NOTHING_TO_CLAIM =
+  "No task is ready for you. An agent is offered only what is assigned to it, was added by a member, or has been given the label agent-ok in Muster.";

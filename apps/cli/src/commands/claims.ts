@@ -1,15 +1,17 @@
 import type { Output } from "@muster/schema/operations/index";
+import { NOTHING_TO_CLAIM } from "@muster/schema/words";
 import type { Command } from "commander";
 import { api } from "../api.ts";
 import { define } from "../define.ts";
 import { CLAIM_TOKEN } from "../options.ts";
 import { confirm, myZone } from "../print/answers.ts";
 import { output } from "../print/output.ts";
+import { paragraph } from "../print/table.ts";
 import { renderHeadline } from "../print/tasks.ts";
 import { dateAndTime, oneLine } from "../print/text.ts";
 
 async function renderClaim(task: Output<"task_claim_next">): Promise<string> {
-  if (!task) return "Nothing is ready for you.";
+  if (!task) return paragraph(NOTHING_TO_CLAIM, 0);
   const headline = `Claimed: ${renderHeadline(task)}`;
   if (!task.lease_until) return headline;
   return `${headline}\nYours until ${dateAndTime(task.lease_until, await myZone())}; any call on it renews that.\nClaim token: ${task.claim_token}`;

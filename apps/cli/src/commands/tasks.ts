@@ -1,15 +1,15 @@
 import type { Task } from "@muster/schema";
 import { MusterError } from "@muster/schema/errors";
-import type { Input, Output } from "@muster/schema/operations/index";
+import type { Input } from "@muster/schema/operations/index";
 import type { Command } from "commander";
 import { api } from "../api.ts";
 import { define } from "../define.ts";
 import { CLAIM_TOKEN, collect, orNone, TIME, wholeNumber } from "../options.ts";
-import { confirm, myZone } from "../print/answers.ts";
+import { confirm, confirmMany, myZone } from "../print/answers.ts";
 import { output } from "../print/output.ts";
 import { paragraph, sections } from "../print/table.ts";
 import { renderDuplicates, renderHeadline } from "../print/tasks.ts";
-import { dateAndTime, paint } from "../print/text.ts";
+import { dateAndTime } from "../print/text.ts";
 import { fieldsFrom, withFieldOptions } from "./task-options.ts";
 
 /** The commands that take a task and nothing else. */
@@ -63,13 +63,6 @@ export function addTaskCommands(program: Command): void {
     });
 }
 
-function renderEdited({ items, refused }: Output<"task_edit_many">): string {
-  return [
-    ...items.map((task) => `Edited: ${renderHeadline(task)}`),
-    ...refused.map(({ id, message }) => paint("red", paragraph(`Left ${id} as it was. ${message}`, 0))),
-  ].join("\n");
-}
-
 function addWriting(program: Command): void {
   withFieldOptions(
     define(program, "add <title...>", "add a task", 'muster add "Rotate the signing keys" --due 2027-01-08'),
@@ -100,7 +93,7 @@ function addWriting(program: Command): void {
     .option("--title <text>", "its title")
     .option("--remove-label <label>", "remove a label; repeat it for each", collect)
     .option("--if-version <number>", "refuse if the task has changed since this version", wholeNumber)
-    .action(async (ids: string[], { ifVersion: version, ...options }, command) => {
+    .action((ids: string[], { ifVersion: version, ...options }, command) => {
       if (!Object.keys(options).length)
         throw new MusterError("invalid", 'Say what to change. "muster edit --help" lists the fields.');
       const edit = {
@@ -112,9 +105,7 @@ function addWriting(program: Command): void {
       const [id = "", another] = ids;
       if (!another) return confirm(command, api("task_edit", { id, version, ...edit }), "Edited");
       if (version !== undefined) throw new MusterError("invalid", "--if-version takes one task.");
-      const outcome = await api("task_edit_many", { ids, ...edit });
-      if (outcome.refused.length) process.exitCode = 1;
-      await output(command, outcome, renderEdited);
+      return confirmMany(command, api("task_edit_many", { ids, ...edit }), "Edited");
     });
 
   define(program, "comment <id> <text...>", "comment on a task", 'muster comment MU-7 "Only on Safari"').action(
@@ -125,15 +116,18 @@ function addWriting(program: Command): void {
 
 function addClosing(program: Command): void {
   const closings = [
-    { name: "done", does: "mark a task done", operation: "task_done", done: "Done" },
-    { name: "dismiss", does: "close a task that will not be done", operation: "task_dismiss", done: "Dismissed" },
+    { name: "done", does: "mark tasks done", status: "done", done: "Done" },
+    { name: "dismiss", does: "close tasks that will not be done", status: "dismissed", done: "Dismissed" },
   ] as const;
-  for (const { name, does, operation, done } of closings) {
-    define(program, `${name} <id>`, does, `muster ${name} MU-7`)
+  for (const { name, does, status, done } of closings) {
+    define(program, `${name} <ids...>`, does, `muster ${name} MU-7`)
       .option("--note <text>", "a comment to leave on it")
       .option(...CLAIM_TOKEN)
-      .action((id, { note, claimToken }, command) =>
-        confirm(command, api(operation, { id, note, claim_token: claimToken }), done),
-      );
+      .action((ids: string[], { note, claimToken }, command) => {
+        const [id = "", another] = ids;
+        if (!another) return confirm(command, api(`task_${name}`, { id, note, claim_token: claimToken }), done);
+        if (note || claimToken) throw new MusterError("invalid", "--note and --claim-token take one task.");
+        return confirmMany(command, api("task_edit_many", { ids, status }), done);
+      });
   }
 }

@@ -1,10 +1,12 @@
 import type { TaskSummary } from "@muster/schema";
+import type { Output } from "@muster/schema/operations/index";
 import type { Command } from "commander";
 import { api } from "../api.ts";
 import { output } from "./output.ts";
 import { renderWarnings } from "./runs.ts";
-import { sections } from "./table.ts";
+import { paragraph, sections } from "./table.ts";
 import { renderHeadline } from "./tasks.ts";
+import { paint } from "./text.ts";
 
 type Render<Value> = (value: Value, zone: string) => string;
 
@@ -35,5 +37,21 @@ export async function confirm<Task extends TaskSummary>(
     command,
     await answer,
     async (task) => `${typeof done === "string" ? done : await done(task)}: ${renderHeadline(task)}`,
+  );
+}
+
+/** The same for several tasks. It fails if any of them refused. */
+export async function confirmMany(
+  command: Command,
+  answer: Promise<Output<"task_edit_many">>,
+  done: string,
+): Promise<void> {
+  const { items, refused } = await answer;
+  if (refused.length) process.exitCode = 1;
+  await output(command, { items, refused }, () =>
+    [
+      ...items.map((task) => `${done}: ${renderHeadline(task)}`),
+      ...refused.map(({ id, message }) => paint("red", paragraph(`${id} is unchanged. ${message}`, 0))),
+    ].join("\n"),
   );
 }

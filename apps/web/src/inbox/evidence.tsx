@@ -30,6 +30,14 @@ function Facts({ task }: { task: InboxTask | Task }): ReactNode {
   );
 }
 
+const LINES_BEFORE = 4;
+
+/** Notes have many short lines, which would push the quote off the screen. */
+function lastLines(text: string): string {
+  const lines = text.split("\n");
+  return lines.length > LINES_BEFORE ? `…${lines.slice(-LINES_BEFORE).join("\n")}` : text;
+}
+
 /** Each sentence that made the task, marked in the text around it. */
 function Passages({ id }: { id: string }): ReactNode {
   return (
@@ -40,7 +48,7 @@ function Passages({ id }: { id: string }): ReactNode {
             <SourceLine source={passage} />
             {passage.title && <b className="prose">{passage.title}</b>}
             <blockquote className="prose">
-              {passage.before}
+              {lastLines(passage.before)}
               <mark>{passage.quote}</mark>
               {passage.after}
             </blockquote>

@@ -25,6 +25,6 @@ export async function identityWarnings(context: Context): Promise<string[]> {
   if (!names[0]) return [];
   const command = directory(names[0]) ? "merge NAME --into me" : "add me --alias NAME";
   return [
-    `Your plan lacks the work of ${names.join(", ")}, since Muster knows you only as ${actor}. Take each name that is yours: muster member ${command}`,
+    `Muster knows you only as ${actor}, and the most work is assigned to ${names.join(", ")}. To plan your own, take each name that is yours: muster member ${command}`,
   ];
 }
