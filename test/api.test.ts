@@ -100,6 +100,7 @@ test("a bad request is refused with its cause", async () => {
     ["/runs", { ...post("--a\r\ncut"), headers: { "content-type": "multipart/form-data; boundary=a" } }, 400, /upload/],
     ["/nowhere", undefined, 404, /GET \/nowhere/],
     ["/capture", post("{"), 400, /JSON/],
+    ["/capture", post('{"text": "a", "severity": {"toString": 1}}'), 400, /^severity: /],
     ["/runs", post(JSON.stringify({ signals: Array(1001).fill(1) })), 400, /^signals: .*1000/],
     ["/runs", post(`{"signals": ${"[".repeat(5000)}${"]".repeat(5000)}}`), 400, /nested/],
   ] as const;

@@ -5,7 +5,7 @@ import { numberEvents, readEvents } from "@muster/core/journal/journal";
 import type { Context } from "@muster/core/store/context";
 import { readNumberCursor } from "@muster/core/store/paging";
 import type { Store } from "@muster/core/store/store";
-import { invalidInput } from "@muster/schema";
+import { parseInput } from "@muster/schema";
 import { eventStreamQuery } from "@muster/schema/operations/journal";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { contextOf, identify, requiring } from "./identify.ts";
@@ -33,9 +33,7 @@ export function serveLiveEvents(app: FastifyInstance, store: Store): void {
   const head = new JournalHead(store);
 
   app.get("/events/stream", { onRequest: requiring(store, "read"), exposeHeadRoute: false }, async (request, reply) => {
-    const query = eventStreamQuery.safeParse(request.query);
-    if (!query.success) throw invalidInput(query.error);
-    const { cursor, task } = query.data;
+    const { cursor, task } = parseInput(eventStreamQuery, request.query);
     const context = contextOf(store, request);
     const end = await numberEvents(context);
     // A browser reconnects to the same address, so its header is newer than its query.

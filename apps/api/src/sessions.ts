@@ -1,6 +1,6 @@
 import { endSession, redeemSignIn, SESSION_LIFE } from "@muster/core/members/sign-in";
 import type { Store } from "@muster/core/store/store";
-import { invalidInput } from "@muster/schema";
+import { parseInput } from "@muster/schema";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { sessionCookieOf } from "./identify.ts";
@@ -13,9 +13,7 @@ export function serveSessions(app: FastifyInstance, store: Store): void {
   const options = { path: "/", httpOnly: true, sameSite: "strict", secure } as const;
 
   app.post("/session", async (request, reply) => {
-    const body = signIn.safeParse(request.body);
-    if (!body.success) throw invalidInput(body.error);
-    const token = await redeemSignIn(store, body.data.code);
+    const token = await redeemSignIn(store, parseInput(signIn, request.body).code);
     return reply
       .setCookie(name, token, { ...options, maxAge: SESSION_LIFE / 1000 })
       .code(204)

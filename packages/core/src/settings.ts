@@ -1,5 +1,5 @@
 import { userInfo } from "node:os";
-import { invalidInput, readInstant, zone } from "@muster/schema";
+import { parseInput, readInstant, zone } from "@muster/schema";
 import { attempt } from "es-toolkit";
 import { z } from "zod";
 import { homeFolder } from "./home.ts";
@@ -67,9 +67,7 @@ export interface Settings {
 }
 
 export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
-  const parsed = environment.safeParse(Object.fromEntries(Object.entries(env).filter(([, value]) => value)));
-  if (!parsed.success) throw invalidInput(parsed.error);
-  const set = parsed.data;
+  const set = parseInput(environment, Object.fromEntries(Object.entries(env).filter(([, value]) => value)));
   const teamZone = set.MUSTER_TZ ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
   const start = set.MUSTER_NOW && Date.parse(readInstant(set.MUSTER_NOW, teamZone, "MUSTER_NOW"));
   return {

@@ -1,3 +1,5 @@
+import type { z } from "zod";
+
 export const statusOfError = {
   invalid: 400,
   unauthorized: 401,
@@ -33,10 +35,12 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** Words what a schema found wrong, field by field. */
-export function invalidInput({ issues }: { issues: { path: PropertyKey[]; message: string }[] }): MusterError {
-  const faults = issues
+/** The value as a schema reads it. A refusal says what is wrong, field by field. */
+export function parseInput<Value>(schema: z.ZodType<Value>, value: unknown): Value {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues
     .slice(0, 10)
     .map(({ path, message }) => (path.length ? `${path.join(".")}: ${message}` : message));
-  return new MusterError("invalid", `${faults.join("; ")}.`);
+  throw new MusterError("invalid", `${faults.join("; ")}.`);
 }

@@ -1,7 +1,8 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { perform, type Request, refusalFor } from "@muster/core/operations/perform";
 import type { Store } from "@muster/core/store/store";
-import { type ErrorCode, invalidInput, type MusterError } from "@muster/schema";
+import { type ErrorCode, type MusterError, parseInput } from "@muster/schema";
+import { NOTHING_TO_CLAIM } from "@muster/schema/words";
 import { invert, mapKeys, omit } from "es-toolkit";
 import { z } from "zod";
 import { fitted, pageFits, partOf } from "./answers.ts";
@@ -53,7 +54,7 @@ async function answer(store: Store, request: Request, tool: AnyTool, given: Argu
   const paging = tool.takes.includes("limit") ? { limit: input.limit ?? PAGE_SIZE } : {};
   for (;;) {
     const output = (await perform(store, keyed, operation, { ...input, ...paging })) as Arguments | null;
-    if (!output) return fitted({ id: null, message: "No task is ready for you." }, budget);
+    if (!output) return fitted({ id: null, message: NOTHING_TO_CLAIM }, budget);
     if (own.field) return partOf(output[own.field], own.cursor, budget);
     const view = tool.view?.(output as never) ?? output;
     const count = Array.isArray(output.items) ? output.items.length : 0;
@@ -71,11 +72,10 @@ interface OwnArguments {
 /** Parts what the tool itself reads from its operation's input, which gets the contract's names. */
 function sortArguments({ long, names = {} }: AnyTool, given: Arguments): { own: OwnArguments; input: Arguments } {
   const shape = { idempotency_key: z.string(), ...(long && { field: z.enum(long), cursor: z.string() }) };
-  const own = z.object(shape).partial().safeParse(given);
-  if (!own.success) throw invalidInput(own.error);
+  const own = parseInput(z.object(shape).partial(), given) as OwnArguments;
   const fields = new Map(Object.entries(invert(names)));
   const input = mapKeys(omit(given, Object.keys(shape)), (_, name) => fields.get(name) ?? name);
-  return { own: own.data as OwnArguments, input };
+  return { own, input };
 }
 
 function wordRefusal({ names = {} }: AnyTool, { code, message, details }: MusterError): string {

@@ -12,7 +12,8 @@ const BACKLOG_READ_EVERY = 1000;
 const BACKLOG_RETRY_SECONDS = 5;
 
 function addsToBacklog(name: OperationName, { severity }: { severity?: unknown }): boolean {
-  return name === "run_start" || (name === "task_capture" && Number(severity ?? 0) < URGENT_SEVERITY);
+  const isUrgent = typeof severity === "number" && severity >= URGENT_SEVERITY;
+  return name === "run_start" || (name === "task_capture" && !isUrgent);
 }
 
 /** Refuses calls past the limits on rate and backlog, before they have any effect. It waits for nothing. */

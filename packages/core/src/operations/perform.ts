@@ -1,14 +1,14 @@
-import { type Interface, invalidInput, MusterError } from "@muster/schema";
+import { type Interface, MusterError, parseInput } from "@muster/schema";
 import { type Contract, routeOf } from "@muster/schema/operations/contract";
 import { type OperationName, type Output, operations } from "@muster/schema/operations/index";
-import { pick } from "es-toolkit";
+import { omit, pick } from "es-toolkit";
 import { transact } from "../store/context.ts";
 import { isCollision, isOutage } from "../store/faults.ts";
 import type { Store } from "../store/store.ts";
 import { type Call, type Caller, type Listener, requireScope, type StreamingCall } from "./call.ts";
 import { handlers } from "./handlers.ts";
 import { onceForKey } from "./idempotency.ts";
-import { storable } from "./storable.ts";
+import { refuseDeepNesting, storable } from "./storable.ts";
 
 export interface Request {
   caller: Caller;
@@ -29,25 +29,29 @@ export async function perform<Name extends OperationName>(
   const contract: Contract = operations[name];
   requireScope(caller, contract.scope);
   store.admission.admit(caller.name, name, input);
-  const verbatim = pick(input as Record<string, unknown>, contract.verbatim ?? []);
-  const parsed = contract.input.safeParse({ ...(storable(input) as object), ...verbatim });
-  if (!parsed.success) throw invalidInput(parsed.error);
+  const parsed = readInput(contract, input);
 
   const handler = handlers[name] as (call: Call, input: unknown) => Promise<Output<Name>>;
   const call: Call = { store, sql: store.pool, now: store.now(), actor: caller.name, caller, via, draining };
-  if (routeOf(contract).method === "GET") return handler(call, parsed.data);
+  if (routeOf(contract).method === "GET") return handler(call, parsed);
   const commit: StreamingCall["commit"] = async (write) => {
     const once: typeof write = (inTransaction) =>
       key === undefined
         ? write(inTransaction)
-        : onceForKey(inTransaction, { key, name, input: parsed.data }, () => write(inTransaction));
+        : onceForKey(inTransaction, { key, name, input: parsed }, () => write(inTransaction));
     const output = await (contract.ownTransaction && key === undefined ? write(call) : transact(call, once));
     store.dispatcher.nudge();
     return output;
   };
-  if (!contract.streams) return commit((inTransaction) => handler(inTransaction, parsed.data));
+  if (!contract.streams) return commit((inTransaction) => handler(inTransaction, parsed));
   const streaming: StreamingCall = { ...call, ...listener, commit };
-  return handler(streaming, parsed.data);
+  return handler(streaming, parsed);
+}
+
+function readInput({ input: shape, verbatim = [] }: Contract, input: object): unknown {
+  const fields = input as Record<string, unknown>;
+  refuseDeepNesting(fields);
+  return parseInput(shape, { ...(storable(omit(fields, verbatim)) as object), ...pick(fields, verbatim) });
 }
 
 /** What a caller may be told of a failure. The cause of an unexpected one goes only to the log. */

@@ -29,6 +29,7 @@ export const runOperations = {
       since: dateOrTime.optional().describe("Hidden requests older than this make no task; 14 days ago by default"),
       shared: z.boolean().optional().describe("Show mail and direct messages to the whole team"),
     }),
+    verbatim: ["signals"],
     output: run,
   },
   run_list: {
