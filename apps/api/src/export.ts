@@ -1,9 +1,11 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
+import { restoreStore } from "@muster/core/export/restore";
+import { exportStore } from "@muster/core/export/snapshot";
 import { requireScope } from "@muster/core/operations/call";
 import type { Store } from "@muster/core/store/store";
-import { invalidInput, MusterError } from "@muster/schema";
+import { MusterError, parseInput } from "@muster/schema";
 import { EXPORT_TYPE } from "@muster/schema/export";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
@@ -18,21 +20,17 @@ const exportQuery = z.strictObject({ all: z.stringbool().default(false) });
 export function serveExport(app: FastifyInstance, store: Store): void {
   let underWay = 0;
   app.get("/export", { onRequest: requiring(store, "read"), exposeHeadRoute: false }, async (request, reply) => {
-    const query = exportQuery.safeParse(request.query);
-    if (!query.success) throw invalidInput(query.error);
-    if (query.data.all) requireScope(request.identity.caller, "admin");
-    // Only now, since loading the table definitions takes over 100 MB.
-    const { exportStore } = await import("@muster/core/export/snapshot");
+    const { all } = parseInput(exportQuery, request.query);
+    if (all) requireScope(request.identity.caller, "admin");
     if (underWay >= EXPORTS_AT_ONCE) {
       const message = `${EXPORTS_AT_ONCE} exports are under way. Try again when one has ended.`;
       throw new MusterError("rate_limited", message, { retry_after: 5 });
     }
-    if (query.data.all)
-      store.log.warn({ member: request.identity.caller.name }, "a backup of everything was asked for");
+    if (all) store.log.warn({ member: request.identity.caller.name }, "a backup of everything was asked for");
     underWay++;
     const { readable, writable } = new TransformStream<Buffer, Buffer>();
     const writer = writable.getWriter();
-    exportStore(contextOf(store, request), query.data.all, (bytes) => writer.write(bytes))
+    exportStore(contextOf(store, request), all, (bytes) => writer.write(bytes))
       .then(() => writer.close())
       .catch((err) => {
         store.log.warn({ err }, "an export was broken off");
@@ -47,7 +45,6 @@ export function serveExport(app: FastifyInstance, store: Store): void {
 export function serveRestore(app: FastifyInstance, store: Store): void {
   app.addContentTypeParser(EXPORT_TYPE, (_, stream, done) => done(null, stream));
   app.post("/restore", { onRequest: requiring(store, "admin") }, async (request) => {
-    const { restoreStore } = await import("@muster/core/export/restore");
     const { body } = request;
     if (!(body instanceof Readable))
       throw new MusterError("invalid", `Send a backup, as "Content-Type: ${EXPORT_TYPE}".`);

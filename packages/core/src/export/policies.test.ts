@@ -4,11 +4,21 @@ import { is } from "drizzle-orm";
 import { getTableConfig, PgTable } from "drizzle-orm/pg-core";
 import { expect, test } from "vitest";
 import { policies } from "./policies.ts";
+import { isLeftOut } from "./policy.ts";
 
 const files = globSync(fileURLToPath(new URL("../../../schema/src/tables/*.ts", import.meta.url)));
 const exported = (await Promise.all(files.map((file) => import(file)))).flatMap((module) => Object.values(module));
 const tables = exported.filter((value) => is(value, PgTable)).map((table) => getTableConfig(table));
 const listed = policies.map(({ table }) => table);
+const columns = policies
+  .filter(({ file }) => file)
+  .flatMap((policy) =>
+    (tables.find(({ name }) => name === policy.table)?.columns ?? []).map(({ name, notNull, hasDefault }) => ({
+      name: `${policy.table}.${name}`,
+      isNeeded: notNull && !hasDefault,
+      isKept: !isLeftOut(policy, name),
+    })),
+  );
 
 test("every table has one export policy", () => {
   expect(listed.toSorted()).toEqual(tables.map(({ name }) => name).toSorted());
@@ -22,17 +32,11 @@ test("a table is restored after those that it refers to", () => {
 });
 
 test("a row can be restored without the columns that a backup leaves out", () => {
-  const needed = policies
-    .filter(({ file }) => file)
-    .flatMap(({ table, columns: kept }) =>
-      (tables.find(({ name }) => name === table)?.columns ?? [])
-        .filter((column) => column.notNull && !column.hasDefault && !kept.some(({ name }) => name === column.name))
-        .map(({ name }) => `${table}.${name}`),
-    );
-  expect(needed).toEqual([]);
+  expect(columns.filter(({ isNeeded, isKept }) => isNeeded && !isKept)).toEqual([]);
 });
 
 test("no column that is named like a credential is exported", () => {
-  const names = policies.flatMap(({ table, columns }) => columns.map(({ name }) => `${table}.${name}`));
-  expect(names.filter((name) => /\..*(?:secret|sealed|password|token$)/.test(name))).toEqual([]);
+  expect(columns.filter(({ name, isKept }) => isKept && /\..*(?:secret|sealed|password|token$)/.test(name))).toEqual(
+    [],
+  );
 });

@@ -1,4 +1,4 @@
-import { getTableConfig, type PgColumn, type PgTable } from "drizzle-orm/pg-core";
+import type * as tables from "@muster/schema/tables";
 import { visible } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
 import type { Fragment, Sql } from "../store/database.ts";
@@ -23,39 +23,29 @@ interface Treatment<Column> {
   incidental?: boolean;
 }
 
+/** A treatment for each table, by its name. A `transient` one is in no export. */
+type Treatments = {
+  [Table in (typeof tables)[keyof typeof tables] as Table["_"]["name"]]:
+    | Treatment<keyof Table["$inferSelect"] & string>
+    | "transient";
+};
+
 export interface Policy extends Treatment<string> {
   table: string;
   /** Nothing, for a table that is in no export. */
   file: string | undefined;
-  /** Those that a backup has. */
-  columns: PgColumn[];
-  key: PgColumn[];
 }
 
-export function policy<Table extends PgTable>(
-  table: Table,
-  treatment: Treatment<keyof Table["$inferSelect"] & string> | "transient",
-): Policy {
-  const { name, columns, primaryKeys } = getTableConfig(table);
-  if (treatment === "transient") return { table: name, file: undefined, columns: [], key: [] };
-  const leftOut: string[] = [...(treatment.secret ?? []), ...(treatment.transient ?? [])];
-  const key = (primaryKeys[0]?.columns ?? columns.filter(({ primary }) => primary)).map((column) => column.name);
-  return {
-    ...treatment,
-    table: name,
-    file: `${treatment.file ?? name}.jsonl`,
-    columns: columns.filter((column) => !column.generated && !leftOut.includes(column.name)),
-    key: key.flatMap((part) => columns.filter((column) => column.name === part)),
-  };
+export function policiesOf(treatments: Treatments): Policy[] {
+  return Object.entries<Treatment<string> | "transient">(treatments).map(([table, treatment]) =>
+    treatment === "transient"
+      ? { table, file: undefined }
+      : { ...treatment, table, file: `${treatment.file ?? table}.jsonl` },
+  );
 }
 
-/** The columns that number themselves, as `table.column`. */
-export function serialsOf({ table, columns }: Policy): string[] {
-  return columns.filter((column) => column.getSQLType().endsWith("serial")).map(({ name }) => `${table}.${name}`);
-}
-
-export function sequenceOf(sql: Sql, serial: string): Fragment {
-  return sql`pg_get_serial_sequence(split_part(${serial}, '.', 1), split_part(${serial}, '.', 2))::regclass`;
+export function isLeftOut({ secret = [], transient = [] }: Treatment<string>, column: string): boolean {
+  return secret.includes(column) || transient.includes(column);
 }
 
 export const everyone: Rule = ({ sql }) => sql`true`;

@@ -8,8 +8,8 @@ import type { Sql } from "../store/database.ts";
 import { isBadData } from "../store/faults.ts";
 import { BackupReader, damaged, fromNewerMuster } from "./backup.ts";
 import { policies } from "./policies.ts";
-import { type Policy, sequenceOf, serialsOf } from "./policy.ts";
 import { allowForSlowClient, LABELS_FILE } from "./snapshot.ts";
+import { exportedTables, serialsOf, type Table } from "./tables.ts";
 
 /** Fills an empty store from a backup, whole or not at all. It journals nothing, so the store equals its backup. */
 export async function restoreStore(context: Context, lines: AsyncIterator<string>): Promise<Restored> {
@@ -26,10 +26,11 @@ export async function restoreStore(context: Context, lines: AsyncIterator<string
     const tokens = await sql`select * from tokens`;
     for (const { table } of policies.toReversed()) await sql`delete from ${sql(table)}`;
 
+    const tables = await exportedTables(sql);
     for (const [file, expected] of Object.entries(manifest.files)) {
-      const policy = policies.find((known) => known.file === file);
-      if (!policy && file !== LABELS_FILE) throw fromNewerMuster(`it has ${file}`);
-      for await (const rows of backup.batchesOf(file, expected)) if (policy) await insertLines(sql, policy, rows);
+      const table = tables.find((known) => known.file === file);
+      if (!table && file !== LABELS_FILE) throw fromNewerMuster(`it has ${file}`);
+      for await (const rows of backup.batchesOf(file, expected)) if (table) await insertLines(sql, table, rows);
     }
 
     const heir = await heirOf(sql, context.actor);
@@ -40,7 +41,7 @@ export async function restoreStore(context: Context, lines: AsyncIterator<string
       "tokens",
       tokens.map((token) => ({ ...token, member: heir })),
     );
-    await resumeSequences(sql, manifest);
+    await resumeSequences(sql, tables, manifest);
     for (const { table } of policies) await sql`analyze ${sql(table)}`;
     return heir;
   });
@@ -67,7 +68,7 @@ async function requireEmpty(sql: Sql): Promise<void> {
 }
 
 /** The rows go in as the text that they are, so JSON keeps its bytes. A column that a backup lacks takes its default. */
-async function insertLines(sql: Sql, { table, file, columns, computed }: Policy, lines: string[]): Promise<void> {
+async function insertLines(sql: Sql, { table, file, columns, computed }: Table, lines: string[]): Promise<void> {
   const stored = columns.map(({ name }) => name);
   const fields = Object.keys(JSON.parse(lines[0] as string));
   const unknown = fields.find((field) => !stored.includes(field) && !computed?.(sql)[field]);
@@ -89,11 +90,9 @@ async function heirOf(sql: Sql, owner: string | null): Promise<string | undefine
   return heir?.name;
 }
 
-async function resumeSequences(sql: Sql, { sequences }: Manifest): Promise<void> {
-  for (const serial of policies.flatMap(serialsOf)) {
-    const [table = "", column = ""] = serial.split(".");
+async function resumeSequences(sql: Sql, tables: Table[], { sequences }: Manifest): Promise<void> {
+  for (const { table, name, sequence, fullName } of serialsOf(tables)) {
     await sql`
-      select setval(${sequenceOf(sql, serial)}, greatest(${sequences[serial] ?? 1}::bigint, max(${sql(column)}) + 1), false)
-      from ${sql(table)}`;
+      select setval(${sequence}, greatest(${sequences[fullName] ?? 1}::bigint, max(${sql(name)}) + 1), false) from ${sql(table)}`;
   }
 }

@@ -4,8 +4,7 @@ import { numberEvents } from "../journal/journal.ts";
 import { visible } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
 import type { Fragment, Sql } from "../store/database.ts";
-import { policies } from "./policies.ts";
-import { type Policy, sequenceOf, serialsOf } from "./policy.ts";
+import { exportedTables, serialsOf, type Table } from "./tables.ts";
 
 /** Few, since any row may hold a pasted log of many megabytes. */
 const ROWS_IN_A_READ = 50;
@@ -22,11 +21,13 @@ export async function exportStore(context: Context, all: boolean, write: Write):
   await context.store.pool.begin("isolation level repeatable read read only", async (sql) => {
     await allowForSlowClient(sql);
     const manifest: Manifest = { format: EXPORT_FORMAT, all, files: {}, sequences: {} };
-    for (const [file, query] of filesOf({ ...context, sql }, all)) {
+    const tables = await exportedTables(sql);
+    for (const [file, query] of filesOf({ ...context, sql }, tables, all)) {
       await write(Buffer.from(startOfFile(file)));
       manifest.files[file] = await writeRows(query, write);
     }
-    for (const serial of all ? policies.flatMap(serialsOf) : []) manifest.sequences[serial] = await nextOf(sql, serial);
+    for (const { fullName, sequence } of all ? serialsOf(tables) : [])
+      manifest.sequences[fullName] = await nextOf(sql, sequence);
     await write(Buffer.from(`${startOfFile(MANIFEST_FILE)}${JSON.stringify(manifest, null, 2)}\n`));
   });
 }
@@ -35,19 +36,19 @@ export async function allowForSlowClient(sql: Sql): Promise<void> {
   await sql`set local idle_in_transaction_session_timeout = '60s'`;
 }
 
-function filesOf(context: Context, all: boolean): [string, Fragment][] {
+function filesOf(context: Context, tables: Table[], all: boolean): [string, Fragment][] {
   const { sql } = context;
   const labels = sql`
     select row_to_json(exported.*)::text as line
     from tasks, unnest(labels) as label, lateral (select id as task_id, label) exported
     where ${all} or ${visible(context, "tasks")} order by id, exported.label collate "C"`;
-  const tables = policies.flatMap((policy): [string, Fragment][] =>
-    policy.file && (all || policy.readers) ? [[policy.file, rowsOf(context, policy, all)]] : [],
-  );
-  return [...tables, [LABELS_FILE, labels]];
+  const files = tables
+    .filter(({ readers }) => all || readers)
+    .map((table): [string, Fragment] => [table.file, rowsOf(context, table, all)]);
+  return [...files, [LABELS_FILE, labels]];
 }
 
-function rowsOf(context: Context, policy: Policy, all: boolean): Fragment {
+function rowsOf(context: Context, policy: Table, all: boolean): Fragment {
   const { sql } = context;
   const { table, columns, key, readers = [], backupOnly = [], computed } = policy;
   const stored = (name: string): Fragment => sql`${sql(table)}.${sql(name)}`;
@@ -58,7 +59,7 @@ function rowsOf(context: Context, policy: Policy, all: boolean): Fragment {
   const line = sql`row_to_json(exported.*)::text`;
   // Text is compared by its bytes, since the order of a language differs from one server to the next.
   const order = (key.length ? key : columns.slice(0, 1)).map(
-    (column) => sql`${stored(column.name)} ${column.getSQLType() === "text" ? sql`collate "C"` : sql``}`,
+    (column) => sql`${stored(column.name)} ${column.isText ? sql`collate "C"` : sql``}`,
   );
   const allowed = all ? sql`true` : sql`and`.join(readers.map((rule) => rule(context, table)));
   return sql`
@@ -78,17 +79,17 @@ function onOneLine(json: string): string {
 async function writeRows(query: Fragment, write: Write): Promise<Manifest["files"][string]> {
   const hash = createHash("sha256");
   let rows = 0;
-  for await (const batch of query.cursor(ROWS_IN_A_READ)) {
+  // Read through the driver's iterator, each batch would stay on the heap until a full collection.
+  await query.cursor(ROWS_IN_A_READ, async (batch) => {
     const bytes = Buffer.concat(batch.map(({ line }) => Buffer.from(`${onOneLine(line)}\n`)));
     hash.update(bytes);
     rows += batch.length;
     await write(bytes);
-  }
+  });
   return { rows, sha256: hash.digest("hex") };
 }
 
-async function nextOf(sql: Sql, serial: string): Promise<number> {
-  const [{ name }] = await sql<[{ name: string }]>`select ${sequenceOf(sql, serial)} as name`;
-  const [{ next }] = await sql<[{ next: number }]>`select last_value + is_called::int as next from ${sql(name)}`;
+async function nextOf(sql: Sql, sequence: string): Promise<number> {
+  const [{ next }] = await sql<[{ next: number }]>`select last_value + is_called::int as next from ${sql(sequence)}`;
   return next;
 }
