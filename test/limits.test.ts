@@ -9,7 +9,10 @@ import { apiIsReady, freePort } from "@muster/cli/stack/address";
 import { LARGEST_KIB } from "@muster/core/approvals/payload";
 import { Admission, BURST_SECONDS, MOST_WAITING_RUNS } from "@muster/core/operations/admission";
 import { DEEPEST } from "@muster/core/operations/storable";
+import { RECORDS_IN_A_CHUNK } from "@muster/core/runs/deliveries";
+import { startRun } from "@muster/core/runs/start";
 import { readSettings } from "@muster/core/settings";
+import { systemContext, transact } from "@muster/core/store/context";
 import { SIGNALS_IN_A_RUN, UPLOAD_LIMIT } from "@muster/schema/operations/runs";
 import { LONGEST_TEXT } from "@muster/schema/operations/task-fields";
 import { range } from "es-toolkit";
@@ -23,6 +26,12 @@ const defaults = readSettings({});
 
 const post = (muster: Muster, path: string, body: object) =>
   muster.fetch(path, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
+
+/** With no `Content-Length`. */
+function inChunks(muster: Muster, content: FormData | Blob) {
+  const { body, headers } = new Response(content);
+  return muster.fetch("/runs", { method: "POST", headers: Object.fromEntries(headers), body, duplex: "half" });
+}
 
 test("the manual states the limits that the code has", () => {
   const page = readFileSync(join(repository, "docs/limits.md"), "utf8");
@@ -106,10 +115,57 @@ test("large bodies wait their turn, while small ones and other routes go on", as
   const large = () => post(muster, "/runs", { signals: [issue(1, { body: text })] });
 
   await eventually(async () => expect((await large()).headers.get("retry-after")).toBe("1"));
+  const form = new FormData();
+  form.set("file", new Blob([text]), "notes");
+  for (const body of [form, new Blob([JSON.stringify({ files: [text] })], { type: "application/json" })]) {
+    expect((await inChunks(muster, body)).status).toBe(503);
+  }
+  expect((await inChunks(muster, new Blob(['{"signals": []}'], { type: "application/json" }))).status).toBe(202);
   expect((await post(muster, "/runs", { signals: [issue(2)] })).status).toBe(202);
   expect((await post(muster, "/capture", { text })).status).toBe(201);
   hangUp();
   await eventually(async () => expect((await large()).status).toBe(202));
+  expect((await inChunks(muster, form)).status).toBe(202);
+});
+
+test("a body of no declared length takes room as it arrives", async () => {
+  const muster = await startMuster({ worker: false });
+  const headers = { authorization: `Bearer ${muster.token}`, "content-type": "application/json" };
+  const spaces = Buffer.alloc(http.BODY_LIMIT, " ");
+  const stalled = range(http.LARGE_BODIES_AT_ONCE / http.BODY_LIMIT + 1).map(() =>
+    request(`${muster.url}/capture`, { method: "POST", headers }).on("error", () => {}),
+  );
+  const hangUp = () => stalled.map((upload) => upload.destroy());
+  onTestFinished(hangUp);
+  for (const upload of stalled) upload.write(spaces);
+
+  const [refusal] = await Promise.any(stalled.map((upload) => once(upload, "response")));
+  expect([refusal.statusCode, refusal.headers["retry-after"]]).toEqual([503, "1"]);
+  hangUp();
+  const text = " ".repeat(http.BODY_LIMIT - 100);
+  await eventually(async () => expect(await (await post(muster, "/capture", { text })).text()).toContain("blank"));
+});
+
+test("what an upload unzips to is stored as it comes, and not held", async () => {
+  const { store } = await startMuster({ worker: false });
+  await transact(systemContext(store, "run"), async (context) => {
+    const stored: number[] = [];
+    async function* parts() {
+      for (const _ of range(4)) {
+        yield { name: "part", bytes: Buffer.from("{}"), records: RECORDS_IN_A_CHUNK };
+        stored.push((await context.sql`select from deliveries`).length);
+      }
+    }
+    await startRun(context, { parts: parts() });
+    expect(stored).toEqual([0, 1, 2, 3]);
+    expect(await context.sql`select chunks, bulk from runs`).toEqual([{ chunks: 4, bulk: true }]);
+  });
+});
+
+test("values are counted outside strings, whatever those escape", () => {
+  const commas = ",".repeat(http.MOST_JSON_VALUES + 1);
+  for (const text of [commas, `"${commas}`, `\\\\"${commas}`]) http.refuseCrowdedJson(JSON.stringify([text]));
+  expect(() => http.refuseCrowdedJson(`["\\\\"${commas}]`)).toThrow(/values/);
 });
 
 test("a member who calls too fast is told how long to wait, and holds up nobody else", async () => {

@@ -2,7 +2,7 @@ import { STATUS_CODES } from "node:http";
 import { refusalFor } from "@muster/core/operations/perform";
 import type { Store } from "@muster/core/store/store";
 import { MusterError, statusOfError } from "@muster/schema";
-import type { FastifyError, FastifyInstance, FastifyReply, FastifyServerOptions } from "fastify";
+import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest, FastifyServerOptions } from "fastify";
 import { HEAD_LIMIT, tooLarge } from "./limits.ts";
 
 /** The same shape for a request that fails before it has a route. */
@@ -31,13 +31,7 @@ export function answerErrors(app: FastifyInstance, store: Store): void {
     );
   });
   app.setErrorHandler((error: FastifyError, request, reply) => {
-    const { statusCode = 500 } = error;
-    const refusal =
-      statusCode === 413
-        ? new MusterError("too_large", tooLarge(request.routeOptions.bodyLimit))
-        : statusCode < 500
-          ? new MusterError("invalid", error.message)
-          : refusalFor(store, error);
+    const { status, refusal } = answerTo(store, error, request);
     const { code, message, details } = refusal;
     if (!request.raw.complete) {
       // Were the connection closed, a client that is still sending would see a broken pipe, and not the refusal.
@@ -46,8 +40,18 @@ export function answerErrors(app: FastifyInstance, store: Store): void {
     }
     if (code === "unauthorized") reply.header("www-authenticate", "Bearer");
     if (code === "unavailable" || code === "rate_limited") reply.header("retry-after", details.retry_after ?? 2);
-    return reply
-      .code(statusCode < 500 ? statusCode : statusOfError[code])
-      .send({ error: { code, message, ...details } });
+    return reply.code(status ?? statusOfError[code]).send({ error: { code, message, ...details } });
   });
+}
+
+/** Fastify's own refusals keep their status. */
+function answerTo(
+  store: Store,
+  error: FastifyError,
+  { routeOptions }: FastifyRequest,
+): { status?: number; refusal: MusterError } {
+  const { statusCode: status = 500 } = error;
+  if (error instanceof MusterError || status >= 500) return { refusal: refusalFor(store, error) };
+  if (status === 413) return { refusal: new MusterError("too_large", tooLarge(routeOptions.bodyLimit)) };
+  return { status, refusal: new MusterError("invalid", error.message) };
 }

@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import { MusterError } from "@muster/schema";
 import type { FastifyInstance } from "fastify";
 
@@ -16,16 +17,26 @@ export function tooLarge(limit: number): string {
   return `The request is larger than ${limit / MEBIBYTE} MiB. "muster run" takes files of any size.`;
 }
 
+function isEscaped(json: string, at: number): boolean {
+  let start = at;
+  while (json[start - 1] === "\\") start--;
+  return (at - start) % 2 === 1;
+}
+
+function closingQuote(json: string, opening: number): number {
+  let at = json.indexOf('"', opening + 1);
+  while (isEscaped(json, at)) at = json.indexOf('"', at + 1);
+  return at < 0 ? json.length : at;
+}
+
 /** Counts the commas and opening brackets outside strings, without parsing. */
 export function refuseCrowdedJson(json: string): void {
   if (json.length <= MOST_JSON_VALUES) return;
   let values = 0;
-  let isInString = false;
   for (let at = 0; at < json.length && values <= MOST_JSON_VALUES; at++) {
     const character = json[at];
-    if (character === "\\") at++;
-    else if (character === '"') isInString = !isInString;
-    else if (!isInString && (character === "," || character === "[" || character === "{")) values++;
+    if (character === '"') at = closingQuote(json, at);
+    else if (character === "," || character === "[" || character === "{") values++;
   }
   if (values <= MOST_JSON_VALUES) return;
   throw new MusterError("too_large", `The request holds more than ${MOST_JSON_VALUES} values. Send it in parts.`);
@@ -34,21 +45,47 @@ export function refuseCrowdedJson(json: string): void {
 /** Bounds the memory that bodies hold. Each route has its own room, so that no sender of webhooks can hold up uploads. */
 export function limitLargeBodies(app: FastifyInstance): void {
   const held = new Map<string | undefined, number>();
-  app.addHook("preParsing", (request, reply, _payload, done) => {
-    const size = Number(request.headers["content-length"] ?? 0);
-    if (size <= MEBIBYTE) return done();
-    const { url, bodyLimit } = request.routeOptions;
-    // A body past its route's limit is refused unread, or streamed.
-    if (size > bodyLimit) return done();
-    const hold = (bytes: number): unknown => held.set(url, (held.get(url) ?? 0) + bytes);
-    if ((held.get(url) ?? 0) + size > LARGE_BODIES_AT_ONCE) {
-      const message = "Too many large requests are under way. Send this one again shortly.";
-      return done(new MusterError("unavailable", message, { retry_after: 1 }));
-    }
-    if (!request.socket.destroyed) {
-      hold(size);
-      reply.raw.once("close", () => hold(-size));
-    }
+  app.addHook("preParsing", ({ headers, routeOptions, raw }, reply, _payload, done) => {
+    const declared = Number(headers["content-length"] ?? 0);
+    if (declared <= MEBIBYTE && !headers["transfer-encoding"]) return done();
+    const { url, bodyLimit } = routeOptions;
+    let own = 0;
+    const hold = (size: number): boolean => {
+      const total = (held.get(url) ?? 0) - own + size;
+      if (total > LARGE_BODIES_AT_ONCE) return false;
+      held.set(url, total);
+      own = size;
+      return true;
+    };
+    if (raw.socket.destroyed) return done();
+    reply.raw.once("close", () => hold(0));
+    if (declared && declared <= bodyLimit) return hold(declared) ? done() : done(noRoom());
+
+    // What is past its route's limit is refused or streamed, and so takes no more room.
+    const stop = watchSize(raw, (size) => {
+      if (size <= MEBIBYTE || hold(Math.min(size, bodyLimit))) return;
+      stop();
+      // A parser that still reads lets go of what it has and refuses, while the connection stays for the answer.
+      if (raw.listenerCount("error")) raw.emit("error", noRoom());
+    });
+    reply.raw.once("close", stop);
     done();
   });
+}
+
+/** Tells how much of a body its parser has read, until it is stopped. */
+function watchSize(body: Readable, onGrowth: (size: number) => void): () => void {
+  let size = 0;
+  const count = (bytes: Buffer): void => {
+    size += bytes.length;
+    onGrowth(size);
+  };
+  // Paused, so that no byte flows before the parser listens.
+  body.pause().on("data", count);
+  return () => body.off("data", count);
+}
+
+function noRoom(): MusterError {
+  const message = "Too many large requests are under way. Send this one again shortly.";
+  return new MusterError("unavailable", message, { retry_after: 1 });
 }

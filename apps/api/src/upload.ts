@@ -29,6 +29,7 @@ export async function readUpload(request: FastifyRequest): Promise<object> {
 }
 
 function refusalOfForm(error: FastifyError): MusterError {
+  if (error instanceof MusterError) return error;
   if (error.code === "FST_REQ_FILE_TOO_LARGE") return new MusterError("too_large", tooLarge(UPLOAD_LIMIT));
   const wayOut = `Send up to ${SIGNALS_IN_A_RUN} files, as multipart/form-data.`;
   return new MusterError("invalid", `The upload cannot be read (${messageOf(error)}). ${wayOut}`);

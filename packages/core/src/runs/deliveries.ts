@@ -56,16 +56,49 @@ export async function deliver(
 export const RECORDS_IN_A_CHUNK = 250;
 const BYTES_IN_A_CHUNK = 4 * 2 ** 20;
 
-/** Deals deliveries, in order, into the branches of a run. */
-export function inChunks<Part extends { records: number; size: number }>(parts: Part[]): (Part & { chunk: number })[] {
+interface Sized {
+  records: number;
+  size: number;
+}
+
+/** Gives deliveries, in order, their branches of a run. */
+function dealer(): (part: Sized) => number {
   let branch = { chunk: 0, records: 0, size: 0 };
-  return parts.map((part) => {
+  return (part) => {
     const isFull = branch.records + part.records > RECORDS_IN_A_CHUNK || branch.size + part.size > BYTES_IN_A_CHUNK;
     if (isFull && branch.size) branch = { chunk: branch.chunk + 1, records: 0, size: 0 };
     branch.records += part.records;
     branch.size += part.size;
-    return { ...part, chunk: branch.chunk };
-  });
+    return branch.chunk;
+  };
+}
+
+export function inChunks<Dealt extends Sized>(parts: Dealt[]): (Dealt & { chunk: number })[] {
+  const deal = dealer();
+  return parts.map((part) => ({ ...part, chunk: deal(part) }));
+}
+
+/** A delivery, and about how many records it holds. */
+export type Part = Delivery & { records: number };
+
+/** Stores each branch once it is full, since all that an upload unzips to would not fit in memory. */
+export async function deliverInChunks(
+  context: Context,
+  parts: Iterable<Part> | AsyncIterable<Part>,
+  to: { shared: boolean; run: number },
+): Promise<{ chunks: number; records: number }> {
+  const deal = dealer();
+  const held: (Part & { chunk: number })[] = [];
+  const total = { chunks: 1, records: 0 };
+  for await (const part of parts) {
+    const branch = deal({ records: part.records, size: part.bytes.length });
+    if (branch === total.chunks) await deliver(context, held.splice(0), to);
+    held.push({ ...part, chunk: branch });
+    total.chunks = branch + 1;
+    total.records += part.records;
+  }
+  await deliver(context, held, to);
+  return total;
 }
 
 export function loadDeliveries({ sql }: Context, { run, chunk: branch }: StageJob): Promise<DeliveryRow[]> {

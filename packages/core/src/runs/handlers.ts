@@ -2,35 +2,38 @@ import { hasEnded, MusterError, type Run, type RunStatus, readInstant, runKey } 
 import type { Parsed } from "@muster/schema/operations/index";
 import type { runOperations } from "@muster/schema/operations/runs";
 import type { RejectRow } from "@muster/schema/tables/runs";
-import { splitBytes } from "@muster/sources";
+import { splitUpload } from "@muster/sources";
 import { chunk, omit } from "es-toolkit";
 import { record } from "../journal/journal.ts";
 import { loadTeam } from "../members/team.ts";
 import type { Call, Handlers } from "../operations/call.ts";
 import { visible } from "../privacy.ts";
 import { pageFrom, readNumberCursor } from "../store/paging.ts";
-import { OWN_SIGNAL_HINT, RECORDS_IN_A_CHUNK } from "./deliveries.ts";
+import { OWN_SIGNAL_HINT, type Part, RECORDS_IN_A_CHUNK } from "./deliveries.ts";
 import { endRun } from "./progress.ts";
 import { runSeries } from "./series.ts";
-import { type RunOptions, startRun } from "./start.ts";
+import { startRun } from "./start.ts";
 import { isUnderReview, loadRuns, showRun } from "./view.ts";
 
 const NEWEST = 2 ** 31 - 1;
 
-async function partsOf({ signals = [], files = [] }: Parsed<"run_start">): Promise<RunOptions["parts"]> {
-  const parts: RunOptions["parts"] = chunk(signals, RECORDS_IN_A_CHUNK).map((records, index) => ({
-    name: "signals",
-    bytes: Buffer.from(records.map((signal) => JSON.stringify(signal)).join("\n")),
-    line: index * RECORDS_IN_A_CHUNK + 1,
-    hints: { format: "muster" },
-    records: records.length,
-  }));
+async function* partsOf({ signals = [], files = [] }: Parsed<"run_start">): AsyncGenerator<Part> {
+  for (const [index, records] of chunk(signals, RECORDS_IN_A_CHUNK).entries()) {
+    yield {
+      name: "signals",
+      bytes: Buffer.from(records.map((signal) => JSON.stringify(signal)).join("\n")),
+      line: index * RECORDS_IN_A_CHUNK + 1,
+      hints: { format: "muster" },
+      records: records.length,
+    };
+  }
+  const uncut = [];
   for (const { name, content, line, hints = {}, records } of files) {
     const bytes = Buffer.from(content, "base64");
-    if (records !== undefined) parts.push({ name, bytes, line, hints: omit(hints, [OWN_SIGNAL_HINT]), records });
-    else for await (const part of splitBytes(name, bytes)) parts.push(part);
+    if (records === undefined) uncut.push({ name, bytes });
+    else yield { name, bytes, line, hints: omit(hints, [OWN_SIGNAL_HINT]), records };
   }
-  return parts;
+  yield* splitUpload(uncut);
 }
 
 async function takeReject(call: Call, id: number): Promise<RejectRow> {
@@ -53,7 +56,7 @@ export const runHandlers: Handlers<typeof runOperations> = {
     if (!input.signals && !input.files && !full)
       throw new MusterError("invalid", 'Send "signals", files, or "full": true.');
     const since = input.since && readInstant(input.since, (await loadTeam(call)).settings.zone, "since");
-    return showRun(call, await startRun(call, { parts: await partsOf(input), full, since, shared }));
+    return showRun(call, await startRun(call, { parts: partsOf(input), full, since, shared }));
   },
 
   async run_list(call, { limit, cursor }) {

@@ -1,24 +1,22 @@
-import type { Delivery, Instant } from "@muster/schema";
+import type { Instant } from "@muster/schema";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import type { RunRow } from "@muster/schema/tables/runs";
-import { sumBy } from "es-toolkit";
 import type { Context } from "../store/context.ts";
 import type { Pool, Sql } from "../store/database.ts";
-import { deliver, inChunks } from "./deliveries.ts";
+import { deliverInChunks, inChunks, type Part } from "./deliveries.ts";
 
 const BULK_FROM = 50;
 
-export interface RunOptions {
-  parts?: (Delivery & { records: number })[];
+interface RunOptions {
+  parts?: Iterable<Part> | AsyncIterable<Part>;
   full?: boolean;
   since?: Instant;
   shared?: boolean;
 }
 
-async function insertRun(sql: Sql, run: Partial<RunRow>, parts: { chunk: number }[]): Promise<number> {
-  const chunks = (parts.at(-1)?.chunk ?? 0) + 1;
+async function insertRun(sql: Sql, run: Partial<RunRow>): Promise<number> {
   const [{ id }] = await sql<[{ id: number }]>`
-    with run as (insert into runs ${sql({ ...run, chunks })} returning id),
+    with run as (insert into runs ${sql(run)} returning id),
       collected as (
         update stale set run_id = (select id from run)
         where ctid = any(array(select ctid from stale where run_id is null for update skip locked)))
@@ -26,21 +24,22 @@ async function insertRun(sql: Sql, run: Partial<RunRow>, parts: { chunk: number 
   return id;
 }
 
-/** Stores a run with its deliveries. The dispatcher gives it a job tree after the commit. */
+/** Stores a run with its deliveries, in a transaction. The dispatcher gives it a job tree after the commit. */
 export async function startRun(
   context: Context,
   { parts = [], full, since, shared = false }: RunOptions,
 ): Promise<number> {
-  const dealt = inChunks(parts.map((part) => ({ ...part, size: part.bytes.length })));
   const run: Partial<RunRow> = {
     mode: full ? "full" : "incremental",
-    bulk: full || sumBy(parts, ({ records }) => records) >= BULK_FROM,
+    bulk: Boolean(full),
+    chunks: 1,
     requested_by: context.actor,
     since: since ?? null,
     created_at: context.now,
   };
-  const id = await insertRun(context.sql, run, dealt);
-  await deliver(context, dealt, { shared, run: id });
+  const id = await insertRun(context.sql, run);
+  const { chunks, records } = await deliverInChunks(context, parts, { shared, run: id });
+  await context.sql`update runs set chunks = ${chunks}, bulk = bulk or ${records >= BULK_FROM} where id = ${id}`;
   return id;
 }
 
@@ -67,7 +66,8 @@ export async function gatherRun(pool: Pool, now: Instant): Promise<"started" | "
     ]);
     const dealt = inChunks(deliveries);
     if (!dealt.length && !stale.length) return "idle";
-    const id = await insertRun(sql, { mode: "gathered", bulk: false, created_at: now }, dealt);
+    const chunks = (dealt.at(-1)?.chunk ?? 0) + 1;
+    const id = await insertRun(sql, { mode: "gathered", bulk: false, chunks, created_at: now });
     await sql`
       update deliveries set run_id = ${id}, chunk = dealt.chunk
       from unnest(${dealt.map((part) => part.id)}::bigint[], ${dealt.map((part) => part.chunk)}::int[]) dealt (id, chunk)

@@ -1,5 +1,5 @@
-import { DAY, type Delivery, type Instant, MINUTE, type Signal } from "@muster/schema";
-import { deliveryOfSignal } from "../runs/deliveries.ts";
+import { DAY, type Instant, MINUTE, type Signal } from "@muster/schema";
+import { deliveryOfSignal, type Part } from "../runs/deliveries.ts";
 
 /** How far back a first poll reads talk and finished work. Older requests would make no task. */
 export const LOOK_BACK = 14 * DAY;
@@ -17,8 +17,6 @@ export interface Poll<Settings, Cursor> {
   zone: string;
   signal: AbortSignal;
 }
-
-export type Part = Delivery & { records: number };
 
 /** Its parts and its cursor are committed together. */
 export interface Page<Cursor> {

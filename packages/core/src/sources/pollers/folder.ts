@@ -2,7 +2,8 @@ import { stat } from "node:fs/promises";
 import { limits, splitPaths } from "@muster/sources";
 import { entriesAt } from "@muster/sources/split/disk";
 import { pickBy, sumBy } from "es-toolkit";
-import type { Page, Part, Poll } from "../poller.ts";
+import type { Part } from "../../runs/deliveries.ts";
+import type { Page, Poll } from "../poller.ts";
 
 /** By path: the file's size and time when it was read. */
 type Cursor = Record<string, string>;

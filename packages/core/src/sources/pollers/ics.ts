@@ -3,9 +3,10 @@ import { unescape as unescapeUrl } from "node:querystring";
 import { MusterError, type Reading } from "@muster/schema";
 import { readDelivery, splitBytes } from "@muster/sources";
 import { pick } from "es-toolkit";
+import type { Part } from "../../runs/deliveries.ts";
 import { readAddress } from "../address.ts";
 import { ask, basicAuthorization } from "../http.ts";
-import { gonePart, type Page, type Part, type Poll, type Remains, signalPart } from "../poller.ts";
+import { gonePart, type Page, type Poll, type Remains, signalPart } from "../poller.ts";
 
 /** What the calendar last held, by the digest of each event. One that could not be read has no remains. */
 type Cursor = Record<string, Remains | null>;

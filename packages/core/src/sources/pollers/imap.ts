@@ -2,9 +2,9 @@ import { after, MusterError, messageOf } from "@muster/schema";
 import { limits } from "@muster/sources";
 import { chunk } from "es-toolkit";
 import type { ImapFlow } from "imapflow";
-import { inChunks } from "../../runs/deliveries.ts";
+import { inChunks, type Part } from "../../runs/deliveries.ts";
 import { isLoopback } from "../address.ts";
-import { LOOK_BACK, type Page, type Part, type Poll } from "../poller.ts";
+import { LOOK_BACK, type Page, type Poll } from "../poller.ts";
 
 interface Cursor {
   /** The mailbox's UIDVALIDITY. When it changes, `uid` means nothing. */

@@ -1,6 +1,7 @@
 import { after, type Instant, MusterError } from "@muster/schema";
+import type { Part } from "../../runs/deliveries.ts";
 import { ask, jsonOf, type Service } from "../http.ts";
-import { jsonParts, LOOK_BACK, namesIn, OVERLAP, type Page, type Part, type Poll } from "../poller.ts";
+import { jsonParts, LOOK_BACK, namesIn, OVERLAP, type Page, type Poll } from "../poller.ts";
 
 interface Channel {
   id: string;
