@@ -1,4 +1,8 @@
+import { failAttempt, staleTasks } from "@muster/core/runs/progress";
+import { startRun } from "@muster/core/runs/start";
 import { connectRedis } from "@muster/core/store/addresses";
+import { systemContext, transact } from "@muster/core/store/context";
+import { markStale } from "@muster/core/tasks/update";
 import { range } from "es-toolkit";
 import { expect, inject, test } from "vitest";
 import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
@@ -84,6 +88,23 @@ test("a failed run names its agent and cause, and a retry goes on from there", a
   const retried = await muster.api("run_show", { id, wait: 60 });
   expect(retried).toMatchObject({ status: "completed", failed_agent: null, counts: { created: 1, scored: 1 } });
   expect(retried.stages.map(({ attempts }) => attempts)).toEqual([1, 1, 1, 1, 4, 1]);
+});
+
+test("edits that a failed run had collected go to one other run, and its own tasks wait for its retry", async () => {
+  const muster = await startMuster({ worker: false });
+  // Without Redis it starts no run by itself.
+  muster.store.dispatcher.redis.disconnect();
+  const context = systemContext(muster.store, "run");
+  const fail = (run: number) => failAttempt(context, { run, agent: "rank", chunk: 0 }, "It broke.");
+  const nextRun = () => transact(context, (inTransaction) => startRun(inTransaction, {}));
+  await markStale(context, [1]);
+  const first = await nextRun();
+  await markStale({ ...context, run: { id: first, imported: true } }, [2]);
+  await fail(first);
+  const second = await nextRun();
+  await fail(second);
+  const runs = [first, second, await nextRun()];
+  expect(await Promise.all(runs.map((run) => staleTasks(context, run)))).toEqual([[2], [1], []]);
 });
 
 test("a cancelled run makes no task until it is retried", async () => {

@@ -94,6 +94,8 @@ export async function endRun(
     update runs set ${sql({ ...end, finished_at: store.now() })} where id = ${run} and status <> 'completed'
     returning mode, requested_by`;
   if (!ended) return;
+  if (end.status === "failed")
+    await sql`update stale set run_id = null, movable = false where run_id = ${run} and movable`;
   const data = { run_id: runKey(run), ...(end.failed_agent && { failed_agent: end.failed_agent }) };
   const event =
     ended.mode === "research"

@@ -70,7 +70,7 @@ export async function updateTasks(context: Context, changes: TaskChange[]): Prom
 
 /** The context's run, or else the next, will audit, score and plan these tasks. */
 export async function markStale({ sql, run }: Context, ids: number[]): Promise<void> {
-  if (ids.length) await sql`insert into stale (run_id, task_ids) values (${run?.id ?? null}, ${ids})`;
+  if (ids.length) await sql`insert into stale (run_id, task_ids, movable) values (${run?.id ?? null}, ${ids}, ${!run})`;
 }
 
 async function lockRows({ sql }: Context, ids: number[]): Promise<Map<number, TaskRow>> {

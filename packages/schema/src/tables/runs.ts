@@ -102,6 +102,13 @@ export const rejects = pgTable(
 export type RejectRow = typeof rejects.$inferSelect;
 
 /** Tasks that need a new audit, score and plan, and the run that will see to it. */
-export const stale = pgTable("stale", { run_id: runId(), task_ids: integer().array().notNull() }, (table) => [
-  index("stale_by_run").on(table.run_id),
-]);
+export const stale = pgTable(
+  "stale",
+  {
+    run_id: runId(),
+    task_ids: integer().array().notNull(),
+    /** No run's own work, so it goes to another if its run fails. Only once, since it may be what failed. */
+    movable: boolean().notNull().default(false),
+  },
+  (table) => [index("stale_by_run").on(table.run_id)],
+);

@@ -1,0 +1,1 @@
+ALTER TABLE "stale" ADD COLUMN "movable" boolean DEFAULT false NOT NULL;
