@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { down } from "@muster/cli/stack/down";
 import { expect, onTestFinished, test } from "vitest";
 import { argumentsIn, commandFor } from "./support/commands.ts";
-import { NOW } from "./support/muster.ts";
+import { NOW, startMuster } from "./support/muster.ts";
 import { repository, scratchFolder } from "./support/processes.ts";
 
 const pages = globSync(["*.md", "docs/*.md"], { cwd: repository });
@@ -27,6 +27,16 @@ test("the README's walk through Muster works as written", { timeout: 300_000 }, 
   const { stdout } = await promisify(execFile)("sh", ["-ec", scriptsIn("README.md")[1]], { cwd: repository, env });
   expect(stdout).toMatch(/Done: MU-4/);
   expect(stdout).toMatch(/Muster is stopped/);
+});
+
+test("the API page's requests work as written", async () => {
+  const muster = await startMuster({ worker: false });
+  const requests = [...textOf("docs/api.md").matchAll(/^curl http:\/\/[^/]+(\S+).*?(?: --json '(.*)')?$/gm)];
+  expect(requests).not.toEqual([]);
+  for (const [line, path, body] of requests) {
+    const post = body ? { method: "POST", body, headers: { "content-type": "application/json" } } : {};
+    expect((await muster.fetch(path, post)).ok, line).toBe(true);
+  }
 });
 
 test("every muster command in the docs exists, with its options", async () => {
