@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const interfaces = ["rest", "cli", "web", "mcp", "run", "sweep"] as const;
+const interfaces = ["rest", "cli", "web", "mcp", "run", "sweep"] as const;
 export type Interface = (typeof interfaces)[number];
 
 export const journalEvent = z.object({

@@ -1,7 +1,7 @@
 import { z } from "zod";
 
 /** With the first two, nothing was sent. With the last two, the server is sound and only its reply is of no use. */
-export const modelFailures = ["breaker_open", "over_budget", "timed_out", "failed", "refused", "malformed"] as const;
+const modelFailures = ["breaker_open", "over_budget", "timed_out", "failed", "refused", "malformed"] as const;
 export type ModelFailure = (typeof modelFailures)[number];
 
 export const madeBy = z.enum(["rules", "model"]);

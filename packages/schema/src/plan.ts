@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { madeBy } from "./model.ts";
 
-export const slot = z.object({
+const slot = z.object({
   type: z.enum(["task", "meeting", "break", "buffer"]),
   start: z.string(),
   end: z.string(),

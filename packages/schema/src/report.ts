@@ -13,7 +13,7 @@ export const confidences = ["high", "medium", "low"] as const;
 export type Confidence = (typeof confidences)[number];
 
 /** Where a quote can be read: at its URL, in its task, or by asking why of its signal. */
-export const origin = z.object({
+const origin = z.object({
   kind: z.enum(["signal", "task", "comment", "document"]),
   title: z.string(),
   author: z.string().nullable(),
@@ -24,7 +24,7 @@ export const origin = z.object({
 });
 export type Origin = z.infer<typeof origin>;
 
-export const citation = origin.extend({
+const citation = origin.extend({
   number: z.int().describe("The answer cites it as [1], [2] and so on"),
   quote: z.string(),
   confidence: z.enum(confidences),

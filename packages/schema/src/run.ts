@@ -4,7 +4,7 @@ import { agentNames } from "./vocabulary.ts";
 export const runStatuses = ["queued", "running", "completed", "failed", "cancelled"] as const;
 export type RunStatus = (typeof runStatuses)[number];
 
-export const counts = z.object({
+const counts = z.object({
   signals: z.int().describe("Signals read, duplicates included"),
   duplicates: z.int().describe("Signals that were no newer than the stored version"),
   rejected: z.int().describe("Records set aside"),

@@ -19,7 +19,7 @@ export interface SourceType {
   setup: string;
 }
 
-export const webhookTypes = {
+const webhookTypes = {
   github: {
     title: "GitHub webhook",
     setup:
@@ -86,7 +86,7 @@ const githubAccess = {
 };
 const githubApi = apiAt("https://api.github.com");
 
-export const pollerTypes = {
+const pollerTypes = {
   "github-repo": {
     ...githubAccess,
     title: "A GitHub repository",

@@ -7,11 +7,7 @@ export type Setting = Extract<Deed, { did: "set" }>;
 const LABEL = "label ";
 
 /** All that members can set on a task, flat, so that each label and field is taken back on its own. */
-export function settingsOf({
-  overrides: { labels = {}, ...fields },
-  start_at,
-  skills,
-}: OwnFields): Record<string, unknown> {
+function settingsOf({ overrides: { labels = {}, ...fields }, start_at, skills }: OwnFields): Record<string, unknown> {
   return { ...fields, ...mapKeys(labels, (_, label) => LABEL + label), start_at, skills };
 }
 

@@ -6,7 +6,7 @@ export const LONGEST_TEXT = 100_000;
 
 export const words = z.string().trim().min(1, "must not be blank").max(LONGEST_TEXT);
 export const name = z.string().trim().min(1, "must not be blank").max(200);
-export const names = z.array(name).max(100);
+const names = z.array(name).max(100);
 export const title = z.string().trim().min(1, "must not be blank").max(500);
 export const claimToken = z.string().max(100).optional();
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { secret } from "../secret.ts";
 import { type Contract, pageOf, paging } from "./contract.ts";
 
-export const webhookFormats = ["standard", "slack"] as const;
+const webhookFormats = ["standard", "slack"] as const;
 export type WebhookFormat = (typeof webhookFormats)[number];
 
 const name = z.string().regex(/^\w[\w.-]{0,59}$/, "is not a name of up to 60 letters, digits, dots and dashes");
