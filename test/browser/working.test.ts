@@ -212,6 +212,7 @@ test("a failed run names its agent and is retried, and an item that was set asid
   await page.getByRole("button", { name: "Retry" }).click();
   muster.addWorker();
   await says(page.locator(".job-tree"), /R-1.*Completed/);
+  await says(page.locator(".totals"), /Open tasks\s*1\s*Mean audit score\s*\d/);
   await page.getByRole("button", { name: "Replay" }).click();
   await says(page.getByRole("row"), /A signal needs a source.*R-2/);
 });

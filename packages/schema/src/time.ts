@@ -12,6 +12,8 @@ export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
+export const weekdays = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+
 export function toInstant(milliseconds: number): Instant {
   return new Date(milliseconds).toISOString();
 }

@@ -4,6 +4,7 @@ import { Scroller, View } from "../kit/layout.tsx";
 import { SourceHealth } from "../settings/sources.tsx";
 import { WebhookHealth } from "../settings/webhooks.tsx";
 import { Charts } from "./charts.tsx";
+import { Overview } from "./overview.tsx";
 import { Rejects } from "./rejects.tsx";
 import { RunList } from "./run-list.tsx";
 import "./runs.css";
@@ -17,6 +18,7 @@ export default function RunsView(): ReactNode {
   return (
     <View title="Runs" aside={board}>
       <Scroller label="Runs and health" className="document">
+        <Overview />
         <Charts />
         <RunList />
         <Rejects />

@@ -1,11 +1,9 @@
-import type { TeamSettings } from "@muster/schema";
+import { type TeamSettings, weekdays } from "@muster/schema";
 import { uniq } from "es-toolkit";
 import type { ReactNode } from "react";
 import { useRead } from "../api/read.ts";
 import { Check, type Entered, Field, SelectField } from "../kit/form.tsx";
 import { SettingsForm } from "./settings-form.tsx";
-
-const DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 
 function editOf({ text, all }: Entered): Partial<TeamSettings> {
   const hours = { start: text("start"), end: text("end"), days: all("days").map(Number) };
@@ -35,10 +33,10 @@ export function Hours(): ReactNode {
             />
           </div>
           <fieldset className="cluster days" aria-label="Working days">
-            {DAYS.map((day, place) => (
+            {weekdays.map((day, place) => (
               <Check
                 key={day}
-                label={day}
+                label={day.slice(0, 3)}
                 name="days"
                 value={place + 1}
                 defaultChecked={hours.days.includes(place + 1)}

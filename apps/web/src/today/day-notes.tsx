@@ -1,11 +1,13 @@
 import type { Plan } from "@muster/schema";
 import { counted } from "@muster/schema/words";
+import { mapValues } from "es-toolkit";
 import { Pin } from "lucide-react";
 import type { ReactNode } from "react";
 import { now } from "../api/session.ts";
 import { IconButton } from "../kit/button.tsx";
 import { Section } from "../kit/layout.tsx";
 import { Badge, type Colour } from "../kit/marks.tsx";
+import { Totals } from "../kit/totals.tsx";
 import { dayName, hoursAndMinutes, inWords } from "../kit/words.ts";
 import { TaskLink } from "../task/task-marks.tsx";
 import { type DayGrid, freeStarts } from "./day-grid.ts";
@@ -38,14 +40,7 @@ export function DayNotes({ plan, grid, isOwn }: { plan: Plan; grid: DayGrid; isO
     <div className="day-notes">
       <Focus plan={plan} />
       <Section title="Load" aside={<Badge colour={loadColours[plan.load]}>{inWords(plan.load)}</Badge>}>
-        <dl className="totals">
-          {Object.entries(totals).map(([name, type]) => (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{hoursAndMinutes(minutesFor(type, plan))}</dd>
-            </div>
-          ))}
-        </dl>
+        <Totals of={mapValues(totals, (type) => hoursAndMinutes(minutesFor(type, plan)))} />
         {plan.recommendations.map((advice) => (
           <p key={advice} className="note">
             {advice}
