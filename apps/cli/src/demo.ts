@@ -15,6 +15,7 @@ import {
   type Plan,
   type Task,
   toInstant,
+  weekdays,
 } from "@muster/schema";
 import { type Client, createClient } from "@muster/schema/client";
 import { shipped } from "@muster/schema/shipped";
@@ -42,8 +43,6 @@ function nearestWorkingDay(today: LocalDate): LocalDate {
   return addDays(today, step ?? 0);
 }
 
-const WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
-
 /** Its dates move, and with them the weekdays that its people speak of. */
 async function* exampleMovedTo(date: LocalDate): AsyncIterable<Part> {
   const days = (Date.parse(date) - Date.parse(EXAMPLE.date)) / DAY;
@@ -52,8 +51,8 @@ async function* exampleMovedTo(date: LocalDate): AsyncIterable<Part> {
       .decode(part.bytes)
       .replace(/\b\d{4}-\d\d-\d\d/g, (day) => addDays(day, days))
       .replace(
-        new RegExp(WEEKDAYS.join("|"), "g"),
-        (name) => WEEKDAYS.at((WEEKDAYS.indexOf(name) + days) % 7) as string,
+        new RegExp(weekdays.join("|"), "g"),
+        (name) => weekdays.at((weekdays.indexOf(name) + days) % 7) as string,
       );
     yield { ...part, bytes: Buffer.from(text) };
   }

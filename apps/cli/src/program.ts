@@ -7,6 +7,7 @@ const groups: [heading: string, load: () => Promise<(program: Command) => void>]
   ["Claims", async () => (await import("./commands/claims.ts")).addClaimCommands],
   ["Tasks", async () => (await import("./commands/tasks.ts")).addTaskCommands],
   ["Links", async () => (await import("./commands/links.ts")).addLinkCommands],
+  ["Triage", async () => (await import("./commands/triage.ts")).addTriageCommands],
   ["Triage", async () => (await import("./commands/runs.ts")).addRunCommands],
   ["Signals", async () => (await import("./commands/signals.ts")).addSignalCommands],
   ["Plans", async () => (await import("./commands/plans.ts")).addPlanCommands],

@@ -1,9 +1,7 @@
-import type { WorkingHours } from "@muster/schema";
+import { type WorkingHours, weekdays } from "@muster/schema";
 import { InvalidArgumentError } from "commander";
 import { range } from "es-toolkit";
 import { api } from "../api.ts";
-
-const DAY_NAMES = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
 export const HOURS = ["--hours <span>", "working hours, such as 9-17 or 08:30-16:30", readHours] as const;
 export const DAYS = ["--days <list>", "working days, such as mon-fri or mon,tue,thu", readDays] as const;
@@ -29,15 +27,15 @@ export function readDays(text: string): number[] {
 
 function readDay(text: string): number {
   const word = text.trim().toLowerCase();
-  const place = DAY_NAMES.findIndex(
-    (name, at) => word === String(at + 1) || (word.length > 1 && name.startsWith(word)),
+  const place = weekdays.findIndex(
+    (name, at) => word === String(at + 1) || (word.length > 1 && name.toLowerCase().startsWith(word)),
   );
   if (place < 0) throw new InvalidArgumentError(`"${text}" is not a day such as mon.`);
   return place + 1;
 }
 
 export function hoursInWords({ start, end, days }: WorkingHours): string {
-  return `${start}-${end} on ${days.map((day) => DAY_NAMES[day - 1]?.slice(0, 3)).join(",")}`;
+  return `${start}-${end} on ${days.map((day) => weekdays[day - 1]?.slice(0, 3)).join(",")}`;
 }
 
 /** What is not given stays as in `base`. */

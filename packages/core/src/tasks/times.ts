@@ -10,13 +10,13 @@ import {
   localDate,
   MINUTE,
   readInstant,
+  weekdays,
 } from "@muster/schema";
 import { loadTeam } from "../members/team.ts";
 import type { Context } from "../store/context.ts";
 
 const UNITS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
 const NEAR_DAYS: Record<string, number> = { yesterday: -1, today: 0, tomorrow: 1 };
-const WEEKDAYS = ["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"];
 
 type Direction = "forward" | "back";
 
@@ -33,8 +33,9 @@ export async function teamClock(context: Context): Promise<Clock> {
 export function readDay(text: string, { now, zone }: Clock, direction: Direction = "forward"): LocalDate | undefined {
   const [name, today] = [text.toLowerCase(), localDate(now, zone)];
   if (name in NEAR_DAYS) return addDays(today, NEAR_DAYS[name] as number);
-  if (!WEEKDAYS.includes(name)) return isWholeDay(text) ? text : undefined;
-  const ahead = (WEEKDAYS.indexOf(name) - new Date(today).getUTCDay() + 7) % 7;
+  const weekday = weekdays.findIndex((day) => day.toLowerCase() === name) + 1;
+  if (!weekday) return isWholeDay(text) ? text : undefined;
+  const ahead = (weekday - new Date(today).getUTCDay() + 7) % 7;
   return addDays(today, direction === "back" && ahead ? ahead - 7 : ahead);
 }
 
