@@ -1,5 +1,6 @@
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { tools } from "@muster/api/mcp/tools";
+import { redeemSignIn } from "@muster/core/members/sign-in";
 import { DAY, scopes } from "@muster/schema";
 import { createClient } from "@muster/schema/client";
 import { mapValues, uniq } from "es-toolkit";
@@ -120,6 +121,7 @@ const routes: Record<string, Rule> = {
   "GET /me": ["read"],
   "GET /members": ["read"],
   "POST /members": ["admin", { name: "noor" }],
+  "POST /members/merge": ["admin", { name: "nobody", into: "me" }],
   "POST /sign-ins": ["read", {}, "people"],
   "POST /sign-ins?member=ravi": ["admin", {}, "people"],
   "GET /tokens": ["admin"],
@@ -325,12 +327,19 @@ test("a person with private signals is told for a week of each token and link th
   expect(await told()).toEqual([]);
 });
 
-test("revoking a token also ends the links that were made with it", async () => {
+test("revoking a token also ends the links and sessions that were made with it, and no other session", async () => {
   const muster = await startMuster({ worker: false });
-  const { id, token } = await muster.api("token_create", { name: "mina", scope: "admin" });
-  const { url } = await createClient({ url: muster.url, token })("sign_in_create", {});
+  const linkOf = async (token: string) =>
+    (await createClient({ url: muster.url, token })("sign_in_create", {})).url.split("=")[1];
+  const sessionOf = async (token: string) => redeemSignIn(muster.store, await linkOf(token));
+  const { id, token } = await muster.api("token_create", { name: "mina", scope: "read" });
+  const first = await sessionOf(token);
+  const sessions = [first, await sessionOf(first), await sessionOf(muster.token)];
+  const code = await linkOf(token);
   await muster.api("token_revoke", { id });
-  expect((await request(muster, "", "POST /session", { code: url.split("=")[1] })).status).toBe(401);
+  expect((await request(muster, "", "POST /session", { code })).status).toBe(401);
+  const answers = await Promise.all(sessions.map((session) => request(muster, session, "GET /me")));
+  expect(answers.map(({ status }) => status)).toEqual([401, 401, 200]);
 });
 
 test("a list of users in a file changes a member only if an admin sends it", async () => {

@@ -1,5 +1,5 @@
 import type { AddressInfo } from "node:net";
-import { publicUrlOf } from "@muster/core/members/sign-in";
+import { publicUrlOf } from "@muster/core/settings";
 import type { Store } from "@muster/core/store/store";
 import { MusterError, messageOf } from "@muster/schema";
 import { buildApp } from "./app.ts";
@@ -15,5 +15,5 @@ export async function startApi(store: Store): Promise<{ url: string; stop(): Pro
     );
   });
   store.settings.port = (app.server.address() as AddressInfo).port;
-  return { url: publicUrlOf(store), stop: () => app.close() };
+  return { url: publicUrlOf(store.settings), stop: () => app.close() };
 }

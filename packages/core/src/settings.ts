@@ -88,3 +88,8 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     model: modelSettingsOf(set),
   };
 }
+
+export function publicUrlOf({ publicUrl, host, port }: Settings): string {
+  const reachable = ["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : host;
+  return publicUrl ?? `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${port}`;
+}

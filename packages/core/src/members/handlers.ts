@@ -67,13 +67,14 @@ export const memberHandlers: Handlers<typeof memberOperations> = {
 
   async member_me(call) {
     const team = await loadTeam(call);
-    return { ...call.caller, now: call.now, zone: requireMember(team, call.actor).zone ?? team.settings.zone };
+    const { name, kind, scope } = call.caller;
+    return { name, kind, scope, now: call.now, zone: requireMember(team, call.actor).zone ?? team.settings.zone };
   },
 
   async sign_in_create(call, { member = call.actor }) {
     const { name, kind } = requireMember(await loadTeam(call), member);
     if (kind !== "person") throw new MusterError("forbidden", `${name} is an agent. Only people sign in.`);
-    if (name === call.actor) return { url: await createSignInUrl(call, name, call.caller.scope) };
+    if (name === call.actor) return { url: await createSignInUrl(call, name, call.caller.scope, call.caller.tokens) };
     if (call.caller.scope !== "admin")
       throw new MusterError("forbidden", "Only an admin makes a link for someone else.");
     await grantAccessAs(call, { name, kind }, "sign-in link");
@@ -98,8 +99,9 @@ export const memberHandlers: Handlers<typeof memberOperations> = {
       update tokens set revoked_at = coalesce(revoked_at, ${call.now}) where id = ${id} and use = 'bearer'
       returning ${call.sql(TOKEN_INFO)}`;
     if (!token) throw new MusterError("not_found", `There is no token ${id}. "muster token list" shows them all.`);
-    // Whoever had the token may have made a link to come back with.
+    // Whoever had the token may have made a link to come back with, or signed in with one.
     await call.sql`delete from tokens where member = ${token.member} and use = 'sign_in'`;
+    await call.sql`update tokens set revoked_at = ${call.now} where ${id} = any(made_with) and revoked_at is null`;
     await record(call, [{ type: "token.revoked", data: { id, member: token.member } }]);
     return token;
   },

@@ -15,7 +15,11 @@ export interface TokenInfo {
 
 export const TOKEN_INFO = ["id", "name", "member", "scope", "created_at", "revoked_at"];
 
-type NewToken = Omit<TokenInfo, "id" | "revoked_at"> & { use?: "bearer" | "sign_in"; expires_at?: Instant };
+type NewToken = Omit<TokenInfo, "id" | "revoked_at"> & {
+  use?: "bearer" | "sign_in";
+  expires_at?: Instant;
+  made_with?: number[];
+};
 
 /** A token is 256 random bits, so a fast hash is as safe as a slow one. */
 export function hashToken(token: string): string {
@@ -33,8 +37,8 @@ export async function insertToken(sql: Sql, fields: NewToken): Promise<TokenInfo
 export async function findCallers(sql: Sql, tokens: string[], now: Instant): Promise<(Caller | undefined)[]> {
   const hashes = tokens.map(hashToken);
   const rows = await sql<(Caller & { hash: string })[]>`
-    select hash, member as name, (select kind from members where name = member), scope from tokens
-    where hash = any(${uniq(hashes)}) and use = 'bearer' and revoked_at is null
+    select hash, member as name, (select kind from members where name = member), scope, made_with || id as tokens
+    from tokens where hash = any(${uniq(hashes)}) and use = 'bearer' and revoked_at is null
       and (expires_at is null or expires_at > ${now})`;
   const callers = new Map(rows.map(({ hash: known, ...caller }) => [known, caller]));
   return hashes.map((sought) => callers.get(sought));

@@ -7,6 +7,8 @@ export interface Caller {
   name: string;
   kind: Member["kind"];
   scope: Scope;
+  /** The ids of their token, and of those that it was made with. */
+  tokens?: number[];
 }
 
 /** The context of an operation that a member called. */

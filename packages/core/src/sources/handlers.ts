@@ -7,10 +7,10 @@ import { isWebhook, sourceTypes } from "@muster/schema/source-types";
 import type { SourceRow } from "@muster/schema/tables/sources";
 import { isEqual, pick } from "es-toolkit";
 import { record } from "../journal/journal.ts";
-import { publicUrlOf } from "../members/sign-in.ts";
 import { loadTeam } from "../members/team.ts";
 import type { Call, Handlers } from "../operations/call.ts";
 import { seal } from "../secrets.ts";
+import { publicUrlOf } from "../settings.ts";
 import { json } from "../store/database.ts";
 import { onePage } from "../store/paging.ts";
 import { readAddress } from "./address.ts";
@@ -20,7 +20,7 @@ function viewOf({ store, caller }: Call, source: SourceRow): Source {
   return {
     ...pick(source, ["name", "type", "member", "shared", "every_seconds", "next_poll_at", "status", "refused"]),
     ...pick(source, ["last_success_at", "last_error", "last_error_at"]),
-    url: isWebhook(source.type) ? `${publicUrlOf(store)}/hooks/${source.name}` : null,
+    url: isWebhook(source.type) ? `${publicUrlOf(store.settings)}/hooks/${source.name}` : null,
     settings: caller.scope === "admin" || caller.name === source.member ? source.settings : {},
   };
 }

@@ -33,6 +33,8 @@ export const tokens = pgTable("tokens", {
   /** A `sign_in` code opens nothing but can be traded, once, for a `bearer` token. */
   use: text().$type<"bearer" | "sign_in">().notNull(),
   hash: text().notNull().unique(),
+  /** The tokens through which a member made this link or session for themselves. It is revoked with any of them. */
+  made_with: integer().array().notNull().default([]),
   created_at: instant().notNull(),
   expires_at: instant(),
   revoked_at: instant(),

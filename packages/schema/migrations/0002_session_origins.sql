@@ -1,0 +1,1 @@
+ALTER TABLE "tokens" ADD COLUMN "made_with" integer[] DEFAULT '{}' NOT NULL;
