@@ -92,6 +92,12 @@ test("a bad request is refused with its cause", async () => {
   const cases = [
     ["/tasks?limit=5000", undefined, 400, /^limit: /],
     ["/tasks?cursor=x", undefined, 400, /^cursor: /],
+    ["/tasks?cursor=1_1_0000-01-01T00:00:00Z_1", undefined, 400, /^cursor: /],
+    ["/tasks?due=9999-12-31", undefined, 400, /^due: .*years/],
+    ["/plans/9999-12-31", undefined, 400, /^date: .*years/],
+    ["/plans/soon", undefined, 400, /^date: .*such as/],
+    ["/tasks?due=soon", undefined, 400, /^due: .*such as/],
+    ["/tasks", post('{"title": "a", "due": "0001-01-01T00:00:00+05:00"}'), 400, /^due: .*years/],
     ["/tasks/seven", undefined, 400, /MU-7/],
     ["/tasks/%E0%A4", undefined, 400, /not a valid url/],
     [`/tasks/${"7".repeat(200)}`, undefined, 400, /length/],

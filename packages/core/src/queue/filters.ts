@@ -13,7 +13,7 @@ function dueBy({ sql, now }: Call, { settings: { zone } }: Team, time: string): 
   const due = readDue(time, { now, zone });
   const end = isWholeDay(due) ? atWallTime(addDays(due, 1), zone) : due;
   const day = localDate(due, zone);
-  return sql`due is not null and case when length(due) = 10 then due <= ${day} else due::timestamptz < ${end} end`;
+  return sql`due is not null and case when length(due) = 10 then due <= ${day} else due < ${end} end`;
 }
 
 /** A condition on `tasks`, wrapped since awaiting it would run it. Without `all` or a status, only open ones meet it. */

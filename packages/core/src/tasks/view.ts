@@ -25,7 +25,7 @@ function recordColumns(context: Context, sources: number): Fragment {
 const rankCursor = z.tuple([
   z.coerce.number().int().min(0).max(9),
   z.coerce.number(),
-  z.iso.datetime(),
+  z.iso.datetime().refine((time) => time > "0001"),
   z.coerce
     .number()
     .int()

@@ -53,7 +53,14 @@ export function pageOf<Item extends z.ZodType>(item: Item): z.ZodType<Page<z.inf
 /** A weekday is the nearest one, today included. */
 export const DAY_NAME = /^(?:yesterday|today|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day)$/i;
 
+/** Leaves room for any zone and span within what Postgres and a year of four digits hold. */
+export function inKnownYears<Time extends z.ZodType<string, string>>(time: Time): Time {
+  return time.refine((text) => !/^[09]\d{3}-/.test(text), "is not in the years 1000 to 8999");
+}
+
 /** A date or a time. One with no zone is in the team's. */
-export const dateOrTime = z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })], {
-  error: "is not a date such as 2027-01-08 or a time such as 2027-01-08T15:00:00Z",
-});
+export const isoForms = [z.iso.date(), z.iso.datetime({ offset: true, local: true })] as const;
+
+export const dateOrTime = inKnownYears(
+  z.union(isoForms, { error: "is not a date such as 2027-01-08 or a time such as 2027-01-08T15:00:00Z" }),
+);

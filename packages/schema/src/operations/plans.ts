@@ -1,12 +1,11 @@
 import { z } from "zod";
 import { memberName } from "../member.ts";
 import { plan } from "../plan.ts";
-import { type Contract, DAY_NAME, taskId } from "./contract.ts";
+import { type Contract, DAY_NAME, inKnownYears, taskId } from "./contract.ts";
 
 const NO_DAY = "is not a day such as today, friday or 2027-01-08";
 
-const date = z
-  .union([z.string().regex(DAY_NAME, NO_DAY), z.iso.date(NO_DAY)], { error: NO_DAY })
+const date = inKnownYears(z.union([z.string().regex(DAY_NAME, NO_DAY), z.iso.date(NO_DAY)], { error: NO_DAY }))
   .default("today")
   .describe('After hours, "today" is the next working day');
 const day = { date, member: memberName.optional().describe("The caller, by default") };
@@ -33,7 +32,7 @@ export const planOperations = {
     input: z.strictObject({
       date,
       task_id: taskId,
-      start: z.iso.datetime({ offset: true }),
+      start: inKnownYears(z.iso.datetime({ offset: true })),
       minutes: z.int().min(15).max(1440).optional(),
     }),
     output: plan,

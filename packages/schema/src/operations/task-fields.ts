@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { statuses, taskKinds, taskTypes, urgencies } from "../vocabulary.ts";
-import { DAY_NAME, dateOrTime, goalId, taskId } from "./contract.ts";
+import { DAY_NAME, goalId, inKnownYears, isoForms, taskId } from "./contract.ts";
 
 export const LONGEST_TEXT = 100_000;
 
@@ -14,9 +14,10 @@ const NO_TIME =
   "is not a span such as 30m, 2h, 3d or 1w, a day such as friday or 2027-01-08, or a time such as 2027-01-08T15:00";
 
 /** A span counts from now: forward for an end, back for a start. */
-export const timeOrSpan = z.union(
-  [dateOrTime, z.string().regex(/^\d{1,4}[mhdw]$/, NO_TIME), z.string().regex(DAY_NAME, NO_TIME)],
-  { error: NO_TIME },
+export const timeOrSpan = inKnownYears(
+  z.union([...isoForms, z.string().regex(/^\d{1,4}[mhdw]$/, NO_TIME), z.string().regex(DAY_NAME, NO_TIME)], {
+    error: NO_TIME,
+  }),
 );
 
 /** What both adding and editing can set. `null` means none. */
