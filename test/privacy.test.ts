@@ -1,7 +1,10 @@
+import { systemContext } from "@muster/core/store/context";
+import { announcePlans } from "@muster/core/webhooks/morning";
 import type { Client } from "@muster/schema/client";
 import { expect, test } from "vitest";
 import { issue, type Muster, startMuster } from "./support/muster.ts";
 import { add, ids, mail } from "./support/queue.ts";
+import { SIGNING_SECRET, startReceiver } from "./support/receiver.ts";
 
 const MARKER = "zanzibar";
 const REQUEST = `Could you please send the ${MARKER} contract to legal by Friday?`;
@@ -35,6 +38,8 @@ test("private mail shows for nobody else, also once it is linked to or merged in
   const shared = await add(api, "Send the contract to legal");
   await ravi("task_edit", { id: "MU-1", add_labels: [MARKER] });
   await ravi("task_plan", { id: "MU-1", subtasks: [{ title: `Find the ${MARKER} draft` }] });
+  const forMina = { id: "MU-1", subtasks: [{ title: "Sign it", assignee: "mina" }] };
+  await expect(ravi("task_plan", forMina)).rejects.toThrow(/mina could not see it/);
   await ravi("task_comment", { id: "MU-1", text: `About ${MARKER}` });
   await ravi("task_link", { id: shared, to: "MU-1", kind: "related" });
   await expect(ravi("task_depend", { id: shared, on: "MU-1" })).rejects.toMatchObject({ code: "conflict" });
@@ -98,6 +103,12 @@ test("forgetting a source leaves its words in no table, and what else a task had
   const waiting = await add(api, "Close the books", { blocked_by: [refund] });
   await api("task_edit", { id: refund, urgency: "high" }, { idempotencyKey: "once" });
   await settled();
+  const receiver = await startReceiver();
+  await api("webhook_add", { name: "plans", url: receiver.url, types: ["plan.announced"], secret: SIGNING_SECRET });
+  await announcePlans(systemContext(muster.store, "sweep"));
+  expect(JSON.stringify(await muster.store.pool`select data from events where type = 'plan.announced'`)).toContain(
+    MARKER,
+  );
   expect(await tablesHolding(muster, MARKER)).toEqual(expect.arrayContaining(["plans", "merges", "rejects", "events"]));
 
   await expect((await muster.join("ravi"))("forget", { source: "crm" })).rejects.toMatchObject({ code: "forbidden" });

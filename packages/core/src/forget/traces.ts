@@ -5,6 +5,7 @@ import { eraseFromReports } from "../research/forget.ts";
 import { upsertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
 import { markStale } from "../tasks/update.ts";
+import { MORNING_PLAN } from "../webhooks/morning.ts";
 
 export type Forgotten = Pick<SignalRow, "id" | "source" | "source_id" | "owner" | "kind" | "title">;
 
@@ -72,6 +73,10 @@ async function eraseFromJournal({ sql, actor }: Context, tasks: number[], linked
           where key = any(${WORDLESS_CHANGES})
         union all select 'forgotten', 'true') kept)
     where task_id = any(${tasks}) or (task_id = any(${linked}) and owner = ${actor})`;
+  await sql`
+    update events set data = jsonb_set(data::jsonb, '{tasks}', jsonb_path_query_array(
+      data::jsonb, '$.tasks[*] ? (!(@.task_id == $keys[*]))', jsonb_build_object('keys', ${tasks.map(taskKey)}::text[])))::json
+    where type = ${MORNING_PLAN}`;
 }
 
 async function eraseFromPlans({ sql }: Context, tasks: number[], signals: Forgotten[]): Promise<void> {

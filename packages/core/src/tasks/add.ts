@@ -10,7 +10,7 @@ import type { Call } from "../operations/call.ts";
 import { lock } from "../store/locks.ts";
 import { remember } from "../undo/deeds.ts";
 import { changeTask, requireOpen } from "./change.ts";
-import { readEdit } from "./edit.ts";
+import { readEdit, requireSeenBy } from "./edit.ts";
 import { lockTask } from "./find.ts";
 import { addLink } from "./links.ts";
 
@@ -32,6 +32,7 @@ export async function addTask(call: Call, given: NewTask): Promise<number> {
   const task = readEdit(call, await loadTeam(call), given);
   await lock(call.sql, "fusion");
   const parent = task.parent === undefined ? undefined : await lockTask(call, task.parent);
+  if (parent) requireSeenBy(parent, task.assignee);
   const { title, status, kind, pinned, skills = [], start_at = null } = task;
   const none = (value: unknown): null | undefined => (value === null ? null : undefined);
   const overrides = { title, status, kind, pinned, assignee: none(task.assignee), due: none(task.due) };

@@ -33,6 +33,11 @@ function labelChanges(task: FoundTask, { labels, add_labels = [], remove_labels 
   return changes.length ? { labels: { ...task.overrides.labels, ...Object.fromEntries(changes) } } : {};
 }
 
+export function requireSeenBy({ id, owner }: FoundTask, assignee: string | null | undefined): void {
+  if (owner === null || !assignee || assignee === owner) return;
+  throw new MusterError("conflict", `${taskKey(id)} is private, so ${assignee} could not see it. Share it first.`);
+}
+
 function requireMayClose(call: Call, task: FoundTask, status: Status, token?: string): void {
   requireSay(call, task, token);
   if (task.status === status) return;
@@ -54,12 +59,7 @@ function handover(call: Call, task: FoundTask, { status, assignee }: TaskEdit, t
 export async function editTask(call: Call, task: FoundTask, given: TaskEdit, token?: string): Promise<void> {
   const edit = readEdit(call, await loadTeam(call), given);
   const { labels, add_labels, remove_labels, skills = task.skills, start_at = task.start_at, ...fields } = edit;
-  if (task.owner !== null && fields.assignee && fields.assignee !== task.owner) {
-    throw new MusterError(
-      "conflict",
-      `${taskKey(task.id)} is private, so ${fields.assignee} could not see it. Share it first.`,
-    );
-  }
+  requireSeenBy(task, fields.assignee);
   if (task.kind === "scout" && fields.kind === "ship") requireOpen(task);
   const handed = { ...task, ...handover(call, task, edit, token) };
   await changeTask(call, task, {
