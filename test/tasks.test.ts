@@ -197,3 +197,10 @@ test("a commit closes a task once, even a held one, but not while it is blocked"
   await send("refs/heads/main", "b", `Prepare the shelf\n\nRef ${named}`);
   expect((await api("task_show", { id: named })).signals).toHaveLength(2);
 });
+
+test("closing a task again with the same note adds no second comment, and another note is kept", async () => {
+  const { api } = await startMuster({ worker: false });
+  const { id } = await api("task_add", { title: "Renew the permits" });
+  for (const note of ["Paid", "Paid", "Filed too"]) await api("task_done", { id, note });
+  expect((await api("task_show", { id })).comments).toMatchObject([{ text: "Paid" }, { text: "Filed too" }]);
+});

@@ -13,3 +13,7 @@ export async function addComment({ sql, actor, now }: Context, { id, owner }: Ta
 export async function commentOn(call: Call, task: TaskRow, text: string): Promise<void> {
   await remember(call, task.id, [{ did: "comment", comment: await addComment(call, task, text) }]);
 }
+
+export async function hasSaid({ sql, actor }: Call, { id }: TaskRow, text: string): Promise<boolean> {
+  return (await sql`select from comments where task_id = ${id} and author = ${actor} and text = ${text}`).length > 0;
+}

@@ -5,7 +5,7 @@ import { lookalikesOf, saveSimilar } from "../search/lookalikes.ts";
 import { undo } from "../undo/undo.ts";
 import { addTask, splitTask } from "./add.ts";
 import { changeTask, requireOpen } from "./change.ts";
-import { commentOn } from "./comments.ts";
+import { commentOn, hasSaid } from "./comments.ts";
 import { closeTask, editTask } from "./edit.ts";
 import { editMany } from "./edit-many.ts";
 import { type FoundTask, lockTask } from "./find.ts";
@@ -27,7 +27,9 @@ function close(
   input: { id: number; note?: string; claim_token?: string },
 ): Promise<Task> {
   return onTask(call, input.id, async (task) => {
-    if (input.note) await commentOn(call, task, input.note);
+    const { note } = input;
+    const isRepeat = note && task.status === status && (await hasSaid(call, task, note));
+    if (note && !isRepeat) await commentOn(call, task, note);
     await closeTask(call, task, status, input.claim_token);
   });
 }
