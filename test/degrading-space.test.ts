@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startServers, stopServers } from "@muster/cli/stack/servers";
 import { cacheReply } from "@muster/core/model/cache";
+import { pruneModelLogs } from "@muster/core/model/decisions";
 import { pruneIdempotencyKeys } from "@muster/core/operations/idempotency";
 import { pruneHistory } from "@muster/core/runs/recovery";
 import { systemContext } from "@muster/core/store/context";
@@ -62,7 +63,7 @@ test("Redis stops growing after 200 runs", async () => {
   expect(await keysAfter(20)).toBeLessThan(keys + 30);
 });
 
-test("the tables of runs, idempotency keys and cached replies are kept to their limits", async () => {
+test("the tables of runs, idempotency keys, cached replies and model calls are kept to their limits", async () => {
   const muster = await startMuster({ worker: false });
   const { pool, now } = muster.store;
   await muster.api("task_capture", { text: "Order more paper" }, { idempotencyKey: "once" });
@@ -73,11 +74,15 @@ test("the tables of runs, idempotency keys and cached replies are kept to their 
     marked as (insert into stages select id, 'plan', 0, true, 1, 1 from made)
     insert into tallies select id, 'plan', '{}', '[]' from made`;
   await pool`insert into model_replies (key, reply, cut_off) select number, '{}', false from generate_series(1, 10500) number`;
+  await pool`
+    insert into model_calls (at, agent, prompt, prompt_version, model, outcome, attempts, tokens, ms)
+    values (${now()}, 'rank', 'rank', 1, 'any', 'answered', 1, 1, 1)`;
 
-  muster.advance(2 * DAY);
-  for (const prune of [pruneHistory, pruneIdempotencyKeys]) await prune(systemContext(muster.store, "sweep"));
+  muster.advance(31 * DAY);
+  for (const prune of [pruneHistory, pruneIdempotencyKeys, pruneModelLogs])
+    await prune(systemContext(muster.store, "sweep"));
   await cacheReply(pool, "one more", { reply: {}, cutOff: false });
-  const limits = { stages: 10_000, tallies: 10_000, model_replies: 10_000, idempotency_keys: 0 };
+  const limits = { stages: 10_000, tallies: 10_000, model_replies: 10_000, idempotency_keys: 0, model_calls: 0 };
   for (const [table, limit] of Object.entries(limits)) {
     expect((await pool`select from ${pool(table)}`).length, table).toBeLessThanOrEqual(limit);
   }

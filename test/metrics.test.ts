@@ -51,3 +51,10 @@ test("metrics are served without Redis, and say that it is down", async () => {
   await muster.api("task_capture", { text: "Renew the parking permits" });
   expect(await scrape(muster)).toMatchObject({ muster_redis_up: 0, muster_waiting_deliveries: 1 });
 });
+
+test("a cancelled run's signals do not count as waiting", async () => {
+  const muster = await startMuster({ worker: false });
+  await muster.api("run_cancel", { id: (await muster.api("run_start", { signals: [issue(1)] })).id });
+  muster.advance(HOUR);
+  expect(await scrape(muster)).toMatchObject({ muster_oldest_waiting_signal_seconds: 0, muster_waiting_deliveries: 0 });
+});

@@ -2,6 +2,7 @@ import { Gauge, Registry } from "prom-client";
 import { numberEvents } from "./journal/journal.ts";
 import { modelStatus, tokensToday } from "./model/status.ts";
 import type { Context } from "./store/context.ts";
+import type { Fragment, Sql } from "./store/database.ts";
 import { listWebhooks } from "./webhooks/view.ts";
 
 /** Its `value`, and a label for each other field. */
@@ -27,14 +28,14 @@ const metrics: Metric[] = [
   {
     name: "muster_waiting_deliveries",
     help: "Acknowledged deliveries that Ingest has not read yet",
-    read: ({ sql }) => sql<Sample[]>`select count(*) as value from deliveries`,
+    read: ({ sql }) => sql<Sample[]>`select count(*) as value from ${waitingDeliveries(sql)}`,
   },
   {
     name: "muster_oldest_waiting_signal_seconds",
     help: "Age of the oldest input that is not yet through triage, or 0",
     read: ({ sql, now }) => sql<Sample[]>`
       select greatest(0, extract(epoch from ${now}::timestamptz - least(
-        (select min(received_at) from deliveries),
+        (select min(received_at) from ${waitingDeliveries(sql)}),
         (select min(created_at) from runs where mode <> 'research' and status in ('queued', 'running', 'failed')))))::float8 as value`,
   },
   {
@@ -102,6 +103,11 @@ const metrics: Metric[] = [
     read: ({ sql }) => sql<Sample[]>`select count(*) as value from reviews`,
   },
 ];
+
+/** A cancelled run keeps its deliveries for a retry, but nobody waits for them. */
+function waitingDeliveries(sql: Sql): Fragment {
+  return sql`deliveries where not exists (select from runs where runs.id = run_id and status = 'cancelled')`;
+}
 
 async function queueDepths({ store }: Context): Promise<Sample[]> {
   if (!store.dispatcher.isConnected) return [];
