@@ -1,4 +1,5 @@
 import { isIP } from "node:net";
+import { isLoopback } from "@muster/core/sources/address";
 import type { Store } from "@muster/core/store/store";
 import { MusterError } from "@muster/schema";
 import type { FastifyInstance } from "fastify";
@@ -13,7 +14,7 @@ declare module "fastify" {
 /** Keeps other sites' pages from using a signed-in browser, directly or by pointing their own name at this server. */
 export function refuseForeignOrigins(app: FastifyInstance, { settings }: Store): void {
   const publicUrl = settings.publicUrl ? new URL(settings.publicUrl) : undefined;
-  const isLocalOnly = /^(?:localhost|127\.|::1$)/.test(settings.host);
+  const isLocalOnly = isLoopback(settings.host);
   const isOurName = (name: string): boolean =>
     // Nobody else can own an address or a name with no dot.
     isIP(name) > 0 || !name.includes(".") || name === publicUrl?.hostname || !(publicUrl || isLocalOnly);

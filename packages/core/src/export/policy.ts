@@ -2,6 +2,7 @@ import type * as tables from "@muster/schema/tables";
 import { visible } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
 import type { Fragment, Sql } from "../store/database.ts";
+import { survivorOf } from "../tasks/find.ts";
 
 /** A condition on the rows of a table that the context's actor may have. */
 export type Rule = (context: Context, table: string) => Fragment;
@@ -60,8 +61,7 @@ export function ofVisibleTasks(...columns: string[]): Rule {
     return sql`and`.join(
       named.map(
         (id) => sql`(${id} is null or exists (
-          select from tasks named where ${visible(context, "named")}
-            and named.id = coalesce((select survivor from merges merged where merged.id = ${id}), ${id})))`,
+          select from tasks named where ${visible(context, "named")} and named.id = ${survivorOf(sql, id)}))`,
       ),
     );
   };

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { maskedOpening } from "@muster/agents/model/credentials";
 import { messageOf } from "@muster/schema";
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from "openai";
+import { retryAfterIn } from "../http-headers.ts";
 import type { Question } from "./question.ts";
 import { type Completion, serverOf } from "./server.ts";
 import type { ModelSettings } from "./settings.ts";
@@ -33,7 +34,7 @@ export async function attemptCall(settings: ModelSettings, question: Question, s
       if (late.aborted || error instanceof APIConnectionTimeoutError) {
         return { attempts, failure: "timed_out", cause: `The model gave no answer in ${settings.timeout / 1000} s.` };
       }
-      const retryAfter = retryAfterOf(error);
+      const retryAfter = (error instanceof APIError && error.headers && retryAfterIn(error.headers)) || undefined;
       const pause = retryAfter ?? FIRST_PAUSE * 2 ** (attempts - 1);
       if (attempts === ATTEMPTS || !mayPass(error) || Date.now() + pause >= deadline) {
         return { attempts, failure: "failed", cause: causeOf(error, settings), retryAfter };
@@ -46,14 +47,6 @@ export async function attemptCall(settings: ModelSettings, question: Question, s
 function mayPass(error: unknown): boolean {
   if (!(error instanceof APIError) || error instanceof APIConnectionError) return true;
   return error.code !== "insufficient_quota" && (error.status >= 500 || PASSING.includes(error.status));
-}
-
-/** The header holds either seconds or a date. */
-function retryAfterOf(error: unknown): number | undefined {
-  const header = error instanceof APIError ? error.headers?.get("retry-after") : undefined;
-  if (!header) return undefined;
-  const pause = Number.isNaN(Number(header)) ? Date.parse(header) - Date.now() : Number(header) * 1000;
-  return pause > 0 ? pause : undefined;
 }
 
 const ADVICE: Record<number, string> = {

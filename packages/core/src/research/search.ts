@@ -2,7 +2,7 @@ import type { Search, Source } from "@muster/agents/research/inquiry";
 import { type Instant, RESEARCHER } from "@muster/schema";
 import { keyBy, union } from "es-toolkit";
 import { visible } from "../privacy.ts";
-import { findByTerms } from "../search/search.ts";
+import { bestOf, findByTerms } from "../search/search.ts";
 import { CHARACTERS_INDEXED, queryFor, wordsSought } from "../search/terms.ts";
 import type { Context } from "../store/context.ts";
 import { openPrerequisites } from "../tasks/find.ts";
@@ -12,13 +12,6 @@ const MATCHES_OF_A_QUERY = 200;
 const READ = { signals: 60, tasks: 30, tied: 40, comments: 100 };
 /** The best matches are followed to the rest of their tasks and threads. */
 const FOLLOWED = 8;
-/** The ids that are on the most lists, where a short list counts for more. */
-function bestOf(lists: number[][], limit: number): number[] {
-  const weights = new Map<number, number>();
-  for (const ids of lists) for (const id of ids) weights.set(id, (weights.get(id) ?? 0) + 1 / Math.log(2 + ids.length));
-  const ranked = [...weights].sort(([a, x], [b, y]) => y - x || b - a);
-  return ranked.slice(0, limit).map(([id]) => id);
-}
 
 /** All of the concepts, all but one, and each alone. */
 function queriesFor(concepts: string[][]): string[] {

@@ -3,7 +3,7 @@ import { visible } from "../privacy.ts";
 import { upsertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
 import { loadDossiers } from "../tasks/dossiers.ts";
-import { findByTerms } from "./search.ts";
+import { bestOf, findByTerms } from "./search.ts";
 import { wordsSought } from "./terms.ts";
 
 const WORDS_TRIED = 8;
@@ -19,23 +19,16 @@ export async function lookalikesOf(context: Context, text: string): Promise<Simi
     .slice(0, WORDS_TRIED);
   const queries = words.length > 1 ? [words.join(" & "), ...words] : words;
   const matches = await Promise.all(queries.map((query) => findByTerms(context, query, MATCHES_OF_A_WORD)));
-  const weights = new Map<number, number>();
-  for (const { tasks } of matches) {
-    for (const id of tasks) weights.set(id, (weights.get(id) ?? 0) + 1 / Math.log(2 + tasks.length));
-  }
-  const best = [...weights]
-    .sort(([a, x], [b, y]) => y - x || b - a)
-    .slice(0, COMPARED)
-    .map(([id]) => id);
+  const best = bestOf(
+    matches.map(({ tasks }) => tasks),
+    COMPARED,
+  );
   const compared = await context.sql<{ id: number }[]>`
     select id from tasks where ${visible(context, "tasks")}
       and id = any(${best}::int[] || array(select id from tasks order by id desc limit ${BACKGROUND}))`;
+  const ids = compared.map(({ id }) => id);
   const index = new SimilarIndex();
-  for (const dossier of await loadDossiers(
-    context,
-    compared.map(({ id }) => id),
-  ))
-    index.set(dossier);
+  for (const dossier of await loadDossiers(context, ids)) index.set(dossier);
   return index;
 }
 

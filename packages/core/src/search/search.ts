@@ -6,7 +6,7 @@ import { visible } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
 import type { Fragment, Sql } from "../store/database.ts";
 import { readNumberCursor } from "../store/paging.ts";
-import { byRank } from "../tasks/find.ts";
+import { byRank, survivorOf } from "../tasks/find.ts";
 import { summarizeTasks } from "../tasks/view.ts";
 import { queryFor, wordsSought } from "./terms.ts";
 
@@ -46,6 +46,14 @@ export async function findByTerms(
   return { tasks: uniq([...own, ...held.map(({ id }) => id)]), signals };
 }
 
+/** The ids that are on the most lists, where a short list counts for more. */
+export function bestOf(lists: number[][], limit: number): number[] {
+  const weights = new Map<number, number>();
+  for (const ids of lists) for (const id of ids) weights.set(id, (weights.get(id) ?? 0) + 1 / Math.log(2 + ids.length));
+  const ranked = [...weights].sort(([a, x], [b, y]) => y - x || b - a);
+  return ranked.slice(0, limit).map(([id]) => id);
+}
+
 /** What the index cannot find: the middle of a word, a symbol, or only the commonest words. */
 async function titlesHolding(context: Context, text: string): Promise<number[]> {
   const rows = await context.sql<{ id: number }[]>`
@@ -59,7 +67,7 @@ async function titlesHolding(context: Context, text: string): Promise<number[]> 
 async function inOrder(context: Context, ids: number[], text: string): Promise<number[]> {
   const { sql } = context;
   const number = taskId.safeParse(text.toUpperCase()).data ?? 0;
-  const named = sql`coalesce((select survivor from merges where id = ${number}), ${number})`;
+  const named = survivorOf(sql, number);
   const rows = await sql<{ id: number }[]>`
     select id from tasks where id = any(${ids}::int[] || ${named}) and ${visible(context, "tasks")}
     order by id <> ${named}, not lower(title) like all(${wordsSought(text).map((word) => `%${word}%`)}::text[]), ${byRank(sql)}`;

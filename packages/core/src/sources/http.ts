@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { DAY, MINUTE, MusterError, messageOf } from "@muster/schema";
 import { limits } from "@muster/sources";
 import { attempt, clamp } from "es-toolkit";
+import { retryAfterIn } from "../http-headers.ts";
 
 const TIME_LIMIT = MINUTE;
 const MOST_REDIRECTS = 5;
@@ -55,7 +56,8 @@ export async function ask(service: Service, target: string, question: Question =
   for (let pauses = 0; ; pauses++) {
     const answer = await follow(service, url, question);
     const { status } = answer;
-    const asked = retryAfter(answer) ?? service.waitFor?.(answer) ?? (status === 429 ? MINUTE : undefined);
+    const stated = status >= 400 ? retryAfterIn(answer.headers) : undefined;
+    const asked = stated ?? service.waitFor?.(answer) ?? (status === 429 ? MINUTE : undefined);
     if (asked === undefined) {
       if (status === 200 || question.expect?.includes(status)) return answer;
       const message = `${url.host} answered ${status} ${STATUS_CODES[status] ?? ""}. ${ADVICE[status] ?? ""}`;
@@ -71,21 +73,6 @@ export function jsonOf<Body>({ bytes }: Answer): Body {
   const [error, body] = attempt(() => JSON.parse(bytes.toString()));
   if (error) throw new MusterError("unavailable", "The answer is not JSON. Check that the address is the API's.");
   return body;
-}
-
-/** By the service's clock, if it tells the time. */
-export function waitUntil({ headers }: Answer, milliseconds: number): number {
-  return milliseconds - (Date.parse(headers.get("date") ?? "") || Date.now());
-}
-
-export function basicAuthorization(user: string, password: string): string {
-  return `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
-}
-
-function retryAfter(answer: Answer): number | undefined {
-  const value = answer.status >= 400 && answer.headers.get("retry-after");
-  if (!value) return undefined;
-  return /^[\d.]+$/.test(value) ? Number(value) * 1000 : waitUntil(answer, Date.parse(value));
 }
 
 async function follow(service: Service, first: URL, question: Question): Promise<Answer> {

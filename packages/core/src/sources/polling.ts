@@ -11,6 +11,7 @@ import { startRun } from "../runs/start.ts";
 import { unseal } from "../secrets.ts";
 import { type Context, systemContext, transact } from "../store/context.ts";
 import { json } from "../store/database.ts";
+import { keepLeased } from "../store/lease.ts";
 import type { Store } from "../store/store.ts";
 import { RateLimited } from "./http.ts";
 import type { Page } from "./poller.ts";
@@ -18,8 +19,8 @@ import { pollers } from "./pollers/index.ts";
 import { NO_CREDENTIAL } from "./warnings.ts";
 
 const LOOK_EVERY = 1000;
+/** Long, since reading one large calendar can hold up its renewal. */
 const LEASE = "30 seconds";
-const RENEW_EVERY = 10_000;
 const LONGEST_BACK_OFF = 15 * MINUTE;
 /** A rate limit that lets this many polls in a row get nowhere is a failure. */
 const WAITS_BORNE = 3;
@@ -50,10 +51,8 @@ export async function pollDueSources(store: Store, signal: AbortSignal): Promise
 
 async function pollLeased(store: Store, source: Leased, signal: AbortSignal): Promise<void> {
   const { pool: sql } = store;
-  const renewal = setInterval(() => {
-    sql`update sources set leased_until = now() + ${LEASE}::interval where lease = ${source.lease}`.catch(() => {});
-  }, RENEW_EVERY);
-  const outcome = await poll(store, source, signal).finally(() => clearInterval(renewal));
+  using _ = keepLeased(sql, "sources", sql`lease = ${source.lease}`, "leased_until", LEASE);
+  const outcome = await poll(store, source, signal);
   await sql`update sources set ${sql({ ...outcome, lease: null })} where lease = ${source.lease}`;
 }
 

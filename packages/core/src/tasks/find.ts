@@ -36,6 +36,11 @@ export function keptApart(sql: Sql, table: string): Fragment {
     select from links where links.kind = 'apart' and (task, other) in ((tasks.id, ${other}), (${other}, tasks.id)))`;
 }
 
+/** The task that an id stands for now: its own, or the one that it was merged into. */
+export function survivorOf(sql: Sql, id: number | Fragment): Fragment {
+  return sql`coalesce((select survivor from merges merged where merged.id = ${id}), ${id})`;
+}
+
 export type FoundTask = TaskRow & { blocked_by: number[] };
 
 /** The task with this id, or the one that it was merged into, if the actor may see it. Renews the actor's lease. */
@@ -43,7 +48,7 @@ export async function requireTask(context: Context, id: number): Promise<FoundTa
   const { sql } = context;
   const [task] = await sql<FoundTask[]>`
     select *, ${openPrerequisites(sql)} as blocked_by from tasks
-    where id = coalesce((select survivor from merges where id = ${id}), ${id}) and ${visible(context, "tasks")}`;
+    where id = ${survivorOf(sql, id)} and ${visible(context, "tasks")}`;
   if (!task) throw new MusterError("not_found", `There is no task ${taskKey(id)}.`);
   return { ...task, lease_until: await renewLease(context, task) };
 }

@@ -1,34 +1,22 @@
-import { MusterError, type TaskLink, taskKey } from "@muster/schema";
+import { MusterError, taskKey } from "@muster/schema";
 import type { Parsed } from "@muster/schema/operations/index";
-import type { MergedParts, TaskRow } from "@muster/schema/tables/tasks";
 import { linkUnlessCycle } from "../fusion/links.ts";
-import { inherit } from "../fusion/merge.ts";
 import type { Call } from "../operations/call.ts";
 import { visible } from "../privacy.ts";
-import { insertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
-import { json } from "../store/database.ts";
 import { lock } from "../store/locks.ts";
 import { remember } from "../undo/deeds.ts";
-import { settingsChanged, stillStands, takenBack } from "../undo/settings.ts";
-import { lockTask, requireTask } from "./find.ts";
+import { lockTask } from "./find.ts";
 import { auditTasks, rankTasks } from "./judge.ts";
-import { type OwnFields, UNHELD } from "./own-fields.ts";
+import { reinstateTask } from "./reinstate.ts";
 import { updateTasks } from "./update.ts";
-
-interface MergeRow {
-  id: number;
-  survivor: number;
-  merged_into: number;
-  parts: MergedParts;
-}
 
 /** Returns the id of the task that comes out: the merged one that `id` names, or else the last to have joined it. */
 export async function unmerge(call: Call, { id, signal, source }: Parsed<"task_unmerge">): Promise<number> {
   const { sql } = call;
   await lock(sql, "fusion");
   const task = await lockTask(call, id);
-  if (signal === undefined && task.id !== id) return unmergeTask(call, id, { apart: true });
+  if (signal === undefined && task.id !== id) return reinstateTask(call, id, { apart: true });
   const signals = await sql<{ id: number; owner: string | null; named: boolean; merged: number | null }[]>`
     select signal_id as id, owner,
       data ->> 'source_id' = ${signal ?? null} and (data ->> 'source' = ${source ?? null}) is not false as named,
@@ -43,7 +31,7 @@ export async function unmerge(call: Call, { id, signal, source }: Parsed<"task_u
   );
   if (!staying.length) throw new MusterError("conflict", `${taskKey(task.id)} has nothing else merged into it.`);
   const last = signal === undefined ? (leaving.merged ?? signals.find(({ merged }) => merged)?.merged) : undefined;
-  if (last) return unmergeTask(call, last, { apart: true });
+  if (last) return reinstateTask(call, last, { apart: true });
   const alone = await detachSignal(call, task.id, leaving);
   await linkUnlessCycle(call, [{ task: alone, other: task.id, kind: "apart" }]);
   await remember(call, alone, [{ did: "unmerge", into: task.id }]);
@@ -70,99 +58,4 @@ export async function detachSignal(
   await auditTasks(context, [id]);
   await rankTasks(context, [id]);
   return id;
-}
-
-/** Puts a merged task back as it was. What came to the survivor after the merge stays there. */
-export async function unmergeTask(call: Call, id: number, { apart }: { apart: boolean }): Promise<number> {
-  const { survivor, parts } = await takeMerge(call, id);
-  const before = await lockTask(call, survivor);
-  await moveBack(call, id, before, parts);
-  const linked = await relink(call, id, parts, apart ? [{ task: id, other: survivor, kind: "apart" }] : []);
-  const isSeen = parts.owner === before.owner;
-  await updateTasks(call, [
-    {
-      id: survivor,
-      edit: (own) => disinherit(own, parts),
-      event: isSeen ? { data: { unmerged: taskKey(id) } } : undefined,
-    },
-    { id, create: { owner: parts.owner }, event: { type: "task.unmerged", data: { from: taskKey(survivor) } } },
-    ...linked.filter((other) => other !== id && other !== survivor).map((other) => ({ id: other })),
-  ]);
-  await auditTasks(call, [id]);
-  await rankTasks(call, [id]);
-  await remember(call, id, [{ did: "unmerge", into: survivor }]);
-  return id;
-}
-
-async function takeMerge(call: Call, id: number): Promise<MergeRow> {
-  await requireTask(call, id);
-  const [merge] = await call.sql<MergeRow[]>`delete from merges where id = ${id} returning *`;
-  if (!merge || (merge.parts.owner ?? call.actor) !== call.actor) {
-    throw new MusterError("conflict", `${taskKey(id)} is not merged into another task.`);
-  }
-  if (merge.merged_into !== merge.survivor) {
-    const between = taskKey(merge.merged_into);
-    throw new MusterError(
-      "conflict",
-      `${taskKey(id)} went into ${between}, which was merged in turn. Unmerge ${between} first.`,
-    );
-  }
-  return merge;
-}
-
-async function moveBack({ sql }: Call, id: number, survivor: TaskRow, parts: MergedParts): Promise<void> {
-  // An ended episode has its time added to its slot.
-  const moved = await sql`
-    update candidates set task_id = ${id} from json_populate_recordset(null::candidates, ${json(sql, parts.candidates)}) own
-    where candidates.task_id = ${survivor.id} and candidates.signal_id = own.signal_id
-      and (candidates.slot = own.slot or starts_with(candidates.slot, own.slot || '@'))`;
-  const left =
-    await sql`select from candidates where task_id = ${survivor.id} and ${visible({ sql, actor: survivor.owner }, "candidates")} limit 1`;
-  if (!moved.count || !left.length) {
-    throw new MusterError(
-      "conflict",
-      `One of the two has no signal of its own any more, so ${taskKey(id)} cannot come back.`,
-    );
-  }
-  await sql`update comments set task_id = ${id} where id = any(${parts.comments})`;
-  await sql`update tasks set parent = ${id} where id = any(${parts.subtasks})`;
-  await sql`
-    with recursive within as (
-      select id from merges where survivor = ${survivor.id} and merged_into = ${id}
-      union select merges.id from merges join within on merged_into = within.id where survivor = ${survivor.id})
-    update merges set survivor = ${id} where id in (select id from within)`;
-  if (!parts.task) return;
-  // The claim goes back with it, unless it has ended since.
-  const claim = parts.task.claim_token === survivor.claim_token ? { lease_until: survivor.lease_until } : UNHELD;
-  await insertRows(sql, "tasks", [{ ...parts.task, ...claim }]);
-  await sql`update tasks set parent = coalesce((select survivor from merges where id = parent), parent) where id = ${id}`;
-}
-
-/** Swaps the links that the survivor gained for those that the merged task had, and returns the tasks at their ends. */
-async function relink(call: Call, id: number, { links, gained }: MergedParts, more: TaskLink[]): Promise<number[]> {
-  const { sql } = call;
-  const asTheyStand = (some: TaskLink[]): Promise<TaskLink[]> => sql<TaskLink[]>`
-    select coalesce((select survivor from merges where id = task), task) as task,
-      coalesce((select survivor from merges where id = other), other) as other, kind
-    from json_populate_recordset(null::links, ${json(sql, some)})`;
-  const [lost, restored] = await Promise.all([asTheyStand(gained), asTheyStand(links)]);
-  await sql`delete from links where (task, other, kind) in (select task, other, kind from json_populate_recordset(null::links, ${json(sql, lost)}))`;
-  const ends = [...lost, ...restored].flatMap(({ task, other }) => [task, other]);
-  const existing = (await sql<{ id: number }[]>`select id from tasks where id = any(${ends})`).map((task) => task.id);
-  const stillThere = new Set([id, ...existing]);
-  await linkUnlessCycle(call, [
-    ...restored.filter(({ task, other }) => stillThere.has(task) && stillThere.has(other)),
-    ...more,
-  ]);
-  return existing;
-}
-
-/** Takes from the survivor what it inherited and nobody has changed since. */
-function disinherit(task: OwnFields, { survivor, task: merged }: MergedParts): OwnFields {
-  if (!survivor || !merged) return task;
-  const inherited = settingsChanged(survivor, inherit(survivor, merged)).filter((setting) =>
-    stillStands(task, setting),
-  );
-  const hasItsClaim = merged.claim_token !== null && merged.claim_token === task.claim_token;
-  return { ...inherited.reduce(takenBack, task), created_by: survivor.created_by, ...(hasItsClaim && UNHELD) };
 }

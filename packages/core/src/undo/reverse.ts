@@ -8,7 +8,7 @@ import { closeTask } from "../tasks/edit.ts";
 import { type FoundTask, lockTask } from "../tasks/find.ts";
 import { addLink, removeLink } from "../tasks/links.ts";
 import { mergeByHand } from "../tasks/merging.ts";
-import { unmergeTask } from "../tasks/unmerging.ts";
+import { reinstateTask } from "../tasks/reinstate.ts";
 import { type TaskChange, updateTasks } from "../tasks/update.ts";
 import { type Setting, stillStands, takenBack } from "./settings.ts";
 
@@ -34,7 +34,7 @@ export function describe(deed: Deed): string {
 /** Takes one deed back, or throws the reason why it stands. */
 export async function reverse(call: Call, row: DeedRow): Promise<void> {
   const { deed, task_id } = row;
-  if (deed.did === "merge") return void (await unmergeTask(call, task_id, { apart: false }));
+  if (deed.did === "merge") return void (await reinstateTask(call, task_id, { apart: false }));
   if (deed.did === "unmerge") return void (await mergeByHand(call, task_id, deed.into));
   const task = await lockTask(call, task_id);
   if (task.id !== task_id) throw changedSince(`It is now part of ${taskKey(task.id)}.`);

@@ -1,6 +1,6 @@
-import { unescape as unescapeUrl } from "node:querystring";
 import { messageOf } from "@muster/schema";
 import { version } from "@muster/schema/version";
+import { retryAfterIn, splitLogin } from "../http-headers.ts";
 
 const ANSWER_TIME = 15_000;
 
@@ -17,18 +17,17 @@ export interface Outcome {
   retryAfter?: number;
 }
 
-export async function post(address: string, { body, headers }: Message, signal: AbortSignal): Promise<Outcome> {
-  const url = new URL(address);
-  const login = (url.username || url.password) && Buffer.from(unescapeUrl(`${url.username}:${url.password}`));
+export async function post(url: string, { body, headers }: Message, signal: AbortSignal): Promise<Outcome> {
+  const { address, login } = splitLogin(new URL(url));
   const timeout = AbortSignal.timeout(ANSWER_TIME);
   try {
-    const response = await fetch(url.origin + url.pathname + url.search, {
+    const response = await fetch(address, {
       method: "POST",
       body,
       headers: {
         "content-type": "application/json",
         "user-agent": `Muster/${version}`,
-        ...(login && { authorization: `Basic ${login.toString("base64")}` }),
+        ...login,
         ...headers,
       },
       redirect: "manual",
@@ -43,11 +42,10 @@ export async function post(address: string, { body, headers }: Message, signal: 
 
 function outcomeOf({ ok, status, headers }: Response): Outcome {
   if (ok) return { status, error: null };
-  const asked = headers.get("retry-after") ?? "";
   return {
     status,
     error: `Answered ${status}${status < 400 ? ", and redirects are not followed" : ""}`,
-    retryAfter: (/^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now()) || undefined,
+    retryAfter: retryAfterIn(headers),
   };
 }
 

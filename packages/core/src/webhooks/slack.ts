@@ -4,6 +4,7 @@ import type { TaskRow } from "@muster/schema/tables/tasks";
 import truncate from "es-toolkit/compat/truncate";
 import { visible } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
+import { survivorOf } from "../tasks/find.ts";
 import { MORNING_PLAN, type MorningPlan } from "./morning.ts";
 import type { Message } from "./post.ts";
 
@@ -43,7 +44,7 @@ function aboutTask(headline: string): Notice["lines"] {
     const id = taskId.parse(task_id);
     const tasks = await context.sql<Pick<TaskRow, "title" | "assignee">[]>`
       select title, assignee from tasks
-      where id = coalesce((select survivor from merges where id = ${id}), ${id})
+      where id = ${survivorOf(context.sql, id)}
         and (closed_at <= ${at}) is not true and ${visible(context, "tasks")}`;
     return tasks.flatMap(({ title, assignee }) => [
       `${headline}: ${task_id} ${title}`,

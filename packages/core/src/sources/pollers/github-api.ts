@@ -1,5 +1,6 @@
 import { MINUTE } from "@muster/schema";
-import { type Answer, type Service, waitUntil } from "../http.ts";
+import { waitUntil } from "../../http-headers.ts";
+import type { Answer, Service } from "../http.ts";
 import type { Poll } from "../poller.ts";
 
 export function githubService({ settings, secret, signal }: Poll<{ url: string }, unknown>): Service {
@@ -7,11 +8,10 @@ export function githubService({ settings, secret, signal }: Poll<{ url: string }
 }
 
 /** GitHub answers a limit with 403 as well as 429. */
-function waitFor(answer: Answer): number | undefined {
-  const { status, headers, bytes } = answer;
+function waitFor({ status, headers, bytes }: Answer): number | undefined {
   if (status !== 403 && status !== 429) return undefined;
   if (headers.get("x-ratelimit-remaining") === "0") {
-    return waitUntil(answer, Number(headers.get("x-ratelimit-reset")) * 1000);
+    return waitUntil(headers, Number(headers.get("x-ratelimit-reset")) * 1000);
   }
   return bytes.includes("rate limit") ? MINUTE : undefined;
 }

@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
-import { unescape as unescapeUrl } from "node:querystring";
 import { MusterError, type Reading } from "@muster/schema";
 import { readDelivery, splitBytes } from "@muster/sources";
 import { pick } from "es-toolkit";
+import { splitLogin } from "../../http-headers.ts";
 import type { Part } from "../../runs/deliveries.ts";
 import { readAddress } from "../address.ts";
-import { ask, basicAuthorization } from "../http.ts";
+import { ask } from "../http.ts";
 import { gonePart, type Page, type Poll, type Remains, signalPart } from "../poller.ts";
 
 /** What the calendar last held, by the digest of each event. One that could not be read has no remains. */
@@ -45,10 +45,8 @@ export async function* pollIcs(poll: Ics): AsyncGenerator<Page<Cursor>> {
 }
 
 async function* readCalendar(poll: Ics): AsyncGenerator<Reading> {
-  const { origin, pathname, search, username, password } = readAddress(poll.secret);
-  const url = origin + pathname + search;
-  const login = username && { authorization: basicAuthorization(unescapeUrl(username), unescapeUrl(password)) };
-  const { bytes } = await ask({ url, credentials: login || {}, signal: poll.signal }, url);
+  const { address, login } = splitLogin(readAddress(poll.secret));
+  const { bytes } = await ask({ url: address, credentials: login, signal: poll.signal }, address);
   // A sign-in page, or a calendar that is cut short, must not pass for one whose events were removed.
   if (!/END:VCALENDAR\s*$/i.test(bytes.subarray(-1000).toString())) {
     throw new MusterError("unavailable", "The address gives no whole calendar. Check that it is still published.");

@@ -1,5 +1,6 @@
+import { basicAuthorization } from "../../http-headers.ts";
 import { type FeedCursor, type FeedPage, readFeed } from "../feed.ts";
-import { ask, basicAuthorization, jsonOf, type Service } from "../http.ts";
+import { ask, jsonOf, type Service } from "../http.ts";
 import { namesIn, type Page, type Poll } from "../poller.ts";
 
 interface Settings {

@@ -1,6 +1,7 @@
 import { MINUTE, MusterError } from "@muster/schema";
+import { waitUntil } from "../../http-headers.ts";
 import { type FeedCursor, readFeed } from "../feed.ts";
-import { type Answer, ask, jsonOf, waitUntil } from "../http.ts";
+import { type Answer, ask, jsonOf } from "../http.ts";
 import { namesIn, type Page, type Poll } from "../poller.ts";
 
 interface Found {
@@ -52,5 +53,5 @@ function filterOf(teams: string[], { since, first }: FeedCursor): object {
 function waitFor(answer: Answer): number | undefined {
   if (answer.status === 200 || !/"ratelimited"/i.test(answer.bytes.toString())) return undefined;
   const resets = ["requests", "complexity"].map((budget) => Number(answer.headers.get(`x-ratelimit-${budget}-reset`)));
-  return resets.some(Boolean) ? waitUntil(answer, Math.max(...resets)) : MINUTE;
+  return resets.some(Boolean) ? waitUntil(answer.headers, Math.max(...resets)) : MINUTE;
 }
