@@ -73,7 +73,11 @@ test("a twin that wakes after its run has ended writes nothing", async () => {
   const muster = await startMuster({ worker: false });
   await muster.api("run_start", { signals: [issue(1)], full: true });
   const stage = { run: 1, agent: "fuse", chunk: 0 } as const;
-  const twin = new Attempt(muster.store, await runIfStageOpen(systemContext(muster.store, "run"), stage), stage);
+  const twin = new Attempt(
+    { store: muster.store, importing: (work) => work() },
+    await runIfStageOpen(systemContext(muster.store, "run"), stage),
+    stage,
+  );
   muster.addWorker();
   await muster.settled();
 

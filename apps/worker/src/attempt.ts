@@ -11,16 +11,21 @@ import { reusePlans } from "@muster/core/store/database";
 import type { Store } from "@muster/core/store/store";
 import type { SimilarTasks } from "@muster/core/tasks/similar";
 import type { RunRow } from "@muster/schema/tables/runs";
-import { chunk, type Mutex } from "es-toolkit";
+import { chunk } from "es-toolkit";
 
 type Work = (context: Context) => Promise<Tally>;
+
+/** Lets only so many pieces of work be under way at once, in the order of their coming. */
+export type Gate = (work: () => Promise<void>) => Promise<void>;
 
 /** What a stage may use of the process that it runs in. */
 export interface Workshop {
   store: Store;
   similar: SimilarTasks;
-  /** Imports wait for this before they queue for the fusion lock, so that an alert finds only one ahead of it. */
-  importing: Mutex;
+  /** For the transactions of imports, which must leave connections for other runs. */
+  importing: Gate;
+  /** For large runs before they queue for the fusion lock, so that an alert finds only one ahead of it. */
+  fusing: Gate;
   /** Aborts when the worker is to stop, which does not wait for a model. */
   stopping: AbortSignal;
 }
@@ -32,23 +37,24 @@ export type Stage = (attempt: Attempt, workshop: Workshop) => Promise<void>;
 export class Attempt {
   readonly run: RunRow;
   readonly stage: StageId;
-  readonly #store: Store;
+  readonly #workshop: Workshop;
   readonly #began = performance.now();
 
-  constructor(store: Store, run: RunRow, stage: StageId) {
-    this.#store = store;
+  constructor(workshop: Workshop, run: RunRow, stage: StageId) {
+    this.#workshop = workshop;
     this.run = run;
     this.stage = stage;
   }
 
   /** Outside any transaction, for reading. */
   get context(): Context {
-    return { ...systemContext(this.#store, "run"), run: { id: this.run.id, imported: this.run.mode !== "gathered" } };
+    const { id, mode } = this.run;
+    return { ...systemContext(this.#workshop.store, "run"), run: { id, imported: mode !== "gathered" } };
   }
 
   /** Commits a part of the stage, unless a twin has finished it. Doing that part again must change nothing. */
   commit(work: Work): Promise<void> {
-    return transact(this.context, async (context) => {
+    return this.#transact(async (context) => {
       const [isOpen] = await Promise.all([holdIfOpen(context, this.stage), reusePlans(context.sql)]);
       if (isOpen) await saveTally(context, this.stage, await work(context));
     });
@@ -56,7 +62,7 @@ export class Attempt {
 
   /** Commits the stage's results together with its "done" mark, unless a twin has. */
   finish(work: Work): Promise<void> {
-    return transact(this.context, async (context) => {
+    return this.#transact(async (context) => {
       const [wasOpen] = await Promise.all([markDoneIfOpen(context, this.stage), reusePlans(context.sql)]);
       if (!wasOpen) return;
       const tally = await work(context);
@@ -73,6 +79,11 @@ export class Attempt {
     const last = slices.pop() ?? [];
     for (const slice of slices) await this.commit((context) => work(context, slice));
     await this.finish((context) => work(context, last));
+  }
+
+  #transact(work: (context: Context) => Promise<void>): Promise<void> {
+    const begin = (): Promise<void> => transact(this.context, work);
+    return this.run.bulk ? this.#workshop.importing(begin) : begin();
   }
 }
 

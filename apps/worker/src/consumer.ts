@@ -20,7 +20,7 @@ export function consume(agent: StageName, stage: Stage, workshop: Workshop, conn
     if (!run) return;
     // Were this job to pass, a retry of the run could let its parent go on without this stage's work.
     if (hasEnded(run.status)) throw new UnrecoverableError(`The run is ${run.status}.`);
-    await withTimeout(() => stage(new Attempt(store, run, id), workshop), TIME_LIMIT);
+    await withTimeout(() => stage(new Attempt(workshop, run, id), workshop), TIME_LIMIT);
   }
 
   async function process(job: Job<StageJob>, token?: string): Promise<void> {

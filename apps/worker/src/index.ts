@@ -5,8 +5,8 @@ import type { Store } from "@muster/core/store/store";
 import { SimilarTasks } from "@muster/core/tasks/similar";
 import { sendWebhooksUntil } from "@muster/core/webhooks/sender";
 import { type StageName, stageNames } from "@muster/schema";
-import { Mutex } from "es-toolkit";
-import type { Stage } from "./attempt.ts";
+import { limitAsync } from "es-toolkit";
+import type { Gate, Stage } from "./attempt.ts";
 import { consume } from "./consumer.ts";
 import { reviewUntil } from "./reviews.ts";
 import { auditStage } from "./stages/audit.ts";
@@ -33,12 +33,20 @@ const stages: Record<StageName, Stage> = {
   evaluate: researchStage("evaluate"),
 };
 
+/** Enough that the worker has work while Postgres has. */
+const IMPORTING_AT_ONCE = 5;
+
+function gateFor(atOnce: number): Gate {
+  return limitAsync((work: () => Promise<void>) => work(), atOnce);
+}
+
 /** Starts a consumer for each agent, and the sweeps. `stop` lets the jobs under way finish. */
 export function startWorker(store: Store): { stop(): Promise<void> } {
   const redis = connectRedis(store.settings.redisUrl, { maxRetriesPerRequest: null, ...RECONNECTING });
   redis.on("error", (err) => store.log.debug({ err }, "Redis is not answering"));
   const stopping = new AbortController();
-  const workshop = { store, similar: new SimilarTasks(store), importing: new Mutex(), stopping: stopping.signal };
+  const gates = { importing: gateFor(IMPORTING_AT_ONCE), fusing: gateFor(1) };
+  const workshop = { store, similar: new SimilarTasks(store), ...gates, stopping: stopping.signal };
   const consumers = stageNames.map((agent) => consume(agent, stages[agent], workshop, redis));
   const background = [
     sweepUntil(store, stopping.signal),

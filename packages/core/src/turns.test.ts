@@ -1,15 +1,24 @@
 import { expect, test } from "vitest";
 import { mapInTurns } from "./turns.ts";
 
-test("other work runs between slow items, and the results keep their order", async () => {
-  const seen = [];
-  setImmediate(() => seen.push("other"));
-  const results = await mapInTurns([1, 2], (item) => {
+function slowly(work) {
+  return (item) => {
     for (const end = performance.now() + 2; performance.now() < end; );
-    seen.push(item);
-    return item * 10;
-  });
-  expect(results).toEqual([10, 20]);
-  expect(seen.indexOf("other")).toBeLessThan(seen.indexOf(2));
-  expect(seen).toHaveLength(3);
+    return work(item);
+  };
+}
+
+test("the results keep their order", async () => {
+  const tenfold = slowly((item) => item * 10);
+  expect(await mapInTurns([1, 2, 3], tenfold)).toEqual([10, 20, 30]);
+});
+
+test("however many loops there are, other work runs between any two of their slow items", async () => {
+  let [turn, isOver] = [0, false];
+  const count = () => isOver || (++turn && setImmediate(count));
+  count();
+  const turnOfItem = slowly(() => turn);
+  const loops = await Promise.all([1, 2, 3].map(() => mapInTurns([1, 2, 3], turnOfItem)));
+  isOver = true;
+  expect(new Set(loops.flatMap((turns) => turns.slice(1))).size).toBe(6);
 });

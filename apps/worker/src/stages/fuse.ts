@@ -14,16 +14,12 @@ import { type Attempt, type Stage, TASKS_IN_A_SLICE } from "../attempt.ts";
 /** The fusion lock is let go after this many, so that an alert never waits behind an import. */
 const SIGNALS_IN_A_SLICE = 100;
 
-export const fuseStage: Stage = async (attempt, { similar, importing }) => {
-  const extractions = inFusionOrder(await loadExtractions(attempt.context, attempt.run.id));
-  const turn = attempt.run.bulk ? importing : undefined;
-  await turn?.acquire();
-  try {
-    for (const slice of chunk(extractions, SIGNALS_IN_A_SLICE))
-      await attempt.commit((context) => fuseSlice(context, slice));
-  } finally {
-    turn?.release();
-  }
+export const fuseStage: Stage = async (attempt, { similar, fusing }) => {
+  const slices = chunk(inFusionOrder(await loadExtractions(attempt.context, attempt.run.id)), SIGNALS_IN_A_SLICE);
+  const fuseSlices = async (): Promise<void> => {
+    for (const slice of slices) await attempt.commit((context) => fuseSlice(context, slice));
+  };
+  await (attempt.run.bulk || slices.length > 1 ? fusing(fuseSlices) : fuseSlices());
   if (attempt.run.mode === "full") await deriveOpenTasks(attempt);
 
   if (attempt.run.bulk) await analyzeGrownTables(attempt.context);
