@@ -12,7 +12,7 @@ export interface BoardTask {
   overrides: Overrides;
   closed_at: Instant | null;
   candidates: Candidate[];
-  /** The tasks from which a person has split it. */
+  /** The tasks from which a person has split it. Only one of a pair need name the other. */
   apart: number[];
 }
 

@@ -93,15 +93,17 @@ function haveEnoughInCommon(a: Candidate, b: Candidate, sameSymptom: boolean): b
   return enough && (titled >= ENOUGH_IN_COMMON || share >= (titled > 1 ? SHARE_IF_TITLED : SHARE_IF_UNTITLED));
 }
 
-/** From 0 to 1: how surely two texts tell of one problem. */
-export function resemblance(a: Candidate, b: Candidate): number {
+/** From 0 to 1: how well each text's subject is found in the other. */
+export function fitOf(ours: Terms, theirs: Terms): number {
+  const [there, here] = [coverage(ours, theirs), coverage(theirs, ours)];
+  return WEIGHT_OF_BETTER * Math.max(there, here) + (1 - WEIGHT_OF_BETTER) * Math.min(there, here);
+}
+
+/** Whether two texts that fit well tell of one problem. */
+export function tellOfOneProblem(a: Candidate, b: Candidate): boolean {
   const [ours, theirs] = [termsOf(a), termsOf(b)];
-  const covered = [coverage(ours, theirs), coverage(theirs, ours)];
-  const fit = WEIGHT_OF_BETTER * Math.max(...covered) + (1 - WEIGHT_OF_BETTER) * Math.min(...covered);
-  if (fit < STRONG_MATCH) return 0;
   const sameSymptom = ours.symptoms.some((symptom) => theirs.symptoms.includes(symptom));
   const needsSymptom = (ours.symptoms.length > 0 && theirs.symptoms.length > 0) || a.role === "remark";
-  if (needsSymptom && !sameSymptom) return 0;
-  if (areOtherWork(a, b) || areLookAlikes(a, b)) return 0;
-  return haveEnoughInCommon(a, b, sameSymptom) || isOneOutage(a, b) ? fit : 0;
+  if ((needsSymptom && !sameSymptom) || areOtherWork(a, b) || areLookAlikes(a, b)) return false;
+  return haveEnoughInCommon(a, b, sameSymptom) || isOneOutage(a, b);
 }

@@ -50,7 +50,9 @@ export function sharedTerms(a: Candidate, b: Candidate): string[] {
 
 /** The share of one subject that the other text has anywhere. */
 export function coverage(ours: Terms, theirs: Terms): number {
-  return ours.subject.filter((term) => theirs.all.has(term)).length / (ours.subject.length || 1);
+  let covered = 0;
+  for (const term of ours.subject) if (theirs.all.has(term)) covered++;
+  return covered / (ours.subject.length || 1);
 }
 
 /** Whether `talk` asks for the work that `other` stands for, and not for something beside it such as a post-mortem. */

@@ -3,25 +3,24 @@ import { minBy, uniqBy } from "es-toolkit";
 import { lastHeard, voicesOf } from "../derive/voices.ts";
 import { CLOSE_IN_TIME, DISMISSAL_STANDS, matchesOnText, recentFor } from "./board.ts";
 import { type Bond, canSee, ownersDiffer, type Scene } from "./bond.ts";
-import { append, closedByPerson, type Seat, type Task } from "./ledger.ts";
+import { closedByPerson, type Seat, type Task } from "./ledger.ts";
 import { byFusionOrder } from "./order.ts";
 import {
   areLookAlikes,
   disagreements,
   nameDifferentThings,
-  resemblance,
   STRONG_MATCH,
+  tellOfOneProblem,
   timeBetween,
 } from "./resemblance.ts";
-import { haveOtherIdentifiers, soughtTerms, termsOf } from "./terms.ts";
+import { Subjects } from "./subjects.ts";
+import { haveOtherIdentifiers } from "./terms.ts";
 import { shareTracker } from "./vetoes.ts";
 
 interface Match extends Seat {
   score: number;
 }
 
-/** Only a term's latest holders are compared, so that a common word costs no more in a large store. */
-const LATEST_HOLDERS = 100;
 /** What each difference takes off a match: of owner, deadline, gravity or day. */
 const DISAGREEMENT = 0.13;
 /** The best match must lead a rival that cannot be the same problem by this much. */
@@ -30,12 +29,11 @@ const CLEAR_LEAD = 0.1;
 /** Finds the tasks that tell of the same problem in other words. */
 export class TextMatcher {
   readonly #scene: Scene;
-  /** By tracker ("" for talk) and term of the subject, so that an item is never compared with its own tracker's. */
-  readonly #holders = new Map<string, Map<string, Seat[]>>();
-  #indexed = 0;
+  readonly #subjects: Subjects;
 
   constructor(scene: Scene) {
     this.#scene = scene;
+    this.#subjects = new Subjects(scene.ledger);
   }
 
   /** Strong matches, best first. Where two rivals match about as well, both are only linked. */
@@ -81,32 +79,11 @@ export class TextMatcher {
   #alike(candidate: Candidate, counts: (task: Task) => boolean = () => true): Match[] {
     if (!matchesOnText(candidate)) return [];
     const { ledger } = this.#scene;
-    return [...this.#sharingSubject(candidate)].flatMap((seat) => {
+    return this.#subjects.fitting(candidate).flatMap(({ seat, fit }) => {
       const isOther = seat.candidate.signal !== candidate.signal && ledger.isTaken(seat);
-      const score =
-        isOther && counts(seat.task) && canSee(candidate, seat) ? resemblance(candidate, seat.candidate) : 0;
-      return score > 0 ? { ...seat, score } : [];
+      const isSeen = isOther && counts(seat.task) && canSee(candidate, seat);
+      return isSeen && tellOfOneProblem(candidate, seat.candidate) ? { ...seat, score: fit } : [];
     });
-  }
-
-  #sharingSubject(candidate: Candidate): Set<Seat> {
-    const { seats } = this.#scene.ledger;
-    for (const seat of seats.slice(this.#indexed)) this.#index(seat);
-    this.#indexed = seats.length;
-    const others = [...this.#holders].filter(([tracker]) => candidate.role !== "item" || tracker !== candidate.source);
-    const terms = soughtTerms(candidate);
-    return new Set(
-      others.flatMap(([, holders]) => terms.flatMap((term) => holders.get(term)?.slice(-LATEST_HOLDERS) ?? [])),
-    );
-  }
-
-  #index(seat: Seat): void {
-    const { candidate } = seat;
-    if (!matchesOnText(candidate) || candidate.role === "remark") return;
-    const tracker = candidate.role === "item" ? candidate.source : "";
-    const holders = this.#holders.get(tracker) ?? new Map<string, Seat[]>();
-    this.#holders.set(tracker, holders);
-    for (const term of termsOf(candidate).subject) append(holders, term, seat);
   }
 }
 

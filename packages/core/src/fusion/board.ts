@@ -1,10 +1,18 @@
 import { type Board, type BoardTask, DISMISSAL_STANDS, wanted } from "@muster/agents/fuse/board";
 import { after, type Candidate } from "@muster/schema";
 import { uniq } from "es-toolkit";
+import { LRUCache } from "lru-cache";
 import type { Context } from "../store/context.ts";
 import type { Fragment } from "../store/database.ts";
 
 const RECENT_TASKS = 500;
+
+/** One fusion after another loads the same recent tasks, and Fuse remembers what it has unpacked of a candidate. */
+const parsed = new LRUCache<string, Candidate[]>({
+  maxSize: 2 ** 23,
+  sizeCalculation: (_, json) => json.length,
+  memoMethod: (json) => JSON.parse(json),
+});
 
 /** The tasks that these candidates could join, and no others. The caller holds the fusion lock. */
 export async function loadBoard(context: Context, candidates: Candidate[]): Promise<Board> {
@@ -13,12 +21,10 @@ export async function loadBoard(context: Context, candidates: Candidate[]): Prom
   const signals = uniq(candidates.map(({ signal }) => signal));
   const keyed = sql`array(select signal_id from signal_keys where key = any(${want.keys}))`;
   const [tasks, loose, redirects, mutes, [team]] = await Promise.all([
-    sql<BoardTask[]>`
+    sql<(Omit<BoardTask, "candidates"> & { candidates: string })[]>`
       select id, status, owner, overrides, closed_at,
-        (select json_agg(data) from candidates where task_id = tasks.id) as candidates,
-        array(
-          select other from links where task = tasks.id and kind = 'apart'
-          union select task from links where other = tasks.id and kind = 'apart') as apart
+        (select json_agg(data)::text from candidates where task_id = tasks.id) as candidates,
+        array(select other from links where task = tasks.id and kind = 'apart') as apart
       from tasks where id = any(array(
         select task_id from candidates
         where signal_id = any(${signals}::bigint[] || ${keyed})
@@ -33,7 +39,7 @@ export async function loadBoard(context: Context, candidates: Candidate[]): Prom
     sql<[{ next_id: number }]>`select last_task_id + 1 as next_id from team`,
   ]);
   return {
-    tasks,
+    tasks: tasks.map((task) => ({ ...task, candidates: parsed.memo(task.candidates) })),
     loose: loose.map(({ data }) => data),
     redirects: new Map(redirects.map(({ id, survivor }) => [id, survivor])),
     mutes,
