@@ -35,8 +35,10 @@ export async function saveExtractions({ sql }: Context, extractions: ExtractionR
   );
 }
 
+/** Of each signal, the last version that the run brought. */
 export function loadExtractions({ sql }: Context, run: number): Promise<ExtractionRow[]> {
-  return sql<ExtractionRow[]>`select * from extractions where run_id = ${run}`;
+  return sql<ExtractionRow[]>`
+    select distinct on (signal_id) * from extractions where run_id = ${run} order by signal_id desc, revision desc`;
 }
 
 /**
@@ -46,8 +48,7 @@ export function loadExtractions({ sql }: Context, run: number): Promise<Extracti
 export async function takeExtractions({ sql, run }: Context, slice: ExtractionRow[]): Promise<ExtractionRow[]> {
   const taking = sql<{ signal_id: number; revision: number | null }[]>`
     delete from extractions
-    where run_id = ${run?.id ?? null} and (signal_id, revision) in (
-      select * from unnest(${slice.map((row) => row.signal_id)}::bigint[], ${slice.map((row) => row.revision)}::int[]))
+    where run_id = ${run?.id ?? null} and signal_id = any(${slice.map((row) => row.signal_id)}::bigint[])
     returning signal_id, (select revision from signals where id = signal_id and revision = extractions.revision)`;
   const [, taken] = await Promise.all([lock(sql, "fusion"), taking]);
   const current = new Set(taken.map(({ signal_id, revision }) => `${signal_id} ${revision}`));

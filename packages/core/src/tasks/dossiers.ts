@@ -30,10 +30,12 @@ export async function loadDossiers(context: Context, ids: number[]): Promise<Sto
 async function readTexts({ sql }: Context, tasks: Unread[]): Promise<Map<Unread, string>> {
   if (!tasks.length) return new Map();
   const ofTasks = sql`(select id, owner from tasks where id = any(${tasks.map(({ id }) => id)})) tasks`;
+  // Cutting counts characters, which takes long, and most bodies are short.
+  const body = sql`case when octet_length(body) > ${CHARACTERS_READ} then substr(body, 1, ${CHARACTERS_READ}) else body end`;
   const [sources, comments] = await Promise.all([
     sql<(Source & { id: number })[]>`
       select id, data as candidate,
-        case when hidden then '' else (select substr(body, 1, ${CHARACTERS_READ}) from signals where id = signal_id) end as body
+        case when hidden then '' else (select ${body} from signals where id = signal_id) end as body
       from ${ofTasks}, lateral (
         select * from candidates where task_id = tasks.id and ${countsForTask(sql, "candidates")}
         order by hidden, signal_id limit ${SOURCES_READ}) first`,
