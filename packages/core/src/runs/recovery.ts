@@ -18,13 +18,14 @@ export async function resumeLostRuns(context: Context): Promise<void> {
     const root = rootOf(run);
     const state = await store.dispatcher.queues[root].getJobState(jobIdOf(run, root));
     if (!["unknown", "failed", "completed"].includes(state)) continue;
-    store.log.warn({ run_id: runKey(run.id), state }, "a run has lost its jobs");
     // A tree that Redis dropped or never took is no fault of the run's, however often that happens.
     const hasFailed = state === "failed";
     if (!hasFailed || run.lost_trees < TREES_LOST_AT_MOST) {
-      await sql`
+      // It may have ended since it was read.
+      const lost = await sql`
         update runs set enqueued_at = null, lost_trees = lost_trees + ${Number(hasFailed)}
-        where id = ${run.id} and generation = ${run.generation} and enqueued_at is not null`;
+        where id = ${run.id} and generation = ${run.generation} and enqueued_at is not null and finished_at is null`;
+      if (lost.count) store.log.warn({ run_id: runKey(run.id), state }, "a run has lost its jobs");
     } else {
       const error = `Its jobs were lost ${run.lost_trees} times in a row. Is a worker crashing?`;
       await transact(context, (inTransaction) =>
