@@ -69,3 +69,8 @@ test("a table of something else says what it lacks", async () => {
     "no column of tasks",
   );
 });
+
+test("an estimate may be typed in full-width digits", async () => {
+  const { signals } = await readFile("Title,Estimate hours\nRenew the lease,１．５\n");
+  expect(signals).toMatchObject([{ estimate_minutes: 90 }]);
+});

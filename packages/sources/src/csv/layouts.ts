@@ -74,7 +74,7 @@ function stateOfRow(row: Row): string {
 
 /** A bare number under "Estimate" may be points, and is left out. */
 function estimateOf(row: Row): number | undefined {
-  const numberIn = (cell: string | undefined): number => Number(cell?.replace(",", "."));
+  const numberIn = (cell: string | undefined): number => Number(cell?.normalize("NFKC").replace(",", "."));
   const [, amount, unit] = /^(\d{1,4}(?:[.,]\d+)?) ?([hm])/i.exec(row.text("estimate") ?? "") ?? [];
   return [
     numberIn(row.text("minutes")),
