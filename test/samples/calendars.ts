@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { occurrences } from "@muster/agents/plan/occurrences";
+import { expand } from "@muster/agents/plan/occurrences";
 import { after, DAY, type IncomingSignal, isWholeDay } from "@muster/schema";
 import { instant, type Sample } from "./sample.ts";
 
@@ -18,8 +18,8 @@ export function checkCalendar(sample: Sample): void {
   const to = after(from, Number(days) * DAY);
   const allowed = /an extra (\S+) is acceptable/.exec(sample.text)?.[1];
   const found = sample.signals.flatMap((event) =>
-    occurrences({ ...event, at: from }, from, to, "UTC")
-      .filter(({ start }) => instant(start) >= from)
+    expand({ ...event, at: from }, from, to, "UTC")
+      .occurrences.filter(({ start }) => instant(start) >= from)
       .map(({ start }) => line(event.title, marksOf(event), isWholeDay(start) ? start : `${start.slice(0, 16)}Z`)),
   );
   const expected = [...sample.text.matchAll(LISTED)].flatMap(([, title = "", marks = "", times = ""]) =>

@@ -1,6 +1,6 @@
 import type { Signal } from "@muster/schema";
 import { expect, test } from "vitest";
-import { lastEnd, occurrences } from "./occurrences.ts";
+import { expand, lastEnd } from "./occurrences.ts";
 import { at, event } from "./request.fixture.ts";
 
 const daily = {
@@ -10,7 +10,9 @@ const daily = {
   timezone: "America/New_York",
 };
 const starts = (fields: Partial<Signal>, zone = "UTC") =>
-  occurrences(event(fields), at("00:00", "2026-03-07"), at("00:00", "2026-03-10"), zone).map(({ start }) => start);
+  expand(event(fields), at("00:00", "2026-03-07"), at("00:00", "2026-03-10"), zone).occurrences.map(
+    ({ start }) => start,
+  );
 
 test("a rule that began years ago keeps its wall time when the clocks change", () => {
   expect(starts(daily)).toEqual([at("14:00", "2026-03-07"), at("13:00", "2026-03-08"), at("13:00", "2026-03-09")]);

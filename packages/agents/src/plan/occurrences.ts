@@ -21,12 +21,10 @@ const tooFrequent = /FREQ=(SECONDLY|MINUTELY)|BYSECOND=\d+,/i;
 const LONGEST_COUNTED = 1000;
 const expansions = new LRUCache<string, { starts: Due[] | null }>({ max: 5000 });
 
-/** Those that overlap `from` to `to`, in order. `zone` is for whole days and for events with no zone of their own. */
-export function occurrences(event: Signal, from: Instant, to: Instant, zone: string): Occurrence[] {
-  return expand(event, from, to, zone).occurrences;
-}
-
-/** A rule that cannot be followed leaves the event's listed starts, and sets `brokenRule`. */
+/**
+ * The occurrences that overlap `from` to `to`, in order. `zone` is for whole days and for events with no zone of their
+ * own. A rule that cannot be followed leaves the event's listed starts, and sets `brokenRule`.
+ */
 export function expand(
   event: Signal,
   from: Instant,
