@@ -193,6 +193,16 @@ test("the default rate lets 10,000 calls a second through for good", () => {
   expect(() => second(defaults.rateLimit * BURST_SECONDS + 10)).toThrow(/calls a second/);
 });
 
+test("cancelling a run makes room in the backlog", async () => {
+  const muster = await startMuster({ worker: false, env: { MUSTER_BACKLOG_LIMIT: "4" } });
+  const { id } = await muster.api("run_start", { signals: Array.from({ length: 1000 }, (_, id) => issue(id)) });
+  const capture = async () => (await post(muster, "/capture", { text: "Renew the permits" })).status;
+  await eventually(async () => expect(await capture()).toBe(503));
+  await muster.store.pool`delete from deliveries where name <> 'signals'`;
+  await muster.api("run_cancel", { id });
+  await eventually(async () => expect(await capture()).toBeLessThan(300));
+});
+
 test("a full backlog turns away only what can wait, and the CLI goes on once it has drained", async () => {
   const muster = await startMuster({ worker: false, env: { MUSTER_BACKLOG_LIMIT: "3" } });
   const sendHook = await addGithubHook(muster);

@@ -107,6 +107,16 @@ test("edits that a failed run had collected go to one other run, and its own tas
   expect(await Promise.all(runs.map((run) => staleTasks(context, run)))).toEqual([[2], [1], []]);
 });
 
+test("an import does not take along the edits that wait, which would then wait as long as it", async () => {
+  const muster = await startMuster({ worker: false });
+  muster.store.dispatcher.redis.disconnect();
+  const context = systemContext(muster.store, "run");
+  await markStale(context, [1]);
+  await muster.api("run_start", { signals: range(50).map((id) => issue(id)) });
+  await muster.api("run_start", { signals: [issue(50)] });
+  expect(await Promise.all([1, 2].map((run) => staleTasks(context, run)))).toEqual([[], [1]]);
+});
+
 test("a cancelled run makes no task until it is retried", async () => {
   const muster = await startMuster({ worker: false });
   const { id } = await muster.api("run_start", { signals: [issue(1)] });

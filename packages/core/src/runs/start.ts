@@ -15,13 +15,22 @@ interface RunOptions {
 }
 
 async function insertRun(sql: Sql, run: Partial<RunRow>): Promise<number> {
-  const [{ id }] = await sql<[{ id: number }]>`
-    with run as (insert into runs ${sql(run)} returning id),
-      collected as (
-        update stale set run_id = (select id from run)
-        where ctid = any(array(select ctid from stale where run_id is null for update skip locked)))
-    select id from run`;
+  const [{ id }] = await sql<[{ id: number }]>`insert into runs ${sql(run)} returning id`;
   return id;
+}
+
+/** Gives the run the stale tasks that have none. */
+async function collectEdits(sql: Sql, run: number): Promise<void> {
+  await sql`
+    update stale set run_id = ${run}
+    where ctid = any(array(select ctid from stale where run_id is null for update skip locked))`;
+}
+
+async function assignDeliveries(sql: Sql, run: number, dealt: { id: number; chunk: number }[]): Promise<void> {
+  await sql`
+    update deliveries set run_id = ${run}, chunk = dealt.chunk
+    from unnest(${dealt.map(({ id }) => id)}::bigint[], ${dealt.map(({ chunk }) => chunk)}::int[]) dealt (id, chunk)
+    where deliveries.id = dealt.id and run_id is null`;
 }
 
 /** Stores a run with its deliveries, in a transaction. The dispatcher gives it a job tree after the commit. */
@@ -31,7 +40,7 @@ export async function startRun(
 ): Promise<number> {
   const run: Partial<RunRow> = {
     mode: full ? "full" : "incremental",
-    bulk: Boolean(full),
+    bulk: false,
     chunks: 1,
     requested_by: context.actor,
     since: since ?? null,
@@ -39,7 +48,10 @@ export async function startRun(
   };
   const id = await insertRun(context.sql, run);
   const { chunks, records } = await deliverInChunks(context, parts, { shared, run: id });
-  await context.sql`update runs set chunks = ${chunks}, bulk = bulk or ${records >= BULK_FROM} where id = ${id}`;
+  const bulk = full || records >= BULK_FROM;
+  await context.sql`update runs set ${context.sql({ chunks, bulk })} where id = ${id}`;
+  // An import may wait behind many others, and an urgent capture is among the edits.
+  if (!bulk) await collectEdits(context.sql, id);
   return id;
 }
 
@@ -68,10 +80,7 @@ export async function gatherRun(pool: Pool, now: Instant): Promise<"started" | "
     if (!dealt.length && !stale.length) return "idle";
     const chunks = (dealt.at(-1)?.chunk ?? 0) + 1;
     const id = await insertRun(sql, { mode: "gathered", bulk: false, chunks, created_at: now });
-    await sql`
-      update deliveries set run_id = ${id}, chunk = dealt.chunk
-      from unnest(${dealt.map((part) => part.id)}::bigint[], ${dealt.map((part) => part.chunk)}::int[]) dealt (id, chunk)
-      where deliveries.id = dealt.id and run_id is null`;
+    await Promise.all([collectEdits(sql, id), dealt.length && assignDeliveries(sql, id, dealt)]);
     return "started";
   });
 }
