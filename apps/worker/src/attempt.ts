@@ -9,6 +9,7 @@ import {
 import { type Context, systemContext, transact } from "@muster/core/store/context";
 import { reusePlans } from "@muster/core/store/database";
 import type { Store } from "@muster/core/store/store";
+import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import type { SimilarTasks } from "@muster/core/tasks/similar";
 import type { RunRow } from "@muster/schema/tables/runs";
 import { chunk } from "es-toolkit";
@@ -86,5 +87,3 @@ export class Attempt {
     return this.run.bulk ? this.#workshop.importing(begin) : begin();
   }
 }
-
-export const TASKS_IN_A_SLICE = 250;

@@ -6,10 +6,11 @@ import { loadExtractions, takeExtractions } from "@muster/core/signals/extract";
 import { type Context, isolating } from "@muster/core/store/context";
 import { analyzeGrownTables } from "@muster/core/store/statistics";
 import { openTaskIds } from "@muster/core/tasks/find";
+import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import { updateTasks } from "@muster/core/tasks/update";
 import type { ExtractionRow } from "@muster/schema/tables/signals";
 import { chunk, sumBy } from "es-toolkit";
-import { type Attempt, type Stage, TASKS_IN_A_SLICE } from "../attempt.ts";
+import type { Attempt, Stage } from "../attempt.ts";
 
 /** The fusion lock is let go after this many, so that an alert never waits behind an import. */
 const SIGNALS_IN_A_SLICE = 100;
@@ -17,7 +18,10 @@ const SIGNALS_IN_A_SLICE = 100;
 export const fuseStage: Stage = async (attempt, { similar, fusing }) => {
   const slices = chunk(inFusionOrder(await loadExtractions(attempt.context, attempt.run.id)), SIGNALS_IN_A_SLICE);
   const fuseSlices = async (): Promise<void> => {
-    for (const slice of slices) await attempt.commit((context) => fuseSlice(context, slice));
+    for (const [place, slice] of slices.entries()) {
+      // The index keeps pace, or an alert's run would have to read a whole import into it.
+      await Promise.all([attempt.commit((context) => fuseSlice(context, slice)), place > 0 && similar.keepPace()]);
+    }
   };
   await (attempt.run.bulk || slices.length > 1 ? fusing(fuseSlices) : fuseSlices());
   if (attempt.run.mode === "full") await deriveOpenTasks(attempt);

@@ -4,7 +4,7 @@ import { planPeople } from "../plans/plans.ts";
 import { staleTasks } from "../runs/progress.ts";
 import { type Context, systemContext, transact } from "../store/context.ts";
 import type { Store } from "../store/store.ts";
-import { auditTasks, rankTasks } from "../tasks/judge.ts";
+import { auditTasks, rankTasks, TASKS_IN_A_SLICE } from "../tasks/judge.ts";
 import type { SimilarTasks } from "../tasks/similar.ts";
 import { extractReview } from "./extract.ts";
 import { fuseReview } from "./fuse.ts";
@@ -12,8 +12,6 @@ import { auditReview, rankReview } from "./judgement.ts";
 import type { PendingReview } from "./pending.ts";
 import { planReview } from "./plan.ts";
 import { conducting } from "./review.ts";
-
-const TASKS_IN_A_SLICE = 250;
 
 const steps = [
   conducting(extractReview),

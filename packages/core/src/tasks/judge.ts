@@ -14,6 +14,9 @@ import { mapInTurns } from "../turns.ts";
 import { loadDossiers, type StoredDossier } from "./dossiers.ts";
 import { prerequisitesOf } from "./find.ts";
 
+/** As many as one transaction should keep locked. */
+export const TASKS_IN_A_SLICE = 250;
+
 /**
  * Tasks are locked before they are read, so that a slow run cannot save an old judgement over a newer one. A version
  * would not tell: neither a new audit nor a new prerequisite raises it.

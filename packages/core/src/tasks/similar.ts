@@ -46,6 +46,11 @@ export class SimilarTasks {
     return Promise.race([this.#warm.promise, this.#graceIsOver]);
   }
 
+  /** Catches up, unless that is already under way. */
+  async keepPace(): Promise<void> {
+    if (!this.#turn.isLocked) await this.catchUp();
+  }
+
   async catchUp(signal?: AbortSignal): Promise<void> {
     await this.#turn.acquire();
     try {
