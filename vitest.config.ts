@@ -19,7 +19,7 @@ export default defineConfig({
           name: "system",
           include: ["test/**/*.test.ts"],
           exclude: ["test/install.test.ts"],
-          globalSetup: ["test/support/servers.ts", "test/browser/build.ts"],
+          globalSetup: ["test/support/servers.ts", "test/support/bundle.ts", "test/browser/build.ts"],
         },
       },
     ],

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { freePort } from "@muster/cli/stack/address";
 import { connectPostgres } from "@muster/core/store/addresses";
 import { migrationsBehind } from "@muster/core/store/format";
 import { initStore } from "@muster/core/store/init";
@@ -7,6 +6,7 @@ import { range } from "es-toolkit";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { cloneTemplate, createDatabase } from "./support/databases.ts";
 import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
+import { sparePort } from "./support/ports.ts";
 import { cli, spawnMuster } from "./support/processes.ts";
 import { startProxyTo } from "./support/proxy.ts";
 
@@ -96,7 +96,7 @@ test.each([
 ])("with %s, SIGTERM ends a long poll and an event stream, and API and worker exit cleanly", async (_, fault) => {
   const servers = await startBehindProxies({ worker: false });
   const { muster } = servers;
-  const port = await freePort("127.0.0.1", 0);
+  const port = await sparePort();
   const env = { ...muster.env, MUSTER_PORT: String(port), MUSTER_LOG_LEVEL: "warn" };
   const apps = ["api", "worker"].map((app) => spawnMuster([app], env));
   const get = (path: string) =>
@@ -123,7 +123,7 @@ test.each([
 test("on SIGTERM a write that is under way is finished and answered", async () => {
   const muster = await startMuster({ worker: false });
   const { pool } = muster.store;
-  const port = await freePort("127.0.0.1", 0);
+  const port = await sparePort();
   const { child, ended } = spawnMuster(["api"], { ...muster.env, MUSTER_PORT: String(port), MUSTER_LOG_LEVEL: "warn" });
   const url = `http://127.0.0.1:${port}`;
   await eventually(() => fetch(`${url}/healthz`));
@@ -134,7 +134,7 @@ test("on SIGTERM a write that is under way is finished and answered", async () =
     const request = fetch(`${url}/capture`, { method: "POST", headers, body: '{"text": "Order more paper"}' });
     await eventually(async () =>
       expect(
-        await sql`select from pg_locks where not granted and mode = 'RowExclusiveLock' and relation = 'deliveries'::regclass`,
+        await sql`select from pg_locks where mode = 'RowExclusiveLock' and pg_backend_pid() = any(pg_blocking_pids(pid))`,
       ).not.toHaveLength(0),
     );
     child.kill("SIGTERM");

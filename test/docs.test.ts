@@ -6,6 +6,7 @@ import { down } from "@muster/cli/stack/down";
 import { expect, onTestFinished, test } from "vitest";
 import { argumentsIn, commandFor } from "./support/commands.ts";
 import { NOW, startMuster } from "./support/muster.ts";
+import { sparePort } from "./support/ports.ts";
 import { repository, scratchFolder } from "./support/processes.ts";
 
 const pages = globSync(["*.md", "docs/*.md"], { cwd: repository });
@@ -20,7 +21,7 @@ test("the README's walk through Muster works as written", { timeout: 300_000 }, 
   const env = {
     ...process.env,
     MUSTER_HOME: home,
-    MUSTER_PORT: "0",
+    MUSTER_PORT: String(await sparePort()),
     MUSTER_TZ: "UTC",
     MUSTER_NOW: NOW,
   };

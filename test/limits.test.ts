@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { effort } from "@muster/agents/plan/occurrences";
 import { EXPORTS_AT_ONCE } from "@muster/api/export";
 import * as http from "@muster/api/limits";
-import { apiIsReady, freePort } from "@muster/cli/stack/address";
+import { apiIsReady } from "@muster/cli/stack/address";
 import { LARGEST_KIB } from "@muster/core/approvals/payload";
 import { Admission, BURST_SECONDS, MOST_WAITING_RUNS } from "@muster/core/operations/admission";
 import { DEEPEST } from "@muster/core/operations/storable";
@@ -18,6 +18,7 @@ import { LONGEST_TEXT } from "@muster/schema/operations/task-fields";
 import { range } from "es-toolkit";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
+import { sparePort } from "./support/ports.ts";
 import { repository, spawnMuster } from "./support/processes.ts";
 import { addGithubHook, githubEvent, githubIssue } from "./support/sources.ts";
 
@@ -56,7 +57,7 @@ test("the manual states the limits that the code has", () => {
 
 test("an API with little memory refuses each request that is past a limit, and takes the largest that is not", async () => {
   const muster = await startMuster({ worker: false });
-  const port = await freePort("127.0.0.1", 0);
+  const port = await sparePort();
   const url = `http://127.0.0.1:${port}`;
   spawnMuster(["api"], { ...muster.env, MUSTER_PORT: String(port), NODE_OPTIONS: "--max-old-space-size=512" });
   await eventually(async () => expect(await apiIsReady(url)).toBe(true));

@@ -6,6 +6,7 @@ import { range } from "es-toolkit";
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { expect, onTestFinished, test } from "vitest";
 import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
+import { sparePort } from "./support/ports.ts";
 import { cli, spawnMuster } from "./support/processes.ts";
 
 async function connect(url: string, token: string, query = "", headers = {}) {
@@ -114,7 +115,7 @@ test("muster events prints the latest events, and follows on across a restart of
   expect(stdout).not.toContain("\u001b");
   expect(stdout).not.toContain("MU-2");
 
-  muster.store.settings.port = 0;
+  muster.store.settings.port = await sparePort();
   const first = await startApi(muster.store);
   const { output } = spawnMuster(["events", "--follow", "--json", "--limit", "1"], {
     ...muster.env,

@@ -80,8 +80,9 @@ test("a 5 MB description and 200 sources are cut to 8 KB, and can be read on in 
   await muster.run([issue(1, { body })]);
   await muster.settled();
   for (const n of range(200)) {
-    await muster.api("task_capture", { text: `Disk ${n} is full. ${heavy(300)}`, severity: 3, client_key: "disk" });
+    await muster.api("task_capture", { text: `Disk ${n} is full. ${heavy(300)}`, client_key: "disk" });
   }
+  await muster.settled();
   expect((await muster.api("task_show", { id: "MU-2" })).signals).toHaveLength(200);
   for (const id of ["MU-1", "MU-2"]) expect(bytesOf(await result("task_show", { id }))).toBeLessThanOrEqual(8000);
   expect((await call("task_show", { id: "MU-1" })).description).toMatch(/^0 "job".{1000,}more characters\]$/s);

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { completionsFor } from "@muster/cli/completion";
@@ -50,12 +51,12 @@ test("--version prints the package's version", async () => {
   expect(await cli(["--version"], {})).toMatchObject({ code: 0, stdout: `${version}\n` });
 });
 
-test("the everyday commands start without the packages that are slow to load", async () => {
+test("the everyday commands start without the packages that are slow to load", () => {
   const tracer = `import { registerHooks } from "node:module";
     registerHooks({ load: (url, context, next) => (console.error(url), next(url, context)) });`;
-  const NODE_OPTIONS = `--import data:text/javascript,${encodeURIComponent(tracer)}`;
+  const traced = ["--import", `data:text/javascript,${encodeURIComponent(tracer)}`, "apps/cli/src/main.ts"];
   // Its group is the last of the quick ones, so all of them load.
-  const { stderr } = await cli(["plan", "--help"], { NODE_OPTIONS });
+  const { stderr } = spawnSync(process.execPath, [...traced, "plan", "--help"], { cwd: repository, encoding: "utf8" });
   const packages = new Set(stderr.match(/(?<=node_modules\/)[^/]+/g));
   expect(packages).toContain("commander");
   expect([...packages].filter((name) => /zod|temporal|string-width|es-toolkit/.test(name))).toEqual([]);

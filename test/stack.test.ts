@@ -3,7 +3,6 @@ import { existsSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync }
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { readLocalAccess } from "@muster/cli/stack/access";
 import { birthOf } from "@muster/cli/stack/birth";
 import { pidOf } from "@muster/cli/stack/daemons";
@@ -14,8 +13,9 @@ import { status } from "@muster/cli/stack/status";
 import { up } from "@muster/cli/stack/up";
 import { readSettings } from "@muster/core/settings";
 import { expect, inject, onTestFinished, test } from "vitest";
+import { sparePort } from "./support/ports.ts";
+import { cliEntry } from "./support/processes.ts";
 
-const entry = fileURLToPath(new URL("../apps/cli/src/main.ts", import.meta.url));
 const patiently = { timeout: 60_000 };
 
 function newSettings(env = {}) {
@@ -51,7 +51,7 @@ async function kill(home, names) {
 test("two ups at once start one stack, which triages on the given clock and goes down whole", async () => {
   const settings = newSettings({ MUSTER_NOW: "2031-03-04T09:00:00Z" });
   const { home } = settings;
-  const [first, second] = await Promise.all([up(settings, entry), up(settings, entry)]);
+  const [first, second] = await Promise.all([up(settings, cliEntry), up(settings, cliEntry)]);
   expect([first.started, second.started]).toEqual([true, false]);
   expect(second).toMatchObject({ state: "running", processes: first.processes });
   expect(await doctor(settings)).toMatchObject({ ok: true });
@@ -62,7 +62,7 @@ test("two ups at once start one stack, which triages on the given clock and goes
 
   const records = readdirSync(stackPath(home)).filter((name) => name.endsWith(".json"));
   expect(new Set(records.map((name) => statSync(stackPath(home, name)).mode & 0o777))).toEqual(new Set([0o600]));
-  await expect(up({ ...settings, port: 1 }, entry)).rejects.toThrow(/already running .* MUSTER_PORT.*muster down/);
+  await expect(up({ ...settings, port: 1 }, cliEntry)).rejects.toThrow(/already running .* MUSTER_PORT.*muster down/);
 
   expect((await down(home)).stopped).toEqual(["supervisor", "api", "worker", "redis", "postgres"]);
   expect(first.processes.filter(({ pid }) => birthOf(pid))).toEqual([]);
@@ -70,9 +70,9 @@ test("two ups at once start one stack, which triages on the given clock and goes
 });
 
 test("killed parts come back, by themselves or with the next up, and token and tasks remain", async () => {
-  const settings = newSettings();
+  const settings = newSettings({ MUSTER_PORT: String(await sparePort()) });
   const { home } = settings;
-  await up(settings, entry);
+  await up(settings, cliEntry);
   const { token } = readLocalAccess(home);
   await triage(home, "1", "Invoices print without a total");
 
@@ -87,7 +87,7 @@ test("killed parts come back, by themselves or with the next up, and token and t
     ok: false,
     detail: expect.stringMatching(/Not running: postgres.*supervisor/),
   });
-  const { processes } = await up(settings, entry);
+  const { processes } = await up(settings, cliEntry);
   expect(birthOf(orphan)).toBeUndefined();
   expect(readLocalAccess(home).token).toBe(token);
   expect((await call(home, "/tasks")).items).toHaveLength(2);
@@ -103,7 +103,7 @@ test("up names a port that is taken, and starts nothing", async () => {
   await once(occupant, "listening");
   const { port } = occupant.address();
   const settings = newSettings({ MUSTER_PORT: String(port) });
-  await expect(up(settings, entry)).rejects.toThrow(`Port ${port} on 127.0.0.1 is taken`);
+  await expect(up(settings, cliEntry)).rejects.toThrow(`Port ${port} on 127.0.0.1 is taken`);
   expect(existsSync(stackPath(settings.home, "postgres"))).toBe(false);
 });
 
@@ -113,7 +113,7 @@ test("a worker that cannot start fails up with its last words, and nothing is le
   writeFileSync(
     broken,
     `if (process.argv[2] === "worker") { console.error("no luck"); process.exit(1); }
-     await import(${JSON.stringify(entry)});`,
+     await import(${JSON.stringify(cliEntry)});`,
   );
   await expect(up(settings, broken)).rejects.toThrow(/worker stopped while starting[\s\S]*no luck/);
   expect(await down(settings.home)).toEqual({ stopped: [] });
@@ -131,5 +131,5 @@ test("doctor checks a team's servers, and both it and up say why one cannot be r
     expect.stringContaining("Check MUSTER_DATABASE_URL"),
     expect.stringContaining("Check MUSTER_REDIS_URL"),
   ]);
-  await expect(up({ ...settings, redisUrl: away.redisUrl }, entry)).rejects.toThrow("Check MUSTER_REDIS_URL");
+  await expect(up({ ...settings, redisUrl: away.redisUrl }, cliEntry)).rejects.toThrow("Check MUSTER_REDIS_URL");
 });

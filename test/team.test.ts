@@ -3,13 +3,14 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { buildApp } from "@muster/api/app";
-import { apiIsReady, freePort } from "@muster/cli/stack/address";
+import { apiIsReady } from "@muster/cli/stack/address";
 import { createClient } from "@muster/schema/client";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { contentsOf } from "./fixtures/contents.ts";
 import { populate } from "./fixtures/populate.ts";
 import { createDatabase } from "./support/databases.ts";
 import { eventually, startMuster } from "./support/muster.ts";
+import { sparePort } from "./support/ports.ts";
 import { cliEntry, repository, scratchFolder, spawnMuster } from "./support/processes.ts";
 
 function commandsUnder(heading: string) {
@@ -34,7 +35,7 @@ test("the manual's backup and restore, as written, bring a store back in a new d
   await worker.stop();
   await shell(commandsUnder("Back up"), old.env);
 
-  const port = await freePort("127.0.0.1", 0);
+  const port = await sparePort();
   const url = `http://127.0.0.1:${port}`;
   const database = await createDatabase(inject("databaseUrl"), `restored_${crypto.randomUUID().slice(0, 8)}`);
   const env = { ...old.env, MUSTER_DATABASE_URL: database, MUSTER_PORT: String(port), MUSTER_URL: url };

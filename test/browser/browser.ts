@@ -31,7 +31,9 @@ export async function closeBrowser() {
 /** A tab with no cookie. Its test fails if it throws, breaks its security policy, or asks anything of another host. */
 export async function newTab(url: string, options: BrowserContextOptions = {}) {
   launched ??= chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-  const context = await (await launched).newContext({ viewport: { width: 1280, height: 860 }, ...options });
+  // With no GPU, one spinner keeps a core busy.
+  const defaults = { viewport: { width: 1280, height: 860 }, reducedMotion: "reduce" } as const;
+  const context = await (await launched).newContext({ ...defaults, ...options });
   context.setDefaultTimeout(PATIENCE);
   const faults: string[] = [];
   await context.exposeFunction("reportFault", (fault: string) => faults.push(fault));

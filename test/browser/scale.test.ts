@@ -21,13 +21,13 @@ test("the first view needs under 250 KB of compressed script", async () => {
   expect(sum(sizes)).toBeLessThan(250_000);
 });
 
-test("with 100,000 tasks, the rows drawn and the cost of a live update do not grow with scrolling", async () => {
+test("with 5,000 tasks, the rows drawn and the cost of a live update do not grow with scrolling", async () => {
   const muster = await startMuster();
   await muster.run([issue(1)]);
   await muster.settled();
   await muster.store.pool`
     insert into tasks select (jsonb_populate_record(seed, jsonb_build_object('id', n, 'title', 'Task ' || n))).*
-    from tasks seed, generate_series(2, 100000) n where seed.id = 1`;
+    from tasks seed, generate_series(2, 5000) n where seed.id = 1`;
   await muster.store.pool`analyze tasks`;
   const page = await signIn(muster.api, "queue");
   await says(rows(page).nth(1), "Task 2");

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+import { sparePort } from "./ports.ts";
 
 export interface ModelRequest {
   prompt: string;
@@ -75,10 +75,11 @@ export async function startModelServer(scripts: Record<string, Script> = {}) {
     const answer = typeof script === "function" ? await script(request) : script;
     (answer instanceof Behaviour ? answer : misbehave.say(JSON.stringify(answer))).act(response);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  const port = await sparePort();
+  await once(server.listen(port, "127.0.0.1"), "listening");
   const stop = () => server.close().closeAllConnections();
   onTestFinished(stop);
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+  const url = `http://127.0.0.1:${port}/v1`;
 
   return {
     scripts,

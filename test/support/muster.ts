@@ -16,7 +16,7 @@ export const OWNER = "mina";
 export type Muster = Awaited<ReturnType<typeof startMuster>>;
 
 export function eventually<Value>(check: () => Promise<Value> | Value, timeout = 60_000) {
-  return vi.waitFor(check, { timeout, interval: 25 });
+  return vi.waitFor(check, { timeout, interval: 50 });
 }
 
 /** A store of its own, with the API and a worker in this process. It stops when the test ends. */

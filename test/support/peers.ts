@@ -10,13 +10,14 @@ import {
   symlinkSync,
   writeFileSync,
 } from "node:fs";
-import { type AddressInfo, connect, createServer } from "node:net";
+import { connect } from "node:net";
 import { tmpdir, userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import { postgresAccount } from "@muster/cli/stack/account";
 import type { Command } from "@muster/cli/stack/daemons";
 import { expect, onTestFinished, type TestContext } from "vitest";
 import { eventually } from "./muster.ts";
+import { sparePort } from "./ports.ts";
 import { repository } from "./processes.ts";
 
 /** Where `scripts/setup.sh peers` unpacks Debian's packages. */
@@ -28,17 +29,9 @@ function requirePeer(context: TestContext, isThere: boolean, name: string) {
   context.skip(!isThere, lack);
 }
 
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
-
 /** Starts a server on a free port of loopback, with a folder of its own, until the test ends. */
 async function startPeer(commandFor: (folder: string, port: number) => Command, env = {}) {
-  const [folder, port] = [mkdtempSync(join(tmpdir(), "muster-peer-")), await freePort()];
+  const [folder, port] = [mkdtempSync(join(tmpdir(), "muster-peer-")), await sparePort()];
   const [program, ...args] = commandFor(folder, port);
   const child = spawn(program, args, {
     cwd: dirname(usr),

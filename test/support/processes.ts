@@ -4,12 +4,11 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { onTestFinished } from "vitest";
+import { inject, onTestFinished } from "vitest";
 
 export const repository = fileURLToPath(new URL("../..", import.meta.url));
-export const cliEntry = join(repository, "apps/cli/src/main.ts");
-/** As `./muster` sets it. */
-const NODE_COMPILE_CACHE = join(repository, ".tools/compile-cache");
+export const cliEntry = inject("cliEntry");
+const NODE_COMPILE_CACHE = join(tmpdir(), "compile-cache");
 
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), "muster-scratch-"));

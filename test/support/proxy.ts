@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import { type AddressInfo, connect, createServer, type NetConnectOpts, type Socket } from "node:net";
+import { connect, createServer, type NetConnectOpts, type Socket } from "node:net";
+import { sparePort } from "./ports.ts";
 
 export type Proxy = Awaited<ReturnType<typeof startProxy>>;
 
@@ -31,8 +32,8 @@ export async function startProxy(upstream: NetConnectOpts) {
       cuts.shift().done();
     });
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address() as AddressInfo;
+  const port = await sparePort();
+  await once(server.listen(port, "127.0.0.1"), "listening");
 
   return {
     port,

@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import type { JournalEvent } from "@muster/schema";
 import { Webhook } from "standardwebhooks";
 import { onTestFinished } from "vitest";
+import { sparePort } from "./ports.ts";
 
 export const SIGNING_SECRET = `whsec_${Buffer.from("a secret that is only for tests").toString("base64")}`;
 
@@ -20,8 +20,8 @@ export async function startReceiver() {
     receiver.requests.push({ path: request.url ?? "", headers: request.headers, body: await text(request) });
     receiver.answer(response);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address() as AddressInfo;
+  const port = await sparePort();
+  await once(server.listen(port, "127.0.0.1"), "listening");
   const receiver = {
     url: `http://127.0.0.1:${port}`,
     requests: [] as Received[],
