@@ -182,13 +182,12 @@ test("a member who calls too fast is told how long to wait, and holds up nobody 
 });
 
 test("the default rate lets 10,000 calls a second through for good", () => {
-  let now = 0;
-  const clock = vi.spyOn(performance, "now").mockImplementation(() => now);
-  onTestFinished(() => clock.mockRestore());
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
   const admission = new Admission(undefined as never, defaults);
   const second = (calls: number) => {
     for (const _ of range(calls)) admission.admit("bot", "task_capture", { severity: 3 });
-    now += 1000;
+    vi.advanceTimersByTime(1000);
   };
   for (const _ of range(25)) second(10_000);
   expect(() => second(defaults.rateLimit * BURST_SECONDS + 10)).toThrow(/calls a second/);

@@ -119,12 +119,12 @@ test("random operations do what the rules predict, and keep every rule", async (
   const clients = new Map<string, Client>([["mina", muster.api]]);
   for (const name of MEMBERS.slice(1)) clients.set(name, await muster.join(name, "agent"));
   const read = async (): Promise<Tasks> => new Map((await muster.tasks()).map((task) => [task.id, task]));
-  const survivor = async (id: string) => (await muster.api("task_show", { id })).id;
 
   const property = fc.asyncProperty(fc.array(step, { minLength: 40, maxLength: 60 }), async (steps) => {
     const own: string[] = [];
     for (const number of range(TASKS)) own.push(await add(muster.api, `Task ${number}`));
     let tasks = await read();
+    const survivor = async (id: string) => (tasks.has(id) ? id : (await muster.api("task_show", { id })).id);
     for (const next of steps) {
       const [id, other] = [own[next.task] as string, own[next.other] as string];
       const [task, second] = [await survivor(id), await survivor(other)].map((key) => tasks.get(key)) as [

@@ -11,7 +11,7 @@ import { populate } from "./fixtures/populate.ts";
 import { createDatabase } from "./support/databases.ts";
 import { eventually, startMuster } from "./support/muster.ts";
 import { sparePort } from "./support/ports.ts";
-import { cliEntry, repository, scratchFolder, spawnMuster } from "./support/processes.ts";
+import { baseEnv, cliEntry, repository, scratchFolder, spawnMuster } from "./support/processes.ts";
 
 function commandsUnder(heading: string) {
   const page = readFileSync(join(repository, "docs/team.md"), "utf8");
@@ -26,7 +26,7 @@ test("the manual's backup and restore, as written, bring a store back in a new d
   const folder = scratchFolder();
   writeFileSync(join(folder, "muster"), `#!/bin/sh\nexec "${process.execPath}" "${cliEntry}" "$@"\n`, { mode: 0o700 });
   const shell = async (lines: string[], env: object) => {
-    const options = { cwd: folder, env: { PATH: `${folder}:${process.env.PATH}`, MUSTER_HOME: folder, ...env } };
+    const options = { cwd: folder, env: { ...baseEnv, PATH: `${folder}:${baseEnv.PATH}`, ...env } };
     return (await promisify(execFile)("sh", ["-ec", lines.join("\n")], options)).stdout;
   };
   const old = await startMuster({ worker: false });

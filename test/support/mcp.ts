@@ -1,7 +1,7 @@
 import { Client, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { onTestFinished } from "vitest";
-import { cliEntry } from "./processes.ts";
+import { baseEnv, cliEntry } from "./processes.ts";
 
 export const CURRENT = "2026-07-28";
 export const PREVIOUS = "2025-11-25";
@@ -12,7 +12,7 @@ export function overHttp(url: string, token: string) {
 }
 
 export function overStdio(env: Record<string, string>) {
-  return new StdioClientTransport({ command: process.execPath, args: [cliEntry, "mcp"], env });
+  return new StdioClientTransport({ command: process.execPath, args: [cliEntry, "mcp"], env: { ...baseEnv, ...env } });
 }
 
 /** The official client. `call` returns a tool's answer, parsed, and throws a refusal. */

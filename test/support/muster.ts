@@ -1,4 +1,5 @@
 import { startApi } from "@muster/api";
+import { overNodeHttp } from "@muster/cli/transport";
 import { readSettings } from "@muster/core/settings";
 import { initStore } from "@muster/core/store/init";
 import { openStore } from "@muster/core/store/store";
@@ -47,7 +48,9 @@ export async function startMuster({ worker = true, env: extraEnv = {} as Record<
     await Promise.all(services.map((service) => service.stop()));
     await store.close();
   });
-  const api = createClient({ url, token });
+  // `fetch` would cost more than most operations do.
+  const clientFor = (token: string) => createClient({ url, token }, overNodeHttp);
+  const api = clientFor(token);
 
   return {
     store,
@@ -62,7 +65,7 @@ export async function startMuster({ worker = true, env: extraEnv = {} as Record<
     async join(name: string, kind: Member["kind"] = "person", scope: Scope = "write") {
       await api("member_add", { name, kind });
       const made = await api("token_create", { name, scope });
-      return Object.assign(createClient({ url, token: made.token }), { token: made.token });
+      return Object.assign(clientFor(made.token), { token: made.token });
     },
 
     /** Sends signals in one run, and waits for it to complete. */

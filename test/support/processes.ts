@@ -8,7 +8,13 @@ import { inject, onTestFinished } from "vitest";
 
 export const repository = fileURLToPath(new URL("../..", import.meta.url));
 export const cliEntry = inject("cliEntry");
-const NODE_COMPILE_CACHE = join(tmpdir(), "compile-cache");
+/** What every process of a test starts from: nothing of the developer's, and this run's temporary folder. */
+export const baseEnv = {
+  PATH: process.env.PATH,
+  TMPDIR: tmpdir(),
+  NODE_COMPILE_CACHE: join(tmpdir(), "compile-cache"),
+  MUSTER_HOME: join(tmpdir(), "muster-no-such-home"),
+};
 
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), "muster-scratch-"));
@@ -18,9 +24,7 @@ export function scratchFolder() {
 
 /** Starts `muster` as a process of its own, which is killed if it outlives the test. */
 export function spawnMuster(args: string[], env: Record<string, string | undefined>) {
-  const child = spawn(process.execPath, [cliEntry, ...args], {
-    env: { PATH: process.env.PATH, NODE_COMPILE_CACHE, MUSTER_HOME: join(tmpdir(), "muster-no-such-home"), ...env },
-  });
+  const child = spawn(process.execPath, [cliEntry, ...args], { env: { ...baseEnv, ...env } });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
     child[name].setEncoding("utf8").on("data", (text) => {
