@@ -1,5 +1,5 @@
 import { type Candidate, isClosed, type Overrides, type TaskFields, type TaskLink } from "@muster/schema";
-import { sortBy, uniqBy } from "es-toolkit";
+import { sortBy } from "es-toolkit";
 import { Dependencies } from "./dependencies.ts";
 import { deriveTask } from "./derive/derive.ts";
 import type { Fusion } from "./fuse/fuse.ts";
@@ -34,12 +34,7 @@ export class MemoryStore {
       if (target) target.overrides = status ? { status } : {};
     }
     const dependencies = new Dependencies();
-    const links = fusion.links.map(({ task, other, kind }) => ({
-      task: survivorOf(task),
-      other: survivorOf(other),
-      kind,
-    }));
-    for (const link of uniqBy(links, ({ task, other, kind }) => `${task} ${other} ${kind}`)) {
+    for (const link of fusion.links) {
       if (dependencies.addUnlessCycle(link)) continue;
       for (const id of [link.task, link.other]) this.#links.set(id, [...(this.#links.get(id) ?? []), link]);
     }

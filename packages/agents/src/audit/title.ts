@@ -1,5 +1,5 @@
 import { spelledOut } from "../language/script.ts";
-import { words } from "../similar/words.ts";
+import { words } from "../language/words.ts";
 
 const EMPTY_WORDS = new Set(
   words(

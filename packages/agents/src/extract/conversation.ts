@@ -1,7 +1,7 @@
 import type { Signal } from "@muster/schema";
 import { intersection } from "es-toolkit";
 import type { LinearModel } from "../language/linear.ts";
-import { words } from "../similar/words.ts";
+import { words } from "../language/words.ts";
 import type { Clue } from "./clue.ts";
 import { deadlineIn } from "./due.ts";
 import { faultIn, reportsFault } from "./faults.ts";

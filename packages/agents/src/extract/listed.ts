@@ -1,4 +1,4 @@
-import { words as termsIn } from "../similar/words.ts";
+import { words as termsIn } from "../language/words.ts";
 import { asksIn } from "./asks.ts";
 import type { Clue } from "./clue.ts";
 import { deadlineIn } from "./due.ts";

@@ -1,4 +1,4 @@
-import { words } from "../similar/words.ts";
+import { words } from "../language/words.ts";
 
 function termsOf(table: Record<string, string>): Map<string, string> {
   return new Map(Object.entries(table).flatMap(([term, list]) => words(list).map((word) => [word, term])));

@@ -1,7 +1,7 @@
 import { type Finding, isHidden, type Marks, type Signal } from "@muster/schema";
 import { uniq } from "es-toolkit";
 import { isVerb } from "../extract/verbs.ts";
-import { words } from "../similar/words.ts";
+import { words } from "../language/words.ts";
 import { identifiersIn, properNamesIn } from "./identifiers.ts";
 import { ACTIONS, COMMONPLACE, DEALING, PHRASES, TERMS } from "./vocabulary.ts";
 

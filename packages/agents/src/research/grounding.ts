@@ -1,4 +1,4 @@
-import { words } from "../similar/words.ts";
+import { words } from "../language/words.ts";
 
 /** Of a statement's words, the share that its grounds must have. */
 const SUPPORTED_FROM = 0.3;

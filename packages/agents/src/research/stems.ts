@@ -1,4 +1,4 @@
-import { words } from "../similar/words.ts";
+import { words } from "../language/words.ts";
 
 /** Such as db-2 or SHOP-17, whose parts mean nothing apart. */
 export const NUMBERED = /(?<![\p{L}\p{N}])\p{L}{1,20}-\p{N}{1,12}(?![\p{L}\p{N}])/gu;

@@ -17,6 +17,6 @@ export function standsOut(list: Scored[], place: number, mayEcho: boolean): bool
 }
 
 /** "Disk full on db-1" is much like "Disk full on db-2", and surely another problem. */
-export function nameDifferentThings(title: string, other: string): boolean {
+export function titlesConflict(title: string, other: string): boolean {
   return identifiersConflict(identifiersIn(title, ""), identifiersIn(other, ""));
 }

@@ -2,7 +2,7 @@ import { crc32 } from "node:zlib";
 import { DAY, type Instant, type Similar } from "@muster/schema";
 import { round } from "es-toolkit";
 import { Column } from "./column.ts";
-import { nameDifferentThings, standsOut } from "./likely.ts";
+import { standsOut, titlesConflict } from "./likely.ts";
 import { defaultParameters, type Parameters } from "./parameters.ts";
 import { Postings } from "./postings.ts";
 import { Probe } from "./probe.ts";
@@ -103,7 +103,7 @@ export class SimilarIndex {
       reason: this.#reasons.for(this.#entry(other).words),
       likely:
         standsOut(listed.best, place, this.#mayEcho(id, other)) &&
-        !nameDifferentThings(entry.title, this.#entry(other).title),
+        !titlesConflict(entry.title, this.#entry(other).title),
     }));
   }
 

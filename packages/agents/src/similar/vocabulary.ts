@@ -1,4 +1,4 @@
-import { LONGEST_COPY, words } from "./words.ts";
+import { LONGEST_COPY, words } from "../language/words.ts";
 
 /** Words are numbered from here. The terms below it stand for runs of three characters. */
 export const FIRST_WORD = 1 << 14;

@@ -1,4 +1,4 @@
-import { words } from "@muster/agents/similar/words";
+import { words } from "@muster/agents/language/words";
 
 /** A text is found by this much of its beginning, which bounds what a pasted log costs. */
 export const CHARACTERS_INDEXED = 200_000;

@@ -1,6 +1,6 @@
 import { mapValues, sumBy } from "es-toolkit";
 import { sentencesOf } from "../../extract/sentences.ts";
-import { words } from "../../similar/words.ts";
+import { words } from "../../language/words.ts";
 import { inventedIn, isSupported } from "../grounding.ts";
 import type { Inquiry } from "../inquiry.ts";
 import { citedIn, countWords } from "../markdown.ts";

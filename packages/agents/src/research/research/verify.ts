@@ -1,5 +1,5 @@
 import { escapeRegExp, uniqBy } from "es-toolkit";
-import { words } from "../../similar/words.ts";
+import { words } from "../../language/words.ts";
 import { inventedIn } from "../grounding.ts";
 import type { Finding } from "../inquiry.ts";
 import type { Excerpt, ProposedFinding } from "./prompt.ts";
