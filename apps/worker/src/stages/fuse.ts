@@ -14,9 +14,12 @@ import type { Attempt, Stage } from "../attempt.ts";
 
 /** The fusion lock is let go after this many, so that an alert never waits behind an import. */
 const SIGNALS_IN_A_SLICE = 100;
+/** Each slice of talk loads the recent tasks anew, and a flood of it must be kept up with. */
+const LIVE_SIGNALS_IN_A_SLICE = 250;
 
 export const fuseStage: Stage = async (attempt, { similar, fusing }) => {
-  const slices = chunk(inFusionOrder(await loadExtractions(attempt.context, attempt.run.id)), SIGNALS_IN_A_SLICE);
+  const extractions = inFusionOrder(await loadExtractions(attempt.context, attempt.run.id));
+  const slices = chunk(extractions, attempt.run.bulk ? SIGNALS_IN_A_SLICE : LIVE_SIGNALS_IN_A_SLICE);
   const fuseSlices = async (): Promise<void> => {
     for (const [place, slice] of slices.entries()) {
       // The index keeps pace, or an alert's run would have to read a whole import into it.

@@ -18,7 +18,7 @@ export interface DispatcherOptions {
   now(): Instant;
 }
 
-/** While a gathered run is under way there is nothing to start, so a flood of captures need not ask so often. */
+/** While a gathered run is young there is nothing to start, so a flood of captures need not ask so often. */
 const BUSY_PAUSE = 20;
 
 /** Enough to keep a few cores busy. The rest wait in Postgres, where they are in no urgent run's way. */
@@ -103,7 +103,9 @@ export class Dispatcher {
           select id from runs where bulk and status in ('queued', 'running') order by id limit ${IMPORTS_AT_ONCE}))
         returning *`;
       if (runs.length) await this.#flows.addBulk(runs.sort((a, b) => a.id - b.id).map(treeOf));
-      if (gathered === "busy") await sleep(BUSY_PAUSE);
+      if (gathered !== "busy") return;
+      await sleep(BUSY_PAUSE);
+      this.#nudged = true;
     } catch (err) {
       log.warn({ err }, "could not start a run; the next sweep will");
     }

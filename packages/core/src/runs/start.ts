@@ -56,16 +56,16 @@ export async function startRun(
 }
 
 /**
- * Makes a run of the deliveries and stale tasks that have none. A lone one starts at once. Those that arrive while
- * its run is young share the next, and the answer is then `busy`, unless they fill it: a flood keeps two under way.
+ * Makes a run of the deliveries and stale tasks that have none. A lone one starts at once. Those that arrive while a
+ * run is young share the next, and the answer is then `busy`. Beside another, a run counts as young for longer.
  */
 export async function gatherRun(pool: Pool, now: Instant): Promise<"started" | "busy" | "idle"> {
   // With the run first, Postgres sees that its index has them in order.
   const runless = pool`from deliveries where run_id is null order by run_id, id`;
-  const [{ waiting, busy }] = await pool<[{ waiting: boolean; busy: boolean }]>`
+  const [{ waiting, busy }] = await pool<[{ waiting: boolean; busy: boolean | null }]>`
     select (select id ${runless} limit 1) is not null or exists (select from stale where run_id is null) as waiting,
-      count(*) filter (where coalesce(enqueued_at, now()) > now() - interval '1 second') > 0
-        and (count(*) > 1 or (select id ${runless} offset ${SIGNALS_IN_A_RUN - 1} limit 1) is null) as busy
+      max(coalesce(enqueued_at, now()))
+        > now() - case when count(*) > 1 then interval '1 second' else interval '0.1 seconds' end as busy
     from runs where mode = 'gathered' and status in ('queued', 'running')`;
   if (!waiting) return "idle";
   if (busy) return "busy";
@@ -78,7 +78,8 @@ export async function gatherRun(pool: Pool, now: Instant): Promise<"started" | "
     ]);
     const dealt = inChunks(deliveries);
     if (!dealt.length && !stale.length) return "idle";
-    const chunks = (dealt.at(-1)?.chunk ?? 0) + 1;
+    // Edits alone need no branch.
+    const chunks = (dealt.at(-1)?.chunk ?? -1) + 1;
     const id = await insertRun(sql, { mode: "gathered", bulk: false, chunks, created_at: now });
     await Promise.all([collectEdits(sql, id), dealt.length && assignDeliveries(sql, id, dealt)]);
     return "started";

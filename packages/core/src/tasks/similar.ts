@@ -46,9 +46,9 @@ export class SimilarTasks {
     return Promise.race([this.#warm.promise, this.#graceIsOver]);
   }
 
-  /** Catches up, unless that is already under way. */
+  /** Catches up, unless that is already under way or could mean reading the whole store. */
   async keepPace(): Promise<void> {
-    if (!this.#turn.isLocked) await this.catchUp();
+    if (this.#position !== undefined && !this.#unread.length && !this.#turn.isLocked) await this.catchUp();
   }
 
   async catchUp(signal?: AbortSignal): Promise<void> {
