@@ -1,6 +1,7 @@
 import { failAttempt, runIfStageOpen, type StageId } from "@muster/core/runs/progress";
 import { ATTEMPTS, type StageJob } from "@muster/core/runs/tree";
 import { systemContext } from "@muster/core/store/context";
+import { FROZEN_AFTER } from "@muster/core/store/database";
 import { isCollision, isOutage } from "@muster/core/store/faults";
 import { hasEnded, MINUTE, messageOf, runKey, type StageName } from "@muster/schema";
 import { DelayedError, type Job, UnrecoverableError, Worker } from "bullmq";
@@ -51,8 +52,8 @@ export function consume(agent: StageName, stage: Stage, workshop: Workshop, conn
     prefix: store.queuePrefix,
     // More than imports can fill.
     concurrency: 16,
-    lockDuration: 10_000,
-    stalledInterval: 5000,
+    lockDuration: FROZEN_AFTER,
+    stalledInterval: 2500,
     maxStalledCount: 3,
     runRetryDelay: 1000,
   });

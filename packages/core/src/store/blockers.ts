@@ -1,4 +1,5 @@
 import type { Context } from "./context.ts";
+import { FROZEN_AFTER } from "./database.ts";
 
 /**
  * Postgres ends an idle transaction by itself. But a process that froze in the middle of a statement, with half of it
@@ -10,6 +11,7 @@ export async function endFrozenBlockers({ sql }: Context): Promise<void> {
       select * from pg_stat_activity
       where datname = current_database() and usename = current_user and application_name = 'muster')
     select pg_terminate_backend(pid) from ours
-    where state = 'active' and wait_event_type = 'Client' and state_change < now() - interval '10 seconds'
+    where state = 'active' and wait_event_type = 'Client'
+      and state_change < now() - make_interval(secs => ${FROZEN_AFTER / 1000})
       and pid in (select unnest(pg_blocking_pids(pid)) from ours where wait_event_type = 'Lock')`;
 }

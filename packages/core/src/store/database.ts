@@ -7,6 +7,9 @@ export type Transaction = postgres.TransactionSql;
 export type Sql = Pool | Transaction;
 export type Fragment = postgres.PendingQuery<postgres.Row[]>;
 
+/** A process that has been silent for so many milliseconds loses its locks, in Postgres and on its jobs. */
+export const FROZEN_AFTER = 10_000;
+
 /** Postgres refuses JSON with NUL or half a surrogate pair, which any cut through an emoji leaves. */
 function toStorableJson(value: unknown): string {
   const json = JSON.stringify(value);
@@ -30,8 +33,7 @@ export function openPool(url: string, socket?: Dial): Pool {
     connection: {
       application_name: "muster",
       TimeZone: "UTC",
-      // A frozen process must not keep its locks.
-      idle_in_transaction_session_timeout: 15_000,
+      idle_in_transaction_session_timeout: FROZEN_AFTER,
       // A plan that was cached while a table was empty would scan it once it is full.
       plan_cache_mode: "force_custom_plan",
       random_page_cost: 1.1,
