@@ -1,7 +1,5 @@
-/** Usage: npm run bench -- [--data FOLDER [--tracker NAME]] [MEASURE…]. docs/speed.md explains each measure. */
-
 import { cpus, totalmem } from "node:os";
-import { parseArgs } from "node:util";
+import { Argument, Command } from "commander";
 import { readReports } from "./judgement/duplicates-data.ts";
 import { captureLatency } from "./speed/capture-latency.ts";
 import { nextCommand, previewCommand } from "./speed/command-line.ts";
@@ -33,15 +31,16 @@ const measures: Record<string, Measure> = {
   idle: upAndIdle,
 };
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { data: { type: "string" }, tracker: { type: "string", default: "hadoop" } },
-});
-const unknown = positionals.filter((name) => !measures[name]);
-if (unknown.length) throw new Error(`No measure is called ${unknown}. There are: ${Object.keys(measures).join(", ")}.`);
+const command = new Command("npm run bench --")
+  .description("Times Muster beside its peers. docs/speed.md explains each measure.")
+  .addArgument(new Argument("[measures...]", "all, if none is named").choices(Object.keys(measures)))
+  .option("--data <folder>", "real reports, in place of generated text")
+  .option("--tracker <name>", "whose reports", "hadoop")
+  .parse();
+const { data, tracker } = command.opts();
 
 console.log(`${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
-await using rig = await startRig(values.data ? readReports(values.data, values.tracker) : generatedTexts(2500));
-for (const name of positionals.length ? positionals : Object.keys(measures)) {
+await using rig = await startRig(data ? readReports(data, tracker) : generatedTexts(2500));
+for (const name of command.args.length ? command.args : Object.keys(measures)) {
   for await (const line of measures[name]?.(rig) ?? []) console.log(`${name}: ${line}`);
 }

@@ -7,12 +7,12 @@ import { range } from "es-toolkit";
 import { Pool } from "undici";
 import type { Deployment } from "./deployment.ts";
 import { concurrently, line, type Measure, perSecond } from "./measure.ts";
-import type { Text } from "./reports.ts";
+import { reportsOf, sentencesOf, type Text } from "./reports.ts";
 import type { Rig } from "./rig.ts";
 
 const CLIENTS = 32;
 const REQUESTS = 20_000;
-const STEADY = { perSecond: 1000, seconds: 25 };
+const STEADY = { perSecond: 1000, seconds: 30 };
 
 interface Post {
   path: string;
@@ -20,8 +20,8 @@ interface Post {
   headers: Record<string, string>;
 }
 
-function capture({ title }: Text, token: string): Post {
-  return { path: "/capture", body: JSON.stringify({ text: title }), headers: { authorization: `Bearer ${token}` } };
+function capture(text: string, token: string): Post {
+  return { path: "/capture", body: JSON.stringify({ text }), headers: { authorization: `Bearer ${token}` } };
 }
 
 function githubIssue({ title, body: text }: Text, number: number, secret: string): Post {
@@ -68,9 +68,9 @@ async function bareRate(rig: Rig, posts: Post[]): Promise<number> {
 export const intakeRate: Measure = async function* (rig) {
   await using muster = await rig.serve();
   const secret = (await muster.api("source_add", { type: "github" })).secret ?? "";
-  const captures = cycle(rig.texts, 2 * REQUESTS, (text) => capture(text, muster.token));
+  const captures = cycle(rig.texts, 2 * REQUESTS, ({ title }) => capture(title, muster.token));
   const hooks = cycle(rig.texts, 2 * REQUESTS, (text, number) => githubIssue(text, number, secret));
-  const bareHooks = hooks.map(({ body }) => capture({ title: body, body: "" }, ""));
+  const bareHooks = hooks.map(({ body }) => capture(body, ""));
   for (const [name, posts, bare] of [
     ["Captures", captures, captures],
     ["Signed webhooks", hooks, bareHooks],
@@ -105,14 +105,25 @@ async function lagsUnder(muster: Deployment, posts: Post[]): Promise<number[]> {
   return lags;
 }
 
-/** While the worker runs. Both at once is the hardest, since each capture is then compared with issues too. */
+/** While the worker runs. Repeats are the hardest: the same few tasks are derived again from ever more sources. */
 export const steadyIntake: Measure = async function* (rig) {
-  for (const [name, captureShare] of Object.entries({ Captures: 1, Webhooks: 0, "Both in turn": 0.5 })) {
+  const count = STEADY.perSecond * STEADY.seconds;
+  const [sentences, reports] = [sentencesOf(rig.texts), reportsOf(rig.texts, count)];
+  const sentence = (number: number): string => sentences[number % sentences.length] as string;
+  const floods: Record<string, (report: Text, number: number) => string | Text> = {
+    Captures: (_, number) => sentence(number),
+    Webhooks: (report) => report,
+    "Both in turn": (report, number) => (number % 2 ? sentence(number >> 1) : report),
+    "Captures that repeat": ({ title }) => title,
+  };
+  for (const [name, contentOf] of Object.entries(floods)) {
     await using muster = await rig.deploy();
     const secret = (await muster.api("source_add", { type: "github" })).secret ?? "";
-    const posts = cycle(rig.texts, STEADY.perSecond * STEADY.seconds, (text, number) =>
-      (number % 2) / 2 < captureShare ? capture(text, muster.token) : githubIssue(text, number, secret),
-    );
+    const posts = reports
+      .map(contentOf)
+      .map((content, place) =>
+        typeof content === "string" ? capture(content, muster.token) : githubIssue(content, place + 1, secret),
+      );
     let lags: number[] = [];
     const rate = await perSecond(posts.length, async () => {
       lags = await lagsUnder(muster, posts);

@@ -1,5 +1,5 @@
 import { MINUTE, toInstant } from "@muster/schema";
-import { range } from "es-toolkit";
+import { range, uniq } from "es-toolkit";
 
 export interface Text {
   title: string;
@@ -27,6 +27,12 @@ export function reportsOf(texts: Text[], count: number, first = 0): IssueSignal[
     title: text(number).title,
     body: text(number + Math.floor(number / texts.length)).body,
   }));
+}
+
+/** As people capture them: each title and sentence once, if it is long enough to say something. */
+export function sentencesOf(texts: Text[]): string[] {
+  const sentences = texts.flatMap(({ title, body }) => [title, ...body.split(/[.\n]\s+/)]);
+  return uniq(sentences.map((sentence) => sentence.trim().slice(0, 200))).filter(({ length }) => length > 30);
 }
 
 function idOf(number: number): string {
