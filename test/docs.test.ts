@@ -1,14 +1,15 @@
 import { execFile } from "node:child_process";
-import { existsSync, globSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, globSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { down } from "@muster/cli/stack/down";
 import { expect, onTestFinished, test } from "vitest";
 import { argumentsIn, commandFor } from "./support/commands.ts";
-import { NOW, startMuster } from "./support/muster.ts";
+import { issue, NOW, OWNER, startMuster } from "./support/muster.ts";
 import { sparePort } from "./support/ports.ts";
-import { repository, scratchFolder } from "./support/processes.ts";
+import { baseEnv, cli, cliEntry, repository, scratchFolder } from "./support/processes.ts";
 
+const examples = join(repository, "examples");
 const pages = globSync(["*.md", "docs/*.md"], { cwd: repository });
 const textOf = (page: string) => readFileSync(join(repository, page), "utf8");
 const scriptsIn = (page: string) => [...textOf(page).matchAll(/^```sh\n(.*?)^```/gms)].map(([, script]) => script);
@@ -29,6 +30,33 @@ test("the README's walk through Muster works as written", { timeout: 300_000 }, 
   expect(stdout).toMatch(/Done: MU-4/);
   expect(stdout).toMatch(/Muster is stopped/);
 });
+
+/** The files that the pages' readers are supposed to have. Muster tells formats by content. */
+const THEIR_FILES = {
+  "inbox.mbox": "mail.json",
+  "calendar.ics": "calendar.json",
+  "slack-export.zip": "chat.json",
+  "issues.json": "issues.json",
+  "notes/monday": "meeting-notes.json",
+  "runbook.md": "chat.json",
+};
+
+/** The pages whose commands need no terminal, no other program and no outside service. */
+test.for(["claims", "copilot", "files", "goals", "plan", "privacy", "research", "tasks"])(
+  "the commands of docs/%s.md work as written, on the example day",
+  async (page) => {
+    const [muster, cwd] = [await startMuster(), scratchFolder()];
+    for (const [name, example] of Object.entries(THEIR_FILES)) cpSync(join(examples, example), join(cwd, name));
+    await cli(["run", examples], muster.env);
+    await muster.run([issue(1, { source: "github", id: "shop/cart#77" }), issue(2, { source: "crm" })]);
+    await muster.api("member_add", { name: "Mina Roy", kind: "person" });
+    await muster.api("task_edit", { id: "MU-7", assignee: page === "claims" ? "builder" : OWNER });
+    const script = [`muster() { "${process.execPath}" "${cliEntry}" "$@"; }`, ...scriptsIn(`docs/${page}.md`)];
+    const running = promisify(execFile)("sh", ["-ec", script.join("\n")], { cwd, env: { ...baseEnv, ...muster.env } });
+    running.child.stdin.on("error", () => {}).end("what is due?");
+    expect((await running).stdout).toMatch(/MU-\d/);
+  },
+);
 
 test("the API page's requests work as written", async () => {
   const muster = await startMuster({ worker: false });
