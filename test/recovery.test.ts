@@ -92,8 +92,8 @@ test("a failed run names its agent and cause, and a retry goes on from there", a
 
 test("edits that a failed run had collected go to one other run, and its own tasks wait for its retry", async () => {
   const muster = await startMuster({ worker: false });
-  // Without Redis it starts no run by itself.
-  muster.store.dispatcher.redis.disconnect();
+  // So that it starts no run by itself.
+  await muster.store.dispatcher.close();
   const context = systemContext(muster.store, "run");
   const fail = (run: number) => failAttempt(context, { run, agent: "rank", chunk: 0 }, "It broke.");
   const nextRun = () => transact(context, (inTransaction) => startRun(inTransaction, {}));
@@ -109,7 +109,7 @@ test("edits that a failed run had collected go to one other run, and its own tas
 
 test("an import does not take along the edits that wait, which would then wait as long as it", async () => {
   const muster = await startMuster({ worker: false });
-  muster.store.dispatcher.redis.disconnect();
+  await muster.store.dispatcher.close();
   const context = systemContext(muster.store, "run");
   await markStale(context, [1]);
   await muster.api("run_start", { signals: range(50).map((id) => issue(id)) });
