@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { Vocabulary } from "./vocabulary.ts";
+import { Vocabulary } from "../similar/vocabulary.ts";
 import { words } from "./words.ts";
 
 test.each([
