@@ -77,12 +77,13 @@ export async function endure(cluster: Cluster, { seed, signals, faults }: Ordeal
 /** Waits until no work is left, or what is left has long stopped shrinking. The checks then say which it was. */
 export async function settle(store: Store) {
   const workLeft = async () => {
-    const head = await numberEvents(systemContext(store, "sweep"));
-    const [{ runs, loose, sent }] = await store.pool`select
+    await numberEvents(systemContext(store, "sweep"));
+    // In one statement, since a run that ends leaves an event.
+    const [{ runs, loose, unsent }] = await store.pool`select
       (select count(*) from runs where status in ('queued', 'running')) as runs,
       (select count(*) from deliveries where run_id is null) + (select count(*) from stale where run_id is null) as loose,
-      (select position from webhooks) as sent`;
-    return runs + loose + head - sent;
+      (select count(*) from events where position is null or position > (select position from webhooks)) as unsent`;
+    return runs + loose + unsent;
   };
   for (let left = await workLeft(); left > 0; ) {
     const before = left;
