@@ -1,8 +1,8 @@
 import { Gauge, Registry } from "prom-client";
 import { numberEvents } from "./journal/journal.ts";
 import { modelStatus, tokensToday } from "./model/status.ts";
+import { waitingDeliveries } from "./runs/deliveries.ts";
 import type { Context } from "./store/context.ts";
-import type { Fragment, Sql } from "./store/database.ts";
 import { listWebhooks } from "./webhooks/view.ts";
 
 /** Its `value`, and a label for each other field. */
@@ -103,11 +103,6 @@ const metrics: Metric[] = [
     read: ({ sql }) => sql<Sample[]>`select count(*) as value from reviews`,
   },
 ];
-
-/** A cancelled run keeps its deliveries for a retry, but nobody waits for them. */
-function waitingDeliveries(sql: Sql): Fragment {
-  return sql`deliveries where not exists (select from runs where runs.id = run_id and status = 'cancelled')`;
-}
 
 async function queueDepths({ store }: Context): Promise<Sample[]> {
   if (!store.dispatcher.isConnected) return [];

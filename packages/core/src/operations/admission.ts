@@ -1,6 +1,7 @@
 import { MusterError } from "@muster/schema";
 import { URGENT_SEVERITY } from "@muster/schema/operations/capture";
 import type { OperationName } from "@muster/schema/operations/index";
+import { waitingDeliveries } from "../runs/deliveries.ts";
 import type { Settings } from "../settings.ts";
 import type { Pool } from "../store/database.ts";
 
@@ -60,9 +61,7 @@ export class Admission {
     // The span of ids takes two index lookups, and spares the count nearly always.
     const full = await this.#pool`
       select where ((select max(id) - min(id) + 1 from deliveries) >= ${backlogLimit}
-          and exists (
-            select from deliveries where not exists (select from runs where id = run_id and status = 'cancelled')
-            offset ${backlogLimit - 1}))
+          and exists (select from ${waitingDeliveries(this.#pool)} offset ${backlogLimit - 1}))
         or exists (select from runs where status in ('queued', 'running') offset ${MOST_WAITING_RUNS - 1})`
       // If Postgres is away, the write itself will say so.
       .catch(() => []);

@@ -6,6 +6,7 @@ import type { ReportRow } from "@muster/schema/tables/reports";
 import type { RunRow } from "@muster/schema/tables/runs";
 import { pick } from "es-toolkit";
 import { visible } from "../privacy.ts";
+import { insertRun } from "../runs/start.ts";
 import { type Marked, progressOf } from "../runs/view.ts";
 import type { Context } from "../store/context.ts";
 import { type Fragment, json } from "../store/database.ts";
@@ -23,7 +24,7 @@ export async function startResearch(
 ): Promise<number> {
   const inquiry = openInquiry(brief);
   const run: Partial<RunRow> = { mode: "research", chunks: 1, bulk: false, requested_by: of.owner, created_at: now };
-  const [{ id }] = await sql<[{ id: number }]>`insert into runs ${sql(run)} returning id`;
+  const id = await insertRun(sql, run);
   const asked = pick(inquiry.brief, ["question", "audience"]);
   await sql`insert into reports ${sql({ id, ...of, ...asked, inquiry: json(sql, inquiry) })}`;
   return id;

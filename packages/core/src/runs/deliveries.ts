@@ -4,7 +4,7 @@ import { readDelivery } from "@muster/sources";
 import { chunk } from "es-toolkit";
 import { batched } from "../store/batched.ts";
 import type { Context } from "../store/context.ts";
-import type { Pool, Sql } from "../store/database.ts";
+import type { Fragment, Pool, Sql } from "../store/database.ts";
 import type { StageJob } from "./tree.ts";
 
 /** Marks bytes that Muster wrote itself, which are trusted unread. No caller may send it. */
@@ -99,6 +99,11 @@ export async function deliverInChunks(
   }
   await deliver(context, held, to);
   return total;
+}
+
+/** A cancelled run keeps its deliveries for a retry, but nobody waits for them. */
+export function waitingDeliveries(sql: Sql): Fragment {
+  return sql`deliveries where not exists (select from runs where runs.id = run_id and status = 'cancelled')`;
 }
 
 export function loadDeliveries({ sql }: Context, { run, chunk: branch }: StageJob): Promise<DeliveryRow[]> {

@@ -14,7 +14,7 @@ interface RunOptions {
   shared?: boolean;
 }
 
-async function insertRun(sql: Sql, run: Partial<RunRow>): Promise<number> {
+export async function insertRun(sql: Sql, run: Partial<RunRow>): Promise<number> {
   const [{ id }] = await sql<[{ id: number }]>`insert into runs ${sql(run)} returning id`;
   return id;
 }
