@@ -1,13 +1,6 @@
-import {
-  holdIfOpen,
-  markDoneIfOpen,
-  type StageId,
-  saveStageTime,
-  saveTally,
-  type Tally,
-} from "@muster/core/runs/progress";
+import { type StageId, saveProgress, type Tally } from "@muster/core/runs/progress";
 import { type Context, systemContext, transact } from "@muster/core/store/context";
-import { reusePlans } from "@muster/core/store/database";
+import { reusePlans, type Transaction } from "@muster/core/store/database";
 import type { Store } from "@muster/core/store/store";
 import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import type { SimilarTasks } from "@muster/core/tasks/similar";
@@ -55,23 +48,12 @@ export class Attempt {
 
   /** Commits a part of the stage, unless a twin has finished it. Doing that part again must change nothing. */
   commit(work: Work): Promise<void> {
-    return this.#transact(async (context) => {
-      const [isOpen] = await Promise.all([holdIfOpen(context, this.stage), reusePlans(context.sql)]);
-      if (isOpen) await saveTally(context, this.stage, await work(context));
-    });
+    return this.#transact(work, false);
   }
 
   /** Commits the stage's results together with its "done" mark, unless a twin has. */
   finish(work: Work): Promise<void> {
-    return this.#transact(async (context) => {
-      const [wasOpen] = await Promise.all([markDoneIfOpen(context, this.stage), reusePlans(context.sql)]);
-      if (!wasOpen) return;
-      const tally = await work(context);
-      await Promise.all([
-        saveTally(context, this.stage, tally),
-        saveStageTime(context, this.stage, performance.now() - this.#began),
-      ]);
-    });
+    return this.#transact(work, true);
   }
 
   /** Keeps each transaction short, however many tasks a run has. */
@@ -82,8 +64,13 @@ export class Attempt {
     await this.finish((context) => work(context, last));
   }
 
-  #transact(work: (context: Context) => Promise<void>): Promise<void> {
-    const begin = (): Promise<void> => transact(this.context, work);
+  #transact(work: Work, done: boolean): Promise<void> {
+    const begin = (): Promise<void> =>
+      transact(this.context, async (context) => {
+        const [, tally] = await Promise.all([reusePlans(context.sql).execute(), work(context)]);
+        const progress = { done, attempts: Number(done), ms: done ? Math.round(performance.now() - this.#began) : 0 };
+        if (!(await saveProgress(context, this.stage, progress, tally))) await (context.sql as Transaction).rollback();
+      });
     return this.run.bulk ? this.#workshop.importing(begin) : begin();
   }
 }

@@ -1,4 +1,4 @@
-import { loadTeam } from "@muster/core/members/team";
+import { loadSettings } from "@muster/core/members/team";
 import { setStoredSignalsAside } from "@muster/core/runs/rejects";
 import { candidatesOf, loadExtractable, saveExtractions } from "@muster/core/signals/extract";
 import { isolating } from "@muster/core/store/context";
@@ -8,8 +8,8 @@ import type { Stage } from "../attempt.ts";
 export const extractStage: Stage = (attempt) =>
   attempt.finish(async (context) => {
     const { run, chunk } = attempt.stage;
-    const [signals, { settings }] = await Promise.all([loadExtractable(context, { run, chunk }), loadTeam(context)]);
-    const options = { zone: settings.zone, since: attempt.run.since ?? undefined };
+    const [signals, { zone }] = await Promise.all([loadExtractable(context, { run, chunk }), loadSettings(context)]);
+    const options = { zone, since: attempt.run.since ?? undefined };
     const { results, failures } = await isolating(context, signals, async (part, batch) => {
       const extractions = await mapInTurns(batch, (signal) => ({
         run_id: run,

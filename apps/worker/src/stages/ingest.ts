@@ -1,6 +1,6 @@
 import { admit } from "@muster/agents/ingest/ingest";
 import { enrolFromFiles } from "@muster/core/members/rosters";
-import { loadTeam } from "@muster/core/members/team";
+import { loadSettings } from "@muster/core/members/team";
 import { loadDeliveries, readStored, removeDeliveries } from "@muster/core/runs/deliveries";
 import { failedSignal, setAside } from "@muster/core/runs/rejects";
 import { saveVersions } from "@muster/core/signals/ingest";
@@ -10,11 +10,10 @@ import type { Stage } from "../attempt.ts";
 
 export const ingestStage: Stage = async (attempt) => {
   const { chunk } = attempt.stage;
-  const [deliveries, team] = await Promise.all([
+  const [deliveries, { zone }] = await Promise.all([
     loadDeliveries(attempt.context, attempt.stage),
-    loadTeam(attempt.context),
+    loadSettings(attempt.context),
   ]);
-  const { zone } = team.settings;
   const readings = await Promise.all(
     deliveries.map(async (delivery) => ({ delivery, ...(await readStored(delivery, zone)) })),
   );
@@ -22,15 +21,16 @@ export const ingestStage: Stage = async (attempt) => {
   const unread = readings.flatMap(({ delivery, rejects }) => rejects.map((reject) => ({ ...delivery, ...reject })));
 
   await attempt.finish(async (context) => {
-    const { results, failures } = await isolating(context, versions, (part, batch) =>
-      saveVersions(part, batch, { zone, chunk }),
-    );
+    const [, { results, failures }] = await Promise.all([
+      removeDeliveries(context, attempt.stage),
+      isolating(context, versions, (part, batch) => saveVersions(part, batch, { zone, chunk })),
+    ]);
     const enrolled = await enrolFromFiles(
       context,
       readings.flatMap(({ members, delivery: { added_by } }) => members.map((profile) => ({ profile, added_by }))),
     );
     const rejects = [...unread, ...failures.map(({ item, cause }) => failedSignal(item.signal, item.arrival, cause))];
-    await Promise.all([setAside(context, rejects), removeDeliveries(context, attempt.stage)]);
+    await setAside(context, rejects);
     return {
       counts: {
         signals: versions.length - failures.length,

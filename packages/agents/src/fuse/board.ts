@@ -1,6 +1,6 @@
 import { crc32 } from "node:zlib";
 import { after, type Candidate, DAY, type Instant, isHidden, type Overrides, type Status } from "@muster/schema";
-import { uniq } from "es-toolkit";
+import { difference, uniq } from "es-toolkit";
 import { isIssue } from "../derive/twins.ts";
 import { digest, tailOf, taskNumberIn } from "./names.ts";
 import { soughtTerms, termsOf } from "./terms.ts";
@@ -28,11 +28,20 @@ export interface Board {
   loose?: Candidate[];
 }
 
+/**
+ * The hashes of all the terms of the only text that is sought, and the length of its subject. A task fits it well only
+ * if they have as many terms in common as `STRONG_MATCH` of the shorter subject.
+ */
+interface LoneText {
+  terms: number[];
+  subject: number;
+}
+
 /** What the store must put on the board, beside the tasks that hold an earlier version of the candidates' signals. */
 interface Wanted {
   keys: string[];
   tasks: number[];
-  recent: { from: Instant; to: Instant; skip_tracker: string | null; subjects: number[] } | null;
+  recent: { from: Instant; to: Instant; skip_tracker: string | null; subjects: number[]; lone: LoneText | null } | null;
   /** The hidden tasks that a person dismissed within `DISMISSAL_STANDS`. */
   dismissed: boolean;
 }
@@ -105,7 +114,9 @@ export function trackerOf(candidates: Candidate[]): string | null {
 }
 
 function shortHashes(terms: string[]): number[] {
-  return uniq(terms.map((term) => crc32(term) % 2 ** 15)).sort((a, b) => a - b);
+  return uniq(terms)
+    .map((term) => crc32(term) % 2 ** 15)
+    .sort((a, b) => a - b);
 }
 
 /** A text can match a task only if it seeks one of these. */
@@ -113,9 +124,16 @@ export function subjectsOf(candidates: Candidate[]): number[] {
   return shortHashes(candidates.flatMap((candidate) => termsOf(candidate).subject));
 }
 
+export function detailsOf([only, ...others]: Candidate[]): number[] | null {
+  if (!only || others.length > 0) return null;
+  const { all, subject } = termsOf(only);
+  return shortHashes(difference([...all], subject));
+}
+
 function recentForAll(candidates: Candidate[]): Wanted["recent"] {
   const [first] = candidates;
   if (!first) return null;
+  const { all, subject } = termsOf(first);
   const earliest = candidates.reduce((a, b) => (b.started < a.started ? b : a));
   const latest = candidates.reduce((a, b) => (b.at > a.at ? b : a));
   const oneTracker = candidates.every(({ role, source }) => role === "item" && source === first.source);
@@ -124,6 +142,7 @@ function recentForAll(candidates: Candidate[]): Wanted["recent"] {
     to: recentFor(latest).to,
     skip_tracker: oneTracker ? first.source : null,
     subjects: shortHashes(candidates.flatMap(soughtTerms)),
+    lone: candidates.length > 1 ? null : { terms: shortHashes([...all]), subject: subject.length },
   };
 }
 

@@ -2,7 +2,7 @@ import { type ApprovalSummary, dueInstant, type Instant, isWholeDay, MusterError
 import type { approvalOperations } from "@muster/schema/operations/approvals";
 import type { Parsed } from "@muster/schema/operations/index";
 import { record } from "../journal/journal.ts";
-import { loadTeam } from "../members/team.ts";
+import { loadSettings } from "../members/team.ts";
 import type { Call, Handlers } from "../operations/call.ts";
 import { lock } from "../store/locks.ts";
 import { pageFrom, readNumberCursor } from "../store/paging.ts";
@@ -14,7 +14,7 @@ import { refusal, takeStep } from "./steps.ts";
 
 /** An approval that expires on a date holds until that day ends. */
 async function readExpiry(call: Call, time: string): Promise<Instant> {
-  const { zone } = (await loadTeam(call)).settings;
+  const { zone } = await loadSettings(call);
   const expiry = isWholeDay(time) ? dueInstant(time, zone) : readInstant(time, zone, "expires_at");
   if (expiry <= call.now) throw new MusterError("invalid", `expires_at: has passed. It is now ${call.now}.`);
   return expiry;

@@ -16,7 +16,7 @@ export const policies: Policy[] = policiesOf({
 
   tasks: {
     readers: [owned],
-    backupOnly: ["subjects"],
+    backupOnly: ["subjects", "details"],
     secret: ["claim_token"],
     computed: (sql) => ({ key: sql`'MU-' || id` }),
   },

@@ -1,6 +1,6 @@
 import { admit } from "@muster/agents/ingest/ingest";
 import type { Signal } from "@muster/schema";
-import { loadTeam } from "../members/team.ts";
+import { loadSettings } from "../members/team.ts";
 import { candidatesOf, loadExtractable } from "../signals/extract.ts";
 import { saveVersions } from "../signals/ingest.ts";
 import type { Context } from "../store/context.ts";
@@ -21,7 +21,7 @@ export async function taskOfSignal(
 
 /** Takes signals to their tasks within the caller's transaction, with no wait for Redis, and returns the tasks' ids. */
 export async function fuseAtOnce(context: Context, signals: Signal[], preset?: Partial<OwnFields>): Promise<number[]> {
-  const { zone } = (await loadTeam(context)).settings;
+  const { zone } = await loadSettings(context);
   const arrival = { received_at: context.now, added_by: context.actor, shared: false };
   const versions = signals.map((signal) => admit({ signal }, arrival));
   const { ids } = await saveVersions(context, versions, { zone, chunk: null });

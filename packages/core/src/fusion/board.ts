@@ -1,4 +1,5 @@
 import { type Board, type BoardTask, DISMISSAL_STANDS, wanted } from "@muster/agents/fuse/board";
+import { STRONG_MATCH } from "@muster/agents/fuse/resemblance";
 import { after, type Candidate } from "@muster/schema";
 import { uniq } from "es-toolkit";
 import { LRUCache } from "lru-cache";
@@ -49,12 +50,18 @@ export async function loadBoard(context: Context, candidates: Candidate[]): Prom
 
 function recentTasks({ sql }: Context, recent: ReturnType<typeof wanted>["recent"]): Fragment {
   if (!recent) return sql``;
+  const { lone } = recent;
+  const mayFit = lone
+    ? sql`details is null or ${STRONG_MATCH}::float8 * least(cardinality(subjects), ${lone.subject})
+        <= (select count(*) from unnest(subjects || details) term where term = any(${lone.terms}::smallint[]))`
+    : sql`true`;
   // The inner limit keeps a flood from one tracker from being searched through for the few tasks that are not its own.
   return sql`union (
     select id from (
-      select id, tracker, subjects from tasks where heard_at between ${recent.from} and ${recent.to}
+      select id, tracker, subjects, details from tasks where heard_at between ${recent.from} and ${recent.to}
       order by heard_at desc limit ${RECENT_TASKS * 4}) latest
     where (tracker <> ${recent.skip_tracker}) is not false and (subjects && ${recent.subjects}::smallint[]) is not false
+      and (${mayFit})
     limit ${RECENT_TASKS})`;
 }
 

@@ -14,7 +14,7 @@ import { grantAccessAs } from "./grants.ts";
 import { loadsOf } from "./load.ts";
 import { mergeMembers } from "./merge.ts";
 import { createSignInUrl } from "./sign-in.ts";
-import { loadTeam } from "./team.ts";
+import { loadSettings, loadTeam } from "./team.ts";
 import { insertToken, TOKEN_INFO, type TokenInfo } from "./tokens.ts";
 
 function refuseTakenAliases(members: Member[], self: Member | undefined, profile: MemberProfile): void {
@@ -106,7 +106,7 @@ export const memberHandlers: Handlers<typeof memberOperations> = {
     return token;
   },
 
-  settings_show: async (call) => (await loadTeam(call)).settings,
+  settings_show: loadSettings,
 
   weight_defaults: async () =>
     Object.fromEntries(factors.map(({ name, weight }) => [name, weight])) as Record<FactorName, number>,

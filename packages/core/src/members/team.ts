@@ -18,3 +18,8 @@ export async function loadTeam({ sql }: Pick<Context, "sql">): Promise<Team> {
     from team`;
   return { settings, members, directory: directoryOf(members) };
 }
+
+export async function loadSettings({ sql }: Pick<Context, "sql">): Promise<TeamSettings> {
+  const [{ settings }] = await sql<[Pick<Team, "settings">]>`select settings from team`;
+  return settings;
+}

@@ -2,7 +2,7 @@ import { type ModelCall, readInstant, taskKey } from "@muster/schema";
 import type { Parsed } from "@muster/schema/operations/index";
 import type { modelOperations } from "@muster/schema/operations/models";
 import type { DecisionRow } from "@muster/schema/tables/models";
-import { loadTeam } from "../members/team.ts";
+import { loadSettings } from "../members/team.ts";
 import type { Call, Handlers } from "../operations/call.ts";
 import { visible } from "../privacy.ts";
 import type { Fragment } from "../store/database.ts";
@@ -13,7 +13,7 @@ import { modelStatus } from "./status.ts";
 async function filtersOf(call: Call, input: Parsed<"model_call_list">): Promise<{ matches: Fragment }> {
   const { sql } = call;
   const { run, agent, since, until, cursor } = input;
-  const { zone } = (await loadTeam(call)).settings;
+  const { zone } = await loadSettings(call);
   const conditions = [sql`id < ${readNumberCursor(cursor, Number.MAX_SAFE_INTEGER)}`];
   if (run) conditions.push(sql`run = ${run.toUpperCase()}`);
   if (agent) conditions.push(sql`agent = ${agent.toLowerCase()}`);

@@ -62,9 +62,9 @@ export async function planPeople(context: Context, taskIds: number[] | "everyone
 }
 
 export async function daysConcerned(context: Context, taskIds: number[] | "everyone"): Promise<Day[]> {
-  const team = await loadTeam(context);
+  const [team, names] = await Promise.all([loadTeam(context), taskIds !== "everyone" && ownersOf(context, taskIds)]);
   const people = team.members.filter(({ kind }) => kind === "person");
-  const concerned = taskIds === "everyone" ? people : await concernedBy(context, team, people, taskIds);
+  const concerned = names ? concernedBy(team, people, names) : people;
   if (!concerned.length) return [];
   const calendar = await loadCalendar(context, localDate(context.now, "UTC"));
   return concerned.map((member) => ({
@@ -75,10 +75,14 @@ export async function daysConcerned(context: Context, taskIds: number[] | "every
   }));
 }
 
-async function concernedBy({ sql }: Context, team: Team, people: Member[], ids: number[]): Promise<Member[]> {
+async function ownersOf({ sql }: Context, ids: number[]): Promise<(string | null)[]> {
   const rows = await sql<{ name: string | null }[]>`
     select distinct coalesce(holder, assignee) as name from tasks where id = any(${ids})`;
-  const names = new Set(rows.map(({ name }) => (name && team.directory(name)) ?? null));
+  return rows.map(({ name }) => name);
+}
+
+function concernedBy(team: Team, people: Member[], owners: (string | null)[]): Member[] {
+  const names = new Set(owners.map((name) => (name && team.directory(name)) ?? null));
   return people.filter(
     (member) =>
       names.has(member.name) || (names.has(null) && takesUnassigned(member, team.members, team.settings) !== "none"),

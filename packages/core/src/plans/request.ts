@@ -68,20 +68,21 @@ export async function loadPlanRequest(
   });
   const inPrevious = (previous?.slots ?? []).flatMap(({ task_id }) => (task_id ? taskId.parse(task_id) : []));
   // The rare sorts are found through their own indexes: a walk in rank order would read the whole store for a few.
+  // An array hides how many are drawn, or Postgres would clear megabytes for the prerequisites that it expects.
   const tasks = await sql<PlanTask[]>`
     with recursive rare as materialized (
       select id, assignee, owner, closed_at, tier, score, opened_at, due, start_at, status from tasks
       where closed_at is null and (${sql`or`.join(rareSorts)})),
     drawn (id) as (
-      ${sql`union`.join(selections)}
-      union select id from tasks where status = 'in_progress' and holder = ${member.name}
-      union select unnest(${inPrevious}::int[])
+      select unnest(${inPrevious}::int[] || array(
+        ${sql`union all`.join(selections)}
+        union all select id from tasks where status = 'in_progress' and holder = ${member.name}))
       union select unnest(${prerequisitesOf(sql, sql`drawn.id`)}) from drawn)
     select id, title, status, type, urgency, assignee, due, estimate_minutes, tier, waiting_on, probably_done, opened_at,
       score, start_at, holder, ${openPrerequisites(sql)} as blocked_by
     from tasks where id = any(array(select id from drawn)) and ${open} order by ${byRank(sql)}`;
 
-  const rest = sql`${open} and ${isReady} and id <> all(${tasks.map(({ id }) => id)})`;
+  const rest = sql`${open} and ${isReady} and id not in (select unnest(${tasks.map(({ id }) => id)}::int[]))`;
   const [{ more }] = await sql<[{ more: number }]>`
     select count(*) as more from (
       ${sql`union all`.join(shares.map(({ whose }) => sql`select from tasks where ${whose} and ${rest}`))} limit ${COUNTED}) rest`;

@@ -3,7 +3,7 @@ import { type Extracted, extractPrompt, type Passage } from "@muster/agents/extr
 import { checkMention } from "@muster/agents/extract/review";
 import { isEqual, uniqBy } from "es-toolkit";
 import { fuseCandidates } from "../fusion/fuse.ts";
-import { loadTeam } from "../members/team.ts";
+import { loadSettings } from "../members/team.ts";
 import { candidatesOf, type Extractable, loadExtractable } from "../signals/extract.ts";
 import { toSignal } from "../signals/rows.ts";
 import type { Context } from "../store/context.ts";
@@ -17,7 +17,7 @@ const MENTIONS_IN_A_PASSAGE = 8;
 type Reading = Subject & Pick<Extractable, "id" | "revision"> & { passage: Passage };
 
 async function optionsOf(context: Context, { since }: Scope): Promise<{ zone: string; since?: string }> {
-  return { zone: (await loadTeam(context)).settings.zone, since: since ?? undefined };
+  return { zone: (await loadSettings(context)).zone, since: since ?? undefined };
 }
 
 async function applyTo(context: Context, asked: Reading, items: Extracted[], scope: Scope): Promise<Ruling[]> {

@@ -4,7 +4,7 @@ import { readDelivery } from "@muster/sources";
 import { chunk } from "es-toolkit";
 import { batched } from "../store/batched.ts";
 import type { Context } from "../store/context.ts";
-import type { Fragment, Pool, Sql } from "../store/database.ts";
+import { byKey, type Fragment, type Pool, type Sql } from "../store/database.ts";
 import type { StageJob } from "./tree.ts";
 
 /** Marks bytes that Muster wrote itself, which are trusted unread. No caller may send it. */
@@ -22,7 +22,7 @@ export async function readStored({ name, bytes, line, hints }: DeliveryRow, zone
   return { signals: [{ signal }], members: [], rejects: [], warnings: [] };
 }
 
-type NewDelivery = Omit<DeliveryRow, "id">;
+type NewDelivery = Omit<DeliveryRow, "id" | "alerting">;
 
 /** With plain parameters, since JSON would carry the bytes less directly. A statement takes only so many. */
 async function insertDeliveries(sql: Sql, rows: NewDelivery[]): Promise<never[]> {
@@ -107,9 +107,13 @@ export function waitingDeliveries(sql: Sql): Fragment {
 }
 
 export function loadDeliveries({ sql }: Context, { run, chunk: branch }: StageJob): Promise<DeliveryRow[]> {
-  return sql<DeliveryRow[]>`select * from deliveries where run_id = ${run} and chunk = ${branch} order by id`;
+  return byKey(
+    sql,
+    sql<DeliveryRow[]>`select * from deliveries where run_id = ${run} and chunk = ${branch} order by id`,
+  );
 }
 
+/** It is sent at once, so that no savepoint that is made after this call can undo it. */
 export async function removeDeliveries({ sql }: Context, { run, chunk: branch }: StageJob): Promise<void> {
-  await sql`delete from deliveries where run_id = ${run} and chunk = ${branch}`;
+  await sql`delete from deliveries where run_id = ${run} and chunk = ${branch}`.execute();
 }

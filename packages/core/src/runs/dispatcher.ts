@@ -6,8 +6,8 @@ import { FlowProducer, Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Log } from "../log.ts";
 import { connectRedis } from "../store/addresses.ts";
-import type { Pool } from "../store/database.ts";
-import { gatherRun } from "./start.ts";
+import { byKey, type Pool } from "../store/database.ts";
+import { findRunless, gatherRun } from "./gather.ts";
 import { treeOf } from "./tree.ts";
 
 export interface DispatcherOptions {
@@ -96,14 +96,17 @@ export class Dispatcher {
     this.#nudged = false;
     const { pool, log, now } = this.#options;
     try {
-      const gathered = await gatherRun(pool, now());
-      const runs = await pool<RunRow[]>`
+      const runless = await findRunless(pool);
+      const isWaiting = runless.edits || runless.deliveries.length > 0;
+      const gathering = isWaiting && !runless.busy ? [gatherRun(pool, runless, now())] : [];
+      const enqueuing = pool<RunRow[]>`
         update runs set generation = generation + 1, enqueued_at = now()
         where enqueued_at is null and status in ('queued', 'running') and (not bulk or id in (
           select id from runs where bulk and status in ('queued', 'running') order by id limit ${IMPORTS_AT_ONCE}))
         returning *`;
+      const runs = await byKey(pool, ...gathering, enqueuing);
       if (runs.length) await this.#flows.addBulk(runs.sort((a, b) => a.id - b.id).map(treeOf));
-      if (gathered !== "busy") return;
+      if (!isWaiting || !runless.busy) return;
       await sleep(BUSY_PAUSE);
       this.#nudged = true;
     } catch (err) {

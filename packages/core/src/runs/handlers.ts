@@ -5,7 +5,7 @@ import type { RejectRow } from "@muster/schema/tables/runs";
 import { splitUpload } from "@muster/sources";
 import { chunk, omit } from "es-toolkit";
 import { record } from "../journal/journal.ts";
-import { loadTeam } from "../members/team.ts";
+import { loadSettings } from "../members/team.ts";
 import type { Call, Handlers } from "../operations/call.ts";
 import { visible } from "../privacy.ts";
 import { pageFrom, readNumberCursor } from "../store/paging.ts";
@@ -55,7 +55,7 @@ export const runHandlers: Handlers<typeof runOperations> = {
     const { full, shared } = input;
     if (!input.signals && !input.files && !full)
       throw new MusterError("invalid", 'Send "signals", files, or "full": true.');
-    const since = input.since && readInstant(input.since, (await loadTeam(call)).settings.zone, "since");
+    const since = input.since && readInstant(input.since, (await loadSettings(call)).zone, "since");
     return showRun(call, await startRun(call, { parts: partsOf(input), full, since, shared }));
   },
 

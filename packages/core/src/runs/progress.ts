@@ -1,8 +1,8 @@
 import { type Counts, runKey, type StageName } from "@muster/schema";
-import type { RunRow } from "@muster/schema/tables/runs";
+import type { RunRow, StageRow } from "@muster/schema/tables/runs";
 import { record } from "../journal/journal.ts";
 import { type Context, transact } from "../store/context.ts";
-import { json } from "../store/database.ts";
+import { byKey, type Fragment, json, type Sql } from "../store/database.ts";
 
 export interface StageId {
   run: number;
@@ -19,60 +19,56 @@ const WARNINGS_KEPT = 50;
 
 /** The run, unless this stage is done. */
 export async function runIfStageOpen({ sql }: Context, { run, agent, chunk }: StageId): Promise<RunRow | undefined> {
-  const [row] = await sql<RunRow[]>`
+  const finding = sql<RunRow[]>`
     select * from runs where id = ${run}
       and not exists (select from stages where run_id = ${run} and agent = ${agent} and chunk = ${chunk} and done)`;
+  const [row] = await byKey(sql, finding);
   return row;
 }
 
-async function countAttempt({ sql }: Context, { run, agent, chunk }: StageId, done: boolean): Promise<boolean> {
-  const marked = await sql`
-    insert into stages ${sql({ run_id: run, agent, chunk, done, attempts: 1, ms: 0 })}
-    on conflict (run_id, agent, chunk) do update set done = excluded.done, attempts = stages.attempts + 1
-    where not stages.done`;
-  return marked.count > 0;
-}
+/** A part of a stage that commits by itself counts as no attempt. */
+type Progress = Pick<StageRow, "done" | "attempts" | "ms">;
 
-/** Marks the stage done, and says whether it was open. A twin waits here for this transaction, and then finds it done. */
-export function markDoneIfOpen(context: Context, stage: StageId): Promise<boolean> {
-  return countAttempt(context, stage, true);
-}
-
-/** Says whether the stage is open, and keeps a twin from finishing it before this transaction ends. */
-export async function holdIfOpen({ sql }: Context, { run, agent, chunk }: StageId): Promise<boolean> {
-  const held = await sql`
-    insert into stages ${sql({ run_id: run, agent, chunk, done: false, attempts: 0, ms: 0 })}
-    on conflict (run_id, agent, chunk) do update set ms = stages.ms where not stages.done`;
-  return held.count > 0;
-}
-
-export async function saveTally(
-  { sql }: Context,
-  { run, agent }: StageId,
-  { counts, warnings = [] }: Tally,
-): Promise<void> {
-  if (!counts && !warnings.length) return;
-  await sql`
+function insertTally(sql: Sql, { run, agent }: StageId, { counts, warnings = [] }: Tally): Fragment {
+  return sql`
     insert into tallies (run_id, agent, counts, warnings)
-    values (${run}, ${agent}, ${json(sql, counts ?? {})}, ${json(sql, warnings.slice(0, WARNINGS_KEPT))})`;
+    select ${run}, ${agent}, ${json(sql, counts ?? {})}, ${json(sql, warnings.slice(0, WARNINGS_KEPT))}
+    where ${Boolean(counts ?? warnings.length)}`;
 }
 
-export async function saveStageTime({ sql }: Context, { run, agent, chunk }: StageId, ms: number): Promise<void> {
-  await Promise.all([
-    sql`update stages set ms = ${Math.round(ms)} where run_id = ${run} and agent = ${agent} and chunk = ${chunk}`,
-    // A stage that was under way when its run was cancelled has taken signals in, and the run must see them through.
-    sql`
-      update runs set status = 'running', lost_trees = 0, finished_at = null
-      where id = ${run} and (status in ('queued', 'cancelled') or (status = 'running' and lost_trees > 0))`,
-  ]);
+export async function saveTally({ sql }: Context, stage: StageId, tally: Tally): Promise<void> {
+  await insertTally(sql, stage, tally);
+}
+
+/**
+ * Says whether the stage was still open. If not, a twin has finished it, and the caller must roll back. A twin that gets
+ * here later waits for this transaction.
+ */
+export async function saveProgress(
+  { sql }: Context,
+  stage: StageId,
+  { done, attempts, ms }: Progress,
+  tally: Tally = {},
+): Promise<boolean> {
+  const { run, agent, chunk } = stage;
+  // A stage that was under way when its run was cancelled has taken signals in, and the run must see them through.
+  const marked = await sql`
+    with tallied as (${insertTally(sql, stage, tally)}),
+      running as (
+        update runs set status = 'running', lost_trees = 0, finished_at = null
+        where id = ${run} and ${done} and (status in ('queued', 'cancelled') or (status = 'running' and lost_trees > 0)))
+    insert into stages (run_id, agent, chunk, done, attempts, ms) values (${run}, ${agent}, ${chunk}, ${done}, ${attempts}, ${ms})
+    on conflict (run_id, agent, chunk) do update
+      set done = excluded.done, attempts = stages.attempts + excluded.attempts, ms = excluded.ms where not stages.done`;
+  return marked.count > 0;
 }
 
 /** The tasks that this run must audit, score and plan. */
 export async function staleTasks({ sql }: Context, run: number): Promise<number[]> {
-  const rows = await sql<
+  const finding = sql<
     { id: number }[]
   >`select distinct unnest(task_ids) as id from stale where run_id = ${run} order by 1`;
-  return rows.map(({ id }) => id);
+  return (await byKey(sql, finding)).map(({ id }) => id);
 }
 
 export async function broughtEvents({ sql }: Context, run: number): Promise<boolean> {
@@ -80,8 +76,10 @@ export async function broughtEvents({ sql }: Context, run: number): Promise<bool
 }
 
 export async function completeRun(context: Context, run: number): Promise<void> {
-  await context.sql`delete from stale where run_id = ${run}`;
-  await endRun(context, run, { status: "completed", failed_agent: null, error: null });
+  await Promise.all([
+    context.sql`delete from stale where run_id = ${run}`.execute(),
+    endRun(context, run, { status: "completed", failed_agent: null, error: null }),
+  ]);
 }
 
 export async function endRun(
@@ -107,7 +105,7 @@ export async function endRun(
 /** Counts a failed attempt. With an `error`, it was the last, and the run fails. */
 export function failAttempt(context: Context, stage: StageId, error?: string): Promise<void> {
   return transact(context, async (inTransaction) => {
-    const wasOpen = await countAttempt(inTransaction, stage, false);
+    const wasOpen = await saveProgress(inTransaction, stage, { done: false, attempts: 1, ms: 0 });
     if (wasOpen && error)
       await endRun(inTransaction, stage.run, { status: "failed", failed_agent: stage.agent, error });
   });

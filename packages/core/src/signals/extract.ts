@@ -6,6 +6,7 @@ import type { ExtractionRow, SignalRow } from "@muster/schema/tables/signals";
 import type { StageJob } from "../runs/tree.ts";
 import { insertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
+import { byKey } from "../store/database.ts";
 import { lock } from "../store/locks.ts";
 import { SIGNAL_COLUMNS, type SignalColumns, toSignal } from "./rows.ts";
 
@@ -32,13 +33,15 @@ export async function saveExtractions({ sql }: Context, extractions: ExtractionR
     sql,
     "extractions",
     extractions.filter(({ candidates }) => candidates.length),
+    sql`on conflict do nothing`,
   );
 }
 
 /** Of each signal, the last version that the run brought. */
 export function loadExtractions({ sql }: Context, run: number): Promise<ExtractionRow[]> {
-  return sql<ExtractionRow[]>`
+  const loading = sql<ExtractionRow[]>`
     select distinct on (signal_id) * from extractions where run_id = ${run} order by signal_id desc, revision desc`;
+  return byKey(sql, loading);
 }
 
 /**

@@ -5,7 +5,7 @@ import { isForm, senders } from "@muster/sources/hooks/senders";
 import { uniqBy } from "es-toolkit";
 import { batched } from "../store/batched.ts";
 import type { Context } from "../store/context.ts";
-import { json } from "../store/database.ts";
+import { byKey, json } from "../store/database.ts";
 import type { Store } from "../store/store.ts";
 
 /** Longer than any sender retries or lets a delivery be sent again. */
@@ -31,15 +31,16 @@ export class Inbox {
   async #insertIfNew(bodies: Buffer[]): Promise<boolean> {
     const { pool: sql, dispatcher, now } = this.#store;
     const { id, type } = this.#source;
+    const { repeatsItself, alerting = false } = senders[type];
     let end = 0;
     const all = bodies.map((body) => {
       const start = end + 1;
       end += body.length;
-      const digest = senders[type].repeatsItself ? null : digestOf(id, body);
+      const digest = repeatsItself ? null : digestOf(id, body);
       return { start, length: body.length, digest, hints: { format: isForm(body) ? "form" : "json", sender: type } };
     });
     const parts = uniqBy(all, ({ digest, start }) => digest ?? start);
-    const sources = await sql`
+    const storing = sql`
       with source as (select name, member, shared, ${now()}::timestamptz as at from sources where id = ${id}),
         parts as (
           select * from json_to_recordset(${json(sql, parts)}) as part (start int, length int, digest text, hints json)),
@@ -47,10 +48,11 @@ export class Inbox {
           insert into receipts select digest, at from parts, source where digest is not null order by digest
           on conflict do nothing returning digest),
         stored as (
-          insert into deliveries (name, bytes, hints, added_by, shared, received_at)
-          select name, substr(${Buffer.concat(bodies)}::bytea, start, length), hints, member, shared, at
+          insert into deliveries (name, bytes, hints, added_by, shared, received_at, alerting)
+          select name, substr(${Buffer.concat(bodies)}::bytea, start, length), hints, member, shared, at, ${alerting}
           from parts, source where digest is null or digest in (select digest from fresh) order by start)
       select from source`;
+    const sources = await byKey(sql, storing);
     dispatcher.nudge();
     return sources.length > 0;
   }

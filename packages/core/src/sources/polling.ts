@@ -5,7 +5,7 @@ import { type PollerType, sourceTypes } from "@muster/schema/source-types";
 import type { SourceRow } from "@muster/schema/tables/sources";
 import { chunk } from "es-toolkit";
 import { enrolMembers } from "../members/enrol.ts";
-import { loadTeam } from "../members/team.ts";
+import { loadSettings, loadTeam } from "../members/team.ts";
 import { deliver } from "../runs/deliveries.ts";
 import { startRun } from "../runs/start.ts";
 import { unseal } from "../secrets.ts";
@@ -62,7 +62,7 @@ async function poll(store: Store, source: Leased, signal: AbortSignal): Promise<
   try {
     if (source.sealed_secret) secret = unseal(store, source.sealed_secret);
     else if (sourceTypes[source.type].asks) throw new MusterError("unauthorized", NO_CREDENTIAL);
-    const { zone } = (await loadTeam({ sql: store.pool })).settings;
+    const { zone } = await loadSettings({ sql: store.pool });
     const own = {
       name: source.name,
       settings: source.settings as never,

@@ -55,3 +55,15 @@ export function json(sql: Sql, value: unknown): postgres.Parameter {
 export function reusePlans(sql: Sql): Fragment {
   return sql`select set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true)`;
 }
+
+/**
+ * The answer to the last of some queries that find all their rows by key. They take one round trip. Outside a
+ * transaction they make one of their own, which reuses plans.
+ */
+export async function byKey<Rows extends readonly object[]>(
+  sql: Sql,
+  ...queries: [...Fragment[], postgres.PendingQuery<Rows>]
+): Promise<postgres.RowList<Rows>> {
+  const answers = await sql.batch("savepoint" in sql ? queries : [reusePlans(sql), ...queries]);
+  return answers.at(-1) as postgres.RowList<Rows>;
+}

@@ -1,6 +1,6 @@
-import type { Sql } from "./database.ts";
+import type { Fragment, Sql } from "./database.ts";
 
-/** A transaction that needs several takes them in this order, and before any task's row. */
+/** A transaction that needs several takes them in this order, and before any task's row. Numbering the journal locks no task. */
 export const locks = {
   migration: 1,
   approvals: 11,
@@ -13,10 +13,12 @@ export const locks = {
   model: 21,
 } as const;
 
-/**
- * Held until the transaction ends. `subject` narrows it to one thing of that kind. It is sent at once, so a query that
- * is made after this call runs under it, even in the same round trip.
- */
-export async function lock(sql: Sql, name: keyof typeof locks, subject = ""): Promise<void> {
-  await sql`select pg_advisory_xact_lock(${locks[name]}, hashtext(${subject}))`.execute();
+/** The query that takes a lock until the transaction ends. `subject` narrows it to one thing of that kind. */
+export function locking(sql: Sql, name: keyof typeof locks, subject = ""): Fragment {
+  return sql`select pg_advisory_xact_lock(${locks[name]}, hashtext(${subject}))`;
+}
+
+/** It is sent at once, so a query that is made after this call runs under it, even in the same round trip. */
+export async function lock(...which: Parameters<typeof locking>): Promise<void> {
+  await locking(...which).execute();
 }

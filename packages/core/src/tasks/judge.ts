@@ -5,7 +5,7 @@ import { liftPrerequisites } from "@muster/agents/rank/prerequisites";
 import { rankTask } from "@muster/agents/rank/rank";
 import { type RankOpinion, withRankOpinion } from "@muster/agents/rank/review";
 import { type Audit, isClosed, type Score } from "@muster/schema";
-import { loadTeam } from "../members/team.ts";
+import { loadSettings } from "../members/team.ts";
 import { standingOpinions } from "../reviews/opinions.ts";
 import { upsertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
@@ -47,10 +47,10 @@ export async function rankTasks(context: Context, staleIds: number[]): Promise<n
       union select unnest(${prerequisitesOf(sql, sql`affected.id`)}) from affected)
     select id from affected)`;
   const ids = await lockInOrder(context, affected);
-  const [audited, locked, { settings }] = await Promise.all([
+  const [audited, locked, settings] = await Promise.all([
     sql<{ id: number; audit: Audit }[]>`select task_id as id, audit from audits where task_id = any(${ids})`,
     loadDossiers(context, ids),
-    loadTeam(context),
+    loadSettings(context),
   ]);
   const audits = new Map(audited.map(({ id, audit }) => [id, audit]));
   const dossiers = locked.filter(({ id }) => audits.has(id));

@@ -4,6 +4,7 @@ import { chunk, Mutex } from "es-toolkit";
 import { numberEvents } from "../journal/journal.ts";
 import { upsertRows } from "../store/bulk.ts";
 import { type Context, systemContext, transact } from "../store/context.ts";
+import { byKey } from "../store/database.ts";
 import type { Store } from "../store/store.ts";
 import { mapInTurns } from "../turns.ts";
 import { loadDossiers } from "./dossiers.ts";
@@ -96,11 +97,12 @@ export class SimilarTasks {
 
   async #changedUpTo(head: number): Promise<number[]> {
     const sql = this.#store.pool;
-    const rows = await (this.#position === undefined
-      ? sql<{ id: number }[]>`select id from tasks order by id`
-      : sql<{ id: number }[]>`
-          select distinct task_id as id from events
-          where position > ${this.#position} and position <= ${head} and task_id is not null order by id`);
-    return rows.map(({ id }) => id);
+    const changed =
+      this.#position === undefined
+        ? sql<{ id: number }[]>`select id from tasks order by id`
+        : sql<{ id: number }[]>`
+            select distinct task_id as id from events
+            where position > ${this.#position} and position <= ${head} and (task_id is not null) is true order by id`;
+    return (await byKey(sql, changed)).map(({ id }) => id);
   }
 }

@@ -12,7 +12,7 @@ import {
   readInstant,
   weekdays,
 } from "@muster/schema";
-import { loadTeam } from "../members/team.ts";
+import { loadSettings } from "../members/team.ts";
 import type { Context } from "../store/context.ts";
 
 const UNITS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
@@ -26,7 +26,7 @@ export interface Clock {
 }
 
 export async function teamClock(context: Context): Promise<Clock> {
-  return { now: context.now, zone: (await loadTeam(context)).settings.zone };
+  return { now: context.now, zone: (await loadSettings(context)).zone };
 }
 
 /** The date that a text gives or names, if it is a whole day. */

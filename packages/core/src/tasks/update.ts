@@ -1,6 +1,6 @@
 import { deriveTask } from "@muster/agents/derive/derive";
 import { passageOf } from "@muster/agents/dossier";
-import { subjectsOf, trackerOf } from "@muster/agents/fuse/board";
+import { detailsOf, subjectsOf, trackerOf } from "@muster/agents/fuse/board";
 import { type Candidate, isClosed, type Overrides } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { isEqual, pick } from "es-toolkit";
@@ -120,6 +120,7 @@ function derivedRow({ now }: Context, team: Team, stored: Underived, inputs: Inp
     lead_signal: lead.signal,
     tracker: trackerOf(inputs.candidates),
     subjects: subjectsOf(inputs.candidates),
+    details: detailsOf(inputs.candidates),
     closed_at: closed ? (task.closed_at ?? now) : null,
   };
   return { ...row, offered_to: offeredTo(row, inputs) };

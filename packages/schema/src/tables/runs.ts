@@ -46,6 +46,7 @@ export const stages = pgTable(
   },
   (table) => [primaryKey({ columns: [table.run_id, table.agent, table.chunk] })],
 );
+export type StageRow = typeof stages.$inferSelect;
 
 /** What a stage did, in as many parts as it committed. */
 export const tallies = pgTable(
@@ -77,9 +78,11 @@ export const deliveries = pgTable(
     name: text().notNull(),
     line: integer(),
     bytes: bytes().notNull(),
+    /** From a sender of alerts, so it is gathered before the others. */
+    alerting: boolean().notNull().default(false),
     ...arrival(),
   },
-  (table) => [index("deliveries_by_run").on(table.run_id, table.id)],
+  (table) => [index("deliveries_by_run").on(table.run_id, table.alerting.desc().nullsFirst(), table.id)],
 );
 export type DeliveryRow = typeof deliveries.$inferSelect;
 

@@ -59,6 +59,8 @@ export const tasks = pgTable(
     tracker: text(),
     /** Short hashes of what it is about, so that Fuse loads only the recent tasks that a text could match. */
     subjects: smallint().array(),
+    /** The same of its other terms, if it has only one candidate. */
+    details: smallint().array(),
     status: text().$type<Status>().notNull(),
     kind: text().$type<TaskKind>().notNull(),
     type: text().$type<TaskType>().notNull(),

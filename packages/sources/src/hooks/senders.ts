@@ -20,6 +20,8 @@ export interface Sender {
    * redelivery or a replay. That is surer than a delivery's id, which is seldom signed and not always kept.
    */
   repeatsItself?: boolean;
+  /** It tells of outages, so its deliveries go before a backlog of others. */
+  alerting?: boolean;
 }
 
 const FIVE_MINUTES = 300;
@@ -93,8 +95,8 @@ export const senders: Record<WebhookType, Sender> = {
   slack: { check: slack, handshake: slackChallenge },
   jira: { check: signedIn("X-Hub-Signature", "sha256=") },
   linear: { check: linear },
-  alertmanager: { check: authorized, repeatsItself: true },
-  grafana: { check: grafana, repeatsItself: true },
-  pagerduty: { check: signedIn("X-PagerDuty-Signature", "v1=") },
-  sentry: { check: signedIn("Sentry-Hook-Signature"), repeatsItself: true },
+  alertmanager: { check: authorized, repeatsItself: true, alerting: true },
+  grafana: { check: grafana, repeatsItself: true, alerting: true },
+  pagerduty: { check: signedIn("X-PagerDuty-Signature", "v1="), alerting: true },
+  sentry: { check: signedIn("Sentry-Hook-Signature"), repeatsItself: true, alerting: true },
 };

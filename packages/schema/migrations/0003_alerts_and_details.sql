@@ -1,0 +1,4 @@
+DROP INDEX "deliveries_by_run";--> statement-breakpoint
+ALTER TABLE "deliveries" ADD COLUMN "alerting" boolean DEFAULT false NOT NULL;--> statement-breakpoint
+ALTER TABLE "tasks" ADD COLUMN "details" smallint[];--> statement-breakpoint
+CREATE INDEX "deliveries_by_run" ON "deliveries" USING btree ("run_id","alerting" DESC NULLS FIRST,"id");
