@@ -1,10 +1,9 @@
-import { type StageId, saveProgress, type Tally } from "@muster/core/runs/progress";
+import { type OpenRun, type StageId, saveProgress, type Tally } from "@muster/core/runs/progress";
 import { type Context, systemContext, transact } from "@muster/core/store/context";
 import { reusePlans, type Transaction } from "@muster/core/store/database";
 import type { Store } from "@muster/core/store/store";
 import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import type { SimilarTasks } from "@muster/core/tasks/similar";
-import type { RunRow } from "@muster/schema/tables/runs";
 import { chunk } from "es-toolkit";
 
 type Work = (context: Context) => Promise<Tally>;
@@ -29,12 +28,12 @@ export type Stage = (attempt: Attempt, workshop: Workshop) => Promise<void>;
 
 /** One try at one stage of a run. */
 export class Attempt {
-  readonly run: RunRow;
+  readonly run: OpenRun;
   readonly stage: StageId;
   readonly #workshop: Workshop;
   readonly #began = performance.now();
 
-  constructor(workshop: Workshop, run: RunRow, stage: StageId) {
+  constructor(workshop: Workshop, run: OpenRun, stage: StageId) {
     this.#workshop = workshop;
     this.run = run;
     this.stage = stage;

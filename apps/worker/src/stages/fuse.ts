@@ -31,8 +31,8 @@ export const fuseStage: Stage = async (attempt, { similar, fusing }) => {
 
   if (attempt.run.bulk) await analyzeGrownTables(attempt.context);
   if (await similar.isStillWarmingUp()) return attempt.finish(async () => ({}));
-  await similar.catchUp();
-  await attempt.finishInSlices(await staleTasks(attempt.context, attempt.run.id), async (context, ids) => {
+  const [stale] = await Promise.all([staleTasks(attempt.context, attempt.run.id), similar.catchUp()]);
+  await attempt.finishInSlices(stale, async (context, ids) => {
     await similar.save(context, ids);
     return {};
   });

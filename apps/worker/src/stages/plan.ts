@@ -1,13 +1,13 @@
 import { planPeople } from "@muster/core/plans/plans";
 import { requestReview } from "@muster/core/reviews/pending";
-import { broughtEvents, completeRun, staleTasks } from "@muster/core/runs/progress";
+import { broughtEvents, completeRun } from "@muster/core/runs/progress";
 import type { Stage } from "../attempt.ts";
 
 export const planStage: Stage = async (attempt, { store }) => {
-  const { id, mode } = attempt.run;
+  const { id, mode, stale } = attempt.run;
   await attempt.finish(async (context) => {
-    const [hasEvents, tasks] = await Promise.all([broughtEvents(context, id), staleTasks(context, id)]);
-    const planned = await planPeople(context, mode === "full" || hasEvents ? "everyone" : tasks);
+    const concernsAll = mode === "full" || (await broughtEvents(context, id));
+    const planned = await planPeople(context, concernsAll ? "everyone" : stale);
     await requestReview(context, id);
     await completeRun(context, id);
     return { counts: { planned } };

@@ -1,4 +1,5 @@
 import type { ReviewRow } from "@muster/schema/tables/models";
+import { staleIn } from "../runs/progress.ts";
 import type { Context } from "../store/context.ts";
 import type { Pool } from "../store/database.ts";
 import { LEASE } from "../store/lease.ts";
@@ -11,7 +12,7 @@ export async function requestReview({ sql, store }: Context, run: number): Promi
   if (!store.settings.model) return;
   await sql`
     insert into reviews (run_id, task_ids)
-    values (${run}, array(select distinct unnest(task_ids) from stale where run_id = ${run})) on conflict do nothing`;
+    values (${run}, ${staleIn(sql, run)}) on conflict do nothing`;
 }
 
 /** Takes a review that no living worker has. Those of imports wait for the others. */

@@ -17,10 +17,17 @@ export interface Tally {
 
 const WARNINGS_KEPT = 50;
 
+/** A run as a stage finds it, with the tasks that it must audit, score and plan. */
+export type OpenRun = RunRow & { stale: number[] };
+
+export function staleIn(sql: Sql, run: number): Fragment {
+  return sql`array(select distinct unnest(task_ids) from stale where run_id = ${run} order by 1)`;
+}
+
 /** The run, unless this stage is done. */
-export async function runIfStageOpen({ sql }: Context, { run, agent, chunk }: StageId): Promise<RunRow | undefined> {
-  const finding = sql<RunRow[]>`
-    select * from runs where id = ${run}
+export async function runIfStageOpen({ sql }: Context, { run, agent, chunk }: StageId): Promise<OpenRun | undefined> {
+  const finding = sql<OpenRun[]>`
+    select *, ${staleIn(sql, run)} as stale from runs where id = ${run}
       and not exists (select from stages where run_id = ${run} and agent = ${agent} and chunk = ${chunk} and done)`;
   const [row] = await byKey(sql, finding);
   return row;
@@ -63,12 +70,9 @@ export async function saveProgress(
   return marked.count > 0;
 }
 
-/** The tasks that this run must audit, score and plan. */
 export async function staleTasks({ sql }: Context, run: number): Promise<number[]> {
-  const finding = sql<
-    { id: number }[]
-  >`select distinct unnest(task_ids) as id from stale where run_id = ${run} order by 1`;
-  return (await byKey(sql, finding)).map(({ id }) => id);
+  const [{ stale }] = await byKey(sql, sql<[Pick<OpenRun, "stale">]>`select ${staleIn(sql, run)} as stale`);
+  return stale;
 }
 
 export async function broughtEvents({ sql }: Context, run: number): Promise<boolean> {

@@ -1,6 +1,7 @@
 import { CHARACTERS_READ, dossierText, SOURCES_READ, type Source } from "@muster/agents/dossier";
 import { type Dossier, RESEARCHER } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
+import { partition } from "es-toolkit";
 import { countsForTask } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
 import { byKey } from "../store/database.ts";
@@ -37,25 +38,30 @@ export async function loadDossiers(context: Context, ids: number[]): Promise<Sto
 
 async function readTexts({ sql }: Context, tasks: Unread[]): Promise<Map<Unread, string>> {
   if (!tasks.length) return new Map();
-  const ofTasks = sql`(select id, owner from tasks where id = any(${tasks.map(({ id }) => id)})) tasks`;
   // Cutting counts characters, which takes long, and most bodies are short.
   const body = sql`case when octet_length(body) > ${CHARACTERS_READ} then substr(body, 1, ${CHARACTERS_READ}) else body end`;
-  const ofSources = sql<(Source & { id: number })[]>`
-    select id, data as candidate,
-      case when hidden then '' else (select ${body} from signals where id = signal_id) end as body
-    from ${ofTasks}, lateral (
-      select * from candidates where task_id = tasks.id and ${countsForTask(sql, "candidates")}
-      order by hidden, signal_id limit ${SOURCES_READ}) first`;
   // Muster's own comments have no author, and a report quotes other tasks.
-  const ofComments = sql<{ id: number; texts: string[] }[]>`
-    select id, array(
-      select text from comments where task_id = tasks.id and author <> ${RESEARCHER} and ${countsForTask(sql, "comments")}
-      order by comments.id) as texts
-    from ${ofTasks}`;
-  const [sources, comments] = await Promise.all([byKey(sql, ofSources), byKey(sql, ofComments)]);
-  const sourcesOf = Map.groupBy(sources, ({ id }) => id);
-  const commentsOf = new Map(comments.map(({ id, texts }) => [id, texts]));
+  const loading = sql<({ id: number } & (Source | { candidate: null; body: string }))[]>`
+    select id, said.* from tasks, lateral (
+      (select data as candidate, case when hidden then '' else (select ${body} from signals where id = signal_id) end as body
+        from candidates where task_id = tasks.id and ${countsForTask(sql, "candidates")}
+        order by hidden, signal_id limit ${SOURCES_READ})
+      union all
+      (select null, text from comments
+        where task_id = tasks.id and author <> ${RESEARCHER} and ${countsForTask(sql, "comments")} order by comments.id)) said
+    where id = any(${tasks.map(({ id }) => id)})`;
+  const saidOf = Map.groupBy(await byKey(sql, loading), ({ id }) => id);
   return new Map(
-    tasks.map((task) => [task, dossierText(task, sourcesOf.get(task.id) ?? [], commentsOf.get(task.id) ?? [])]),
+    tasks.map((task) => {
+      const [sources, comments] = partition(saidOf.get(task.id) ?? [], (said) => said.candidate !== null);
+      return [
+        task,
+        dossierText(
+          task,
+          sources,
+          comments.map((comment) => comment.body),
+        ),
+      ];
+    }),
   );
 }
