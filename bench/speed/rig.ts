@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type ServerUrls, startServers, stopServers } from "@muster/cli/stack/servers";
 import { connectPostgres } from "@muster/core/store/addresses";
 import type { Pool } from "@muster/core/store/database";
@@ -43,6 +44,9 @@ export class Rig {
   async deploy(tasks = 0): Promise<Deployment> {
     const muster = await this.serve(tasks);
     await muster.addWorker();
+    // Until the worker has read the store it finds no similar tasks, and takes a core from whatever is measured.
+    while (!(await muster.sql`select from similars where task_id = (select max(id) from tasks)`).length)
+      await sleep(100);
     return muster;
   }
 

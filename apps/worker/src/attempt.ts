@@ -1,6 +1,6 @@
 import { type OpenRun, type StageId, saveProgress, type Tally } from "@muster/core/runs/progress";
 import { type Context, systemContext, transact } from "@muster/core/store/context";
-import { reusePlans, type Transaction } from "@muster/core/store/database";
+import type { Transaction } from "@muster/core/store/database";
 import type { Store } from "@muster/core/store/store";
 import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import type { SimilarTasks } from "@muster/core/tasks/similar";
@@ -39,10 +39,11 @@ export class Attempt {
     this.stage = stage;
   }
 
-  /** Outside any transaction, for reading. */
+  /** Outside any transaction, for reading by key. */
   get context(): Context {
     const { id, mode } = this.run;
-    return { ...systemContext(this.#workshop.store, "run"), run: { id, imported: mode !== "gathered" } };
+    const { store } = this.#workshop;
+    return { ...systemContext(store, "run"), sql: store.keyed, run: { id, imported: mode !== "gathered" } };
   }
 
   /** Commits a part of the stage, unless a twin has finished it. Doing that part again must change nothing. */
@@ -66,7 +67,7 @@ export class Attempt {
   #transact(work: Work, done: boolean): Promise<void> {
     const begin = (): Promise<void> =>
       transact(this.context, async (context) => {
-        const [, tally] = await Promise.all([reusePlans(context.sql).execute(), work(context)]);
+        const tally = await work(context);
         const progress = { done, attempts: Number(done), ms: done ? Math.round(performance.now() - this.#began) : 0 };
         if (!(await saveProgress(context, this.stage, progress, tally))) await (context.sql as Transaction).rollback();
       });

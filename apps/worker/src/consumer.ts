@@ -17,7 +17,7 @@ export function consume(agent: StageName, stage: Stage, workshop: Workshop, conn
   const { store, stopping } = workshop;
 
   async function attemptStage(id: StageId): Promise<void> {
-    const run = await runIfStageOpen(systemContext(store, "run"), id);
+    const run = await runIfStageOpen({ sql: store.keyed }, id);
     if (!run) return;
     // Were this job to pass, a retry of the run could let its parent go on without this stage's work.
     if (hasEnded(run.status)) throw new UnrecoverableError(`The run is ${run.status}.`);

@@ -9,8 +9,10 @@ import type { Stage } from "../attempt.ts";
 
 /** The agent works outside the transaction. If it has to work again, the model's cache has its finished calls. */
 export function researchStage(agent: ResearchAgent): Stage {
-  return async (attempt, { stopping }) => {
-    const { context, run, stage } = attempt;
+  return async (attempt, { store, stopping }) => {
+    const { run, stage } = attempt;
+    // A search needs a plan for its own words.
+    const context = { ...attempt.context, sql: store.pool };
     const report = await openReport(context, run.id);
     const tools = {
       ask: askFor(context, { run: runKey(run.id), signal: stopping }),

@@ -2,7 +2,7 @@ import { hash, randomBytes } from "node:crypto";
 import type { Instant, Scope } from "@muster/schema";
 import { uniq } from "es-toolkit";
 import type { Caller } from "../operations/call.ts";
-import { byKey, type Sql } from "../store/database.ts";
+import type { Sql } from "../store/database.ts";
 
 export interface TokenInfo {
   id: number;
@@ -36,11 +36,10 @@ export async function insertToken(sql: Sql, fields: NewToken): Promise<TokenInfo
 /** For each token, whom it stands for. */
 export async function findCallers(sql: Sql, tokens: string[], now: Instant): Promise<(Caller | undefined)[]> {
   const hashes = tokens.map(hashToken);
-  const finding = sql<(Caller & { hash: string })[]>`
+  const rows = await sql<(Caller & { hash: string })[]>`
     select hash, member as name, (select kind from members where name = member), scope, made_with || id as tokens
     from tokens where hash = any(${uniq(hashes)}) and use = 'bearer' and revoked_at is null
       and (expires_at is null or expires_at > ${now})`;
-  const rows = await byKey(sql, finding);
   const callers = new Map(rows.map(({ hash: known, ...caller }) => [known, caller]));
   return hashes.map((sought) => callers.get(sought));
 }

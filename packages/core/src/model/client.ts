@@ -2,6 +2,7 @@ import type { Answer, Ask, Prompt } from "@muster/agents/model/prompt";
 import { readReply } from "@muster/agents/model/reply";
 import type { ModelCall, ModelFailure } from "@muster/schema";
 import type { Context } from "../store/context.ts";
+import { isTransaction } from "../store/database.ts";
 import type { Store } from "../store/store.ts";
 import { noteFailure, noteSuccess, openBreaker, passBreaker } from "./breaker.ts";
 import { cachedReply, cacheKey, cacheReply } from "./cache.ts";
@@ -30,7 +31,7 @@ const UNSENT = { attempts: 0, tokens: 0 };
 export function askFor({ store, sql }: Pick<Context, "store" | "sql">, options: AskOptions = {}): Ask | undefined {
   const settings = store.settings.model;
   if (!settings) return undefined;
-  if (sql !== store.pool) throw new Error("A model is never called inside a transaction.");
+  if (isTransaction(sql)) throw new Error("A model is never called inside a transaction.");
   return (prompt, input) => new Call(store, settings, options, prompt, input).answer();
 }
 

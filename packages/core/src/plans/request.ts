@@ -8,6 +8,7 @@ import {
 } from "@muster/agents/plan/request";
 import { addDays, type LocalDate, localDate, type Member, type Plan, tiers } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
+import { FAILURES_BORNE } from "../claims/offer.ts";
 import type { Team } from "../members/team.ts";
 import { visible } from "../privacy.ts";
 import { SIGNAL_COLUMNS, type SignalColumns, toSignal } from "../signals/rows.ts";
@@ -48,7 +49,7 @@ export async function loadPlanRequest(
   }
   const isReady = sql`tier < ${tiers.backlog} and status = 'todo' and holder is null and waiting_on is null
     and not probably_done and (start_at is null or start_at <= ${now})
-    and (offered_to is not null or cardinality(${openPrerequisites(sql)}) = 0)`;
+    and (offered_to is not null or (failures >= ${FAILURES_BORNE} and cardinality(${openPrerequisites(sql)}) = 0))`;
   const due = dueWindow(date);
   const rareSorts = [
     sql`due >= ${due.from} and due < ${due.before}`,

@@ -4,7 +4,7 @@ import { readDelivery } from "@muster/sources";
 import { chunk } from "es-toolkit";
 import { batched } from "../store/batched.ts";
 import type { Context } from "../store/context.ts";
-import { byKey, type Fragment, type Pool, type Sql } from "../store/database.ts";
+import { type Fragment, isTransaction, type Pool, type Sql } from "../store/database.ts";
 import type { StageJob } from "./tree.ts";
 
 /** Marks bytes that Muster wrote itself, which are trusted unread. No caller may send it. */
@@ -50,7 +50,7 @@ export async function deliver(
     ...{ name, bytes, line, hints, run_id: run, chunk: branch },
     ...{ added_by: actor, shared, received_at: now },
   }));
-  await (sql === store.pool ? Promise.all(rows.map(store.intake)) : insertDeliveries(sql, rows));
+  await (isTransaction(sql) ? insertDeliveries(sql, rows) : Promise.all(rows.map(store.intake)));
 }
 
 export const RECORDS_IN_A_CHUNK = 250;
@@ -107,10 +107,7 @@ export function waitingDeliveries(sql: Sql): Fragment {
 }
 
 export function loadDeliveries({ sql }: Context, { run, chunk: branch }: StageJob): Promise<DeliveryRow[]> {
-  return byKey(
-    sql,
-    sql<DeliveryRow[]>`select * from deliveries where run_id = ${run} and chunk = ${branch} order by id`,
-  );
+  return sql<DeliveryRow[]>`select * from deliveries where run_id = ${run} and chunk = ${branch} order by id`;
 }
 
 /** It is sent at once, so that no savepoint that is made after this call can undo it. */

@@ -6,7 +6,7 @@ import { FlowProducer, Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Log } from "../log.ts";
 import { connectRedis } from "../store/addresses.ts";
-import { byKey, type Pool } from "../store/database.ts";
+import type { Pool } from "../store/database.ts";
 import { findRunless, gatherRun } from "./gather.ts";
 import { treeOf } from "./tree.ts";
 
@@ -98,13 +98,13 @@ export class Dispatcher {
     try {
       const runless = await findRunless(pool);
       const isWaiting = runless.edits || runless.deliveries.length > 0;
-      const gathering = isWaiting && !runless.busy ? [gatherRun(pool, runless, now())] : [];
       const enqueuing = pool<RunRow[]>`
         update runs set generation = generation + 1, enqueued_at = now()
         where enqueued_at is null and status in ('queued', 'running') and (not bulk or id in (
           select id from runs where bulk and status in ('queued', 'running') order by id limit ${IMPORTS_AT_ONCE}))
         returning *`;
-      const runs = await byKey(pool, ...gathering, enqueuing);
+      const gathers = isWaiting && !runless.busy;
+      const runs = gathers ? (await pool.batch([gatherRun(pool, runless, now()), enqueuing]))[1] : await enqueuing;
       if (runs.length) await this.#flows.addBulk(runs.sort((a, b) => a.id - b.id).map(treeOf));
       if (!isWaiting || !runless.busy) return;
       await sleep(BUSY_PAUSE);

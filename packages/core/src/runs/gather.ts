@@ -1,7 +1,7 @@
 import type { Instant } from "@muster/schema";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import { uniqBy } from "es-toolkit";
-import { byKey, type Fragment, type Pool } from "../store/database.ts";
+import type { Fragment, Pool } from "../store/database.ts";
 import { inChunks } from "./deliveries.ts";
 import { collectEdits } from "./start.ts";
 
@@ -18,7 +18,7 @@ export interface Runless {
 /** What the next gathered run could take, alerts first. Beside another, a run counts as young for longer. */
 export async function findRunless(pool: Pool): Promise<Runless> {
   // With the run first, Postgres sees that its index has them in order.
-  const finding = pool<[Runless]>`
+  const [runless] = await pool<[Runless]>`
       select busy, exists (select from stale where run_id is null) as edits, (
         select coalesce(json_agg(next order by id), '[]') from (
           select id, octet_length(bytes) as size from deliveries where run_id is null and alerting >= crowded
@@ -27,7 +27,6 @@ export async function findRunless(pool: Pool): Promise<Runless> {
         select count(*) >= ${GATHERED_AT_ONCE} as crowded, (max(coalesce(enqueued_at, now()))
           > now() - case when count(*) > 1 then interval '1 second' else interval '0.1 seconds' end) is true as busy
         from runs where mode = 'gathered' and status in ('queued', 'running')) gathered`;
-  const [runless] = await byKey(pool, finding);
   return runless;
 }
 

@@ -2,7 +2,7 @@ import { type Counts, runKey, type StageName } from "@muster/schema";
 import type { RunRow, StageRow } from "@muster/schema/tables/runs";
 import { record } from "../journal/journal.ts";
 import { type Context, transact } from "../store/context.ts";
-import { byKey, type Fragment, json, type Sql } from "../store/database.ts";
+import { type Fragment, json, type Sql } from "../store/database.ts";
 
 export interface StageId {
   run: number;
@@ -25,11 +25,13 @@ export function staleIn(sql: Sql, run: number): Fragment {
 }
 
 /** The run, unless this stage is done. */
-export async function runIfStageOpen({ sql }: Context, { run, agent, chunk }: StageId): Promise<OpenRun | undefined> {
-  const finding = sql<OpenRun[]>`
+export async function runIfStageOpen(
+  { sql }: Pick<Context, "sql">,
+  { run, agent, chunk }: StageId,
+): Promise<OpenRun | undefined> {
+  const [row] = await sql<OpenRun[]>`
     select *, ${staleIn(sql, run)} as stale from runs where id = ${run}
       and not exists (select from stages where run_id = ${run} and agent = ${agent} and chunk = ${chunk} and done)`;
-  const [row] = await byKey(sql, finding);
   return row;
 }
 
@@ -71,7 +73,7 @@ export async function saveProgress(
 }
 
 export async function staleTasks({ sql }: Context, run: number): Promise<number[]> {
-  const [{ stale }] = await byKey(sql, sql<[Pick<OpenRun, "stale">]>`select ${staleIn(sql, run)} as stale`);
+  const [{ stale }] = await sql<[Pick<OpenRun, "stale">]>`select ${staleIn(sql, run)} as stale`;
   return stale;
 }
 

@@ -6,7 +6,6 @@ import type { ExtractionRow, SignalRow } from "@muster/schema/tables/signals";
 import type { StageJob } from "../runs/tree.ts";
 import { insertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
-import { byKey } from "../store/database.ts";
 import { lock } from "../store/locks.ts";
 import { SIGNAL_COLUMNS, type SignalColumns, toSignal } from "./rows.ts";
 
@@ -39,9 +38,8 @@ export async function saveExtractions({ sql }: Context, extractions: ExtractionR
 
 /** Of each signal, the last version that the run brought. */
 export function loadExtractions({ sql }: Context, run: number): Promise<ExtractionRow[]> {
-  const loading = sql<ExtractionRow[]>`
+  return sql<ExtractionRow[]>`
     select distinct on (signal_id) * from extractions where run_id = ${run} order by signal_id desc, revision desc`;
-  return byKey(sql, loading);
 }
 
 /**

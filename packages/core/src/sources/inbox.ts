@@ -5,7 +5,7 @@ import { isForm, senders } from "@muster/sources/hooks/senders";
 import { uniqBy } from "es-toolkit";
 import { batched } from "../store/batched.ts";
 import type { Context } from "../store/context.ts";
-import { byKey, json } from "../store/database.ts";
+import { json } from "../store/database.ts";
 import type { Store } from "../store/store.ts";
 
 /** Longer than any sender retries or lets a delivery be sent again. */
@@ -29,7 +29,7 @@ export class Inbox {
 
   /** The bodies travel end to end in one parameter, since JSON would carry them less directly. */
   async #insertIfNew(bodies: Buffer[]): Promise<boolean> {
-    const { pool: sql, dispatcher, now } = this.#store;
+    const { keyed: sql, dispatcher, now } = this.#store;
     const { id, type } = this.#source;
     const { repeatsItself, alerting = false } = senders[type];
     let end = 0;
@@ -40,7 +40,7 @@ export class Inbox {
       return { start, length: body.length, digest, hints: { format: isForm(body) ? "form" : "json", sender: type } };
     });
     const parts = uniqBy(all, ({ digest, start }) => digest ?? start);
-    const storing = sql`
+    const sources = await sql`
       with source as (select name, member, shared, ${now()}::timestamptz as at from sources where id = ${id}),
         parts as (
           select * from json_to_recordset(${json(sql, parts)}) as part (start int, length int, digest text, hints json)),
@@ -52,7 +52,6 @@ export class Inbox {
           select name, substr(${Buffer.concat(bodies)}::bytea, start, length), hints, member, shared, at, ${alerting}
           from parts, source where digest is null or digest in (select digest from fresh) order by start)
       select from source`;
-    const sources = await byKey(sql, storing);
     dispatcher.nudge();
     return sources.length > 0;
   }

@@ -1,5 +1,5 @@
 import { type Instant, type Interface, messageOf, runKey } from "@muster/schema";
-import type { Sql, Transaction } from "./database.ts";
+import { isTransaction, type Sql, type Transaction } from "./database.ts";
 import { isCollision, isOutage } from "./faults.ts";
 import type { Store } from "./store.ts";
 
@@ -26,10 +26,11 @@ export async function transact<Base extends Context, Result>(
   context: Base,
   work: (context: Base) => Promise<Result>,
 ): Promise<Result> {
-  if (context.sql !== context.store.pool) return work(context);
+  const { sql: pool } = context;
+  if (isTransaction(pool)) return work(context);
   for (let attempt = 1; ; attempt++) {
     try {
-      const result = (await context.store.pool.begin((sql) => work({ ...context, sql }))) as Result;
+      const result = (await pool.begin((sql) => work({ ...context, sql }))) as Result;
       context.store.committed.ringSoon();
       return result;
     } catch (error) {

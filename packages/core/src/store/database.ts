@@ -17,10 +17,18 @@ function toStorableJson(value: unknown): string {
   return json.replace(/\\(?:\\|u0000|ud[89a-f]..)/g, (escaped) => (escaped === "\\\\" ? escaped : "\ufffd"));
 }
 
-export function openPool(url: string, socket?: Dial): Pool {
+const POOLS = {
+  // A plan that was cached while a table was empty would scan it once it is full.
+  general: { max: 8, planning: { plan_cache_mode: "force_custom_plan" } },
+  // Its plans are cached, so they must take an index even while a table is tiny.
+  keyed: { max: 10, planning: { plan_cache_mode: "force_generic_plan", enable_seqscan: "off" } },
+};
+
+export function openPool(url: string, kind: keyof typeof POOLS = "general", socket?: Dial): Pool {
+  const { max, planning } = POOLS[kind];
   return connectPostgres(url, {
     socket: socket as never,
-    max: 12,
+    max,
     connect_timeout: 3,
     queue_timeout: 20,
     backoff: 0.25,
@@ -34,8 +42,7 @@ export function openPool(url: string, socket?: Dial): Pool {
       application_name: "muster",
       TimeZone: "UTC",
       idle_in_transaction_session_timeout: FROZEN_AFTER,
-      // A plan that was cached while a table was empty would scan it once it is full.
-      plan_cache_mode: "force_custom_plan",
+      ...planning,
       random_page_cost: 1.1,
       jit: "off",
       default_statistics_target: 10,
@@ -48,22 +55,6 @@ export function json(sql: Sql, value: unknown): postgres.Parameter {
   return sql.typed(value, 114) as postgres.Parameter;
 }
 
-/**
- * For the rest of a transaction that finds all its rows by key, where planning would cost more than the work. Such a
- * plan must take an index even while its table is tiny.
- */
-export function reusePlans(sql: Sql): Fragment {
-  return sql`select set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true)`;
-}
-
-/**
- * The answer to the last of some queries that find all their rows by key. They take one round trip. Outside a
- * transaction they make one of their own, which reuses plans.
- */
-export async function byKey<Rows extends readonly object[]>(
-  sql: Sql,
-  ...queries: [...Fragment[], postgres.PendingQuery<Rows>]
-): Promise<postgres.RowList<Rows>> {
-  const answers = await sql.batch("savepoint" in sql ? queries : [reusePlans(sql), ...queries]);
-  return answers.at(-1) as postgres.RowList<Rows>;
+export function isTransaction(sql: Sql): sql is Transaction {
+  return "savepoint" in sql;
 }

@@ -17,6 +17,8 @@ import { Watchdog } from "./watchdog.ts";
 /** One process's hold on a team's Postgres and Redis. */
 export interface Store {
   pool: Pool;
+  /** For intake and triage, which find all their rows by key. Planning each query would cost more than running it. */
+  keyed: Pool;
   settings: Settings & { databaseUrl: string; redisUrl: string };
   log: Log;
   now(): Instant;
@@ -41,18 +43,19 @@ export async function openStore(settings: Settings): Promise<Store> {
     throw new MusterError("invalid", 'Set MUSTER_DATABASE_URL and MUSTER_REDIS_URL, or let "muster up" start both.');
   }
   const watchdog = new Watchdog(databaseUrl);
-  const pool = openPool(databaseUrl, watchdog.dial);
+  const pool = openPool(databaseUrl, "general", watchdog.dial);
   const queuePrefix = await queuePrefixOf(pool).catch(async (error: unknown) => {
     await Promise.all([pool.end(), watchdog.close()]);
     throw isOutage(error) ? unreachable("Postgres", "MUSTER_DATABASE_URL", error) : error;
   });
+  const keyed = openPool(databaseUrl, "keyed", watchdog.dial);
   const log = createLog(settings.logLevel);
   const own = { ...settings, databaseUrl, redisUrl };
   const now = (): Instant => toInstant(Date.now() + own.clockOffset);
-  const dispatcher = new Dispatcher({ pool, redisUrl, queuePrefix, log, now });
+  const dispatcher = new Dispatcher({ pool: keyed, redisUrl, queuePrefix, log, now });
   const close = async (): Promise<void> => {
     await dispatcher.close();
-    await Promise.all([pool.end({ timeout: 5 }), watchdog.close()]);
+    await Promise.all([pool.end({ timeout: 5 }), keyed.end({ timeout: 5 }), watchdog.close()]);
   };
   const runEnded = new Bell(pool, "run_ended");
   const committed = new Bell(pool, "committed");
@@ -62,10 +65,10 @@ export async function openStore(settings: Settings): Promise<Store> {
     sizeCalculation: (text) => text.length + 100,
   });
   return {
-    ...{ pool, taskTexts, settings: own, log, now, queuePrefix, dispatcher, runEnded, committed, close },
+    ...{ pool, keyed, taskTexts, settings: own, log, now, queuePrefix, dispatcher, runEnded, committed, close },
     admission: new Admission(pool, own),
-    callerOf: batched((tokens: string[]) => findCallers(pool, tokens, now())),
-    intake: intakeOf(pool),
+    callerOf: batched((tokens: string[]) => findCallers(keyed, tokens, now())),
+    intake: intakeOf(keyed),
   };
 }
 

@@ -4,7 +4,7 @@ import type { TaskRow } from "@muster/schema/tables/tasks";
 import { partition } from "es-toolkit";
 import { countsForTask } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
-import { byKey } from "../store/database.ts";
+import { isTransaction } from "../store/database.ts";
 import { openDependents, openPrerequisites } from "./find.ts";
 
 const COLUMNS = [
@@ -20,13 +20,12 @@ export type StoredDossier = Dossier & Pick<TaskRow, "owner" | "version" | "score
 /** Tasks as the agents read them. What is private to one member adds nothing to a shared task. */
 export async function loadDossiers(context: Context, ids: number[]): Promise<StoredDossier[]> {
   const { sql, store } = context;
-  const loading = sql<Unread[]>`
+  const tasks = await sql<Unread[]>`
     select ${sql(COLUMNS)}, ${openPrerequisites(sql)} as blocked_by, ${openDependents(sql)} as blocks
     from tasks where id = any(${ids}) order by id`;
-  const tasks = await byKey(sql, loading);
   const keyOf = ({ id, version }: Unread): string => `${id} ${version}`;
   // Only what is committed is remembered: a transaction may be rolled back, and its version be used again.
-  const isCommitted = sql === store.pool;
+  const isCommitted = !isTransaction(sql);
   const known = new Map(isCommitted ? [] : tasks.map((task) => [task.id, store.taskTexts.get(keyOf(task))]));
   const read = await readTexts(
     context,
@@ -41,7 +40,7 @@ async function readTexts({ sql }: Context, tasks: Unread[]): Promise<Map<Unread,
   // Cutting counts characters, which takes long, and most bodies are short.
   const body = sql`case when octet_length(body) > ${CHARACTERS_READ} then substr(body, 1, ${CHARACTERS_READ}) else body end`;
   // Muster's own comments have no author, and a report quotes other tasks.
-  const loading = sql<({ id: number } & (Source | { candidate: null; body: string }))[]>`
+  const rows = await sql<({ id: number } & (Source | { candidate: null; body: string }))[]>`
     select id, said.* from tasks, lateral (
       (select data as candidate, case when hidden then '' else (select ${body} from signals where id = signal_id) end as body
         from candidates where task_id = tasks.id and ${countsForTask(sql, "candidates")}
@@ -50,7 +49,7 @@ async function readTexts({ sql }: Context, tasks: Unread[]): Promise<Map<Unread,
       (select null, text from comments
         where task_id = tasks.id and author <> ${RESEARCHER} and ${countsForTask(sql, "comments")} order by comments.id)) said
     where id = any(${tasks.map(({ id }) => id)})`;
-  const saidOf = Map.groupBy(await byKey(sql, loading), ({ id }) => id);
+  const saidOf = Map.groupBy(rows, ({ id }) => id);
   return new Map(
     tasks.map((task) => {
       const [sources, comments] = partition(saidOf.get(task.id) ?? [], (said) => said.candidate !== null);

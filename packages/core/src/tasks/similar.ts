@@ -4,7 +4,6 @@ import { chunk, Mutex } from "es-toolkit";
 import { numberEvents } from "../journal/journal.ts";
 import { upsertRows } from "../store/bulk.ts";
 import { type Context, systemContext, transact } from "../store/context.ts";
-import { byKey } from "../store/database.ts";
 import type { Store } from "../store/store.ts";
 import { mapInTurns } from "../turns.ts";
 import { loadDossiers } from "./dossiers.ts";
@@ -55,7 +54,7 @@ export class SimilarTasks {
   async catchUp(signal?: AbortSignal): Promise<void> {
     await this.#turn.acquire();
     try {
-      const context = systemContext(this.#store, "run");
+      const context = { ...systemContext(this.#store, "run"), sql: this.#store.keyed };
       const head = await numberEvents(context);
       const changed = await this.#changedUpTo(head);
       // A store with no tasks may yet be restored, and get another journal.
@@ -96,13 +95,12 @@ export class SimilarTasks {
   }
 
   async #changedUpTo(head: number): Promise<number[]> {
-    const sql = this.#store.pool;
-    const changed =
-      this.#position === undefined
-        ? sql<{ id: number }[]>`select id from tasks order by id`
-        : sql<{ id: number }[]>`
+    const sql = this.#store.keyed;
+    const rows = await (this.#position === undefined
+      ? sql<{ id: number }[]>`select id from tasks order by id`
+      : sql<{ id: number }[]>`
             select distinct task_id as id from events
-            where position > ${this.#position} and position <= ${head} and (task_id is not null) is true order by id`;
-    return (await byKey(sql, changed)).map(({ id }) => id);
+            where position > ${this.#position} and position <= ${head} and (task_id is not null) is true order by id`);
+    return rows.map(({ id }) => id);
   }
 }
