@@ -12,7 +12,7 @@ const FEWEST_WORTH_READING = 6;
 const WORDS_POSTED = 64;
 
 /** A posting is a task's id times 256, plus the word's share of that task. A shift would overflow for large ids. */
-const idOf = (posting: number): number => Math.floor(posting / 256);
+const idOf = (posting: number): number => (posting / 256) | 0;
 
 /** The index of the first posting of task `id` or a later one. Most tasks asked about are near the end. */
 function placeOf(list: number[], id: number): number {
@@ -77,7 +77,10 @@ export class Postings {
         sums[other] = sum + worth * weightOf(posting);
       }
     }
-    for (const other of found) visit(other, this.#sums.take(other));
+    for (const other of found) {
+      visit(other, sums[other] as number);
+      sums[other] = 0;
+    }
   }
 
   #insert(word: number, posting: number): void {

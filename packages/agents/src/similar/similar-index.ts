@@ -40,7 +40,8 @@ const ECHO_DAYS = 0.25;
 /** Finds each task's most similar earlier tasks, at a cost that does not grow with the store. */
 export class SimilarIndex {
   readonly #parameters: Parameters;
-  readonly #entries = new Map<number, Entry>();
+  /** By id. Ids are dense, and an array finds them faster than a map. */
+  readonly #entries: (Entry | undefined)[] = [];
   /** Of private tasks only. */
   readonly #owners = new Map<number, string>();
   readonly #openedDay = new Column();
@@ -61,12 +62,12 @@ export class SimilarIndex {
     const title = task.title.slice(0, LONGEST_TITLE);
     const text = task.text.slice(0, CHARACTERS_INDEXED);
     const checksum = crc32(text);
-    const known = this.#entries.get(id);
+    const known = this.#entries[id];
     if (known?.checksum !== checksum || known.title !== title) {
       this.delete(id);
       const words = this.#vectors.wordVector(title, text, this.#parameters);
       const spelling = this.#vectors.spellingVector(title);
-      this.#entries.set(id, { title, checksum, words, spelling });
+      this.#entries[id] = { title, checksum, words, spelling, tracker: null };
       this.#rarity.count([words, spelling], 1);
       this.#postings.add(id, words);
     }
@@ -77,9 +78,9 @@ export class SimilarIndex {
   }
 
   delete(id: number): void {
-    const entry = this.#entries.get(id);
+    const entry = this.#entries[id];
     if (!entry) return;
-    this.#entries.delete(id);
+    this.#entries[id] = undefined;
     this.#owners.delete(id);
     this.#rarity.count([entry.words, entry.spelling], -1);
     this.#postings.remove(id, entry.words);
@@ -87,7 +88,7 @@ export class SimilarIndex {
 
   /** Up to ten tasks with a lower id that all readers of this one may see, the most similar first. */
   similarTo(id: number): Similar[] {
-    const entry = this.#entries.get(id);
+    const entry = this.#entries[id];
     if (!entry) return [];
     this.#words.load(entry.words);
     this.#spelling.load(entry.spelling);
@@ -141,6 +142,6 @@ export class SimilarIndex {
   }
 
   #entry(id: number): Entry {
-    return this.#entries.get(id) as Entry;
+    return this.#entries[id] as Entry;
   }
 }
