@@ -174,6 +174,15 @@ test("a live incident that is assigned to no member is in the triage owner's pla
   expect((await muster.api("plan_show", {})).slots[0]).toMatchObject({ task_id: "MU-1" });
 });
 
+test("a plan counts the ready tasks that it left out, and says when it stopped counting", async () => {
+  const muster = await startMuster();
+  const blocked = issue("blocked", { blocked_by: ["SHOP-0"], urgency: "low" });
+  await muster.run([...range(60).map((number) => issue(number)), blocked]);
+  expect(await muster.api("plan_show", {})).toMatchObject({ more: 10 });
+  await muster.run(range(60, 1060).map((number) => issue(number)));
+  expect((await cli(["plan"], muster.env)).stdout).toMatch(/and at least 1,0\d\d more tasks/);
+});
+
 test("a private signal makes a task for its owner alone, and adds nothing to a shared task", async () => {
   const muster = await startMuster();
   const ravi = await muster.join("ravi");

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { madeBy } from "./model.ts";
+import { MORE_COUNTED } from "./vocabulary.ts";
 
 const slot = z.object({
   type: z.enum(["task", "meeting", "break", "buffer"]),
@@ -24,7 +25,7 @@ export const plan = z.object({
   ),
   at_risk: z.array(taskNote),
   pushed: z.array(taskNote).describe("What the latest change moved later or out, and why"),
-  more: z.int().describe("Ready tasks beyond those that were considered"),
+  more: z.int().describe(`Ready tasks beyond those that were considered; from ${MORE_COUNTED} on, at least so many`),
   recommendations: z.array(z.string()),
   made_by: madeBy.describe("What chose the order of the day"),
 });

@@ -39,3 +39,6 @@ export function isClosed(state: SourceState | Status): boolean {
 export function taskKey(number: number): string {
   return `MU-${number}`;
 }
+
+/** A plan counts its other ready tasks no further, so that it costs no more in a large store. */
+export const MORE_COUNTED = 1000;

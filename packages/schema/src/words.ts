@@ -1,8 +1,15 @@
 // What more than one interface says.
+import type { Plan } from "./plan.ts";
 import type { Run } from "./run.ts";
+import { MORE_COUNTED } from "./vocabulary.ts";
 
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** The ready tasks that a plan did not consider, with some that it did. */
+export function moreTasks({ more }: Pick<Plan, "more">, noun: string, others = 0): string {
+  return `${more >= MORE_COUNTED ? "at least " : ""}${counted(more + others, noun)}`;
 }
 
 export function placeOf({ file, line }: { file: string; line: number | null }): string {

@@ -1,5 +1,5 @@
 import type { Plan, Slot } from "@muster/schema";
-import { counted } from "@muster/schema/words";
+import { moreTasks } from "@muster/schema/words";
 import { paragraph, section, sections, table } from "./table.ts";
 import { oneLine, paint, type Style, timeOfDay } from "./text.ts";
 
@@ -32,14 +32,15 @@ export function renderPlan(plan: Plan): string {
   const later = plan.overflow
     .slice(0, OVERFLOW_SHOWN)
     .map(({ task_id, title, date }) => `${date ?? "Later"}  ${task_id} ${title}`);
-  const rest = plan.overflow.length - later.length + plan.more;
+  const unshown = plan.overflow.length - later.length;
+  const rest = unshown + plan.more ? [`and ${moreTasks(plan, "more task", unshown)}`] : [];
   return sections(
     `${paint("bold", `Plan for ${oneLine(plan.member)}, ${day}`)} ${paint("dim", `(${plan.load})`)}\n${slots}`.trimEnd(),
     section("At risk", notes(plan.at_risk)),
     section("Pushed", notes(plan.pushed)),
     section(
       "Does not fit",
-      [...later, ...(rest ? [`and ${counted(rest, "more task")}`] : [])].map((line) => paragraph(line)),
+      [...later, ...rest].map((line) => paragraph(line)),
     ),
     plan.recommendations.map((advice) => paragraph(advice, 0)).join("\n"),
   );

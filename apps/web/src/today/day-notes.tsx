@@ -1,5 +1,5 @@
 import type { Plan } from "@muster/schema";
-import { counted } from "@muster/schema/words";
+import { moreTasks } from "@muster/schema/words";
 import { mapValues } from "es-toolkit";
 import { Pin } from "lucide-react";
 import type { ReactNode } from "react";
@@ -70,7 +70,7 @@ export function DayNotes({ plan, grid, isOwn }: { plan: Plan; grid: DayGrid; isO
               </li>
             ))}
           </ul>
-          {plan.more > 0 && <p className="muted small">And {counted(plan.more, "more ready task")}.</p>}
+          {plan.more > 0 && <p className="muted small">And {moreTasks(plan, "more ready task")}.</p>}
         </Section>
       )}
       {isOwn && <Waiting />}

@@ -6,7 +6,7 @@ import {
   type PlanTask,
   takesUnassigned,
 } from "@muster/agents/plan/request";
-import { addDays, type LocalDate, localDate, type Member, type Plan, tiers } from "@muster/schema";
+import { addDays, type LocalDate, localDate, type Member, MORE_COUNTED, type Plan, tiers } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import { FAILURES_BORNE } from "../claims/offer.ts";
 import type { Team } from "../members/team.ts";
@@ -16,9 +16,8 @@ import type { Context } from "../store/context.ts";
 import type { Fragment } from "../store/database.ts";
 import { byRank, openPrerequisites, prerequisitesOf } from "../tasks/find.ts";
 
-/** Of each sort of task, a plan reads no more than this, and it counts the rest no further than `COUNTED`. */
+/** Of each sort of task, a plan reads no more than this. */
 const READ = 200;
-const COUNTED = 1000;
 
 export async function loadCalendar(context: Context, from: LocalDate): Promise<CalendarEntry[]> {
   const { sql, now } = context;
@@ -68,9 +67,13 @@ export async function loadPlanRequest(
     ];
   });
   const inPrevious = (previous?.slots ?? []).flatMap(({ task_id }) => (task_id ? taskId.parse(task_id) : []));
+  const undrawn = shares.map(
+    ({ whose }) =>
+      sql`select from tasks where ${whose} and ${open} and ${isReady} and id not in (select id from drawn)`,
+  );
   // The rare sorts are found through their own indexes: a walk in rank order would read the whole store for a few.
   // An array hides how many are drawn, or Postgres would clear megabytes for the prerequisites that it expects.
-  const tasks = await sql<PlanTask[]>`
+  const tasks = await sql<(PlanTask & { more: number })[]>`
     with recursive rare as materialized (
       select id, assignee, owner, closed_at, tier, score, opened_at, due, start_at, status from tasks
       where closed_at is null and (${sql`or`.join(rareSorts)})),
@@ -80,12 +83,8 @@ export async function loadPlanRequest(
         union all select id from tasks where status = 'in_progress' and holder = ${member.name}))
       union select unnest(${prerequisitesOf(sql, sql`drawn.id`)}) from drawn)
     select id, title, status, type, urgency, assignee, due, estimate_minutes, tier, waiting_on, probably_done, opened_at,
-      score, start_at, holder, ${openPrerequisites(sql)} as blocked_by
+      score, start_at, holder, ${openPrerequisites(sql)} as blocked_by,
+      (select count(*) from (${sql`union all`.join(undrawn)} limit ${MORE_COUNTED}) rest) as more
     from tasks where id = any(array(select id from drawn)) and ${open} order by ${byRank(sql)}`;
-
-  const rest = sql`${open} and ${isReady} and id not in (select unnest(${tasks.map(({ id }) => id)}::int[]))`;
-  const [{ more }] = await sql<[{ more: number }]>`
-    select count(*) as more from (
-      ${sql`union all`.join(shares.map(({ whose }) => sql`select from tasks where ${whose} and ${rest}`))} limit ${COUNTED}) rest`;
-  return { member, members, settings, date, now, tasks, more, calendar, previous };
+  return { member, members, settings, date, now, tasks, more: tasks[0]?.more ?? 0, calendar, previous };
 }
