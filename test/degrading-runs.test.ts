@@ -7,6 +7,12 @@ import { auditTasks, rankTasks } from "@muster/core/tasks/judge";
 import { SimilarTasks } from "@muster/core/tasks/similar";
 import { updateTasks } from "@muster/core/tasks/update";
 import { Attempt } from "@muster/worker/attempt";
+import { auditStage } from "@muster/worker/stages/audit";
+import { extractStage } from "@muster/worker/stages/extract";
+import { fuseStage } from "@muster/worker/stages/fuse";
+import { ingestStage } from "@muster/worker/stages/ingest";
+import { planStage } from "@muster/worker/stages/plan";
+import { rankStage } from "@muster/worker/stages/rank";
 import { range } from "es-toolkit";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
@@ -83,6 +89,36 @@ test("a twin that wakes after its run has ended writes nothing", async () => {
 
   await twin.commit(async (context) => updateTasks(context, [{ id: 1 }]).then(() => ({})));
   expect(await muster.store.pool`select from stale`).toHaveLength(0);
+});
+
+test("a stage that runs at once with its twin does its work once", async () => {
+  const muster = await startMuster({ worker: false });
+  await muster.api("run_start", { signals: range(20).map((number) => issue(number)) });
+  const { store } = muster;
+  const workshop = { store, similar: new SimilarTasks(store) };
+  await workshop.similar.warmUp(new AbortController().signal);
+  const errors = vi.spyOn(store.log, "error");
+  const stages = { ingest: ingestStage, extract: extractStage, fuse: fuseStage, audit: auditStage, rank: rankStage };
+  for (const [agent, work] of Object.entries({ ...stages, plan: planStage })) {
+    const stage = { run: 1, agent, chunk: 0 };
+    const run = await runIfStageOpen(systemContext(store, "run"), stage);
+    await Promise.all(range(2).map(() => work(new Attempt(workshop, run, stage), workshop)));
+  }
+
+  expect(await muster.api("run_show", { id: "R-1" })).toMatchObject({
+    status: "completed",
+    counts: {
+      signals: 20,
+      duplicates: 0,
+      candidates: 20,
+      created: 20,
+      rejected: 0,
+      audited: 20,
+      scored: 20,
+      planned: 1,
+    },
+  });
+  expect(errors).not.toHaveBeenCalled();
 });
 
 test("a slow Rank does not save a score from an audit that has since been replaced", async () => {

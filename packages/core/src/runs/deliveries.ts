@@ -107,7 +107,8 @@ export function waitingDeliveries(sql: Sql): Fragment {
 }
 
 export function loadDeliveries({ sql }: Context, { run, chunk: branch }: StageJob): Promise<DeliveryRow[]> {
-  return sql<DeliveryRow[]>`select * from deliveries where run_id = ${run} and chunk = ${branch} order by id`;
+  return sql<DeliveryRow[]>`
+    select * from deliveries where run_id = ${run} and chunk = ${branch} order by alerting desc, id`;
 }
 
 /** It is sent at once, so that no savepoint that is made after this call can undo it. */

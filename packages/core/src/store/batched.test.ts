@@ -1,5 +1,6 @@
-import { range } from "es-toolkit";
-import { expect, test } from "vitest";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { range, sum } from "es-toolkit";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { batched } from "./batched.ts";
 
 test("a call never joins a batch that has begun, and each gets its own result", async () => {
@@ -30,4 +31,36 @@ test("a batch that fails refuses its own calls, and the next is served", async (
   const echo = batched(async (words) => (words.includes("bad") ? Promise.reject(new Error("refused")) : words));
   await expect(echo("bad")).rejects.toThrow("refused");
   expect(await echo("good")).toBe("good");
+});
+
+/** Counts the calls in each batch. Serving takes a millisecond, of a clock that only the test moves. */
+function counting() {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const sizes = [];
+  const call = batched(async (items) => {
+    sizes.push(items.length);
+    await new Promise((resolve) => setTimeout(resolve, 1));
+    return items;
+  });
+  const tick = () => nextTurn().then(() => nextTurn().then(() => vi.advanceTimersByTimeAsync(1)));
+  return { sizes, call, tick };
+}
+
+test("a steady flood comes to share batches, and its last call is served", async () => {
+  const { sizes, call, tick } = counting();
+  for (const moment of range(300)) {
+    if (moment < 280) void call(moment);
+    if (moment < 280) void nextTurn().then(nextTurn).then(call);
+    await tick();
+  }
+  expect(sum(sizes)).toBe(560);
+  expect(sizes.length).toBeLessThan(60);
+});
+
+test.each([1, 3, 40])("%i callers who each wait for their answer are never kept waiting", async (callers) => {
+  const { sizes, call, tick } = counting();
+  for (const _ of range(callers)) void range(20).reduce((earlier) => earlier.then(call), Promise.resolve());
+  for (const _ of range(21)) await tick();
+  expect(sum(sizes)).toBe(20 * callers);
 });

@@ -1,0 +1,51 @@
+import { randomUUID } from "node:crypto";
+import { deliver, deliveryOfSignal, RECORDS_IN_A_CHUNK } from "@muster/core/runs/deliveries";
+import { findRunless, gatherRun } from "@muster/core/runs/gather";
+import { systemContext, transact } from "@muster/core/store/context";
+import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
+import { range } from "es-toolkit";
+import { expect, test } from "vitest";
+import { issue, type Muster, NOW, startMuster } from "./support/muster.ts";
+import { addHook, SECRET } from "./support/sources.ts";
+
+/** With its dispatcher closed, so that only the test gathers runs. */
+async function withBacklog(count: number) {
+  const muster = await startMuster({ worker: false });
+  await muster.store.dispatcher.close();
+  const deliveries = range(count).map(() => deliveryOfSignal(issue(randomUUID())));
+  await transact(systemContext(muster.store, "run"), (context) => deliver(context, deliveries, { shared: true }));
+  return muster;
+}
+
+/** Gathers a run as if the earlier ones were stuck, and returns the senders of its deliveries. */
+async function gatherNext({ store: { keyed } }: Muster) {
+  await keyed`update runs set enqueued_at = now() - interval '1 minute'`;
+  await gatherRun(keyed, await findRunless(keyed), NOW);
+  const rows = await keyed`select name from deliveries join runs on runs.id = run_id where enqueued_at is null`;
+  return rows.map(({ name }) => name);
+}
+
+test("an alert goes before a backlog, and gets a run even when the rest must wait for the runs under way", async () => {
+  const muster = await withBacklog(5 * SIGNALS_IN_A_RUN);
+  const send = await addHook(muster, "alertmanager", () => ({ authorization: `Bearer ${SECRET}` }));
+  const fire = () => send({ status: "firing", alerts: [{ status: "firing", labels: { alertname: "DiskFull" } }] });
+
+  await fire();
+  expect(await gatherNext(muster)).toContain("alertmanager");
+  for (const _ of range(3)) expect(await gatherNext(muster)).toHaveLength(SIGNALS_IN_A_RUN);
+  expect(await gatherNext(muster)).toEqual([]);
+  await fire();
+  expect(await gatherNext(muster)).toEqual(["alertmanager"]);
+  await muster.store.pool`update runs set status = 'completed'`;
+  expect(await gatherNext(muster)).toHaveLength(SIGNALS_IN_A_RUN);
+});
+
+test("processes that found the same deliveries make one run of them, in branches", async () => {
+  const { keyed } = (await withBacklog(2 * RECORDS_IN_A_CHUNK + 1)).store;
+  const runless = await findRunless(keyed);
+  for (const _ of range(2)) await gatherRun(keyed, runless, NOW);
+  expect(await keyed`select id, chunks from runs`).toEqual([{ id: 1, chunks: 3 }]);
+  expect(await keyed`select run_id, chunk, count(*) from deliveries group by 1, 2 order by 2`).toEqual(
+    [RECORDS_IN_A_CHUNK, RECORDS_IN_A_CHUNK, 1].map((count, chunk) => ({ run_id: 1, chunk, count })),
+  );
+});
