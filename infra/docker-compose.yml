@@ -91,6 +91,9 @@ services:
   api:
     <<: *long-running
     command: [api]
+    environment:
+      <<: *settings
+      NODE_OPTIONS: --max-semi-space-size=8 --max-old-space-size=2000
     ports:
       # Tokens travel in the clear, so put a TLS proxy in front of this port.
       - 127.0.0.1:${MUSTER_PORT:-9501}:9501
@@ -102,6 +105,9 @@ services:
   worker:
     <<: *long-running
     command: [worker]
+    environment:
+      <<: *settings
+      NODE_OPTIONS: --max-semi-space-size=32
     healthcheck:
       test: [CMD, muster, worker, --check]
       interval: 30s

@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
@@ -12,6 +12,7 @@ import type { Run } from "@muster/schema";
 import { type Client, createClient } from "@muster/schema/client";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import { chunk, sumBy } from "es-toolkit";
+import { line } from "./measure.ts";
 import type { IssueSignal } from "./reports.ts";
 
 /** As the package has it. `npm run bench` builds it first. */
@@ -68,6 +69,11 @@ export class Deployment implements AsyncDisposable {
     for (const run of runs) ended.push(await this.ended(run));
     const created = sumBy(ended, ({ counts }) => counts.created);
     if (created !== reports.length) throw new Error(`${reports.length} reports became ${created} tasks.`);
+  }
+
+  memory(): string {
+    const kibibytes = (pid?: number): number => Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)]));
+    return this.processes.map(({ app, child }) => line`${app} ${kibibytes(child.pid) / 1024} MB`).join(", ");
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { send } from "@muster/schema/client";
 import { range } from "es-toolkit";
 import type { Deployment } from "./deployment.ts";
@@ -7,11 +6,6 @@ import { memberName, TEAM_SIZE } from "./reports.ts";
 import { LARGE } from "./rig.ts";
 
 const seconds = async (work: () => unknown): Promise<number> => (await milliseconds(work)) / 1000;
-
-function memoryOf({ processes }: Deployment): string {
-  const kibibytes = (pid?: number): number => Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)]));
-  return processes.map(({ app, child }) => line`${app} ${kibibytes(child.pid) / 1024} MB`).join(", ");
-}
 
 async function download(muster: Deployment, path: string): Promise<number> {
   let bytes = 0;
@@ -26,7 +20,7 @@ export const wholeStoreJobs: Measure = async function* (rig) {
     const { api } = muster;
     const coldStart = await seconds(() => muster.addWorker());
     const fullRun = await seconds(async () => muster.ended(await api("run_start", { full: true })));
-    yield line`At ${tasks} tasks: a worker's start to its first plan ${coldStart} s; a full run ${fullRun} s; then ${memoryOf(muster)}`;
+    yield line`At ${tasks} tasks: a worker's start to its first plan ${coldStart} s; a full run ${fullRun} s; then ${muster.memory()}`;
 
     for (const name of range(TEAM_SIZE).map(memberName)) await api("member_add", { name, kind: "person" });
     const meeting = { source: "calendar", id: "1", kind: "event", title: "All hands", start: new Date().toISOString() };
@@ -39,6 +33,6 @@ export const wholeStoreJobs: Measure = async function* (rig) {
     const exported = await seconds(async () => {
       bytes = await download(muster, "/export?all=true");
     });
-    yield line`At ${tasks} tasks: plans for ${planned} people ${plans} s; their list ${members} ms; an export of ${bytes / 1e6} MB ${exported} s; then ${memoryOf(muster)}`;
+    yield line`At ${tasks} tasks: plans for ${planned} people ${plans} s; their list ${members} ms; an export of ${bytes / 1e6} MB ${exported} s; then ${muster.memory()}`;
   }
 };

@@ -45,4 +45,5 @@ export const urgentCapture: Measure = async function* (rig) {
     const [calm, loaded] = [slow(idle.slice(-IDLE_SAMPLES)), slow(busy)];
     yield line`A critical capture during an import of ${LARGE}, until ${step}, 95th percentile of ${busy.length}: ${loaded} ms, ${loaded / calm}× the ${calm} ms when idle`;
   }
+  yield `Memory after that import: ${muster.memory()}`;
 };

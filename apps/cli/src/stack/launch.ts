@@ -4,9 +4,12 @@ import { readRecord, writeRecord } from "./records.ts";
 export const appNames = ["api", "worker"] as const;
 export type AppName = (typeof appNames)[number];
 
-/** By itself, Node lets new garbage pile up to some 200 MB on a machine with much memory. */
+/**
+ * On a machine with much memory Node lets new garbage pile up to some 200 MB, and a heap that may reach 2 GB grows
+ * fourfold between collections. The compose file has the same options.
+ */
 export const nodeOptions: Record<AppName, string[]> = {
-  api: ["--max-semi-space-size=8"],
+  api: ["--max-semi-space-size=8", "--max-old-space-size=2000"],
   worker: ["--max-semi-space-size=32"],
 };
 
