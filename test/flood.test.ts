@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { REPEATS_KEPT } from "@muster/agents/fuse/repeats";
 import { deliver, deliveryOfSignal, RECORDS_IN_A_CHUNK } from "@muster/core/runs/deliveries";
 import { findRunless, gatherRun } from "@muster/core/runs/gather";
 import { systemContext, transact } from "@muster/core/store/context";
@@ -48,4 +49,19 @@ test("processes that found the same deliveries make one run of them, in branches
   expect(await keyed`select run_id, chunk, count(*) from deliveries group by 1, 2 order by 2`).toEqual(
     [RECORDS_IN_A_CHUNK, RECORDS_IN_A_CHUNK, 1].map((count, chunk) => ({ run_id: 1, chunk, count })),
   );
+});
+
+test("a capture that is sent in a loop is one task of bounded size, and each repeat says where it went", async () => {
+  const muster = await startMuster();
+  const { pool } = muster.store;
+  const send = (severity?: number) => muster.api("task_capture", { text: "Rotate the backup keys", severity });
+  for (const _ of range(3)) await Promise.all(range(REPEATS_KEPT).map(() => send())).then(muster.settled);
+  expect(await send(4)).toMatchObject({ task_id: "MU-1" });
+
+  expect(await muster.tasks()).toMatchObject([{ id: "MU-1", urgency: "critical" }]);
+  expect(await pool`select from signals`).toHaveLength(3 * REPEATS_KEPT + 1);
+  expect(await pool`select from candidates where task_id = 1`).toHaveLength(REPEATS_KEPT + 1);
+  expect(await pool`select distinct signal_id from signal_keys`).toHaveLength(REPEATS_KEPT + 1);
+  const [spared] = await pool`select data ->> 'source_id' as id from candidates where task_id is null`;
+  expect(JSON.stringify(await muster.api("signal_why", { id: spared.id }))).toContain("one of many repeats of MU-1");
 });

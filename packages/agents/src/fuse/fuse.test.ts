@@ -1,7 +1,9 @@
+import { range } from "es-toolkit";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { indexKeys } from "./board.ts";
 import { alert, capture, chat, Desk, hour, issue, mail, permutations, pull } from "./fuse.fixture.ts";
+import { REPEATS_KEPT } from "./repeats.ts";
 
 const totals = issue("shop/cart#12", "Totals ignore coupons", { url: "https://example.com/shop/cart/issues/12" });
 const banner = issue("shop/cart#13", "Banner overlaps the menu");
@@ -246,6 +248,37 @@ describe("captures", () => {
     desk.add(capture("b", "Nightly billing backup failed", "k", { at: desk.now }));
     expect(desk.statuses).toEqual(["done", "todo"]);
     expect(desk.links).toContainEqual({ task: 2, other: 1, kind: "episode" });
+  });
+});
+
+describe("a task keeps the first repeats and the last", () => {
+  const text = "Nightly billing backup failed";
+  const repeats = (make) => range(120).map((n) => make(`r${String(n).padStart(3, "0")}`, { at: hour(n / 10) }));
+
+  it.each([
+    ["of a capture", (id, more) => capture(id, text, undefined, more)],
+    ["of an alarm in chat", (id, more) => chat(id, "The billing export is failing", { ...more, author: "cron" })],
+  ])("%s, one by one or at once", (_, make) => {
+    for (const desk of [new Desk().add(...repeats(make)), new Desk().addAtOnce(repeats(make))]) {
+      const kept = [...range(REPEATS_KEPT - 2), 118, 119].map((n) => `r${String(n).padStart(3, "0")}`);
+      expect(desk.groups).toEqual([kept.join(" ")]);
+      expect(desk.fields(1)).toMatchObject({ opened_at: hour(0), heard_at: hour(11.9) });
+      expect(desk.dropped).toEqual(Array(120 - REPEATS_KEPT).fill("It is one of many repeats of MU-1."));
+    }
+  });
+
+  it("and every one that says more", () => {
+    const all = repeats((id, more) => capture(id, text, undefined, more));
+    Object.assign(all[70], { urgency: "critical" });
+    Object.assign(all[80], { due: "2027-03-02" });
+    Object.assign(all[90], { author: "ravi" });
+    const desk = new Desk().add(...all);
+    expect(desk.groups).toEqual([expect.stringContaining("r070 r080 r090 r118 r119")]);
+    expect(desk.fields(1)).toMatchObject({ urgency: "critical", due: "2027-03-02" });
+  });
+
+  it("but all of an alert group's alerts", () => {
+    expect(new Desk().addAtOnce(repeats((id, more) => alert(id, text, { ...more, group: "g" }))).dropped).toEqual([]);
   });
 });
 

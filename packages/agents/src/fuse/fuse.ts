@@ -8,6 +8,7 @@ import { closedAt, type Fusion, Ledger, type Seat, type Task } from "./ledger.ts
 import { LooseRemarks } from "./loose.ts";
 import { canonicalName, taskNumberIn } from "./names.ts";
 import { withoutAmbiguity } from "./naming.ts";
+import { thinOutRepeats } from "./repeats.ts";
 import { TextMatcher } from "./text.ts";
 import { followSource, isOpenAtSource, link, unite } from "./unite.ts";
 
@@ -118,6 +119,7 @@ function arrive(candidate: Candidate, lastEpisode: Task | undefined, stage: Stag
   const before = lastEpisode ?? series;
   if (before && before.owner === task.owner) ledger.link(task, before, "episode");
   link(candidate, task, bonds, stage);
+  thinOutRepeats(candidate, task, ledger);
   const waiting = stage.loose.takeFor({ candidate, task });
   for (const remark of waiting) ledger.join(remark, task, `about ${candidate.source_id}`);
 }

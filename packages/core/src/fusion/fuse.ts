@@ -6,6 +6,7 @@ import { type Candidate, isHidden } from "@muster/schema";
 import { loadTeam } from "../members/team.ts";
 import { insertRows, upsertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
+import { json } from "../store/database.ts";
 import { lock } from "../store/locks.ts";
 import type { OwnFields } from "../tasks/own-fields.ts";
 import { loadBoard } from "./board.ts";
@@ -39,6 +40,7 @@ export async function fuseCandidates(
 
   await Promise.all([
     savePlacements(context, finalPlacements(fusion)),
+    fusion.spared.length && removeKeys(context, fusion.spared),
     fusion.created.length && sql`update team set last_task_id = last_task_id + ${fusion.created.length}`,
   ]);
   touched.link(await unlinkLifted(context, liftedBlockers(board, fusion)));
@@ -61,12 +63,21 @@ async function savePlacements({ sql }: Context, placed: Fusion["placed"]): Promi
     data: candidate,
   }));
   const keys = placed.flatMap(({ candidate, task }) =>
-    task === null && candidate.role !== "remark"
-      ? []
-      : indexKeys(candidate).map((key) => ({ key, signal_id: candidate.signal })),
+    task === null && candidate.role !== "remark" ? [] : keyRows(candidate),
   );
   await Promise.all([
     upsertRows(sql, "candidates", ["signal_id", "slot"], rows),
     insertRows(sql, "signal_keys", keys, sql`on conflict do nothing`),
   ]);
+}
+
+function keyRows(candidate: Candidate): { key: string; signal_id: number }[] {
+  return indexKeys(candidate).map((key) => ({ key, signal_id: candidate.signal }));
+}
+
+async function removeKeys({ sql }: Context, candidates: Candidate[]): Promise<void> {
+  await sql`
+    delete from signal_keys where ctid = any(array(
+      select (select ctid from signal_keys where (key, signal_id) = (spared.key, spared.signal_id))
+      from json_populate_recordset(null::signal_keys, ${json(sql, candidates.flatMap(keyRows))}) spared))`;
 }
