@@ -1,12 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { REPEATS_KEPT } from "@muster/agents/fuse/repeats";
+import { planPeople } from "@muster/core/plans/plans";
 import { deliver, deliveryOfSignal, RECORDS_IN_A_CHUNK } from "@muster/core/runs/deliveries";
 import { findRunless, gatherRun } from "@muster/core/runs/gather";
 import { systemContext, transact } from "@muster/core/store/context";
+import { MORE_COUNTED } from "@muster/schema";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import { range } from "es-toolkit";
 import { expect, test } from "vitest";
-import { issue, type Muster, NOW, startMuster } from "./support/muster.ts";
+import { issue, type Muster, NOW, OWNER, startMuster } from "./support/muster.ts";
 import { addHook, SECRET } from "./support/sources.ts";
 
 /** With its dispatcher closed, so that only the test gathers runs. */
@@ -64,4 +66,23 @@ test("a capture that is sent in a loop is one task of bounded size, and each rep
   expect(await pool`select distinct signal_id from signal_keys`).toHaveLength(REPEATS_KEPT + 1);
   const [spared] = await pool`select data ->> 'source_id' as id from candidates where task_id is null`;
   expect(JSON.stringify(await muster.api("signal_why", { id: spared.id }))).toContain("one of many repeats of MU-1");
+});
+
+test.each([
+  ["nobody's", null],
+  ["the planner's own", OWNER],
+])("a plan reads a bounded part of a store whose tasks are all %s", async (_, assignee) => {
+  const muster = await startMuster({ worker: false });
+  const { store } = muster;
+  await muster.api("task_add", { title: "Rotate the backup keys", assignee });
+  await store.pool`
+    insert into tasks select (jsonb_populate_record(tasks, jsonb_build_object('id', n, 'score', n % 97))).*
+    from tasks, generate_series(2, 10000) n`;
+  await store.pool`analyze tasks`;
+  const [{ read }] = await transact({ ...systemContext(store, "run"), sql: store.keyed }, async (context) => {
+    await planPeople(context, "everyone");
+    return context.sql`select seq_tup_read + idx_tup_fetch as read from pg_stat_xact_user_tables where relname = 'tasks'`;
+  });
+  expect(read).toBeGreaterThan(MORE_COUNTED);
+  expect(read).toBeLessThan(2 * MORE_COUNTED);
 });

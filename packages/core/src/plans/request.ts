@@ -13,7 +13,7 @@ import type { Team } from "../members/team.ts";
 import { visible } from "../privacy.ts";
 import { SIGNAL_COLUMNS, type SignalColumns, toSignal } from "../signals/rows.ts";
 import type { Context } from "../store/context.ts";
-import type { Fragment } from "../store/database.ts";
+import { type Fragment, literal } from "../store/database.ts";
 import { byRank, openPrerequisites, prerequisitesOf } from "../tasks/find.ts";
 
 /** Of each sort of task, a plan reads no more than this. */
@@ -41,12 +41,13 @@ export async function loadPlanRequest(
   // Only with the assignee first does Postgres see that its index has the tasks of nobody in rank order.
   const byAssignee = sql`assignee, ${byRank(sql)}`;
   const shares = [{ whose: sql`assignee = ${member.name}`, order: byAssignee }];
-  if (unassigned === "all") shares.push({ whose: sql`assignee is null and tier > ${tiers.live}`, order: byAssignee });
+  if (unassigned === "all")
+    shares.push({ whose: sql`assignee is null and tier > ${literal(sql, tiers.live)}`, order: byAssignee });
   if (unassigned !== "none") {
     const isOfNoMember = sql`(assignee = any(${members.map(({ name }) => name)})) is not true`;
-    shares.push({ whose: sql`tier = ${tiers.live} and ${isOfNoMember}`, order: byRank(sql) });
+    shares.push({ whose: sql`tier = ${literal(sql, tiers.live)} and ${isOfNoMember}`, order: byRank(sql) });
   }
-  const isReady = sql`tier < ${tiers.backlog} and status = 'todo' and holder is null and waiting_on is null
+  const isReady = sql`tier < ${literal(sql, tiers.backlog)} and status = 'todo' and holder is null and waiting_on is null
     and not probably_done and (start_at is null or start_at <= ${now})
     and (offered_to is not null or (failures >= ${FAILURES_BORNE} and cardinality(${openPrerequisites(sql)}) = 0))`;
   const due = dueWindow(date);
@@ -56,13 +57,12 @@ export async function loadPlanRequest(
     sql`status = 'in_progress'`,
   ];
   const selections = shares.flatMap(({ whose, order }) => {
-    // The limit is spelled out, since a plan that is reused knows no parameters.
     const best = (table: string, sort: Fragment, limit: number = READ): Fragment => sql`(
       select id from ${sql(table)} tasks where ${whose} and ${open} and ${sort}
-      order by ${order} limit ${sql.unsafe(String(limit))})`;
+      order by ${order} limit ${literal(sql, limit)})`;
     return [
       best("tasks", isReady, limits.readyTasks),
-      best("tasks", sql`tier < ${tiers.normal}`),
+      best("tasks", sql`tier < ${literal(sql, tiers.normal)}`),
       ...rareSorts.map((sort) => best("rare", sort)),
     ];
   });
@@ -84,7 +84,7 @@ export async function loadPlanRequest(
       union select unnest(${prerequisitesOf(sql, sql`drawn.id`)}) from drawn)
     select id, title, status, type, urgency, assignee, due, estimate_minutes, tier, waiting_on, probably_done, opened_at,
       score, start_at, holder, ${openPrerequisites(sql)} as blocked_by,
-      (select count(*) from (${sql`union all`.join(undrawn)} limit ${MORE_COUNTED}) rest) as more
+      (select count(*) from (${sql`union all`.join(undrawn)} limit ${literal(sql, MORE_COUNTED)}) rest) as more
     from tasks where id = any(array(select id from drawn)) and ${open} order by ${byRank(sql)}`;
   return { member, members, settings, date, now, tasks, more: tasks[0]?.more ?? 0, calendar, previous };
 }

@@ -55,6 +55,11 @@ export function json(sql: Sql, value: unknown): postgres.Parameter {
   return sql.typed(value, 114) as postgres.Parameter;
 }
 
+/** A constant that Postgres can plan by. A plan that is reused knows no parameters. */
+export function literal(sql: Sql, value: number): Fragment {
+  return sql.unsafe(String(value));
+}
+
 export function isTransaction(sql: Sql): sql is Transaction {
   return "savepoint" in sql;
 }
