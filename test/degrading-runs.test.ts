@@ -121,6 +121,33 @@ test("a stage that runs at once with its twin does its work once", async () => {
   expect(errors).not.toHaveBeenCalled();
 });
 
+test("a run cannot be cancelled while its first stage is being committed", async () => {
+  const muster = await startMuster({ worker: false });
+  const { store } = muster;
+  const { id } = await muster.api("run_start", { signals: [issue(1)] });
+  const stage = { run: 1, agent: "ingest", chunk: 0 };
+  let cancelling: Promise<unknown>;
+  await new Attempt({ store }, await runIfStageOpen(systemContext(store, "run"), stage), stage).finish(
+    async ({ sql }) => {
+      await sql`select`;
+      cancelling = muster.api("run_cancel", { id }).catch((error) => error);
+      await someoneWaitsForALock(muster);
+      return {};
+    },
+  );
+  expect(await cancelling).toMatchObject({ code: "conflict" });
+});
+
+test("the journal is read without its lock while nothing waits for a number", async () => {
+  const muster = await startMuster({ worker: false });
+  await muster.api("task_add", { title: "Export is wrong" });
+  const { items } = await muster.api("event_list", {});
+  await muster.store.pool.begin(async (sql) => {
+    await lock(sql, "journal");
+    expect((await muster.api("event_list", {})).items).toEqual(items);
+  });
+});
+
 test("a slow Rank does not save a score from an audit that has since been replaced", async () => {
   const muster = await startMuster({ worker: false });
   await muster.api("task_add", { title: "Export is wrong" });

@@ -43,6 +43,13 @@ test("an alert goes before a backlog, and gets a run even when the rest must wai
   expect(await gatherNext(muster)).toHaveLength(SIGNALS_IN_A_RUN);
 });
 
+test("runs of edits, however slow, keep no delivery waiting", async () => {
+  const muster = await withBacklog(1);
+  await muster.store.pool`
+    insert into runs (mode, bulk, chunks, created_at) select 'gathered', false, 0, now() from generate_series(1, 20)`;
+  expect(await gatherNext(muster)).toEqual(["tracker"]);
+});
+
 test("processes that found the same deliveries make one run of them, in branches", async () => {
   const { keyed } = (await withBacklog(2 * RECORDS_IN_A_CHUNK + 1)).store;
   const runless = await findRunless(keyed);

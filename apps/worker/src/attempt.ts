@@ -1,4 +1,4 @@
-import { type OpenRun, type StageId, saveProgress, type Tally } from "@muster/core/runs/progress";
+import { holdRun, type OpenRun, type StageId, saveProgress, type Tally } from "@muster/core/runs/progress";
 import { type Context, systemContext, transact } from "@muster/core/store/context";
 import type { Transaction } from "@muster/core/store/database";
 import type { Store } from "@muster/core/store/store";
@@ -67,7 +67,10 @@ export class Attempt {
   #transact(work: Work, done: boolean): Promise<void> {
     const begin = (): Promise<void> =>
       transact(this.context, async (context) => {
-        const tally = await work(context);
+        const [, tally] = await Promise.all([
+          this.run.status === "queued" && holdRun(context, this.run.id),
+          work(context),
+        ]);
         const progress = { done, attempts: Number(done), ms: done ? Math.round(performance.now() - this.#began) : 0 };
         if (!(await saveProgress(context, this.stage, progress, tally))) await (context.sql as Transaction).rollback();
       });

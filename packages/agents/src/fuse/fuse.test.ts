@@ -255,10 +255,8 @@ describe("a task keeps the first repeats and the last", () => {
   const text = "Nightly billing backup failed";
   const repeats = (make) => range(120).map((n) => make(`r${String(n).padStart(3, "0")}`, { at: hour(n / 10) }));
 
-  it.each([
-    ["of a capture", (id, more) => capture(id, text, undefined, more)],
-    ["of an alarm in chat", (id, more) => chat(id, "The billing export is failing", { ...more, author: "cron" })],
-  ])("%s, one by one or at once", (_, make) => {
+  it("of a capture, one by one or at once", () => {
+    const make = (id, more) => capture(id, text, undefined, more);
     for (const desk of [new Desk().add(...repeats(make)), new Desk().addAtOnce(repeats(make))]) {
       const kept = [...range(REPEATS_KEPT - 2), 118, 119].map((n) => `r${String(n).padStart(3, "0")}`);
       expect(desk.groups).toEqual([kept.join(" ")]);
@@ -277,8 +275,19 @@ describe("a task keeps the first repeats and the last", () => {
     expect(desk.fields(1)).toMatchObject({ urgency: "critical", due: "2027-03-02" });
   });
 
-  it("but all of an alert group's alerts", () => {
-    expect(new Desk().addAtOnce(repeats((id, more) => alert(id, text, { ...more, group: "g" }))).dropped).toEqual([]);
+  it.each([
+    ["alerts of a group", (id, more) => alert(id, text, { ...more, group: "g" })],
+    [
+      "messages, which may be answered",
+      (id, more) => chat(id, "The billing export is failing", { ...more, author: "cron" }),
+    ],
+    [
+      "captures in words of their own",
+      (id, more) => capture(id, `${text}${".".repeat(Number(id.slice(1)))}`, undefined, more),
+    ],
+  ])("but all %s", (_, make) => {
+    const desk = new Desk().addAtOnce(repeats(make));
+    expect([desk.groups.length, desk.dropped]).toEqual([1, []]);
   });
 });
 

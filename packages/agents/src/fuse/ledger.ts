@@ -1,5 +1,5 @@
 import { type Candidate, type Instant, isClosed, type Status, type TaskLink } from "@muster/schema";
-import { omit, remove, uniqBy } from "es-toolkit";
+import { remove, uniqBy } from "es-toolkit";
 import { closedBySource, voicesOf } from "../derive/voices.ts";
 import { type Board, type BoardTask, indexKeys } from "./board.ts";
 
@@ -12,8 +12,6 @@ export interface Fusion {
   links: TaskLink[];
   /** Changes to the status override; null clears it. */
   statuses: { task: number; status: Status | null }[];
-  /** Candidates that had a task and were taken out of it. They are no longer to be found by their keys. */
-  spared: Candidate[];
   /** How many candidates joined a task that was already there. */
   joined: number;
 }
@@ -52,7 +50,7 @@ export class Ledger {
   readonly #bySignal = new Map<number, Seat[]>();
   readonly #redirects: Map<number, number>;
   readonly #firstId: number;
-  readonly #fusion: Fusion = { placed: [], created: [], merged: [], links: [], statuses: [], spared: [], joined: 0 };
+  readonly #fusion: Fusion = { placed: [], created: [], merged: [], links: [], statuses: [], joined: 0 };
 
   constructor({ tasks, redirects, next_id }: Board) {
     this.#redirects = new Map(redirects);
@@ -105,12 +103,6 @@ export class Ledger {
 
   drop(candidate: Candidate, reason: string): void {
     this.#fusion.placed.push({ candidate: { ...candidate, dropped: reason }, task: null });
-  }
-
-  spare(seat: Seat, reason: string): void {
-    this.vacate(seat);
-    this.drop(omit(seat.candidate, ["joined"]), reason);
-    this.#fusion.spared.push(seat.candidate);
   }
 
   vacate({ candidate, task }: Seat): void {

@@ -1,31 +1,36 @@
 import { type Candidate, taskKey } from "@muster/schema";
-import { memoize, omit } from "es-toolkit";
+import { isEqual, omit } from "es-toolkit";
 import type { Ledger, Task } from "./ledger.ts";
 import { byFusionOrder } from "./order.ts";
 
 /** A task is derived from all its candidates whenever one comes, so a script in a loop would slow Fuse without end. */
 export const REPEATS_KEPT = 50;
 
-/** All that a candidate adds to a task, but for its time and its own wording. */
-const gistOf = memoize(
-  ({ signal, source_id, at, started, url, title, quote, context, joined, marks, ...rest }: Candidate): string =>
-    JSON.stringify([rest, omit(marks, ["names", "print"])]),
-  { cache: new WeakMap() as never },
-);
+/** What a capture can bring to a task beside its words and its time. */
+const STATED = [
+  ...(["role", "owner", "source", "state", "type", "urgency", "urgency_from", "assignee", "due"] as const),
+  ...(["labels", "estimate_minutes", "waiting_on"] as const),
+];
 
-/** An item has a state of its own, a key is looked up, and a signal's other findings share its place in the index. */
-function mayRepeat({ role, marks }: Candidate): boolean {
-  return role === "capture" ? marks.series === undefined : role !== "remark" && marks.sole === true;
+/** Nothing answers a capture or looks one up, unless it has a key, and then it has no print. */
+export function mayBeRepeat({ role, marks }: Candidate): boolean {
+  return role === "capture" && marks.print !== undefined;
 }
 
-/** Of all that say what `candidate` says, its task keeps the first ones and the last. The others stay as signals. */
-export function thinOutRepeats(candidate: Candidate, task: Task, ledger: Ledger): void {
-  if (task.candidates.length <= REPEATS_KEPT || !mayRepeat(candidate)) return;
-  const earlier = task.candidates.filter(
-    (other) => other.signal !== candidate.signal && gistOf(other) === gistOf(candidate),
+function isRepeat(a: Candidate, b: Candidate): boolean {
+  const isCopy = a.signal !== b.signal && a.marks.print === b.marks.print;
+  return (
+    isCopy && isEqual(a.marks.references, b.marks.references) && STATED.every((field) => isEqual(a[field], b[field]))
   );
-  for (const repeat of earlier.sort(byFusionOrder).slice(REPEATS_KEPT - 2, -1)) {
-    // One that began a task stays, so that its merge can be undone.
-    if (repeat.joined) ledger.spare({ candidate: repeat, task }, `It is one of many repeats of ${taskKey(task.id)}.`);
+}
+
+/** Of the captures that `candidate` repeats word for word, its task keeps the first ones and the last. */
+export function thinOutRepeats(candidate: Candidate, task: Task, ledger: Ledger): void {
+  if (task.candidates.length <= REPEATS_KEPT || !mayBeRepeat(candidate)) return;
+  const earlier = task.candidates.filter((other) => isRepeat(candidate, other)).sort(byFusionOrder);
+  // One that began a task stays, so that its merge can be undone.
+  for (const repeat of earlier.slice(REPEATS_KEPT - 2, -1).filter(({ joined }) => joined)) {
+    ledger.vacate({ candidate: repeat, task });
+    ledger.drop(omit(repeat, ["joined"]), `It is one of many repeats of ${taskKey(task.id)}.`);
   }
 }

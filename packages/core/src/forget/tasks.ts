@@ -73,6 +73,8 @@ async function eraseFromMerges(
     title: "",
     description: null,
     labels: [],
+    subjects: null,
+    details: null,
     assignee: null,
     offered_to: null,
     waiting_on: null,

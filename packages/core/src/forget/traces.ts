@@ -4,7 +4,6 @@ import { ERASED_ANSWER } from "../operations/idempotency.ts";
 import { eraseFromReports } from "../research/forget.ts";
 import { upsertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
-import { lock } from "../store/locks.ts";
 import { markStale } from "../tasks/update.ts";
 import { MORNING_PLAN } from "../webhooks/morning.ts";
 
@@ -66,8 +65,6 @@ async function eraseModelWork(context: Context, tasks: number[], signals: Forgot
 
 /** The events stay, with who did what and when. */
 async function eraseFromJournal({ sql, actor }: Context, tasks: number[], linked: number[]): Promise<void> {
-  // Numbering writes to the same rows, in another order.
-  await lock(sql, "journal");
   await sql`
     update events set data = (
       select json_object_agg(key, value) from (

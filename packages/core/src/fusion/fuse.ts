@@ -1,12 +1,13 @@
 import { liftedBlockers } from "@muster/agents/fuse/blockers";
 import { indexKeys } from "@muster/agents/fuse/board";
 import { type Fusion, fuse } from "@muster/agents/fuse/fuse";
+import { mayBeRepeat } from "@muster/agents/fuse/repeats";
 import { finalPlacements } from "@muster/agents/fusion-queue";
 import { type Candidate, isHidden } from "@muster/schema";
 import { loadTeam } from "../members/team.ts";
 import { insertRows, upsertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
-import { json } from "../store/database.ts";
+import { json, type Sql } from "../store/database.ts";
 import { lock } from "../store/locks.ts";
 import type { OwnFields } from "../tasks/own-fields.ts";
 import { loadBoard } from "./board.ts";
@@ -40,7 +41,6 @@ export async function fuseCandidates(
 
   await Promise.all([
     savePlacements(context, finalPlacements(fusion)),
-    fusion.spared.length && removeKeys(context, fusion.spared),
     fusion.created.length && sql`update team set last_task_id = last_task_id + ${fusion.created.length}`,
   ]);
   touched.link(await unlinkLifted(context, liftedBlockers(board, fusion)));
@@ -65,7 +65,11 @@ async function savePlacements({ sql }: Context, placed: Fusion["placed"]): Promi
   const keys = placed.flatMap(({ candidate, task }) =>
     task === null && candidate.role !== "remark" ? [] : keyRows(candidate),
   );
+  const repeats = placed.flatMap(({ candidate, task }) =>
+    task === null && mayBeRepeat(candidate) ? keyRows(candidate) : [],
+  );
   await Promise.all([
+    repeats.length && removeKeys(sql, repeats),
     upsertRows(sql, "candidates", ["signal_id", "slot"], rows),
     insertRows(sql, "signal_keys", keys, sql`on conflict do nothing`),
   ]);
@@ -75,9 +79,10 @@ function keyRows(candidate: Candidate): { key: string; signal_id: number }[] {
   return indexKeys(candidate).map((key) => ({ key, signal_id: candidate.signal }));
 }
 
-async function removeKeys({ sql }: Context, candidates: Candidate[]): Promise<void> {
+/** For captures that have left their task, or every further repeat would look them all up. */
+async function removeKeys(sql: Sql, rows: object[]): Promise<void> {
   await sql`
     delete from signal_keys where ctid = any(array(
-      select (select ctid from signal_keys where (key, signal_id) = (spared.key, spared.signal_id))
-      from json_populate_recordset(null::signal_keys, ${json(sql, candidates.flatMap(keyRows))}) spared))`;
+      select (select ctid from signal_keys where (key, signal_id) = (gone.key, gone.signal_id))
+      from json_populate_recordset(null::signal_keys, ${json(sql, rows)}) gone))`;
 }

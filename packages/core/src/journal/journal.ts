@@ -1,8 +1,9 @@
 import { type JournalEvent, runKey, taskKey } from "@muster/schema";
 import type { EventRow } from "@muster/schema/tables/journal";
+import type { PendingQuery } from "postgres";
 import { visible } from "../privacy.ts";
 import { insertRows } from "../store/bulk.ts";
-import type { Context } from "../store/context.ts";
+import { type Context, despiteCollisions } from "../store/context.ts";
 import type { Fragment, Sql } from "../store/database.ts";
 import { locking } from "../store/locks.ts";
 
@@ -32,14 +33,17 @@ export async function record({ sql, now, actor, via, run }: Context, happenings:
 /** Gives committed events their positions, and returns the last. Whoever reads by position calls this first. */
 export async function numberEvents({ sql }: Context): Promise<number> {
   const head = sql`(select coalesce(max(position), 0) from events where position is not null)`;
-  const numbering = sql<[{ head: number }]>`
+  const [state] = await sql<[{ head: number; waiting: boolean }]>`
+    select ${head} as head, exists (select from events where position is null) as waiting`;
+  if (!state.waiting) return state.head;
+  const numbering = (): PendingQuery<[{ head: number }]> => sql`
     with numbered as (
       update events set position = ${head} + waiting.place
       from (select ctid, row_number() over (order by id) as place from events where position is null) waiting
       where events.ctid = waiting.ctid and events.position is null
       returning position)
     select coalesce(max(position), ${head}) as head from numbered`;
-  const [, [numbered]] = await sql.batch([locking(sql, "journal"), numbering]);
+  const [, [numbered]] = await despiteCollisions(() => sql.batch([locking(sql, "journal"), numbering()]));
   return numbered.head;
 }
 

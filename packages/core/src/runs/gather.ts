@@ -5,8 +5,11 @@ import type { Fragment, Pool } from "../store/database.ts";
 import { inChunks } from "./deliveries.ts";
 import { collectEdits } from "./start.ts";
 
-/** Past this many, only alerts and edits get a run. The rest wait in Postgres, where they are in no alert's way. */
-const GATHERED_AT_ONCE = 4;
+/**
+ * Those of four full runs. Past that, only alerts and edits get a run, and the rest wait in Postgres, where they are in
+ * no alert's way. Runs are not what is counted, or the small ones of edits and alerts could keep the rest waiting.
+ */
+const BRANCHES_AT_ONCE = 16;
 
 export interface Runless {
   /** The last gathered run is young, so what has come since should share the next. */
@@ -24,7 +27,7 @@ export async function findRunless(pool: Pool): Promise<Runless> {
           select id, octet_length(bytes) as size from deliveries where run_id is null and alerting >= crowded
           order by run_id, alerting desc, id limit case when busy then 1 else ${SIGNALS_IN_A_RUN}::int end) next) as deliveries
       from (
-        select count(*) >= ${GATHERED_AT_ONCE} as crowded, (max(coalesce(enqueued_at, now()))
+        select coalesce(sum(chunks), 0) >= ${BRANCHES_AT_ONCE} as crowded, (max(coalesce(enqueued_at, now()))
           > now() - case when count(*) > 1 then interval '1 second' else interval '0.1 seconds' end) is true as busy
         from runs where mode = 'gathered' and status in ('queued', 'running')) gathered`;
   return runless;

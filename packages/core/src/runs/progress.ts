@@ -35,6 +35,11 @@ export async function runIfStageOpen(
   return row;
 }
 
+/** A cancel waits for this transaction, and then finds the run under way. */
+export async function holdRun({ sql }: Context, run: number): Promise<void> {
+  await sql`select from runs where id = ${run} for key share`.execute();
+}
+
 /** A part of a stage that commits by itself counts as no attempt. */
 type Progress = Pick<StageRow, "done" | "attempts" | "ms">;
 

@@ -21,22 +21,27 @@ export function systemContext(store: Store, via: "run" | "sweep"): Context {
 
 const COLLISIONS_BORNE = 5;
 
-/** Runs `work` in the context's transaction, or else in a new one, which is run again if it deadlocks. */
+/** Runs a whole transaction again if it deadlocks. */
+export async function despiteCollisions<Result>(transaction: () => Promise<Result>): Promise<Result> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await transaction();
+    } catch (error) {
+      if (!isCollision(error) || attempt > COLLISIONS_BORNE) throw error;
+    }
+  }
+}
+
+/** Runs `work` in the context's transaction, or else in a new one. */
 export async function transact<Base extends Context, Result>(
   context: Base,
   work: (context: Base) => Promise<Result>,
 ): Promise<Result> {
   const { sql: pool } = context;
   if (isTransaction(pool)) return work(context);
-  for (let attempt = 1; ; attempt++) {
-    try {
-      const result = (await pool.begin((sql) => work({ ...context, sql }))) as Result;
-      context.store.committed.ringSoon();
-      return result;
-    } catch (error) {
-      if (!isCollision(error) || attempt > COLLISIONS_BORNE) throw error;
-    }
-  }
+  const result = await despiteCollisions(() => pool.begin((sql) => work({ ...context, sql })));
+  context.store.committed.ringSoon();
+  return result as Result;
 }
 
 export interface Isolated<Item, Result> {

@@ -1,6 +1,6 @@
 import type { Fragment, Sql } from "./database.ts";
 
-/** A transaction that needs several takes them in this order, and before any task's row. Numbering the journal locks no task. */
+/** A transaction that needs several takes them in this order, and before any task's row. */
 export const locks = {
   migration: 1,
   approvals: 11,
