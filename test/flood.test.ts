@@ -90,6 +90,6 @@ test.each([
     await planPeople(context, "everyone");
     return context.sql`select seq_tup_read + idx_tup_fetch as read from pg_stat_xact_user_tables where relname = 'tasks'`;
   });
-  expect(read).toBeGreaterThan(MORE_COUNTED);
+  expect(read).toBeGreaterThan(0);
   expect(read).toBeLessThan(2 * MORE_COUNTED);
 });

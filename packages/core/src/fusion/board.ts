@@ -53,7 +53,7 @@ function recentTasks({ sql }: Context, recent: ReturnType<typeof wanted>["recent
   const { lone } = recent;
   const mayFit = lone
     ? sql`details is null or ${STRONG_MATCH}::float8 * least(cardinality(subjects), ${lone.subject})
-        <= (select count(*) from unnest(subjects || details) term where term = any(${lone.terms}::smallint[]))`
+        <= (select count(*) from (select unnest(subjects || details) as term) terms where term = any(${lone.terms}::smallint[]))`
     : sql`true`;
   // The inner limit keeps a flood from one tracker from being searched through for the few tasks that are not its own.
   return sql`union (

@@ -1,6 +1,5 @@
 import { type JournalEvent, runKey, taskKey } from "@muster/schema";
 import type { EventRow } from "@muster/schema/tables/journal";
-import type { PendingQuery } from "postgres";
 import { visible } from "../privacy.ts";
 import { insertRows } from "../store/bulk.ts";
 import { type Context, despiteCollisions } from "../store/context.ts";
@@ -30,21 +29,41 @@ export async function record({ sql, now, actor, via, run }: Context, happenings:
   await insertRows(sql, "events", rows);
 }
 
+function lastPosition(sql: Sql): Fragment {
+  return sql`(select coalesce(max(position), 0) from events where position is not null)`;
+}
+
+/** Numbers the committed events, and gives the answer to `query`, before which nobody else can number any. */
+async function afterNumbering<Row extends object>(sql: Sql, query: Fragment): Promise<Row> {
+  const [, , [row]] = await despiteCollisions(() =>
+    sql.batch([
+      locking(sql, "journal"),
+      sql`
+        update events set position = ${lastPosition(sql)} + waiting.place
+        from (select ctid, row_number() over (order by id) as place from events where position is null) waiting
+        where events.ctid = waiting.ctid and events.position is null`,
+      sql<[Row]>`${query}`,
+    ]),
+  );
+  return row;
+}
+
 /** Gives committed events their positions, and returns the last. Whoever reads by position calls this first. */
 export async function numberEvents({ sql }: Context): Promise<number> {
-  const head = sql`(select coalesce(max(position), 0) from events where position is not null)`;
+  const head = sql`select ${lastPosition(sql)} as head`;
   const [state] = await sql<[{ head: number; waiting: boolean }]>`
-    select ${head} as head, exists (select from events where position is null) as waiting`;
-  if (!state.waiting) return state.head;
-  const numbering = (): PendingQuery<[{ head: number }]> => sql`
-    with numbered as (
-      update events set position = ${head} + waiting.place
-      from (select ctid, row_number() over (order by id) as place from events where position is null) waiting
-      where events.ctid = waiting.ctid and events.position is null
-      returning position)
-    select coalesce(max(position), ${head}) as head from numbered`;
-  const [, [numbered]] = await despiteCollisions(() => sql.batch([locking(sql, "journal"), numbering()]));
-  return numbered.head;
+    ${head}, exists (select from events where position is null) as waiting`;
+  return (state.waiting ? await afterNumbering<{ head: number }>(sql, head) : state).head;
+}
+
+/** The last position, and the tasks that the journal tells of after `position`: with none given, all tasks. */
+export function tasksChangedAfter({ sql }: Context, position?: number): Promise<{ head: number; ids: number[] }> {
+  // "Is true" keeps Postgres from reading the events of every task in their index's order.
+  const changed =
+    position === undefined
+      ? sql`select id from tasks`
+      : sql`select distinct task_id from events where position > ${position} and (task_id is not null) is true`;
+  return afterNumbering(sql, sql`select ${lastPosition(sql)} as head, array(${changed} order by 1) as ids`);
 }
 
 /** Whether a type is among patterns such as `task.done`, `task.*` and `*`. */

@@ -47,9 +47,11 @@ export async function loadPlanRequest(
     const isOfNoMember = sql`(assignee = any(${members.map(({ name }) => name)})) is not true`;
     shares.push({ whose: sql`tier = ${literal(sql, tiers.live)} and ${isOfNoMember}`, order: byRank(sql) });
   }
-  const isReady = sql`tier < ${literal(sql, tiers.backlog)} and status = 'todo' and holder is null and waiting_on is null
-    and not probably_done and (start_at is null or start_at <= ${now})
-    and (offered_to is not null or (failures >= ${FAILURES_BORNE} and cardinality(${openPrerequisites(sql)}) = 0))`;
+  const isToDo = sql`tier < ${literal(sql, tiers.backlog)} and status = 'todo' and not probably_done
+    and (start_at is null or start_at <= ${now})`;
+  // One that agents keep failing at is on offer to nobody, but is still its owner's to plan.
+  const isReady = sql`${isToDo} and (offered_to is not null or (failures >= ${FAILURES_BORNE}
+    and holder is null and waiting_on is null and cardinality(${openPrerequisites(sql)}) = 0))`;
   const due = dueWindow(date);
   const rareSorts = [
     sql`due >= ${due.from} and due < ${due.before}`,
@@ -68,8 +70,9 @@ export async function loadPlanRequest(
   });
   const inPrevious = (previous?.slots ?? []).flatMap(({ task_id }) => (task_id ? taskId.parse(task_id) : []));
   const undrawn = shares.map(
-    ({ whose }) =>
-      sql`select from tasks where ${whose} and ${open} and ${isReady} and id not in (select id from drawn)`,
+    ({ whose }) => sql`
+      select from tasks
+      where ${whose} and ${open} and ${isToDo} and offered_to is not null and id not in (select id from drawn)`,
   );
   // The rare sorts are found through their own indexes: a walk in rank order would read the whole store for a few.
   // An array hides how many are drawn, or Postgres would clear megabytes for the prerequisites that it expects.

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { SimilarIndex } from "@muster/agents/similar/similar-index";
 import { chunk, Mutex } from "es-toolkit";
-import { numberEvents } from "../journal/journal.ts";
+import { tasksChangedAfter } from "../journal/journal.ts";
 import { upsertRows } from "../store/bulk.ts";
 import { type Context, systemContext, transact } from "../store/context.ts";
 import type { Store } from "../store/store.ts";
@@ -55,8 +55,7 @@ export class SimilarTasks {
     await this.#turn.acquire();
     try {
       const context = { ...systemContext(this.#store, "run"), sql: this.#store.keyed };
-      const head = await numberEvents(context);
-      const changed = await this.#changedUpTo(head);
+      const { head, ids: changed } = await tasksChangedAfter(context, this.#position);
       // A store with no tasks may yet be restored, and get another journal.
       if (this.#position === undefined && !changed.length) return;
       this.#unread.push(...chunk(changed, BATCH));
@@ -92,15 +91,5 @@ export class SimilarTasks {
       const ids = tasks.map(({ id }) => id);
       await transact(systemContext(this.#store, "sweep"), (context) => this.save(context, ids));
     }
-  }
-
-  async #changedUpTo(head: number): Promise<number[]> {
-    const sql = this.#store.keyed;
-    const rows = await (this.#position === undefined
-      ? sql<{ id: number }[]>`select id from tasks order by id`
-      : sql<{ id: number }[]>`
-            select distinct task_id as id from events
-            where position > ${this.#position} and position <= ${head} and (task_id is not null) is true order by id`);
-    return rows.map(({ id }) => id);
   }
 }

@@ -88,6 +88,10 @@ export const tasks = pgTable(
       index("tasks_by_assignee")
         .on(table.assignee, ...rank)
         .where(sql`closed_at is null`),
+      // Has all that a plan needs to count them.
+      index("tasks_ready")
+        .on(table.assignee, table.tier, table.id, table.start_at, table.owner)
+        .where(sql`closed_at is null and status = 'todo' and not probably_done and offered_to is not null`),
       index("tasks_by_heard").on(table.heard_at),
       index("tasks_by_closed").on(table.closed_at).where(sql`closed_at is not null`),
       index("tasks_by_due").on(table.due).where(sql`due is not null and closed_at is null`),
