@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { REPEATS_KEPT } from "@muster/agents/fuse/repeats";
 import { planPeople } from "@muster/core/plans/plans";
-import { deliver, deliveryOfSignal, RECORDS_IN_A_CHUNK } from "@muster/core/runs/deliveries";
-import { findRunless, gatherRun } from "@muster/core/runs/gather";
+import { BYTES_IN_A_CHUNK, deliver, deliveryOfSignal, RECORDS_IN_A_CHUNK } from "@muster/core/runs/deliveries";
+import { gatherRun } from "@muster/core/runs/gather";
 import { systemContext, transact } from "@muster/core/store/context";
 import { MORE_COUNTED } from "@muster/schema";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
@@ -23,7 +23,7 @@ async function withBacklog(count: number) {
 /** Gathers a run as if the earlier ones were stuck, and returns the senders of its deliveries. */
 async function gatherNext({ store: { keyed } }: Muster) {
   await keyed`update runs set enqueued_at = now() - interval '1 minute'`;
-  await gatherRun(keyed, await findRunless(keyed), NOW);
+  await gatherRun(keyed, NOW);
   const rows = await keyed`select name from deliveries join runs on runs.id = run_id where enqueued_at is null`;
   return rows.map(({ name }) => name);
 }
@@ -50,14 +50,19 @@ test("runs of edits, however slow, keep no delivery waiting", async () => {
   expect(await gatherNext(muster)).toEqual(["tracker"]);
 });
 
-test("processes that found the same deliveries make one run of them, in branches", async () => {
+test("deliveries are dealt to branches by their number and their size", async () => {
   const { keyed } = (await withBacklog(2 * RECORDS_IN_A_CHUNK + 1)).store;
-  const runless = await findRunless(keyed);
-  for (const _ of range(2)) await gatherRun(keyed, runless, NOW);
+  await gatherRun(keyed, NOW);
   expect(await keyed`select id, chunks from runs`).toEqual([{ id: 1, chunks: 3 }]);
   expect(await keyed`select run_id, chunk, count(*) from deliveries group by 1, 2 order by 2`).toEqual(
     [RECORDS_IN_A_CHUNK, RECORDS_IN_A_CHUNK, 1].map((count, chunk) => ({ run_id: 1, chunk, count })),
   );
+
+  await keyed`update deliveries set run_id = null, bytes = repeat('x', ${3 * BYTES_IN_A_CHUNK})::bytea where id <= 2`;
+  expect(await gatherRun(keyed, NOW)).toEqual([{ deferred: true }]);
+  await keyed`update runs set status = 'completed'`;
+  await gatherRun(keyed, NOW);
+  expect(await keyed`select chunk from deliveries where run_id = 2 order by id`).toEqual([{ chunk: 0 }, { chunk: 1 }]);
 });
 
 test("a capture that is sent in a loop is one task of bounded size, and each repeat says where it went", async () => {

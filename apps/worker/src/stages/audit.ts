@@ -1,7 +1,14 @@
+import { analyzeGrownTables } from "@muster/core/store/statistics";
 import { auditTasks } from "@muster/core/tasks/judge";
 import type { Stage } from "../attempt.ts";
 
-export const auditStage: Stage = (attempt) =>
-  attempt.finishInSlices(attempt.run.stale, async (context, ids) => ({
-    counts: { audited: await auditTasks(context, ids) },
-  }));
+/** Similar tasks are found here, since that needs Fuse's commit and not its lock. */
+export const auditStage: Stage = async (attempt, { similar }) => {
+  if (attempt.run.bulk) await analyzeGrownTables(attempt.context);
+  const isWarm = !(await similar.isStillWarmingUp());
+  if (isWarm) await similar.catchUp();
+  await attempt.finishInSlices(attempt.run.stale, async (context, ids) => {
+    const [audited] = await Promise.all([auditTasks(context, ids), isWarm && similar.save(context, ids)]);
+    return { counts: { audited } };
+  });
+};

@@ -1,10 +1,9 @@
 import { inFusionOrder } from "@muster/agents/fusion-queue";
 import { fuseCandidates } from "@muster/core/fusion/fuse";
-import { staleTasks, type Tally } from "@muster/core/runs/progress";
+import type { Tally } from "@muster/core/runs/progress";
 import { setStoredSignalsAside } from "@muster/core/runs/rejects";
 import { loadExtractions, takeExtractions } from "@muster/core/signals/extract";
 import { type Context, isolating } from "@muster/core/store/context";
-import { analyzeGrownTables } from "@muster/core/store/statistics";
 import { openTaskIds } from "@muster/core/tasks/find";
 import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import { updateTasks } from "@muster/core/tasks/update";
@@ -18,24 +17,19 @@ const SIGNALS_IN_A_SLICE = 100;
 const LIVE_SIGNALS_IN_A_SLICE = 250;
 
 export const fuseStage: Stage = async (attempt, { similar, fusing }) => {
-  const extractions = inFusionOrder(await loadExtractions(attempt.context, attempt.run.id));
-  const slices = chunk(extractions, attempt.run.bulk ? SIGNALS_IN_A_SLICE : LIVE_SIGNALS_IN_A_SLICE);
+  const { id, mode, bulk } = attempt.run;
+  if (mode === "full") await deriveOpenTasks(attempt);
+  const extractions = inFusionOrder(await loadExtractions(attempt.context, id));
+  if (!extractions.length) return attempt.finish(async () => ({}));
+  const slices = chunk(extractions, bulk ? SIGNALS_IN_A_SLICE : LIVE_SIGNALS_IN_A_SLICE);
   const fuseSlices = async (): Promise<void> => {
     for (const [place, slice] of slices.entries()) {
+      const save = place === slices.length - 1 ? "finish" : "commit";
       // The index keeps pace, or an alert's run would have to read a whole import into it.
-      await Promise.all([attempt.commit((context) => fuseSlice(context, slice)), place > 0 && similar.keepPace()]);
+      await Promise.all([attempt[save]((context) => fuseSlice(context, slice)), place > 0 && similar.keepPace()]);
     }
   };
-  await (attempt.run.bulk || slices.length > 1 ? fusing(fuseSlices) : fuseSlices());
-  if (attempt.run.mode === "full") await deriveOpenTasks(attempt);
-
-  if (attempt.run.bulk) await analyzeGrownTables(attempt.context);
-  if (await similar.isStillWarmingUp()) return attempt.finish(async () => ({}));
-  const [stale] = await Promise.all([staleTasks(attempt.context, attempt.run.id), similar.catchUp()]);
-  await attempt.finishInSlices(stale, async (context, ids) => {
-    await similar.save(context, ids);
-    return {};
-  });
+  await (bulk || slices.length > 1 ? fusing(fuseSlices) : fuseSlices());
 };
 
 async function fuseSlice(context: Context, slice: ExtractionRow[]): Promise<Tally> {

@@ -28,8 +28,8 @@ async function judgeChanged(context: Context, run: number, similar: SimilarTasks
   await similar.catchUp();
   for (const ids of chunk(changed, TASKS_IN_A_SLICE)) {
     await transact(context, async (inTransaction) => {
-      await similar.save(inTransaction, ids);
       await auditTasks(inTransaction, ids);
+      await similar.save(inTransaction, ids);
       await rankTasks(inTransaction, ids);
     });
   }

@@ -54,7 +54,7 @@ export async function deliver(
 }
 
 export const RECORDS_IN_A_CHUNK = 250;
-const BYTES_IN_A_CHUNK = 4 * 2 ** 20;
+export const BYTES_IN_A_CHUNK = 4 * 2 ** 20;
 
 interface Sized {
   records: number;

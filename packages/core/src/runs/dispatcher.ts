@@ -7,7 +7,7 @@ import type { Redis } from "ioredis";
 import type { Log } from "../log.ts";
 import { connectRedis } from "../store/addresses.ts";
 import type { Pool } from "../store/database.ts";
-import { findRunless, gatherRun } from "./gather.ts";
+import { gatherRun } from "./gather.ts";
 import { treeOf } from "./tree.ts";
 
 export interface DispatcherOptions {
@@ -96,17 +96,14 @@ export class Dispatcher {
     this.#nudged = false;
     const { pool, log, now } = this.#options;
     try {
-      const runless = await findRunless(pool);
-      const isWaiting = runless.edits || runless.deliveries.length > 0;
       const enqueuing = pool<RunRow[]>`
         update runs set generation = generation + 1, enqueued_at = now()
         where enqueued_at is null and status in ('queued', 'running') and (not bulk or id in (
           select id from runs where bulk and status in ('queued', 'running') order by id limit ${IMPORTS_AT_ONCE}))
         returning *`;
-      const gathers = isWaiting && !runless.busy;
-      const runs = gathers ? (await pool.batch([gatherRun(pool, runless, now()), enqueuing]))[1] : await enqueuing;
+      const [[{ deferred }], runs] = await pool.batch([gatherRun(pool, now()), enqueuing]);
       if (runs.length) await this.#flows.addBulk(runs.sort((a, b) => a.id - b.id).map(treeOf));
-      if (!isWaiting || !runless.busy) return;
+      if (!deferred) return;
       await sleep(BUSY_PAUSE);
       this.#nudged = true;
     } catch (err) {

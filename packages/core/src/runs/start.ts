@@ -22,7 +22,7 @@ export async function insertRun(sql: Sql, run: Partial<RunRow>): Promise<number>
 export function collectEdits(sql: Sql, run: number | Fragment): Fragment {
   return sql`
     update stale set run_id = ${run}
-    where ctid = any(array(select ctid from stale where run_id is null for update skip locked))`;
+    where ${run}::int is not null and ctid = any(array(select ctid from stale where run_id is null for update skip locked))`;
 }
 
 /** Stores a run with its deliveries, in a transaction. The dispatcher gives it a job tree after the commit. */
