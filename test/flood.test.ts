@@ -59,7 +59,7 @@ test("deliveries are dealt to branches by their number and their size", async ()
   );
 
   await keyed`update deliveries set run_id = null, bytes = repeat('x', ${3 * BYTES_IN_A_CHUNK})::bytea where id <= 2`;
-  expect(await gatherRun(keyed, NOW)).toEqual([{ deferred: true }]);
+  expect(await gatherRun(keyed, NOW)).toEqual([{ deferred: true, crowded: false }]);
   await keyed`update runs set status = 'completed'`;
   await gatherRun(keyed, NOW);
   expect(await keyed`select chunk from deliveries where run_id = 2 order by id`).toEqual([{ chunk: 0 }, { chunk: 1 }]);

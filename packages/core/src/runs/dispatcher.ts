@@ -18,7 +18,7 @@ export interface DispatcherOptions {
   now(): Instant;
 }
 
-/** While a gathered run is young there is nothing to start, so a flood of captures need not ask so often. */
+/** While gathered runs are young or many there is little to start, so a flood of captures need not ask so often. */
 const BUSY_PAUSE = 20;
 
 /** Enough to keep a few cores busy. The rest wait in Postgres, where they are in no urgent run's way. */
@@ -101,11 +101,10 @@ export class Dispatcher {
         where enqueued_at is null and status in ('queued', 'running') and (not bulk or id in (
           select id from runs where bulk and status in ('queued', 'running') order by id limit ${IMPORTS_AT_ONCE}))
         returning *`;
-      const [[{ deferred }], runs] = await pool.batch([gatherRun(pool, now()), enqueuing]);
+      const [[{ deferred, crowded }], runs] = await pool.batch([gatherRun(pool, now()), enqueuing]);
       if (runs.length) await this.#flows.addBulk(runs.sort((a, b) => a.id - b.id).map(treeOf));
-      if (!deferred) return;
-      await sleep(BUSY_PAUSE);
-      this.#nudged = true;
+      if (deferred || crowded) await sleep(BUSY_PAUSE);
+      this.#nudged ||= deferred;
     } catch (err) {
       log.warn({ err }, "could not start a run; the next sweep will");
     }

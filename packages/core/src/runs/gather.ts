@@ -18,7 +18,7 @@ const LEAST_SIZE = Math.ceil(BYTES_IN_A_CHUNK / RECORDS_IN_A_CHUNK);
  * Makes a run of the deliveries and stale tasks that have none, alerts first. A lone one starts at once. Those that
  * arrive while a run is young are `deferred`, to share the next. Beside another, a run counts as young for longer.
  */
-export function gatherRun(pool: Pool, now: Instant): PendingQuery<[{ deferred: boolean }]> {
+export function gatherRun(pool: Pool, now: Instant): PendingQuery<[{ deferred: boolean; crowded: boolean }]> {
   // With the run first, Postgres sees that its index has them in order.
   const runless = pool`
     from deliveries where run_id is null and alerting >= (select crowded from gathered) order by run_id, alerting desc, id`;
@@ -44,5 +44,5 @@ export function gatherRun(pool: Pool, now: Instant): PendingQuery<[{ deferred: b
     dealt as (
       update deliveries set run_id = ${run}, chunk = width_bucket(id, array(select first from branches order by 1)) - 1
       where id = any(array(select id from taken)))
-    select young and (exists (${edits}) or (select id ${runless} limit 1) is not null) as deferred from gathered`;
+    select crowded, young and (exists (${edits}) or (select id ${runless} limit 1) is not null) as deferred from gathered`;
 }
