@@ -5,9 +5,9 @@ import { mayBeRepeat } from "@muster/agents/fuse/repeats";
 import { finalPlacements } from "@muster/agents/fusion-queue";
 import { type Candidate, isHidden } from "@muster/schema";
 import { loadTeam } from "../members/team.ts";
-import { insertRows, upsertRows } from "../store/bulk.ts";
+import { insertRows, recordset, upsertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
-import { json, type Sql } from "../store/database.ts";
+import type { Sql } from "../store/database.ts";
 import { lock } from "../store/locks.ts";
 import type { OwnFields } from "../tasks/own-fields.ts";
 import { loadBoard } from "./board.ts";
@@ -84,5 +84,5 @@ async function removeKeys(sql: Sql, rows: object[]): Promise<void> {
   await sql`
     delete from signal_keys where ctid = any(array(
       select (select ctid from signal_keys where (key, signal_id) = (gone.key, gone.signal_id))
-      from json_populate_recordset(null::signal_keys, ${json(sql, rows)}) gone))`;
+      from ${recordset(sql, "signal_keys", rows)} gone))`;
 }

@@ -2,9 +2,8 @@ import { byIdentity, identityOf, settle, type Version } from "@muster/agents/ing
 import { lastEnd } from "@muster/agents/plan/occurrences";
 import type { SignalRow } from "@muster/schema/tables/signals";
 import { indexSignals } from "../search/indexing.ts";
-import { hex, insertRows, updateRows } from "../store/bulk.ts";
+import { hex, insertRows, recordset, updateRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
-import { json } from "../store/database.ts";
 import { toColumns } from "./rows.ts";
 
 type Identity = Pick<SignalRow, "id" | "source" | "source_id" | "owner">;
@@ -74,7 +73,7 @@ async function lockStored({ sql }: Context, versions: Version[]): Promise<Map<st
   if (!versions.length) return new Map();
   const wanted = versions.map(({ signal, owner }) => ({ source: signal.source, source_id: signal.id, owner }));
   const rows = await sql<Stored[]>`
-    select stored.* from json_populate_recordset(null::signals, ${json(sql, wanted)}) wanted, lateral (
+    select stored.* from ${recordset(sql, "signals", wanted)} wanted, lateral (
       select id, source, source_id, owner, hash, at, state, started, revision from signals
       where source = wanted.source and source_id = wanted.source_id and owner is not distinct from wanted.owner
       for update) stored`;

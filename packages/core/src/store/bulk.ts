@@ -2,7 +2,7 @@ import { type Fragment, json, type Sql } from "./database.ts";
 
 // Rows travel as one JSON parameter: the statement is the same for any number of them, and has no limit on values.
 
-function recordset(sql: Sql, table: string, rows: object[]): Fragment {
+export function recordset(sql: Sql, table: string, rows: object[]): Fragment {
   return sql`json_populate_recordset(null::${sql(table)}, ${json(sql, rows)})`;
 }
 

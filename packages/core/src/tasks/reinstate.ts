@@ -4,8 +4,7 @@ import { linkUnlessCycle } from "../fusion/links.ts";
 import { inherit } from "../fusion/merge.ts";
 import type { Call } from "../operations/call.ts";
 import { visible } from "../privacy.ts";
-import { insertRows } from "../store/bulk.ts";
-import { json } from "../store/database.ts";
+import { insertRows, recordset } from "../store/bulk.ts";
 import { remember } from "../undo/deeds.ts";
 import { settingsChanged, stillStands, takenBack } from "../undo/settings.ts";
 import { lockTask, requireTask, survivorOf } from "./find.ts";
@@ -61,7 +60,7 @@ async function takeMerge(call: Call, id: number): Promise<MergeRow> {
 async function moveBack({ sql }: Call, id: number, survivor: TaskRow, parts: MergedParts): Promise<void> {
   // An ended episode has its time added to its slot.
   const moved = await sql`
-    update candidates set task_id = ${id} from json_populate_recordset(null::candidates, ${json(sql, parts.candidates)}) own
+    update candidates set task_id = ${id} from ${recordset(sql, "candidates", parts.candidates)} own
     where candidates.task_id = ${survivor.id} and candidates.signal_id = own.signal_id
       and (candidates.slot = own.slot or starts_with(candidates.slot, own.slot || '@'))`;
   const left =
@@ -91,9 +90,9 @@ async function relink(call: Call, id: number, { links, gained }: MergedParts, mo
   const { sql } = call;
   const asTheyStand = (some: TaskLink[]): Promise<TaskLink[]> => sql<TaskLink[]>`
     select ${survivorOf(sql, sql`task`)} as task, ${survivorOf(sql, sql`other`)} as other, kind
-    from json_populate_recordset(null::links, ${json(sql, some)})`;
+    from ${recordset(sql, "links", some)}`;
   const [lost, restored] = await Promise.all([asTheyStand(gained), asTheyStand(links)]);
-  await sql`delete from links where (task, other, kind) in (select task, other, kind from json_populate_recordset(null::links, ${json(sql, lost)}))`;
+  await sql`delete from links where (task, other, kind) in (select task, other, kind from ${recordset(sql, "links", lost)})`;
   const ends = [...lost, ...restored].flatMap(({ task, other }) => [task, other]);
   const existing = (await sql<{ id: number }[]>`select id from tasks where id = any(${ends})`).map((task) => task.id);
   const stillThere = new Set([id, ...existing]);
