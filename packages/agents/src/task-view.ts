@@ -37,6 +37,7 @@ export interface TaskRecord extends TaskFields {
 
 export interface TaskDetails {
   description: string;
+  merged: { id: number; title: string; description: string }[];
   audit: Audit | null;
   factors: FactorScore[];
   scored_by: MadeBy;
@@ -76,6 +77,9 @@ export function present(task: TaskRecord, details: TaskDetails): Task {
   return {
     ...summarize(task),
     ...pick(details, ["description", "audit", "factors", "scored_by", "comments"]),
+    merged: uniqBy(details.merged, ({ title, description }) => `${title}\n${description}`)
+      .filter(({ title, description }) => title !== task.title || description !== details.description)
+      .map((words) => ({ ...words, id: taskKey(words.id) })),
     // Only a store has goals.
     goal_chain: [],
     goal_source: "none",

@@ -124,6 +124,6 @@ function presentAll(tasks: Judged[], store: MemoryStore): Task[] {
       const { title, status } = taskOf(link.task + link.other - task.id);
       return { ...link, title, status };
     });
-    return present(task, { ...task, similar, links, comments: [] });
+    return present(task, { ...task, similar, links, merged: [], comments: [] });
   });
 }

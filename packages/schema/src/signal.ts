@@ -43,7 +43,8 @@ export interface Signal extends EventDetails {
   /** An auto-reply, bounce, newsletter or bot message. */
   automated?: boolean;
   private?: boolean;
-  capture?: { key?: string };
+  /** `copy_of` is the private signal whose task was shared. */
+  capture?: { key?: string; copy_of?: number };
 }
 
 export interface EventDetails {

@@ -52,6 +52,9 @@ export type TaskSummary = z.infer<typeof taskSummary>;
 export const task = taskSummary.extend({
   ...taskGoal.shape,
   description: z.string(),
+  merged: z
+    .array(z.object({ id: z.string(), title: z.string(), description: z.string() }))
+    .describe("What the tasks that were merged said, where the title and description do not say it"),
   audit: audit.nullable().describe("Null until its first run has audited it"),
   factors: z.array(factorScore),
   scored_by: madeBy,

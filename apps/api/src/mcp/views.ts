@@ -29,6 +29,7 @@ export function wholeTask(task: Task): object {
     ...notable({
       ...taskReceipt(task),
       ...pick(task, ["type", "deliverable", "parent", "skills", "estimate_minutes", "score", "reasons", "description"]),
+      merged: task.merged,
       questions: task.audit?.questions,
       // Newest first, so that a cut loses the oldest.
       comments: task.comments.toReversed(),

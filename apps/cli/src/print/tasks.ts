@@ -81,6 +81,10 @@ export function renderDuplicates({ similar }: Task): string {
 
 const DESCRIPTION_SHOWN = 4000;
 
+function renderDescription(text: string): string {
+  return paragraph(text.length > DESCRIPTION_SHOWN ? `${text.slice(0, DESCRIPTION_SHOWN)}… (--json has it all)` : text);
+}
+
 export function renderTask(task: Task, zone: string): string {
   const { audit, description } = task;
   const facts = [
@@ -92,11 +96,14 @@ export function renderTask(task: Task, zone: string): string {
     ...task.skills.map((skill) => `needs ${skill}`),
     ...task.labels.map((label) => `#${label}`),
   ];
-  const cut = description.length > DESCRIPTION_SHOWN ? "… (--json has it all)" : "";
+
   const lines = (texts: (string | false | null)[]): string[] => texts.flatMap((text) => (text ? paragraph(text) : []));
   return sections(
     [renderHeadline(task), paragraph(facts.join(" · "), 0), ...lines([task.notice])].join("\n"),
-    paragraph(description.slice(0, DESCRIPTION_SHOWN) + cut),
+    renderDescription(description),
+    ...task.merged.map((was) =>
+      section(`From ${was.id}`, [paragraph(was.title), renderDescription(was.description)].filter(Boolean)),
+    ),
     section(
       `Score ${task.score.toFixed(2)}`,
       task.factors.length ? [renderFactors(task), ...lines([task.reasons.join(" · ")])] : [],

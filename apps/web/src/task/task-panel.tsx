@@ -14,7 +14,7 @@ import { Relations } from "./relations.tsx";
 import { Sources } from "./sources.tsx";
 import { taskCommands } from "./task-commands.ts";
 import { Flags } from "./task-marks.tsx";
-import { Description, Title } from "./wording.tsx";
+import { Description, MergedWords, Title } from "./wording.tsx";
 import "./task.css";
 
 const IN_THE_BAR = ["Done", "Claim", "Release", "Reopen"];
@@ -53,6 +53,7 @@ export function TaskPanel({ id }: { id: string }): ReactNode {
             <Standing task={shown} />
             <Properties task={shown} />
             <Description task={shown} />
+            <MergedWords task={shown} />
             <Sources task={shown} />
             <Factors task={shown} />
             <AuditNotes task={shown} />

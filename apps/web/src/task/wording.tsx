@@ -57,6 +57,17 @@ function paragraphsOf(text: string): ReactNode {
   });
 }
 
+export function MergedWords({ task }: { task: Task }): ReactNode {
+  return task.merged.map(({ id, title, description }) => (
+    <details key={id + title} className="description">
+      <summary>
+        From <span className="id">{id}</span> {title}
+      </summary>
+      {paragraphsOf(description)}
+    </details>
+  ));
+}
+
 export function Description({ task }: { task: Task }): ReactNode {
   const [isEditing, setEditing] = useState(false);
   const [length, setLength] = useState(SHOWN_AT_FIRST);

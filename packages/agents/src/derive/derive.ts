@@ -20,10 +20,12 @@ import type { Directory } from "../directory.ts";
 import { Clock } from "./clock.ts";
 import { byStanding, leadOf } from "./lead.ts";
 import { isProbablyDone, noticeOf, statusOf } from "./status.ts";
-import { lastHeard, stating, voicesOf } from "./voices.ts";
+import { lastHeard, preferring, stating, voicesOf } from "./voices.ts";
 
 interface TaskSources {
   candidates: Candidate[];
+  /** Those that came with a task that a member merged into this one. */
+  merged_by_hand?: { signal_id: number; slot: string }[];
   overrides: Overrides;
   owner: string | null;
   /** It has open prerequisites. */
@@ -48,7 +50,9 @@ export function deriveTask(task: TaskSources, { now, zone, directory }: Context)
   const clock = new Clock(now);
   const voices = voicesOf(task).toSorted(byStanding);
   const stated = overrides.kind === "scout" ? stating(voices).map(asQuestion) : stating(voices);
-  const lead = leadOf(stated);
+  const mergedIn = new Set(task.merged_by_hand?.map(({ signal_id, slot }) => `${signal_id} ${slot}`));
+  // The member chose which task survives, so it keeps its words.
+  const lead = leadOf(preferring(stated, ({ signal, slot }) => !mergedIn.has(`${signal} ${slot}`)));
   const heard_at = lastHeard(voices);
   const hidden = stated.every(({ role }) => isHidden(role));
   const urgency = overrides.urgency ?? urgencyOf(stated, heard_at, clock);

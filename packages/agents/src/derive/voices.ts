@@ -4,10 +4,10 @@ import { withoutOutdatedTwins } from "./twins.ts";
 /** The candidates that may shape a task: on a shared one, private candidates add nothing. */
 export function voicesOf({ candidates, owner }: { candidates: Candidate[]; owner: string | null }): Candidate[] {
   const heard = candidates.filter((candidate) => candidate.owner === owner || candidate.owner === null);
-  return withoutOutdatedTwins(heard.length > 0 ? heard : candidates);
+  return withoutOutdatedTwins(heard);
 }
 
-function preferring(candidates: Candidate[], test: (candidate: Candidate) => boolean): Candidate[] {
+export function preferring(candidates: Candidate[], test: (candidate: Candidate) => boolean): Candidate[] {
   const preferred = candidates.filter(test);
   return preferred.length > 0 ? preferred : candidates;
 }

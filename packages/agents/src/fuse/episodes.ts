@@ -26,7 +26,9 @@ export function startsEpisode(candidate: Candidate, earlier: Candidate): boolean
 export function takesEpisode(task: Task, candidate: Candidate, { now }: Scene): boolean {
   const closed = closedAt(task, now);
   if (closed === null) return true;
-  if (candidate.role === "capture" || task.overrides.status === "dismissed") return false;
+  // A private episode has no say in a shared task, and would lie unseen in it.
+  if (candidate.role === "capture" || task.overrides.status === "dismissed" || task.owner !== candidate.owner)
+    return false;
   const began = candidate.started > closed ? candidate.started : candidate.at;
   return candidate.kind !== "alert" || Date.parse(began) - Date.parse(closed) <= REOPENS_WITHIN;
 }

@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import { MusterError, messageOf } from "@muster/schema";
 import type { Manifest, Restored } from "@muster/schema/export";
+import { shipped } from "@muster/schema/shipped";
 import { sumBy } from "es-toolkit";
 import { listWarnings } from "../journal/warnings.ts";
 import { insertRows } from "../store/bulk.ts";
@@ -10,6 +12,9 @@ import { BackupReader, damaged, fromNewerMuster } from "./backup.ts";
 import { policies } from "./policies.ts";
 import { allowForSlowClient, LABELS_FILE } from "./snapshot.ts";
 import { exportedTables, serialsOf, type Table } from "./tables.ts";
+
+/** The migrations that change rows, which an older backup has not been through. They leave a newer one as it is. */
+const DATA_MIGRATIONS = ["0004_shared_copies.sql"];
 
 /** Fills an empty store from a backup, whole or not at all. It journals nothing, so the store equals its backup. */
 export async function restoreStore(context: Context, lines: AsyncIterator<string>): Promise<Restored> {
@@ -42,6 +47,7 @@ export async function restoreStore(context: Context, lines: AsyncIterator<string
       tokens.map((token) => ({ ...token, member: heir })),
     );
     await resumeSequences(sql, tables, manifest);
+    for (const name of DATA_MIGRATIONS) await sql.file(join(shipped.migrations, name));
     for (const { table } of policies) await sql`analyze ${sql(table)}`;
     return heir;
   });

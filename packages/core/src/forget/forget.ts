@@ -6,6 +6,7 @@ import { type Call, requirePerson } from "../operations/call.ts";
 import { visible } from "../privacy.ts";
 import type { Fragment } from "../store/database.ts";
 import { lock } from "../store/locks.ts";
+import { isCopyOf } from "../tasks/share.ts";
 import { eraseFromTasks } from "./tasks.ts";
 import { eraseTraces, type Forgotten } from "./traces.ts";
 
@@ -23,7 +24,10 @@ async function lockSignals(call: Call, { source, id }: Parsed<"forget">): Promis
   if (call.caller.scope !== "admin" && signals.some(({ added_by }) => added_by !== call.actor)) {
     throw new MusterError("forbidden", "Only an admin can erase what others added.");
   }
-  return signals;
+  const ids = signals.map((signal) => signal.id);
+  const copies = await sql<Forgotten[]>`
+    select id, source, source_id, owner, kind, title from signals where ${isCopyOf(sql, ids)} order by id for update`;
+  return [...signals, ...copies];
 }
 
 /** Items that were set aside are kept as raw bytes, under a file's name or their signal's source and id. */

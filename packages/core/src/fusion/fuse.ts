@@ -53,7 +53,7 @@ export async function fuseCandidates(
   return { created: fusion.created.length - stillborn, merged: fusion.joined + fusion.merged.length };
 }
 
-async function savePlacements({ sql }: Context, placed: Fusion["placed"]): Promise<void> {
+export async function savePlacements({ sql }: Context, placed: Fusion["placed"]): Promise<void> {
   const rows = placed.map(({ candidate, task }) => ({
     signal_id: candidate.signal,
     slot: candidate.slot,

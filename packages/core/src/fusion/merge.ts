@@ -1,17 +1,17 @@
 import { redirectLink } from "@muster/agents/dependencies";
 import { type TaskLink, taskKey } from "@muster/schema";
 import type { MergedParts, TaskRow } from "@muster/schema/tables/tasks";
-import { omit, union, without } from "es-toolkit";
 import { record } from "../journal/journal.ts";
 import { insertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
-import type { OwnFields } from "../tasks/own-fields.ts";
 import { type Linked, linkUnlessCycle } from "./links.ts";
 
 export interface Merge {
   from: number;
   into: number;
   reason: string;
+  /** A member chose the survivor. */
+  by_hand?: boolean;
 }
 
 /**
@@ -20,7 +20,7 @@ export interface Merge {
  */
 export async function mergeTask(
   context: Context,
-  { from, into, reason }: Merge,
+  { from, into, reason, by_hand }: Merge,
 ): Promise<MergedParts & Pick<Linked, "cycles">> {
   const { sql } = context;
   const subtasks = await adoptSubtasks(context, from, into);
@@ -55,6 +55,7 @@ export async function mergeTask(
     survivor,
     gained,
     reason,
+    by_hand,
   };
   await insertRows(sql, "merges", [{ id: from, survivor: into, merged_into: into, parts }]);
   if (task) {
@@ -72,20 +73,4 @@ async function adoptSubtasks({ sql }: Context, from: number, into: number): Prom
     update tasks set parent = case when id in (select id from above) then (select parent from tasks where id = ${from}) else ${into} end
     where parent = ${from} returning id`;
   return moved.map(({ id }) => id);
-}
-
-/** What members set on a merged task holds for its survivor, unless they set that there too. */
-export function inherit(survivor: OwnFields, merged: OwnFields): OwnFields {
-  if (merged.owner !== survivor.owner) return survivor;
-  const labels = { ...merged.overrides.labels, ...survivor.overrides.labels };
-  const { holder, claim_token, claimed_at, lease_until } = survivor.holder === null ? merged : survivor;
-  return {
-    ...survivor,
-    ...{ holder, claim_token, claimed_at, lease_until },
-    overrides: { ...omit(merged.overrides, ["status"]), ...survivor.overrides, labels },
-    skills: union(survivor.skills, merged.skills),
-    ousted: without(union(survivor.ousted, merged.ousted), holder ?? ""),
-    created_by: survivor.created_by ?? merged.created_by,
-    touched_at: survivor.touched_at ?? merged.touched_at,
-  };
 }

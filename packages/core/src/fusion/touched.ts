@@ -8,7 +8,8 @@ import type { Context } from "../store/context.ts";
 import { openPrerequisites } from "../tasks/find.ts";
 import type { OwnFields } from "../tasks/own-fields.ts";
 import { type TaskChange, updateTasks } from "../tasks/update.ts";
-import { inherit, type Merge } from "./merge.ts";
+import { inherit } from "./inherit.ts";
+import type { Merge } from "./merge.ts";
 
 interface Touch {
   arrived: Candidate[];
@@ -80,7 +81,11 @@ export class TouchedTasks {
     return {
       id,
       create: id >= this.#firstNewId ? { ...preset, owner } : undefined,
-      edit: (task) => withStatus(inherits.reduce(inherit, task), status),
+      edit: (task) =>
+        withStatus(
+          inherits.reduce((heir, merged) => inherit(heir, merged), task),
+          status,
+        ),
       event: hasNews ? { data: { signals: nameSignals(own) } } : undefined,
     };
   }

@@ -55,7 +55,7 @@ async function applyTo(context: Context, asked: Pair, said: PairVerdict | undefi
   const [earlier, later] = pair.rows;
   // A merge that would close a circle of prerequisites is refused, and must not take its batch with it.
   const { results, failures } = await isolating(context, said?.verdict === "same" ? [pair] : [], (part) =>
-    mergeLocked(part, later, earlier, "a model judged them to be the same work"),
+    mergeLocked(part, later, earlier, { reason: "a model judged them to be the same work" }),
   );
   if (results.length) await countFused(context, scope, { merged: 1 });
   return [

@@ -2,7 +2,8 @@ import { MusterError, taskKey } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { uniq } from "es-toolkit";
 import { heldBy, requireSay } from "../claims/lease.ts";
-import { inherit, mergeTask } from "../fusion/merge.ts";
+import { inherit } from "../fusion/inherit.ts";
+import { type Merge, mergeTask } from "../fusion/merge.ts";
 import type { Call } from "../operations/call.ts";
 import type { Context } from "../store/context.ts";
 import { remember } from "../undo/deeds.ts";
@@ -28,15 +29,20 @@ function requireMergeable(call: Call, merged: TaskRow, survivor: TaskRow): void 
 }
 
 /** The caller holds the fusion lock and both rows. */
-export async function mergeLocked(context: Context, merged: TaskRow, survivor: TaskRow, reason: string): Promise<void> {
+export async function mergeLocked(
+  context: Context,
+  merged: TaskRow,
+  survivor: TaskRow,
+  how: Pick<Merge, "reason" | "by_hand">,
+): Promise<void> {
   const { id } = survivor;
-  const { links, cycles } = await mergeTask(context, { from: merged.id, into: id, reason });
+  const { links, cycles } = await mergeTask(context, { from: merged.id, into: id, ...how });
   const circle = cycles.find((cycle) => cycle.length > 2);
   if (circle) throw cycleError(circle);
   const linked = uniq(links.flatMap(({ task, other }) => [task, other])).filter((other) => other !== id);
   const event = merged.owner === survivor.owner ? { data: { merged: taskKey(merged.id) } } : undefined;
   await updateTasks(context, [
-    { id, edit: (own) => inherit(own, merged), event },
+    { id, edit: (own) => inherit(own, merged, how), event },
     ...linked.map((other) => ({ id: other })),
   ]);
 }
@@ -46,7 +52,7 @@ export async function mergeByHand(call: Call, from: number, into: number): Promi
   const [merged, survivor] = await lockPair(call, from, into);
   requireMergeable(call, merged, survivor);
   const { id } = survivor;
-  await mergeLocked(call, merged, survivor, `merged by ${call.actor}`);
+  await mergeLocked(call, merged, survivor, { reason: `merged by ${call.actor}`, by_hand: true });
   if (survivor.closed_at === null && (await lockTask(call, id)).closed_at !== null) {
     // The merged task was open only because a member had reopened it.
     await updateTasks(call, [{ id, edit: (own) => overriding(own, { status: "todo" }) }]);

@@ -1,15 +1,14 @@
 import { MusterError, type TaskLink, taskKey } from "@muster/schema";
 import type { MergedParts, TaskRow } from "@muster/schema/tables/tasks";
+import { disinherit } from "../fusion/inherit.ts";
 import { linkUnlessCycle } from "../fusion/links.ts";
-import { inherit } from "../fusion/merge.ts";
 import type { Call } from "../operations/call.ts";
 import { visible } from "../privacy.ts";
 import { insertRows, recordset } from "../store/bulk.ts";
 import { remember } from "../undo/deeds.ts";
-import { settingsChanged, stillStands, takenBack } from "../undo/settings.ts";
 import { lockTask, requireTask, survivorOf } from "./find.ts";
 import { auditTasks, rankTasks } from "./judge.ts";
-import { type OwnFields, UNHELD } from "./own-fields.ts";
+import { UNHELD } from "./own-fields.ts";
 import { updateTasks } from "./update.ts";
 
 interface MergeRow {
@@ -101,14 +100,4 @@ async function relink(call: Call, id: number, { links, gained }: MergedParts, mo
     ...more,
   ]);
   return existing;
-}
-
-/** Takes from the survivor what it inherited and nobody has changed since. */
-function disinherit(task: OwnFields, { survivor, task: merged }: MergedParts): OwnFields {
-  if (!survivor || !merged) return task;
-  const inherited = settingsChanged(survivor, inherit(survivor, merged)).filter((setting) =>
-    stillStands(task, setting),
-  );
-  const hasItsClaim = merged.claim_token !== null && merged.claim_token === task.claim_token;
-  return { ...inherited.reduce(takenBack, task), created_by: survivor.created_by, ...(hasItsClaim && UNHELD) };
 }

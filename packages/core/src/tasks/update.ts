@@ -1,8 +1,8 @@
 import { deriveTask } from "@muster/agents/derive/derive";
 import { passageOf } from "@muster/agents/dossier";
 import { detailsOf, subjectsOf, trackerOf } from "@muster/agents/fuse/board";
-import { type Candidate, isClosed, type Overrides } from "@muster/schema";
-import type { TaskRow } from "@muster/schema/tables/tasks";
+import { type Candidate, isClosed, type Overrides, type TaskFields } from "@muster/schema";
+import type { MergedParts, TaskRow } from "@muster/schema/tables/tasks";
 import { isEqual, pick } from "es-toolkit";
 import { offeredTo } from "../claims/offer.ts";
 import { type Happening, record } from "../journal/journal.ts";
@@ -18,7 +18,7 @@ export interface TaskChange {
   /** For a task that does not exist yet. */
   create?: Partial<OwnFields>;
   /** Sees the task under its lock. */
-  edit?: (task: OwnFields) => Partial<OwnFields>;
+  edit?: (task: OwnFields & Partial<TaskFields>) => Partial<OwnFields>;
   /** Journaled even if no field changes. With no `type`, the change of status decides it. */
   event?: { type?: string; data?: Record<string, unknown> };
 }
@@ -80,6 +80,7 @@ async function lockRows({ sql }: Context, ids: number[]): Promise<Map<number, Ta
 
 interface Inputs {
   candidates: Candidate[];
+  merged_by_hand: MergedParts["candidates"];
   blocked: boolean;
   comments: string[];
 }
@@ -88,6 +89,9 @@ async function loadInputs({ sql }: Context, ids: number[]): Promise<Map<number, 
   const isAsOpenAsItsTask = sql`owner is not distinct from (select owner from tasks own where own.id = task_id)`;
   const rows = await sql<(Inputs & { id: number })[]>`
     select id, candidates, cardinality(${openPrerequisites(sql)}) > 0 as blocked,
+      to_json(array(
+        select json_array_elements(parts -> 'candidates') from merges
+        where survivor = tasks.id and parts ->> 'by_hand' = 'true')) as merged_by_hand,
       array(select text from comments where task_id = tasks.id and ${isAsOpenAsItsTask} order by id) as comments
     from (select task_id as id, json_agg(data) as candidates from candidates where task_id = any(${ids}) group by 1) tasks`;
   return new Map(rows.map(({ id, ...inputs }) => [id, inputs]));
@@ -136,7 +140,11 @@ const JOURNALED = [
 function happeningOf(before: TaskRow | undefined, task: TaskRow, { event }: TaskChange): Happening | undefined {
   const about = { task_id: task.id, owner: task.owner };
   if (!before) return { type: "task.created", ...about, data: { ...pick(task, HEADLINE), ...event?.data } };
-  const fields = JOURNALED.filter((field) => !isEqual(before[field], task[field]));
+  // What a task was before it was shared is its owner's to know.
+  const fields =
+    before.owner !== task.owner
+      ? (["owner"] as const)
+      : JOURNALED.filter((field) => !isEqual(before[field], task[field]));
   if (!event && !fields.length && isEqual(before.overrides, task.overrides)) return undefined;
   const changes = Object.fromEntries(fields.map((field) => [field, { from: before[field], to: task[field] }]));
   return { type: event?.type ?? typeOfChange(before, task), ...about, data: { changes, ...event?.data } };

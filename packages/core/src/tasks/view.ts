@@ -62,11 +62,26 @@ export async function summarizeTasks(context: Context, ids: number[]): Promise<T
   return rows.map(summarize);
 }
 
+/** Of each merge, the merged task's words, and the survivor's if a better source took their place. */
+function mergedWords(context: Context): Fragment {
+  const { sql } = context;
+  return sql`array(
+    select json_build_object('id', was.id, 'title', coalesce(nullif(was.title, ''), signals.title),
+      'description', coalesce(was.overrides ->> 'description', was.description, signals.body))
+    from merges, unnest(array[parts -> 'survivor', parts -> 'task']) as party,
+      json_to_record(nullif(party::text, 'null')::json) as was (id int, owner text, title text, description text, overrides json, lead_signal bigint)
+      join signals on signals.id = was.lead_signal
+    where survivor = tasks.id and parts ->> 'task' is not null and ${visible(context, "was")} and ${visible(context, "signals")}
+      and (was.id = merges.id or (was.lead_signal <> tasks.lead_signal and was.overrides ->> 'description' is null))
+    order by was.id, merges.id limit ${SOURCES_LISTED})`;
+}
+
 export async function showTask(context: Context, id: number): Promise<Task> {
   const { sql } = context;
   const [row] = await sql<(TaskRecord & { details: TaskDetails })[]>`
     select ${recordColumns(context, SOURCES_SHOWN)}, json_build_object(
       'description', coalesce(description, (select body from signals where id = lead_signal), ''),
+      'merged', ${mergedWords(context)},
       'audit', (select audit from audits where task_id = tasks.id),
       'factors', coalesce((select factors from scores where task_id = tasks.id), '[]'),
       'scored_by', coalesce((select scored_by from scores where task_id = tasks.id), 'rules'),

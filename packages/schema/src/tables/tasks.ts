@@ -138,6 +138,7 @@ export interface MergedParts {
   survivor: TaskRow | null;
   gained: TaskLink[];
   reason: string;
+  by_hand?: boolean;
 }
 
 /** The id of a merged task leads here, and on to its survivor. */
