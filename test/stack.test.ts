@@ -1,8 +1,10 @@
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { readLocalAccess } from "@muster/cli/stack/access";
 import { birthOf } from "@muster/cli/stack/birth";
 import { pidOf } from "@muster/cli/stack/daemons";
@@ -12,6 +14,7 @@ import { stackPath } from "@muster/cli/stack/layout";
 import { status } from "@muster/cli/stack/status";
 import { up } from "@muster/cli/stack/up";
 import { readSettings } from "@muster/core/settings";
+import { createClient } from "@muster/schema/client";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { sparePort } from "./support/ports.ts";
 import { cliEntry } from "./support/processes.ts";
@@ -95,6 +98,22 @@ test("killed parts come back, by themselves or with the next up, and token and t
   // With its home deleted, a stack could not be stopped by `down`, so it stops itself.
   rmSync(home, { recursive: true, maxRetries: 3 });
   await expect.poll(() => processes.filter(({ pid }) => birthOf(pid)), patiently).toEqual([]);
+});
+
+test("the local token is replaced when it is revoked here, and by the next up when it is revoked elsewhere", async () => {
+  const settings = newSettings();
+  const { home } = settings;
+  const asOwner = () => createClient(readLocalAccess(home));
+  await up(settings, cliEntry);
+  const leaked = asOwner();
+  await promisify(execFile)(process.execPath, [cliEntry, "token", "revoke", "1"], { env: { MUSTER_HOME: home } });
+  await expect(leaked("member_me", {})).rejects.toThrow("muster up");
+
+  const { name, token_id } = await asOwner()("member_me", {});
+  await asOwner()("token_create", { name: "laptop", scope: "admin", member: name });
+  await asOwner()("token_revoke", { id: token_id });
+  await up(settings, cliEntry);
+  expect(await asOwner()("member_me", {})).toMatchObject({ name, scope: "admin" });
 });
 
 test("up names a port that is taken, and starts nothing", async () => {

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { realpathSync } from "node:fs";
 import type { Settings } from "@muster/core/settings";
 import { initStore } from "@muster/core/store/init";
+import { createClient } from "@muster/schema/client";
 import { MusterError } from "@muster/schema/errors";
 import { shipped } from "@muster/schema/shipped";
 import { readLocalAccess, saveLocalAccess } from "./access.ts";
@@ -17,7 +18,7 @@ import { type StackStatus, status } from "./status.ts";
 
 /**
  * Starts the local stack in the background and returns when it is ready. A stack that is whole is left as it is;
- * what remains of a broken one is stopped first. Port 0 takes any free port.
+ * one that is broken, or whose token was revoked, is stopped first. Port 0 takes any free port.
  */
 export function up(settings: Settings, entry = process.argv[1] ?? ""): Promise<StackStatus & { started: boolean }> {
   const { home } = settings;
@@ -25,7 +26,7 @@ export function up(settings: Settings, entry = process.argv[1] ?? ""): Promise<S
   return withLock(home, "stack", async () => {
     const before = await status(home);
     if (pidOf(home, "supervisor")) refuseOtherSettings(before, launch);
-    if (before.state === "running") return { ...before, started: false };
+    if (before.state === "running" && !(await isLocalTokenRefused(home))) return { ...before, started: false };
     await stopStack(home);
     try {
       await start(settings, launch);
@@ -35,6 +36,15 @@ export function up(settings: Settings, entry = process.argv[1] ?? ""): Promise<S
     }
     return { ...(await status(home)), started: true };
   });
+}
+
+async function isLocalTokenRefused(home: string): Promise<boolean> {
+  const access = readLocalAccess(home);
+  if (!access) return true;
+  return createClient(access)("member_me", {}).then(
+    () => false,
+    (error: MusterError) => error.code === "unauthorized",
+  );
 }
 
 function askedFor(settings: Settings): Launch["asked"] {

@@ -89,10 +89,10 @@ async function insertLines(sql: Sql, { table, file, columns, computed }: Table, 
   );
 }
 
-/** The empty store's owner stays who they are if the backup knows them, and otherwise becomes its first member. */
+/** The empty store's owner stays who they are if the backup knows them, and otherwise becomes its first person. */
 async function heirOf(sql: Sql, owner: string | null): Promise<string | undefined> {
   const [heir] = await sql<{ name: string }[]>`
-    select name from members order by (name = ${owner} and kind = 'person') desc, position limit 1`;
+    select name from members where kind = 'person' order by name = ${owner} desc, position limit 1`;
   return heir?.name;
 }
 

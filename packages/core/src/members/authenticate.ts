@@ -16,7 +16,10 @@ export async function authenticate(store: Store, { token, actor, via }: Credenti
   const now = store.now();
   const caller = await store.callerOf(token);
   if (!caller)
-    throw new MusterError("unauthorized", "This token is unknown, expired or revoked. Ask an admin for one.");
+    throw new MusterError(
+      "unauthorized",
+      'This token is unknown, expired or revoked. Ask an admin for one, or run "muster up" if you run Muster here.',
+    );
   if (!actor || (actor === caller.name && caller.kind === "agent")) return caller;
 
   if (caller.scope !== "admin") {

@@ -13,6 +13,7 @@ import { enrolMembers, memberOrNewAgent } from "./enrol.ts";
 import { grantAccessAs } from "./grants.ts";
 import { loadsOf } from "./load.ts";
 import { mergeMembers } from "./merge.ts";
+import { revokeToken } from "./revoke.ts";
 import { createSignInUrl } from "./sign-in.ts";
 import { loadSettings, loadTeam } from "./team.ts";
 import { insertToken, TOKEN_INFO, type TokenInfo } from "./tokens.ts";
@@ -67,14 +68,15 @@ export const memberHandlers: Handlers<typeof memberOperations> = {
 
   async member_me(call) {
     const team = await loadTeam(call);
-    const { name, kind, scope } = call.caller;
-    return { name, kind, scope, now: call.now, zone: requireMember(team, call.actor).zone ?? team.settings.zone };
+    const { name, kind, scope, tokens } = call.caller;
+    const zone = requireMember(team, call.actor).zone ?? team.settings.zone;
+    return { name, kind, scope, token_id: tokens?.at(-1) ?? null, now: call.now, zone };
   },
 
   async sign_in_create(call, { member = call.actor }) {
     const { name, kind } = requireMember(await loadTeam(call), member);
     if (kind !== "person") throw new MusterError("forbidden", `${name} is an agent. Only people sign in.`);
-    if (name === call.actor) return { url: await createSignInUrl(call, name, call.caller.scope, call.caller.tokens) };
+    if (name === call.actor) return { url: await createSignInUrl(call, name, call.caller.scope) };
     if (call.caller.scope !== "admin")
       throw new MusterError("forbidden", "Only an admin makes a link for someone else.");
     await grantAccessAs(call, { name, kind }, "sign-in link");
@@ -90,21 +92,12 @@ export const memberHandlers: Handlers<typeof memberOperations> = {
     return token;
   },
 
-  async token_list({ sql }) {
-    return onePage(await sql<TokenInfo[]>`select ${sql(TOKEN_INFO)} from tokens where use = 'bearer' order by id`);
+  async token_list({ sql, now }, { links }) {
+    const listed = links ? sql`use = 'sign_in' and revoked_at is null and expires_at > ${now}` : sql`use = 'bearer'`;
+    return onePage(await sql<TokenInfo[]>`select ${sql(TOKEN_INFO)} from tokens where ${listed} order by id`);
   },
 
-  async token_revoke(call, { id }) {
-    const [token] = await call.sql<TokenInfo[]>`
-      update tokens set revoked_at = coalesce(revoked_at, ${call.now}) where id = ${id} and use = 'bearer'
-      returning ${call.sql(TOKEN_INFO)}`;
-    if (!token) throw new MusterError("not_found", `There is no token ${id}. "muster token list" shows them all.`);
-    // Whoever had the token may have made a link to come back with, or signed in with one.
-    await call.sql`delete from tokens where member = ${token.member} and use = 'sign_in'`;
-    await call.sql`update tokens set revoked_at = ${call.now} where ${id} = any(made_with) and revoked_at is null`;
-    await record(call, [{ type: "token.revoked", data: { id, member: token.member } }]);
-    return token;
-  },
+  token_revoke: (call, { id }) => revokeToken(call, id),
 
   settings_show: loadSettings,
 

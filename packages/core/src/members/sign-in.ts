@@ -1,7 +1,9 @@
 import { after, DAY, MusterError, type Scope } from "@muster/schema";
 import { record } from "../journal/journal.ts";
+import type { Call } from "../operations/call.ts";
 import { publicUrlOf } from "../settings.ts";
 import { type Context, transact } from "../store/context.ts";
+import { lock } from "../store/locks.ts";
 import type { Store } from "../store/store.ts";
 import { hashToken, insertToken, type TokenInfo } from "./tokens.ts";
 
@@ -9,19 +11,17 @@ const LINK_LIFE = 7 * DAY;
 export const SESSION_LIFE = 30 * DAY;
 
 export async function createSignInUrl(
-  context: Context,
+  { sql, now, store, caller }: Call,
   member: string,
   scope: Scope,
-  madeWith: number[] = [],
 ): Promise<string> {
-  const { sql, now, store } = context;
   const life = { created_at: now, expires_at: after(now, LINK_LIFE) };
   const { token } = await insertToken(sql, {
     name: "sign-in link",
     member,
     scope,
     use: "sign_in",
-    made_with: madeWith,
+    made_with: caller.tokens ?? [],
     ...life,
   });
   // In the fragment, the code reaches no log, and a chat's link preview cannot use it up.
@@ -32,10 +32,16 @@ export async function createSignInUrl(
 export function redeemSignIn(store: Store, code: string): Promise<string> {
   const context: Context = { store, sql: store.pool, now: store.now(), actor: null, via: "web" };
   return transact(context, async ({ sql, now }) => {
+    await lock(sql, "tokens");
+    // A link that was being made while its token was revoked has no mark of its own.
+    // An invited person's session is theirs, and outlives the token of the admin who invited them.
     const [link] = await sql<(Pick<TokenInfo, "member" | "scope"> & { made_with: number[] })[]>`
-      delete from tokens where hash = ${hashToken(code)} and use = 'sign_in' and expires_at > ${now}
-      returning member, scope, made_with`;
-    if (!link) throw new MusterError("unauthorized", 'This link is used or expired. "muster open" makes a new one.');
+      delete from tokens link where hash = ${hashToken(code)} and use = 'sign_in' and expires_at > ${now}
+        and not exists (select from tokens where id = any(link.made_with || link.id) and revoked_at is not null)
+      returning member, scope,
+        array(select id from tokens where id = any(link.made_with) and member = link.member) as made_with`;
+    if (!link)
+      throw new MusterError("unauthorized", 'This link is used, expired or revoked. "muster open" makes a new one.');
     const life = { created_at: now, expires_at: after(now, SESSION_LIFE) };
     const { id, token } = await insertToken(sql, { name: "browser", ...link, ...life });
     const { member, scope } = link;

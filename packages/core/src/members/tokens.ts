@@ -43,3 +43,10 @@ export async function findCallers(sql: Sql, tokens: string[], now: Instant): Pro
   const callers = new Map(rows.map(({ hash: known, ...caller }) => [known, caller]));
   return hashes.map((sought) => callers.get(sought));
 }
+
+/** The tokens that can let anyone else in. A session runs out, and an agent can make no person's token. */
+export function findWaysIn(sql: Sql): Promise<Pick<TokenInfo, "id" | "member">[]> {
+  return sql<TokenInfo[]>`
+    select id, member from tokens where scope = 'admin' and revoked_at is null and expires_at is null
+      and member in (select name from members where kind = 'person')`;
+}

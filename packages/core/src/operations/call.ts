@@ -7,7 +7,7 @@ export interface Caller {
   name: string;
   kind: Member["kind"];
   scope: Scope;
-  /** The ids of their token, and of those that it was made with. */
+  /** The ids of the tokens that theirs was made with, and last its own. */
   tokens?: number[];
 }
 

@@ -3,7 +3,7 @@ import { defaultSettings, toInstant } from "@muster/schema";
 import { shipped } from "@muster/schema/shipped";
 import { drizzle } from "drizzle-orm/postgres-js";
 import { migrate } from "drizzle-orm/postgres-js/migrator";
-import { findCallers, insertToken } from "../members/tokens.ts";
+import { findCallers, findWaysIn, insertToken } from "../members/tokens.ts";
 import { connectPostgres } from "./addresses.ts";
 import { insertRows } from "./bulk.ts";
 import { preferFastCompression } from "./compression.ts";
@@ -29,7 +29,7 @@ export interface InitOptions {
   zone: string;
   owner: string;
   knownToken?: string;
-  /** Make a token only if no admin has one, so that an upgrade prints no secret. */
+  /** Make a token only if no person has an admin's, so that an upgrade prints no secret. */
   firstTokenOnly?: boolean;
 }
 
@@ -43,16 +43,18 @@ export async function initStore(options: InitOptions): Promise<{ token?: string 
   try {
     return await pool.begin(async (sql) => {
       await lock(sql, "members");
-      const [first] = await sql<{ name: string }[]>`select name from members order by position limit 1`;
-      if (!first) {
+      // Whoever got the store's first token. After a restore, that need not be its first member.
+      const [owner] = await sql<{ name: string }[]>`
+        select name from members where kind = 'person'
+        order by (select min(id) from tokens where member = members.name), position limit 1`;
+      if (!owner) {
         await sql`insert into team (settings) values (${json(sql, defaultSettings(options.zone))})`;
         await insertRows(sql, "members", [newMember(options.owner)]);
       }
       if (options.knownToken && (await findCallers(sql, [options.knownToken], now))[0])
         return { token: options.knownToken };
-      const admins = await sql`select from tokens where scope = 'admin' and revoked_at is null and expires_at is null`;
-      if (options.firstTokenOnly && admins.length) return {};
-      const member = first?.name ?? options.owner;
+      if (options.firstTokenOnly && (await findWaysIn(sql)).length) return {};
+      const member = owner?.name ?? options.owner;
       return { token: (await insertToken(sql, { name: "owner", member, scope: "admin", created_at: now })).token };
     });
   } finally {

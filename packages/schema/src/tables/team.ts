@@ -33,7 +33,7 @@ export const tokens = pgTable("tokens", {
   /** A `sign_in` code opens nothing but can be traded, once, for a `bearer` token. */
   use: text().$type<"bearer" | "sign_in">().notNull(),
   hash: text().notNull().unique(),
-  /** The tokens through which a member made this link or session for themselves. It is revoked with any of them. */
+  /** The tokens through which this link or session was made. It is revoked with any of them. */
   made_with: integer().array().notNull().default([]),
   created_at: instant().notNull(),
   expires_at: instant(),
