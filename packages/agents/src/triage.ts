@@ -19,7 +19,8 @@ import { trackerOf } from "./fuse/board.ts";
 import { toCandidates } from "./fuse/candidates.ts";
 import { fuse } from "./fuse/fuse.ts";
 import { inFusionOrder } from "./fusion-queue.ts";
-import { admit, byIdentity, settle } from "./ingest/ingest.ts";
+import { admitAll } from "./ingest/files.ts";
+import { byIdentity, settle } from "./ingest/ingest.ts";
 import { enrol, newMember } from "./ingest/roster.ts";
 import { MemoryStore, type MemoryTask } from "./memory-store.ts";
 import { planDay } from "./plan/plan.ts";
@@ -65,7 +66,11 @@ export function triage(reading: Pick<Reading, "signals" | "members">, options: T
   const directory = directoryOf(members);
   const member = requireMember({ members, directory }, planned);
 
-  const arrived = reading.signals.map((read) => admit(read, { received_at: now, added_by: owner, shared }));
+  const arrival = { received_at: now, added_by: owner, shared };
+  const arrived = admitAll(
+    reading.signals.map((read) => ({ ...read, arrival })),
+    { rows: [], notes: [] },
+  );
   const versions = [...byIdentity(arrived).values()].flatMap((group) => settle(group).latest ?? []);
   const signals = versions.map(({ signal }) => signal);
   const extractions = versions.map(({ signal, owner, started }, index) => ({
@@ -79,7 +84,13 @@ export function triage(reading: Pick<Reading, "signals" | "members">, options: T
   const tasks = store.derive({ now, zone, directory }).map((task) => withText(task, signals));
   const judged = judge(tasks, store, options);
   const open = judged.filter(({ status }) => !isClosed(status));
-  const calendar = signals.filter(({ kind }) => kind === "event").map((event) => ({ event, added_by: owner }));
+  const calendar = versions
+    .filter(({ signal }) => signal.kind === "event")
+    .map((version) => ({
+      event: version.signal,
+      added_by: owner,
+      concealed: (version.owner ?? member.name) !== member.name,
+    }));
   const date = planningDate(member, settings, now);
   const seen = open.filter((task) => (task.owner ?? member.name) === member.name);
   const plan = planDay({ member, members, settings, date, now, tasks: seen, more: 0, calendar, previous: null });

@@ -45,6 +45,8 @@ export interface Signal extends EventDetails {
   private?: boolean;
   /** `copy_of` is the private signal whose task was shared. */
   capture?: { key?: string; copy_of?: number };
+  /** Where notes were read from: see `FileOrigin`. */
+  folder?: string;
 }
 
 export interface EventDetails {
@@ -60,6 +62,8 @@ export interface EventDetails {
   except?: Due[];
   /** Starts beside the rule's. */
   also?: Due[];
+  /** This changed occurrence changes all later ones of its series alike. */
+  onwards?: boolean;
   free?: boolean;
   out_of_office?: boolean;
   /** From someone's own calendar, so it is theirs whoever else attends. */
@@ -86,9 +90,29 @@ export interface Reject {
   raw: Uint8Array;
 }
 
+/** One for all that a delivery names after its file. Another file may have that name, and this one get another. */
+export interface FileOrigin {
+  holds: "rows" | "notes";
+  /** A digest of each folder on its path, each after a slash. Empty if the path is not known. */
+  folder: string;
+}
+
+/** Which events an export of a calendar holds. */
+export interface CalendarListing {
+  name: string;
+  /** No other calendar can have this name. */
+  unique: boolean;
+  ids: string[];
+  exported_at?: Instant;
+  /** The range that was exported, if not the whole calendar. */
+  from?: Instant;
+  to?: Instant;
+}
+
 export interface Reading {
+  listing?: CalendarListing;
   /** `raw` is the record as it was written, unless the signal itself keeps all of that. */
-  signals: { signal: IncomingSignal; raw?: Uint8Array }[];
+  signals: { signal: IncomingSignal; raw?: Uint8Array; file?: FileOrigin }[];
   members: MemberProfile[];
   rejects: Reject[];
   warnings: string[];

@@ -4,7 +4,7 @@ import { limits } from "./limits.ts";
 import { kindOf, type Synonyms, stateOf, typeOf, urgencyOf } from "./synonyms.ts";
 import { readInstant, readTime } from "./times.ts";
 
-export type FieldName = Exclude<keyof IncomingSignal, "capture">;
+export type FieldName = Exclude<keyof IncomingSignal, "capture" | "folder">;
 
 /** A signal as a reader finds it: any field may be missing, and times and words are as the source spells them. */
 export type Draft = { [Name in FieldName]?: unknown };
@@ -65,6 +65,7 @@ const cleaners = Object.entries({
   free: flag,
   out_of_office: flag,
   personal: flag,
+  onwards: flag,
 } satisfies Record<FieldName, Cleaner>) as [FieldName, Cleaner][];
 
 export const fieldNames = cleaners.map(([name]) => name);

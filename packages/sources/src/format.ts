@@ -16,8 +16,8 @@ export interface Cutter {
 
 export interface Format {
   name: string;
-  /** Judges by the first few kilobytes. */
-  recognises(head: string): boolean;
+  /** Judges by the first few kilobytes. The name only ever makes a file private. */
+  recognises(head: string, name: string): boolean;
   /** Its records refer to each other, so its cutter must see the whole file. */
   needsWholeFile?: boolean;
   load(): Promise<Reader>;

@@ -3,7 +3,7 @@ import { isTable } from "./csv/header.ts";
 import type { Format } from "./format.ts";
 import { decode } from "./intake.ts";
 import { isJson } from "./json/recognise.ts";
-import { isMail, isMbox } from "./mail/recognise.ts";
+import { isMail, isMbox, isSavedMail } from "./mail/recognise.ts";
 import { isProse, isTranscript } from "./meetings/recognise.ts";
 
 export const HEAD_BYTES = 16_384;
@@ -22,6 +22,11 @@ const listed: Format[] = [
   { name: "mbox", recognises: isMbox, load: () => import("./mail/mbox.ts") },
   { name: "mail", recognises: isMail, load: () => import("./mail/eml.ts") },
   { name: "transcript", recognises: isTranscript, load: () => import("./meetings/transcript.ts") },
+  {
+    name: "saved-mail",
+    recognises: (head, name) => isProse(head) && isSavedMail(head, name),
+    load: () => import("./mail/saved.ts"),
+  },
   { name: "csv", recognises: isTable, load: () => import("./csv/read.ts") },
   { name: "notes", recognises: isProse, load: () => import("./meetings/notes.ts") },
 ];
@@ -29,8 +34,8 @@ const listed: Format[] = [
 /** Node resolves an import anew each time, which takes longer than reading a webhook. */
 const formats = listed.map((format) => ({ ...format, load: once(format.load) }));
 
-export function formatOf(bytes: Uint8Array, hinted?: string): Format | undefined {
+export function formatOf(file: string, bytes: Uint8Array, hinted?: string): Format | undefined {
   if (hinted) return formats.find(({ name }) => name === hinted);
   const head = decode(bytes.subarray(0, HEAD_BYTES));
-  return formats.find((format) => format.recognises(head));
+  return formats.find((format) => format.recognises(head, file));
 }

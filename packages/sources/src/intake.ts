@@ -1,7 +1,7 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { type Delivery, type MemberProfile, member, messageOf, type Reading } from "@muster/schema";
+import { type Delivery, type FileOrigin, type MemberProfile, member, messageOf, type Reading } from "@muster/schema";
 import { z } from "zod";
-import { type Draft, finish, type Setting, wellFormed } from "./draft.ts";
+import { type Draft, digest, finish, type Setting, wellFormed } from "./draft.ts";
 import { limits } from "./limits.ts";
 import { lineCounter } from "./lines.ts";
 
@@ -16,6 +16,15 @@ const profile = member.partial().required({ name: true });
 /** UTF-8, or what a byte order mark says. Older programs on a Mac end a line with a carriage return alone. */
 export function decode(bytes: Uint8Array): string {
   return legacyHookDecode(bytes, "utf-8").replace(/\r(?!\n)/g, "\n");
+}
+
+/** As a `FileOrigin` has it. */
+export function folderOf(path: string): string {
+  const names = path
+    .split(/[/\\]/)
+    .slice(0, -1)
+    .filter((name) => /[^.]/.test(name));
+  return names.map((name) => `/${digest(name).slice(0, 6)}`).join("");
 }
 
 /** What a reader is handed: one delivery, and the reading that is made of it. */
@@ -38,6 +47,12 @@ export class Intake implements Setting {
   /** The delivery's name without its folders, whichever system wrote it. */
   get fileName(): string {
     return this.delivery.name.split(/[/\\]/).at(-1) ?? "";
+  }
+
+  /** Says that the signals read so far have ids made of the file's name. */
+  namedAfterFile(holds: FileOrigin["holds"]): void {
+    const file = { holds, folder: this.hints.folder ?? folderOf(this.delivery.name) };
+    for (const read of this.reading.signals) read.file = file;
   }
 
   /** The whole delivery as one record. */

@@ -23,7 +23,7 @@ async function readInto(intake: Intake): Promise<void> {
   if (bytes.length > limits.recordBytes + limits.partBytes) {
     throw new MusterError("too_large", `It is larger than ${inMegabytes(limits.recordBytes)}. Send it in parts.`);
   }
-  const format = formatOf(bytes, hinted);
+  const format = formatOf(intake.delivery.name, bytes, hinted);
   if (format) return (await format.load()).read(intake);
   if (decode(bytes).trim()) throw new MusterError("invalid", UNKNOWN);
   intake.warn("The file is empty.");

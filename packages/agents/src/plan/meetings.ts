@@ -1,10 +1,12 @@
-import { type Due, isWholeDay, MINUTE, type Signal, toInstant } from "@muster/schema";
+import { type Due, isWholeDay, MINUTE, toInstant } from "@muster/schema";
 import { uniqBy } from "es-toolkit";
 import { type Directory, directoryOf } from "../directory.ts";
 import { type Minute, type Span, toMinute } from "./block.ts";
-import { expand } from "./occurrences.ts";
 import type { CalendarEntry, PlanRequest } from "./request.ts";
+import { expandAmong } from "./series.ts";
 import { minuteAt, routineOf } from "./workday.ts";
+
+const BUSY = "Busy";
 
 export interface Meeting extends Span {
   title: string;
@@ -25,11 +27,16 @@ export function diaryOf({ member, members, settings, calendar }: PlanRequest, sp
   const minuteOf = (time: Due): Minute => (isWholeDay(time) ? minuteAt(time, "00:00", zone) : toMinute(time));
   const meetings: Meeting[] = [];
   const broken: string[] = [];
-  for (const { event } of calendar.filter((entry) => takesTime(entry) && isTheirs(entry, member.name, directory))) {
+  const events = calendar.map(({ event }) => event);
+  const theirs = withoutOthersCopies(calendar, member.name).filter(
+    (entry) => takesTime(entry) && isTheirs(entry, member.name, directory),
+  );
+  for (const { event, concealed } of theirs) {
     const away = event.out_of_office ?? false;
-    const title = event.title || (away ? "Out of office" : "Busy");
-    const { occurrences, brokenRule } = expand(
-      event.recurrence ? withoutReplaced(event, calendar) : event,
+    const title = concealed ? BUSY : event.title || (away ? "Out of office" : BUSY);
+    const { occurrences, brokenRule } = expandAmong(
+      events,
+      event,
       from,
       to,
       event.start && isWholeDay(event.start) ? zone : settings.zone,
@@ -39,20 +46,22 @@ export function diaryOf({ member, members, settings, calendar }: PlanRequest, sp
       ...occurrences.map(({ start, end }) => ({ start: minuteOf(start), end: minuteOf(end), title, away })),
     );
   }
-  const distinct = uniqBy(meetings, ({ start, end, title }) => `${start} ${end} ${title}`);
+  const timeOf = ({ start, end, away }: Meeting): string => `${start} ${end} ${away}`;
+  const named = new Set(meetings.filter(({ title }) => title !== BUSY).map(timeOf));
+  const distinct = uniqBy(meetings, ({ start, end, title }) => `${start} ${end} ${title}`).filter(
+    (meeting) => meeting.title !== BUSY || !named.has(timeOf(meeting)),
+  );
   return {
     meetings: distinct.filter(({ start, end }) => start < end).sort((a, b) => a.title.localeCompare(b.title, "en")),
     broken: broken.sort(),
   };
 }
 
-/** A moved or cancelled occurrence is an event of its own, `SERIES/START`, which may arrive apart from its series. */
-function withoutReplaced(series: Signal, calendar: CalendarEntry[]): Signal {
-  const replaced = calendar
-    .filter(({ event }) => event.source === series.source && event.id.startsWith(`${series.id}/`))
-    .map(({ event }) => event.id.slice(series.id.length + 1))
-    .filter((start) => /^\d{4}-\d\d-\d\d(?:T[\d:.]{12}Z)?$/.test(start));
-  return { ...series, except: [...(series.except ?? []), ...replaced] };
+/** Where a meeting is in the member's own calendar, that says when it is. A colleague's copy may be older. */
+function withoutOthersCopies(calendar: CalendarEntry[], name: string): CalendarEntry[] {
+  const keyOf = ({ event }: CalendarEntry): string => `${event.source} ${event.id}`;
+  const own = new Set(calendar.filter(({ added_by }) => added_by === name).map(keyOf));
+  return calendar.filter((entry) => entry.added_by === name || !entry.concealed || !own.has(keyOf(entry)));
 }
 
 function takesTime({ event }: CalendarEntry): boolean {

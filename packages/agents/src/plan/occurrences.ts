@@ -43,6 +43,7 @@ export function expand(
 /** A time by which the event is over for good, or null if there may be none. */
 export function lastEnd(event: Signal, zone: string): Instant | null {
   if (!hasStart(event)) return event.at;
+  if (event.onwards) return null;
   const [, last] = attempt(() => (event.recurrence ? lastStartByRule(event, zone) : event.start));
   if (!last) return null;
   const ends = [event.start, last, ...(event.also ?? [])].map((start) => occurrenceAt(start, event).end);
@@ -61,11 +62,11 @@ function zoneOf(event: TimedEvent, zone: string): string {
   return !isWholeDay(event.start) && event.timezone && isZone(event.timezone) ? event.timezone : zone;
 }
 
-function lengthOf({ start, end = start }: TimedEvent): number {
+export function lengthOf({ start, end = start }: TimedEvent): number {
   return Math.max(Date.parse(end) - Date.parse(start), isWholeDay(start) ? DAY : 0);
 }
 
-function occurrenceAt(start: Due, event: TimedEvent): Occurrence {
+export function occurrenceAt(start: Due, event: TimedEvent): Occurrence {
   const length = lengthOf(event);
   return { start, end: isWholeDay(start) ? addDays(start, Math.ceil(length / DAY)) : after(start, length) };
 }

@@ -27,6 +27,8 @@ export interface PlanTask
 export interface CalendarEntry {
   event: Signal;
   added_by: string | null;
+  /** From a calendar that whoever asks for the plan may not read. */
+  concealed?: boolean;
 }
 
 export interface PlanRequest {

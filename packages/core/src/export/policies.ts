@@ -41,6 +41,7 @@ export const policies: Policy[] = policiesOf({
   signal_keys: {},
   signal_terms: {},
   task_terms: {},
+  calendars: {},
   captures: {},
   mutes: {},
   deeds: {},

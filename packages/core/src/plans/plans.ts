@@ -1,5 +1,5 @@
 import { planDay } from "@muster/agents/plan/plan";
-import { type CalendarEntry, type PlanRequest, takesUnassigned } from "@muster/agents/plan/request";
+import { type PlanRequest, takesUnassigned } from "@muster/agents/plan/request";
 import { planningDate } from "@muster/agents/plan/workday";
 import { type LocalDate, localDate, type Member, type Plan, taskKey } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
@@ -9,13 +9,13 @@ import { visible } from "../privacy.ts";
 import { upsertRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
 import { lock } from "../store/locks.ts";
-import { loadCalendar, loadPlanRequest } from "./request.ts";
+import { loadCalendar, loadPlanRequest, type StoredEvent } from "./request.ts";
 
 export interface Day {
   team: Team;
   member: Member;
   date: LocalDate;
-  calendar: CalendarEntry[];
+  calendar: StoredEvent[];
 }
 
 async function storedPlan({ sql }: Context, { member, date }: Day): Promise<Plan | null> {
@@ -46,10 +46,14 @@ export async function requestAsSeen(context: Context, day: Day): Promise<PlanReq
   if (!stored || context.actor === day.member.name) return loadPlanRequest(context, { ...day, previous: stored });
   const ids = [...stored.slots, ...stored.pushed].flatMap(({ task_id }) => (task_id ? taskId.parse(task_id) : []));
   const shown = await context.sql<
-    { id: number }[]
-  >`select id from tasks where id = any(${ids}) and ${visible(context, "tasks")}`;
-  const keys = new Set([null, ...shown.map(({ id }) => taskKey(id))]);
-  const slots = stored.slots.filter(({ task_id }) => keys.has(task_id));
+    { id: number; title: string }[]
+  >`select id, title from tasks where id = any(${ids}) and ${visible(context, "tasks")}`;
+  // A block may bear the title that its task had while it was private.
+  const titles = new Map(shown.map(({ id, title }) => [taskKey(id), title]));
+  const slots = stored.slots.flatMap((slot) => {
+    const title = slot.task_id === null ? slot.title : titles.get(slot.task_id);
+    return title === undefined ? [] : { ...slot, title };
+  });
   const previous = { ...stored, slots, overflow: [], at_risk: [], pushed: [], recommendations: [] };
   return loadPlanRequest(context, { ...day, previous });
 }

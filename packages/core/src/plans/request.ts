@@ -19,22 +19,31 @@ import { byRank, openPrerequisites, prerequisitesOf } from "../tasks/find.ts";
 /** Of each sort of task, a plan reads no more than this. */
 const READ = 200;
 
-export async function loadCalendar(context: Context, from: LocalDate): Promise<CalendarEntry[]> {
+export type StoredEvent = CalendarEntry & { owner: string | null };
+
+/** Everyone's events, since a private one takes the time of those who attend it. */
+export async function loadCalendar(context: Context, from: LocalDate): Promise<StoredEvent[]> {
   const { sql, now } = context;
   const earliest = addDays([from, localDate(now, "UTC")].sort()[0] as LocalDate, -1);
-  const rows = await sql<(SignalColumns & { added_by: string | null })[]>`
-    select ${sql([...SIGNAL_COLUMNS])}, added_by from signals
-    where kind = 'event' and (last_end is null or last_end >= ${earliest}) order by source, source_id`;
-  return rows.map((row) => ({ event: toSignal(row), added_by: row.added_by }));
+  const rows = await sql<(SignalColumns & Omit<StoredEvent, "event">)[]>`
+    select ${sql([...SIGNAL_COLUMNS])}, added_by, owner from signals
+    where kind = 'event' and not unlisted and (last_end is null or last_end >= ${earliest}) order by source, source_id`;
+  return rows.map((row) => ({ event: toSignal(row), added_by: row.added_by, owner: row.owner }));
 }
 
-/** What the planner needs for a member's day, out of the tasks that the context's actor may see. */
+function asSeenBy(viewer: string | null, { event, added_by, owner }: StoredEvent): CalendarEntry {
+  if (owner === null || owner === viewer) return { event, added_by };
+  return { event: { ...event, title: "", body: "" }, added_by, concealed: true };
+}
+
+/** What the planner needs for a member's day, out of the tasks and titles that the context's actor may see. */
 export async function loadPlanRequest(
   context: Context,
-  day: { team: Team; member: Member; date: LocalDate; calendar: CalendarEntry[]; previous: Plan | null },
+  day: { team: Team; member: Member; date: LocalDate; calendar: StoredEvent[]; previous: Plan | null },
 ): Promise<PlanRequest> {
   const { sql, now } = context;
-  const { team, member, date, calendar, previous } = day;
+  const { team, member, date, previous } = day;
+  const calendar = day.calendar.map((event) => asSeenBy(context.actor, event));
   const { members, settings } = team;
   const unassigned = takesUnassigned(member, members, settings);
   const open = sql`closed_at is null and ${visible(context, "tasks")}`;

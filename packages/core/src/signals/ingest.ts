@@ -26,6 +26,7 @@ export async function saveVersions(
     ...toColumns(signal),
     ...{ raw: raw ? hex(raw) : null, hash, owner, started, revision },
     last_end: signal.kind === "event" ? lastEnd(signal, zone) : null,
+    unlisted: false,
     ...{ added_by: arrival.added_by, received_at: arrival.received_at, run_id: context.run?.id ?? null, chunk },
   });
   // Sorted, so that two branches with the same signals wait for each other and do not deadlock.

@@ -3,6 +3,7 @@ import type { Fragment, Sql } from "./database.ts";
 /** A transaction that needs several takes them in this order, and before any task's row. */
 export const locks = {
   migration: 1,
+  files: 30,
   tokens: 13,
   approvals: 11,
   goals: 12,

@@ -8,6 +8,7 @@ import {
   json,
   pgTable,
   primaryKey,
+  serial,
   text,
   unique,
 } from "drizzle-orm/pg-core";
@@ -39,6 +40,8 @@ export const signals = pgTable(
     revision: integer().notNull(),
     /** When an event's last occurrence ends, if it ever does. */
     last_end: instant(),
+    /** An event that its calendar's latest export no longer has. */
+    unlisted: boolean().notNull().default(false),
     added_by: text(),
     received_at: instant().notNull(),
     mentions: json().$type<Mention[]>(),
@@ -50,10 +53,20 @@ export const signals = pgTable(
     unique("signals_identity").on(table.source, table.source_id, table.owner).nullsNotDistinct(),
     index("signals_by_run").on(table.run_id, table.chunk),
     index("signals_by_owner").on(table.owner).where(sql`owner is not null`),
+    index("signals_rows_by_title").on(sql`md5(title)`, table.id).where(sql`source = 'csv'`),
     index("signals_calendar").on(table.last_end).where(sql`kind = 'event'`),
   ],
 );
 export type SignalRow = typeof signals.$inferSelect;
+
+/** The latest export of each calendar that came as a file. Its name and its events' ids are kept as digests. */
+export const calendars = pgTable("calendars", {
+  id: serial().primaryKey(),
+  added_by: text(),
+  name: text().notNull(),
+  exported_at: instant(),
+  events: text().array().notNull(),
+});
 
 /** What Extract found, until Fuse has placed it. */
 export const extractions = pgTable(

@@ -1,7 +1,7 @@
 import { pick } from "es-toolkit";
 import type { Draft } from "../draft.ts";
 
-const WHEN = ["start", "end", "recurrence", "timezone", "except", "also", "free", "out_of_office"] as const;
+const WHEN = ["start", "end", "recurrence", "timezone", "except", "also", "onwards", "free", "out_of_office"] as const;
 
 /** All that is kept of a private event. Its attendees stay only where they say whose time it takes. */
 export function busyOnly(event: Draft): Draft {

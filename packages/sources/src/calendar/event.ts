@@ -47,9 +47,7 @@ export function eventDraft(event: Properties, calendar: Calendar): Draft {
   if (!start) throw new MusterError("invalid", "The event has no readable DTSTART.");
   const uid = uidOf(event) || digest(event.text("SUMMARY") + start.wall);
   const [replaced] = moments(event.first("RECURRENCE-ID"), calendar, start.zone);
-  if (event.first("RECURRENCE-ID")?.parameters.range) {
-    calendar.warn("A change to this and all later occurrences was applied to the first of them only.");
-  }
+
   const series = calendar.series.get(uid);
   const guests = event.all("ATTENDEE");
   const declined = guests.filter(({ parameters }) => parameters.partstat === "DECLINED").map(addressOf);
@@ -57,7 +55,7 @@ export function eventDraft(event: Properties, calendar: Calendar): Draft {
     calendar.cancels || event.word("STATUS") === "CANCELLED" || declined.includes(calendar.name.toLowerCase());
   const draft: Draft = {
     source: "calendar",
-    id: replaced ? `${uid}/${timeOf(replaced)}` : uid,
+    id: idOf(uid, replaced),
     kind: "event",
     title: event.text("SUMMARY") || "(no title)",
     body: paragraphs(event.text("DESCRIPTION"), facts({ Location: event.text("LOCATION") })),
@@ -71,10 +69,22 @@ export function eventDraft(event: Properties, calendar: Calendar): Draft {
     attendees: guests.map(addressOf),
     declined,
     personal: true,
+    onwards: /^THISANDFUTURE$/i.test(String(event.first("RECURRENCE-ID")?.parameters.range)),
     ...availability(event),
     ...(replaced ? {} : repetition(event, start, series?.changed ?? [], calendar)),
   };
   return isPrivate(event) || series?.private ? busyOnly(draft) : draft;
+}
+
+function idOf(uid: string, replaced: Moment | undefined): string {
+  return replaced ? `${uid}/${timeOf(replaced)}` : uid;
+}
+
+/** The id that `eventDraft` gives an event that has a UID. It needs no more than the UID, RECURRENCE-ID and DTSTART. */
+export function eventId(event: Properties, calendar: Calendar): string {
+  const changed = event.first("RECURRENCE-ID");
+  const zone = changed && moments(event.first("DTSTART"), calendar)[0]?.zone;
+  return idOf(uidOf(event), moments(changed, calendar, zone)[0]);
 }
 
 /** A reminder, which some programs keep among their events. */

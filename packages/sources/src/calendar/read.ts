@@ -4,6 +4,7 @@ import type { Cutter } from "../format.ts";
 import { decode, type Intake } from "../intake.ts";
 import { asLatin1, lineCounter, type Span } from "../lines.ts";
 import { type Calendar, eventDraft, isPrivate, type Series, todoDraft, uidOf } from "./event.ts";
+import { type Contents, contentsOf, listingOf } from "./listing.ts";
 import { components, Properties } from "./properties.ts";
 import { zoneFinder } from "./zones.ts";
 
@@ -14,11 +15,15 @@ interface Context {
   /** The calendar's own properties and its time zones. */
   frame: string;
   series: [uid: string, Series][];
+  contents?: Contents;
 }
 
 export function read(intake: Intake): void {
   const text = intake.text(foldedBetweenCharacters(intake.delivery.bytes));
-  const calendar = calendarOf(intake.hints.calendar ? JSON.parse(intake.hints.calendar) : contextOf(text), intake);
+  const context: Context = intake.hints.calendar ? JSON.parse(intake.hints.calendar) : contextOf(text);
+  const calendar = calendarOf(context, intake);
+  intake.reading.listing =
+    context.contents && listingOf(context.contents, new Properties(context.frame), calendar, intake.fileName);
   const lineAt = lineCounter(text, intake.firstLine);
   for (const span of components(text, RECORDS)) {
     intake.take({ line: lineAt(span.start), raw: text.slice(span.start, span.end) }, () => [
@@ -43,7 +48,9 @@ export function cutter(file: Uint8Array): Cutter {
     hints(part) {
       const uids = new Set(eventsIn(decode(part.bytes)).map(uidOf));
       const series = [...uids].filter((uid) => all.has(uid)).map((uid) => [uid, all.get(uid)]);
-      return { calendar: JSON.stringify({ frame: context.frame, series }) };
+      return {
+        calendar: JSON.stringify({ frame: context.frame, series, contents: part.first ? context.contents : undefined }),
+      };
     },
   };
 }
@@ -65,7 +72,8 @@ function eventsIn(text: string): IteratorObject<Properties> {
 
 function contextOf(text: string): Context {
   const series = new Map<string, Series>();
-  for (const event of eventsIn(text)) {
+  const events = [...eventsIn(text)];
+  for (const event of events) {
     const changed = event.lines("RECURRENCE-ID");
     if (changed.length === 0 && !isPrivate(event)) continue;
     const known = series.get(uidOf(event)) ?? { changed: [], private: false };
@@ -73,11 +81,15 @@ function contextOf(text: string): Context {
     known.private ||= changed.length === 0;
     series.set(uidOf(event), known);
   }
-  const own = ["METHOD", "X-WR-CALNAME", "X-WR-TIMEZONE"].map(
+  const own = ["METHOD", "X-WR-CALNAME", "X-WR-RELCALID", "X-WR-TIMEZONE", "X-CLIPSTART", "X-CLIPEND"].map(
     (name) => new RegExp(`^${name}[:;].*`, "im").exec(text)?.[0],
   );
   const zones = components(text, "VTIMEZONE").map(({ start, end }) => text.slice(start, end));
-  return { frame: ["BEGIN:VCALENDAR", ...own, ...new Set(zones)].join("\n"), series: [...series] };
+  return {
+    frame: ["BEGIN:VCALENDAR", ...own, ...new Set(zones)].join("\n"),
+    series: [...series],
+    contents: contentsOf(text, events),
+  };
 }
 
 function calendarOf({ frame, series }: Context, setting: Setting): Calendar {

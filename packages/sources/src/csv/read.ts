@@ -29,6 +29,7 @@ export function read(intake: Intake): void {
       return row ? rowDrafts(row, origin) : [];
     });
   }
+  intake.namedAfterFile("rows");
   if (!continued && intake.isEmpty) intake.warn("The table has no rows.");
 }
 

@@ -68,7 +68,7 @@ test("an invitation adds its event, and a damaged one costs only the event", asy
     );
   expect((await readFile(invite("20270104T090000Z"))).signals).toMatchObject([
     { kind: "email" },
-    { id: "u", state: "dismissed", private: true },
+    { id: "u", state: "dismissed", personal: true },
   ]);
   const damaged = await readFile(invite("never"));
   expect([damaged.signals.length, damaged.warnings.length]).toEqual([1, 1]);
@@ -100,3 +100,40 @@ test("HTML past the limit of tags is left unread, with a warning", async () => {
   );
   expect([signals[0]?.body, warnings.length]).toEqual(["Early", 1]);
 });
+
+const ASK = "Could you send the contract?";
+
+test.each([
+  ["draft.eml", `To: legal@example.com\nSubject: Contract\n\n${ASK}\n`],
+  ["draft", `X-Unsent: 1\nSubject: Contract\n\n${ASK}\n`],
+  ["draft.eml", `Subject: Contract\n\n${ASK}\n`],
+  ["draft.txt", `To: Legal\nSubject: Contract\n\n${ASK}\n`],
+  [
+    "outlook.txt",
+    `From:\tLee, Dana\r\nSent:\tMonday, January 4, 2027 9:00 AM\r\nTo:\tMina\r\nSubject:\tContract\r\n\r\n${ASK}`,
+  ],
+  ["german.txt", `Von: Dana Lee\nGesendet: 4.1.2027 09:00\nAn: Mina\nBetreff: Contract\n\n${ASK}`],
+  [
+    "thunderbird.txt",
+    `Subject:\nContract\nFrom:\nDana <dana@example.com>\nDate:\n4 Jan 2027 9:00\nTo:\nmina@example.com\n\n${ASK}`,
+  ],
+  ["pasted.md", `**From:** Dana\n\n**To:** Mina\n\n**Subject:** Contract\n\n${ASK}`],
+])("a draft, or a mail that was saved as text, is private mail: %s", async (name, text) => {
+  expect((await readFile(text, name)).signals).toMatchObject([
+    { kind: "email", private: true, title: "Contract", body: ASK },
+  ]);
+});
+
+test("a printed mail is private, whatever stands above its headers", async () => {
+  const printed = `Mina Shah\n________\nFrom: Dana Lee [mailto:dana@example.com]\nSent: 4 January 2027 09:00\nTo: Mina\n\n${ASK}`;
+  expect((await readFile(printed)).signals).toMatchObject([
+    { private: true, author: "dana@example.com", at: "2027-01-04T08:00:00.000Z" },
+  ]);
+});
+
+test.each([
+  "Date: 2027-01-04\nSubject: Planning\n\nMina to book the room.",
+  "From: Berlin\nTo: Paris\n\nMina to book the train.",
+])("notes with labelled lines stay notes: %j", async (text) =>
+  expect((await readFile(text, "notes.md")).signals).toMatchObject([{ source: "notes" }]),
+);

@@ -84,7 +84,7 @@ async function invitations(mail: Email, at: string | undefined, intake: Intake):
   const text = typeof part.content === "string" ? part.content : decode(new Uint8Array(part.content));
   const { invitationDrafts } = await import("../calendar/read.ts");
   try {
-    const drafts = invitationDrafts(text, intake).map((draft) => ({ ...draft, at, private: true }));
+    const drafts = invitationDrafts(text, intake).map((draft) => ({ ...draft, at }));
     // A damaged invitation must not take its mail with it.
     for (const draft of drafts) finish(draft, intake);
     return drafts;

@@ -33,4 +33,5 @@ export function read(intake: Intake): void {
     () => [{ source: "notes", id, kind: "meeting", title: title || firstLine, body, at }],
     false,
   );
+  if (at) intake.namedAfterFile("notes");
 }

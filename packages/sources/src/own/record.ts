@@ -45,6 +45,7 @@ export const signalRecord = z.object({
   timezone: text("The zone of the recurrence, and of this record's times that have no offset"),
   except: list("Starts that the rule yields but that do not take place"),
   also: list("Starts beside the rule's"),
+  onwards: flag("A changed occurrence, with the id SERIES/START, changes all later ones alike"),
   free: flag("The event leaves its time free"),
   out_of_office: flag("The event is an absence"),
   personal: flag("The event is from the sender's own calendar"),

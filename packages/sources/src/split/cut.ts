@@ -12,7 +12,7 @@ const LONGEST_BORDER = 1024;
 
 /** Cuts one file at the borders of its records, holding only a few megabytes of it at a time. */
 export async function* cutFile(name: string, window: Window): AsyncGenerator<Piece> {
-  const format = formatOf(window.bytes);
+  const format = formatOf(name, window.bytes);
   if (!format) {
     yield { name, bytes: Buffer.from(window.take(SENT_OF_UNKNOWN)), records: 1 };
     return;

@@ -1,5 +1,7 @@
+import { resolve } from "node:path";
 import { MusterError, messageOf } from "@muster/schema";
 import { sumBy } from "es-toolkit";
+import { folderOf } from "../intake.ts";
 import { inMegabytes, limits } from "../limits.ts";
 import { SlackExports } from "../slack/export.ts";
 import { cutFile } from "./cut.ts";
@@ -70,8 +72,10 @@ async function* splitEntry(
     await window.fill(limits.partBytes);
     const isZip = ZIP_SIGNATURES.includes(window.bytes.toString("hex", 0, 4));
     if (isZip) return yield* splitZip(entry, window, allowance, depth + 1);
+    // A name may be relative to any folder.
+    const place = entry.path && { folder: folderOf(resolve(entry.path)) };
     for await (const piece of cutFile(entry.name, window)) {
-      yield { ...piece, hints: { ...piece.hints, ...hintsFor(piece.bytes) } };
+      yield { ...piece, hints: { ...piece.hints, ...hintsFor(piece.bytes), ...place } };
     }
   } catch (error) {
     yield refusal(entry.name, error instanceof MusterError ? error.message : `It cannot be read: ${messageOf(error)}`);
