@@ -67,5 +67,8 @@ test("an alert from Alertmanager is one task that closes when resolved and retur
   const startsAt = new Date();
   await report({ startsAt }, "todo");
   await report({ startsAt, endsAt: new Date() }, "done");
+  // Its sender missed a resend, and now goes on as if nothing had happened.
+  await report({ startsAt }, "todo");
+  await report({ startsAt, endsAt: new Date() }, "done");
   await report({ startsAt: new Date() }, "todo");
 });

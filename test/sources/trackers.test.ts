@@ -15,17 +15,12 @@ import {
   sign,
   sourceOf,
   statuses,
+  upload,
 } from "../support/sources.ts";
 
 const LATER = "2027-01-04T09:10:00Z";
 const byNumber = (items: GithubItem[]) => new Map(items.map((item) => [item.number, item]));
 const countOpen = async (muster: Muster) => (await muster.api("task_list", {})).items.length;
-
-async function upload(muster: Muster, records: object) {
-  const files = [{ name: "export.json", content: Buffer.from(JSON.stringify(records)).toString("base64") }];
-  await muster.api("run_start", { files });
-  await muster.settled();
-}
 
 async function expectOneTaskEach(muster: Muster, count: number) {
   expect((await muster.tasks()).map(({ signals }) => signals.length)).toEqual(Array(count).fill(1));
@@ -104,6 +99,7 @@ test("what is mine on GitHub is followed until it closes or goes away", async ()
   expect(await countMine()).toBe(5);
 
   items.set(1, githubIssue(1, { assignee, state: "closed", updated_at: LATER }));
+  github.interrupt(/issues\/2$/, { status: 410 });
   items.delete(2);
   items.set(3, githubIssue(3, { updated_at: LATER }));
   items.set(9, githubPull(9, { updated_at: LATER }));

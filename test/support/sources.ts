@@ -45,6 +45,16 @@ export async function addPoller(muster: Muster, type: string, settings: Record<s
   await pollAfter(muster, 0);
 }
 
+/** Imports records as one file, and says how many of its signals were news. */
+export async function upload(muster: Muster, records: object) {
+  const files = [{ name: "export.json", content: Buffer.from(JSON.stringify(records)).toString("base64") }];
+  const { id } = await muster.api("run_start", { files });
+  await muster.settled();
+  const { counts } = await muster.api("run_show", { id });
+  expect(counts.rejected).toBe(0);
+  return counts.signals - counts.duplicates;
+}
+
 export async function statuses(muster: Muster) {
   return Object.fromEntries((await muster.tasks()).map(({ title, status }) => [title, status]));
 }

@@ -72,7 +72,7 @@ export async function triage(input: TriageInput, options: TriageOptions = {}): P
   const readings: Reading[] = [];
   for await (const part of partsOf(input)) {
     const reading = await readDelivery(part, { zone });
-    readings.push({ ...reading, signals: reading.signals.map(({ signal, file }) => ({ signal, file })) });
+    readings.push({ ...reading, signals: reading.signals.map(({ raw: _, ...read }) => read) });
     onProgress?.(part.name, Math.min(1, part.progress.done / (part.progress.total || 1)));
   }
   const read = {

@@ -67,6 +67,8 @@ export interface Reference {
 export interface Marks {
   /** What others call it. */
   names: string[];
+  /** Another item has gone by one of these names. */
+  namesake?: boolean;
   references?: Reference[];
   /** Its alert group or capture key. */
   series?: string;

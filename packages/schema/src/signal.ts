@@ -5,7 +5,12 @@ import type { SignalKind, SourceState, TaskType, Urgency } from "./vocabulary.ts
 /** One version of one thing. Its text is well-formed and free of NUL. People are named as the source names them. */
 export interface Signal extends EventDetails {
   source: string;
+  /** The name under which it first came. */
   id: string;
+  /** What its source calls it, if that is not its `id`: it has moved, or its name was another item's before. */
+  name?: string;
+  /** Another item has gone by one of its names. */
+  namesake?: boolean;
   kind: SignalKind;
   title: string;
   body: string;
@@ -71,7 +76,42 @@ export interface EventDetails {
 }
 
 /** As a reader gives it: with no time of its own, it takes its arrival's. */
-export type IncomingSignal = Omit<Signal, "at"> & { at?: Instant };
+export type IncomingSignal = Omit<Signal, "at" | "name" | "namesake"> & { at?: Instant };
+
+export type SignalField = Exclude<keyof IncomingSignal, "capture" | "folder">;
+
+/** What a service knows an item by, whatever the item is called. */
+export interface StableId {
+  /** `scheme:value`. A service may have several schemes, and ids of two say nothing about each other. */
+  id: string;
+  /** Where the id is unique, unless that is everywhere. */
+  site?: string;
+  /** `site` is a gateway, which does not say what site is behind it. */
+  gateway?: boolean;
+}
+
+/** What a reader knows of a record beside its content. It is no part of the hash by which repeats are found. */
+export interface Provenance {
+  stable?: StableId;
+  /** The fields that this view of the item does not tell of. */
+  unsaid?: SignalField[];
+  /** It says how things stand as it is sent, and none of its times says when that was. */
+  present?: boolean;
+}
+
+/** What a signal must remember, beside its latest version, to put the next in order. Of most signals, nothing. */
+export interface History {
+  /** The time that the version gave itself, if that was after its arrival. */
+  claimed?: Instant;
+  /** If `claimed` is beyond belief: the time of the last version whose time was not. */
+  last_dated?: Instant;
+  /** When a sender that states the present last did so. */
+  heard?: Instant;
+  /** Digests of the last versions that no time puts in order, so that they are known when they come again. */
+  prints?: string[];
+  /** The fields that the version left unsaid, and the time of the one that they are from. */
+  gaps?: { fields: SignalField[]; since?: Instant };
+}
 
 /** Bytes as they arrived: a file, a part of one, or a request's body. */
 export interface Delivery {
@@ -109,10 +149,17 @@ export interface CalendarListing {
   to?: Instant;
 }
 
+export interface ReadSignal {
+  signal: IncomingSignal;
+  /** The record as it was written, unless the signal itself keeps all of that. */
+  raw?: Uint8Array;
+  file?: FileOrigin;
+  provenance?: Provenance;
+}
+
 export interface Reading {
   listing?: CalendarListing;
-  /** `raw` is the record as it was written, unless the signal itself keeps all of that. */
-  signals: { signal: IncomingSignal; raw?: Uint8Array; file?: FileOrigin }[];
+  signals: ReadSignal[];
   members: MemberProfile[];
   rejects: Reject[];
   warnings: string[];

@@ -1,13 +1,22 @@
 import { hash } from "node:crypto";
-import { type IncomingSignal, isZone, MusterError, messageOf, signalKinds } from "@muster/schema";
+import {
+  type IncomingSignal,
+  isZone,
+  MusterError,
+  messageOf,
+  type Provenance,
+  type SignalField,
+  type StableId,
+  signalKinds,
+} from "@muster/schema";
 import { limits } from "./limits.ts";
 import { kindOf, type Synonyms, stateOf, typeOf, urgencyOf } from "./synonyms.ts";
 import { readInstant, readTime } from "./times.ts";
 
-export type FieldName = Exclude<keyof IncomingSignal, "capture" | "folder">;
+export type FieldName = SignalField;
 
 /** A signal as a reader finds it: any field may be missing, and times and words are as the source spells them. */
-export type Draft = { [Name in FieldName]?: unknown };
+export type Draft = { [Name in FieldName]?: unknown } & { provenance?: Provenance };
 
 export interface Setting {
   zone: string;
@@ -104,6 +113,11 @@ function checked(signal: IncomingSignal): IncomingSignal {
 /** Names a thing that has no id by its words, however an editor has spaced or composed them. */
 export function digest(words: string): string {
   return shortHash(words.normalize("NFKC").replace(/\s+/g, " ").trim());
+}
+
+/** Made fit to store and index, since a record may hold anything where its id should be. */
+export function stableId(scheme: string, value: string | undefined, site?: string): StableId | undefined {
+  return value ? { id: identifier(`${scheme}:${value}`), ...(site && { site: identifier(site) }) } : undefined;
 }
 
 function shortHash(content: string): string {

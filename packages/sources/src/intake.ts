@@ -78,12 +78,14 @@ export class Intake implements Setting {
   take(place: Place, read: () => Draft[], keepRaw = true): void {
     this.#line = place.line;
     try {
-      const signals = read().map((draft) => finish(draft, this));
+      const drafts = read();
+      const signals = drafts.map((draft) => finish(draft, this));
       const raw = keepRaw && signals.length > 0 ? bytesOf(place) : undefined;
       for (const [index, signal] of signals.entries()) {
         // A private event is stored as busy time only, and a record that holds many signals is stored once.
         const bare = !raw || index > 0 || (signal.kind === "event" && signal.private);
-        this.reading.signals.push(bare ? { signal } : { signal, raw });
+        const { provenance } = drafts[index] as Draft;
+        this.reading.signals.push({ signal, ...(!bare && { raw }), ...(provenance && { provenance }) });
       }
     } catch (error) {
       this.reject(place, error);

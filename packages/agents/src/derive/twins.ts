@@ -7,6 +7,7 @@ export function isIssue({ role, kind }: Candidate): boolean {
 /** One issue under two ids, as when a tracker's CSV export leaves out the site that its API names. */
 export function areTwins(a: Candidate, b: Candidate): boolean {
   const goesBy = (one: Candidate, other: Candidate): boolean => one.marks.names.includes(other.marks.names[0] ?? "");
+  if (a.marks.namesake || b.marks.namesake) return false;
   return a.signal !== b.signal && a.source === b.source && isIssue(a) && isIssue(b) && (goesBy(a, b) || goesBy(b, a));
 }
 

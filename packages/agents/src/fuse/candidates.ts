@@ -30,6 +30,7 @@ function marksOf(signal: Signal, finding: Finding, names: string[], sole: boolea
   const references = referencesOf(signal, finding, names, sole);
   return {
     names,
+    namesake: signal.namesake,
     references: references.length > 0 ? references : undefined,
     series: seriesOf(signal),
     print: finding.role === "remark" ? undefined : printOf(signal, finding, names),

@@ -26,8 +26,9 @@ function nameInUrl(url: string): string {
   return TRACKER_URL.exec(address)?.[1] ?? address;
 }
 
-export function namesOf({ id, url, keys = [] }: Signal): string[] {
-  return uniq([id, ...keys, ...(url ? [url] : [])].map(canonicalName));
+/** Its present name comes first. */
+export function namesOf({ id, name = id, url, keys = [] }: Signal): string[] {
+  return uniq([name, id, ...keys, ...(url ? [url] : [])].map(canonicalName));
 }
 
 /** The part that every spelling of a name shares, and by which it is indexed: `#12` for `shop/cart#12`. */

@@ -6,7 +6,7 @@ const at = (hour) => `2027-01-04T${hour}:00:00.000Z`;
 const version = (fields, arrival = {}) =>
   admit(
     { signal: { source: "tracker", id: "1", kind: "issue", title: "Slow", body: "", state: "open", ...fields } },
-    { received_at: at(12), added_by: "mina", shared: false, ...arrival },
+    { received_at: at(14), added_by: "mina", shared: false, ...arrival },
   );
 
 test("a signal with no time repeats as a duplicate, however much later", () => {
@@ -31,6 +31,31 @@ test("an episode starts when an item is opened or reopened, and not when it is e
   expect(settle(history).latest?.started).toBe(at(10));
   const reopened = [...history, version({ at: at(12), state: "done" }), version({ at: at(13) })];
   expect(settle(reopened).latest?.started).toBe(at(13));
+});
+
+const FUTURE = "2072-01-04T10:00:00.000Z";
+
+test("a version's time and start are never after its arrival, while its deadline may be", () => {
+  const { signal, started } = version({ at: FUTURE, created: FUTURE, due: FUTURE });
+  expect([signal.at, started, signal.due]).toEqual([at(14), at(14), FUTURE]);
+});
+
+test("a time beyond belief blocks no later version, and lets no earlier one back in", () => {
+  const stored = settle([version({ at: at(10) }), version({ at: FUTURE, body: "More" })]).latest;
+  expect(settle([version({ at: at(10) })], stored).latest).toBeUndefined();
+  expect(settle([version({ at: at(11), state: "done" })], stored).latest?.signal.state).toBe("done");
+});
+
+test("a version from the future is known when it comes again, even once its time has passed", () => {
+  const ahead = (received_at) => version({ at: at(20) }, { received_at });
+  const closed = settle([ahead(at(14)), version({ at: at(15), state: "done" }, { received_at: at(15) })]).latest;
+  expect(closed?.signal.state).toBe("done");
+  expect(settle([ahead(at(16)), ahead(at(21))], closed).latest).toBeUndefined();
+});
+
+test("versions from a clock that runs ahead keep their order", () => {
+  const late = version({ at: at(19) }, { received_at: at(15) });
+  expect(settle([version({ at: at(20), state: "done" }), late]).latest?.signal.state).toBe("done");
 });
 
 test("each member has their own copy of a private mail or a calendar's event", () => {

@@ -1,19 +1,41 @@
 import { hash } from "node:crypto";
-import { type IncomingSignal, type Instant, isClosed, type Signal } from "@muster/schema";
-import { omit, pick } from "es-toolkit";
+import {
+  type History,
+  type IncomingSignal,
+  type Instant,
+  isClosed,
+  type ReadSignal,
+  type Signal,
+  type StableId,
+} from "@muster/schema";
+import { isEqual, omit, pick } from "es-toolkit";
+import { fillGaps, keepUnsaid } from "./gaps.ts";
+import { keepNames } from "./identify.ts";
+import { confirmed, earlier, firstHistory, nextHistory, supersedes } from "./order.ts";
 
 export interface Arrival {
   received_at: Instant;
   added_by: string | null;
   /** Overrules `private`. */
   shared: boolean;
+  /** It came straight from a sender of alerts, and not from a file or a replay. */
+  alerting?: boolean;
 }
 
 export interface Version {
+  /** Its `at` is never after its arrival. */
   signal: Signal;
   raw?: Uint8Array;
   /** Of the content as it came, so that a signal with no time of its own is still seen to repeat. */
   hash: string;
+  /** Tells the same record coming again from the same thing being said again. */
+  print: string;
+  /** It has a time of its own. */
+  dated: boolean;
+  stable?: StableId;
+  /** The names beside its `id` that lead to it. */
+  names?: string[];
+  history: History;
   owner: string | null;
   /** When its current episode began. */
   started: Instant;
@@ -21,19 +43,28 @@ export interface Version {
 }
 
 /** What the store must remember of a version to judge the next. */
-export type Precedent = Pick<Version, "hash" | "started"> & { signal: Pick<Signal, "at" | "state"> };
+export type Precedent = Pick<Version, "signal" | "hash" | "started" | "history">;
 
-export function admit(read: { signal: IncomingSignal; raw?: Uint8Array }, arrival: Arrival): Version {
+export function admit(read: ReadSignal, arrival: Arrival): Version {
+  const { stable, unsaid = [], present = false } = read.provenance ?? {};
+  const { received_at: received, alerting: live = false } = arrival;
   const secretEvent = read.signal.kind === "event" && read.signal.private && !arrival.shared;
   const incoming = secretEvent ? busyTimeOnly(read.signal) : read.signal;
-  const signal = { ...incoming, at: incoming.at ?? arrival.received_at };
+  const signal = { ...incoming, at: earlier(incoming.at ?? received, received) };
+  const content = hash("sha1", JSON.stringify(incoming), "base64url");
+  const print = present && !incoming.at && read.raw ? hash("sha1", read.raw, "base64url") : content;
+  const history = firstHistory({ stated: incoming.at, received, print, present, live });
   return {
     signal,
     raw: secretEvent ? undefined : read.raw,
-    hash: hash("sha1", JSON.stringify(incoming), "base64url"),
+    hash: content,
+    print,
+    dated: incoming.at !== undefined,
+    stable,
+    history: unsaid.length > 0 ? { ...history, gaps: { fields: unsaid } } : history,
     // Two people's calendars hold the same meeting under the same id.
     owner: (signal.private || signal.personal) && !arrival.shared ? arrival.added_by : null,
-    started: signal.created ?? signal.at,
+    started: earlier(signal.created ?? signal.at, received),
     arrival: pick(arrival, ["received_at", "added_by", "shared"]),
   };
 }
@@ -52,30 +83,57 @@ export function byIdentity(versions: Version[]): Map<string, Version[]> {
   return Map.groupBy(versions, ({ signal, owner }) => identityOf(signal.source, signal.id, owner));
 }
 
-/** Which version of one thing now stands, if not the stored one, and how many changed nothing. */
-export function settle(versions: Version[], stored?: Precedent): { latest?: Version; duplicates: number } {
+export interface Settled {
+  /** The version that now stands, if not the stored one. */
+  latest?: Version;
+  /** How many changed nothing. */
+  duplicates: number;
+  /** What the stored one must now remember, if it stands and that has changed. */
+  history?: History;
+}
+
+/** Judges the versions of one thing, in order of arrival, against the stored one. */
+export function settle(versions: Version[], stored?: Precedent): Settled {
+  let standing: Precedent | undefined = stored;
   let latest: Version | undefined;
   let duplicates = 0;
   for (const version of versions) {
-    const before = latest ?? stored;
-    if (!before) latest = version;
-    else if (supersedes(version, before)) latest = { ...version, started: episodeStart(version, before) };
-    else duplicates++;
+    const next: Version | undefined = standing ? successor(version, standing) : version;
+    if (!next) duplicates++;
+    latest = next ?? latest;
+    standing = next ?? confirmed(standing as Precedent, version);
   }
-  return latest?.hash === stored?.hash ? { duplicates: versions.length } : { latest, duplicates };
+  const { history } = standing as Precedent;
+  if (latest && !(stored && saysTheSame(latest, stored))) return { latest: { ...latest, history }, duplicates };
+  return { duplicates: versions.length, history: isEqual(history, stored?.history) ? undefined : history };
 }
 
-function supersedes({ signal, hash }: Version, before: Precedent): boolean {
-  if (hash === before.hash) return false;
-  if (signal.at !== before.signal.at) return signal.at > before.signal.at;
-  return isClosed(signal.state) || !isClosed(before.signal.state);
+function saysTheSame(latest: Version, stored: Precedent): boolean {
+  if (!latest.history.gaps && !stored.history.gaps) return latest.hash === stored.hash;
+  // A partial view has a hash of its own. No hash at all asks for the signal to be triaged again.
+  const content = ({ signal }: Precedent): object => (latest.dated ? signal : omit(signal, ["at"]));
+  return stored.hash !== "" && isEqual(content(latest), content(stored));
 }
 
-function episodeStart({ signal }: Version, before: Precedent): Instant {
-  const statedAnew = signal.kind === "alert" && signal.created !== undefined && signal.created > before.started;
-  if (statedAnew) return signal.created as Instant;
+function successor(arrived: Version, before: Precedent): Version | undefined {
+  if (arrived.hash === before.hash) return undefined;
+  if (!supersedes(arrived, before)) return fillGaps(arrived, before);
+  const version = keepUnsaid(keepNames(arrived, before), before);
+  const { heard } = version.history;
+  // An alert that returns with its first start is news as of its arrival.
+  const reopens = isClosed(before.signal.state) && version.signal.at === before.signal.at;
+  const isBackdated = heard && (version.signal.at < before.signal.at || reopens);
+  const signal = isBackdated ? { ...version.signal, at: heard } : version.signal;
+  const history = nextHistory(version, before);
+  return { ...version, signal, history, started: episodeStart({ ...version, signal }, before) };
+}
+
+function episodeStart({ signal, started, history }: Version, before: Precedent): Instant {
+  const statesStart = signal.created !== undefined && !history.gaps?.fields.includes("created");
+  const statedAnew = statesStart && signal.created !== before.signal.created && started > before.started;
+  if (signal.kind === "alert" && statedAnew) return started;
   if (isClosed(signal.state)) return before.started;
   // An alert that does not say since when it has fired may have stopped in between.
-  const mayBeNew = signal.kind === "alert" && !signal.created;
+  const mayBeNew = signal.kind === "alert" && !statesStart;
   return mayBeNew || isClosed(before.signal.state) ? signal.at : before.started;
 }

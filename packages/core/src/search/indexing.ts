@@ -11,9 +11,9 @@ export async function indexSignals(
 ): Promise<void> {
   const rows = await mapInTurns(
     signals.filter(({ signal }) => signal.kind !== "event"),
-    ({ id, signal: { id: name, keys = [], title, labels = [], body, capture } }) => ({
+    ({ id, signal: { id: first, name = "", keys = [], title, labels = [], body, capture } }) => ({
       id,
-      terms: termsOf([capture ? "" : name, ...keys, title, ...labels, body].join("\n")),
+      terms: termsOf([capture ? "" : first, name, ...keys, title, ...labels, body].join("\n")),
     }),
   );
   await upsertRows(sql, "signal_terms", ["id"], rows);

@@ -1,13 +1,15 @@
 import { byIdentity, identityOf, settle, type Version } from "@muster/agents/ingest/ingest";
 import { lastEnd } from "@muster/agents/plan/occurrences";
+import type { History } from "@muster/schema";
 import type { SignalRow } from "@muster/schema/tables/signals";
 import { indexSignals } from "../search/indexing.ts";
 import { hex, insertRows, recordset, updateRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
-import { toColumns } from "./rows.ts";
+import { identifyStored } from "./identify.ts";
+import { type SignalColumns, toColumns, toSignal } from "./rows.ts";
 
 type Identity = Pick<SignalRow, "id" | "source" | "source_id" | "owner">;
-type Stored = Identity & Pick<SignalRow, "hash" | "at" | "state" | "started" | "revision">;
+type Stored = Identity & SignalColumns & Pick<SignalRow, "hash" | "history" | "started" | "revision">;
 
 export interface Ingested {
   /** The signals that are new or have a new version. */
@@ -18,13 +20,14 @@ export interface Ingested {
 /** Stores the versions that are newer than what the store has, for that chunk of the context's run to extract. */
 export async function saveVersions(
   context: Context,
-  versions: Version[],
+  arrived: Version[],
   { zone, chunk }: { zone: string; chunk: number | null },
 ): Promise<Ingested> {
   const { sql } = context;
-  const rowOf = ({ signal, raw, hash, owner, started, arrival }: Version, revision: number): object => ({
+  const versions = await identifyStored(context, arrived, zone);
+  const rowOf = ({ signal, raw, hash, history, owner, started, arrival }: Version, revision: number): object => ({
     ...toColumns(signal),
-    ...{ raw: raw ? hex(raw) : null, hash, owner, started, revision },
+    ...{ raw: raw ? hex(raw) : null, hash, history: unlessEmpty(history), owner, started, revision },
     last_end: signal.kind === "event" ? lastEnd(signal, zone) : null,
     unlisted: false,
     ...{ added_by: arrival.added_by, received_at: arrival.received_at, run_id: context.run?.id ?? null, chunk },
@@ -36,23 +39,29 @@ export async function saveVersions(
   const inserted = await insertRows<Identity>(
     sql,
     "signals",
-    [...asNew.values()].map(({ latest }) => rowOf(latest as Version, 1)),
+    [...asNew.values()].map(({ latest }) => {
+      const { stable = null, names = null } = latest as Version;
+      return { ...rowOf(latest as Version, 1), stable, names };
+    }),
     sql`on conflict do nothing returning id, source, source_id, owner`,
   );
   const isNew = new Set(inserted.map(identify));
   const known = groups.filter(([identity]) => !isNew.has(identity));
   const stored = await lockStored(
     context,
-    known.flatMap(([, group]) => group.slice(0, 1)),
+    known.map(([, group]) => group),
   );
   const settled = known.map(([identity, group]) => {
     const row = stored.get(identity) as Stored;
-    return { row, ...settle(group, { ...row, signal: row }) };
+    return { row, ...settle(group, { ...row, signal: toSignal(row), history: row.history ?? {} }) };
   });
   const updated = settled.flatMap(({ row, latest }) =>
     latest ? { id: row.id, ...rowOf(latest, row.revision + 1) } : [],
   );
-  await updateRows(sql, "signals", updated);
+  const confirmed = settled.flatMap(({ row, history }) =>
+    history ? { id: row.id, history: unlessEmpty(history) } : [],
+  );
+  await Promise.all([updateRows(sql, "signals", updated), updateRows(sql, "signals", confirmed)]);
   const versionsSaved = [...inserted.map((row) => ({ row, ...asNew.get(identify(row)) })), ...settled];
   await indexSignals(
     context,
@@ -70,12 +79,23 @@ function identify({ source, source_id, owner }: Identity): string {
   return identityOf(source, source_id, owner);
 }
 
-async function lockStored({ sql }: Context, versions: Version[]): Promise<Map<string, Stored>> {
-  if (!versions.length) return new Map();
-  const wanted = versions.map(({ signal, owner }) => ({ source: signal.source, source_id: signal.id, owner }));
+function unlessEmpty(history: History): History | null {
+  return Object.keys(history).length > 0 ? history : null;
+}
+
+/** A body may be large, and is needed only where one view of an item fills the gaps of another. */
+async function lockStored({ sql }: Context, groups: Version[][]): Promise<Map<string, Stored>> {
+  if (!groups.length) return new Map();
+  const wanted = groups.map((group) => {
+    const { signal, owner } = group[0] as Version;
+    const history = group.find((version) => version.history.gaps)?.history ?? null;
+    return { source: signal.source, source_id: signal.id, owner, history };
+  });
   const rows = await sql<Stored[]>`
     select stored.* from ${recordset(sql, "signals", wanted)} wanted, lateral (
-      select id, source, source_id, owner, hash, at, state, started, revision from signals
+      select id, source, source_id, owner, kind, title, at, state, fields, hash, history, started, revision,
+        case when coalesce(history, wanted.history) is null then '' else body end as body
+      from signals
       where source = wanted.source and source_id = wanted.source_id and owner is not distinct from wanted.owner
       for update) stored`;
   return new Map(rows.map((row) => [identify(row), row]));

@@ -1,5 +1,5 @@
-import { after, type Instant, MusterError, toInstant } from "@muster/schema";
-import { jsonParts, LOOK_BACK, OVERLAP, type Page } from "./poller.ts";
+import { after, type Delivery, type Instant, MusterError, toInstant } from "@muster/schema";
+import { jsonParts, LOOK_BACK, OVERLAP, type Page, type Poll } from "./poller.ts";
 
 export interface FeedCursor {
   /** The pass under way reads what changed from this time on. */
@@ -26,18 +26,19 @@ export interface FeedPage {
  * onto later pages and never onto one that is already read; the item itself is newer than the next pass's `since`.
  */
 export async function* readFeed(
-  { name, cursor, now }: { name: string; cursor: FeedCursor | undefined; now: Instant },
+  { name, cursor, now, hints }: Pick<Poll<unknown, FeedCursor>, "name" | "cursor" | "now"> & Pick<Delivery, "hints">,
   readPage: (at: FeedCursor) => Promise<FeedPage>,
 ): AsyncGenerator<Page<FeedCursor>> {
-  let at = cursor ?? { since: after(now, -LOOK_BACK), first: true };
+  // A cursor in the future has missed whatever changed since it was set.
+  let at = cursor && cursor.since <= now ? cursor : { since: after(now, -LOOK_BACK), first: true };
   let page = await readPage(at).catch((error: unknown) => {
     if (!at.next || !isRefusedMark(error)) throw error;
     at = { since: at.since, first: at.first };
     return readPage(at);
   });
   for (;;) {
-    at = advance(at, page);
-    yield { parts: jsonParts(name, page.records), cursor: at };
+    at = advance(at, page, now);
+    yield { parts: jsonParts(name, page.records, hints), cursor: at };
     if (!at.next) return;
     page = await readPage(at);
   }
@@ -48,9 +49,13 @@ function isRefusedMark(error: unknown): boolean {
   return error instanceof MusterError && [400, 404, 410, 422].includes(error.details.status as number);
 }
 
-function advance(at: FeedCursor, page: FeedPage): FeedCursor {
+function advance(at: FeedCursor, page: FeedPage, now: Instant): FeedCursor {
   if (page.next && page.next === at.next) throw new MusterError("unavailable", "The service repeats one page.");
-  const head = { newest: page.newest, etag: page.etag ?? undefined };
+  // One item that is dated in the future must not move the cursor past all the others.
+  const head = {
+    newest: page.newest && Date.parse(page.newest) > Date.parse(now) ? now : page.newest,
+    etag: page.etag ?? undefined,
+  };
   const { newest, etag } = at.next ? at : head;
   if (page.next) return { ...at, next: page.next, newest, etag };
   const since = Math.max(Date.parse(at.since), Date.parse(newest ?? at.since) - OVERLAP);

@@ -7,6 +7,7 @@ export const locks = {
   tokens: 13,
   approvals: 11,
   goals: 12,
+  identity: 13,
   members: 2,
   fusion: 3,
   plan: 4,

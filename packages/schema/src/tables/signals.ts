@@ -13,7 +13,7 @@ import {
   unique,
 } from "drizzle-orm/pg-core";
 import type { Candidate, Mention } from "../candidate.ts";
-import type { Signal } from "../signal.ts";
+import type { History, Signal, StableId } from "../signal.ts";
 import type { SignalKind, SourceState } from "../vocabulary.ts";
 import { bytes, instant, key } from "./columns.ts";
 
@@ -26,6 +26,9 @@ export const signals = pgTable(
     id: bigserial({ mode: "number" }).primaryKey(),
     source: key().notNull(),
     source_id: key().notNull(),
+    stable: json().$type<StableId>(),
+    /** The names beside `source_id` under which it has come. */
+    names: text().array(),
     /** The member to whom it is private. */
     owner: key(),
     kind: text().$type<SignalKind>().notNull(),
@@ -36,6 +39,7 @@ export const signals = pgTable(
     fields: json().$type<Omit<Signal, "source" | "id" | "kind" | "title" | "body" | "at" | "state">>().notNull(),
     raw: bytes(),
     hash: text().notNull(),
+    history: json().$type<History>(),
     started: instant().notNull(),
     revision: integer().notNull(),
     /** When an event's last occurrence ends, if it ever does. */
@@ -51,6 +55,11 @@ export const signals = pgTable(
   },
   (table) => [
     unique("signals_identity").on(table.source, table.source_id, table.owner).nullsNotDistinct(),
+    index("signals_by_stable_id").on(sql`(stable ->> 'id')`).where(sql`stable is not null`),
+    index("signals_by_name").using("gin", table.names).where(sql`names is not null`),
+    index("signals_unidentified")
+      .on(table.source, sql`coalesce(left(fields ->> 'created', 19), '')`)
+      .where(sql`stable is null and raw is not null and kind in ('issue', 'pull_request', 'alert')`),
     index("signals_by_run").on(table.run_id, table.chunk),
     index("signals_by_owner").on(table.owner).where(sql`owner is not null`),
     index("signals_rows_by_title").on(sql`md5(title)`, table.id).where(sql`source = 'csv'`),

@@ -38,6 +38,8 @@ function alertDraft(alert: Fields, notification: Fields): Draft {
     // A heartbeat such as Watchdog fires for ever, and says so with this severity.
     urgency: severity === "none" ? "low" : urgencyOf(severity),
     group: groupOf(alert, notification),
+    // An alert that resolved because its sender missed a resend fires again with its first start.
+    provenance: { present: true },
   };
 }
 
@@ -82,5 +84,6 @@ function legacyGrafanaDraft(body: Fields): Draft {
     state: /^(ok|paused)$/.test(body.text("state") ?? "") ? "done" : "open",
     url: body.text("ruleUrl"),
     urgency: urgencyOf(body.text("tags.severity")),
+    provenance: { present: true },
   };
 }

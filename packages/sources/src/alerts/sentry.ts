@@ -24,8 +24,8 @@ function readWebhook(body: Fields): Draft[] {
   const data = body.at("data");
   const action = body.text("action");
   // An issue does not say when its status changed, so any version but the first takes its arrival's time.
-  if (data.has("issue"))
-    return [issueDraft(data.at("issue"), action === "created" ? data.text("issue.lastSeen") : undefined)];
+  if (data.has("issue") && action === "created") return [issueDraft(data.at("issue"), data.text("issue.lastSeen"))];
+  if (data.has("issue")) return [{ ...issueDraft(data.at("issue"), undefined), provenance: { present: true } }];
   if (data.has("metric_alert")) return [metricDraft(data, action)];
   if (data.has("comment", "issue_id")) return [commentDraft(data, body.text("actor.name"))];
   const error = data.at("event", "error");
@@ -67,6 +67,7 @@ function errorDraft(error: Fields): Draft {
     url: error.text("web_url"),
     urgency: urgencyOf(error.text("level")),
     type: "bug",
+    provenance: { unsaid: ["assignee", "keys", "created"] },
   };
 }
 
@@ -83,6 +84,7 @@ function metricDraft(data: Fields, action: string | undefined): Draft {
     created: alert.text("date_started"),
     url: data.text("web_url"),
     urgency: urgencyOf(action),
+    provenance: { present: true },
   };
 }
 

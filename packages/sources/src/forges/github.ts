@@ -1,11 +1,11 @@
-import type { SourceState } from "@muster/schema";
-import { type Draft, digest } from "../draft.ts";
+import type { SourceState, StableId } from "@muster/schema";
+import { type Draft, digest, stableId } from "../draft.ts";
 import type { Intake } from "../intake.ts";
 import type { Fields } from "../json/fields.ts";
 import type { Shape } from "../json/shape.ts";
 import { meaningOfLabels } from "../labels.ts";
 import { typeOf } from "../synonyms.ts";
-import { checkDrafts, commitDrafts, locate, pullReferences, type Repository } from "./repository.ts";
+import { checkDrafts, commitDrafts, locate, pullReferences, type Repository, stableIn } from "./repository.ts";
 
 /** GitHub's webhooks, REST records and `gh --json` output. Gitea and Forgejo send the same shapes. */
 export const github: Shape[] = [
@@ -39,7 +39,9 @@ function readWebhook(body: Fields): Draft[] {
   const draft = itemDraft(item, repository);
   if (action !== "transferred") return [action === "deleted" ? gone(draft) : draft];
   const moved = body.at("changes.new_issue");
-  return moved.value ? [gone(draft), itemDraft(moved, repositoryOf(body, moved.text("html_url")))] : [gone(draft)];
+  return moved.value
+    ? [gone(draft), itemDraft(moved, { ...repositoryOf(body, moved.text("html_url")), id: undefined })]
+    : [gone(draft)];
 }
 
 /** Keeps its time: of two versions with one time, the closed one wins. */
@@ -58,13 +60,13 @@ function readListed(item: Fields, intake: Intake): Draft[] {
 }
 
 function repositoryOf(record: Fields, address: string | undefined): Repository {
+  const place = locate(address?.replace("//api.github.com/repos/", "//github.com/"));
   return {
     // Only Gitea gives an account a `username` beside its `login`.
     source: record.text("sender.username", "user.username") ? "gitea" : "github",
-    name:
-      locate(address?.replace("//api.github.com/repos/", "//github.com/"))?.name ??
-      record.text("repository.full_name", "repository.nameWithOwner") ??
-      "",
+    name: place?.name ?? record.text("repository.full_name", "repository.nameWithOwner") ?? "",
+    id: record.text("repository.id", "base.repo.id"),
+    host: place?.host,
     defaultBranch: record.text("repository.default_branch", "base.repo.default_branch"),
   };
 }
@@ -86,12 +88,26 @@ function itemDraft(item: Fields, repository: Repository): Draft {
     assignee: item.text("assignee.login", "assignees.0.login", "assignees.nodes.0.login"),
     due: item.text("due_date", "milestone.due_on", "milestone.dueOn")?.slice(0, 10),
     type: typeOf(item.text("type.name", "issueType.name")) ?? meaning.type,
+    provenance: { stable: stableOf(item, repository) },
   };
   const isPull =
     item.text("base.ref", "baseRefName", "headRefName") ||
     item.get("pull_request") ||
     /\/pulls?\/\d+$/.test(item.text("html_url", "url") ?? "");
   return isPull ? { ...issue, ...pullFields(item, repository) } : issue;
+}
+
+/** A pull request has another `id` as an issue, but one node id, which `gh` gives as its `id`. Gitea has no node ids. */
+function stableOf(item: Fields, repository: Repository): StableId | undefined {
+  const number = `#${item.text("number")}`;
+  const { host, source } = repository;
+  const id = item.text("id");
+  const node = item.text("node_id") ?? (typeof item.get("id") === "string" ? id : undefined);
+  if (!host) return undefined;
+  // GitHub has two formats of node id, and may give one item in either.
+  if (node) return stableId(/^[A-Z]+_/.test(node) ? "node" : "legacy-node", node + number, host);
+  if (source === "gitea" || !id || item.get("pull_request")) return stableIn(repository, number);
+  return stableId(item.has("base") ? "pull" : "issue", id + number, host);
 }
 
 function issueState(item: Fields): SourceState {

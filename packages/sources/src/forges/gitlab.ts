@@ -3,7 +3,7 @@ import type { Fields } from "../json/fields.ts";
 import type { Shape } from "../json/shape.ts";
 import { meaningOfLabels } from "../labels.ts";
 import { urgencyOf } from "../synonyms.ts";
-import { checkDrafts, commitDrafts, locate, pullReferences, type Repository } from "./repository.ts";
+import { checkDrafts, commitDrafts, locate, pullReferences, type Repository, stableIn } from "./repository.ts";
 
 export const gitlab: Shape[] = [
   { recognises: (body) => body.has("object_kind"), read: readWebhook },
@@ -34,15 +34,22 @@ function readWebhook(body: Fields): Draft[] {
 
 function repositoryOf(record: Fields): Repository {
   const address = record.text("project.web_url", "repository.homepage", "web_url", "object_attributes.url");
+  const place = locate(address);
   return {
     source: "gitlab",
-    name: locate(address)?.name ?? record.text("project.path_with_namespace", "project_id") ?? "",
+    id: record.text("project.id", "project_id", "object_attributes.target_project_id", "object_attributes.project_id"),
+    host: place?.host,
+    name: place?.name ?? record.text("project.path_with_namespace", "project_id") ?? "",
     defaultBranch: record.text("project.default_branch"),
   };
 }
 
+function numberOf(item: Fields): string {
+  return `${item.has("target_branch") ? "!" : "#"}${item.text("iid")}`;
+}
+
 function idOf(item: Fields, repository: Repository): string {
-  return `${repository.name}${item.has("target_branch") ? "!" : "#"}${item.text("iid")}`;
+  return repository.name + numberOf(item);
 }
 
 /** A webhook holds an item's people and labels `around` it, and REST within it. */
@@ -66,6 +73,7 @@ function itemDraft(item: Fields, around: Fields, repository: Repository): Draft 
     urgency: urgencyOf(item.text("severity")) ?? meaning.urgency,
     type: /^incident$/i.test(item.text("type") ?? "") ? "incident" : meaning.type,
     estimate_minutes: Number(item.text("time_estimate", "time_stats.time_estimate") ?? 0) / 60,
+    provenance: { stable: stableIn(repository, numberOf(item)) },
   };
   return item.has("target_branch") ? { ...issue, ...mergeRequestFields(item, around, repository) } : issue;
 }

@@ -1,4 +1,5 @@
-import type { Draft } from "../draft.ts";
+import type { StableId } from "@muster/schema";
+import { type Draft, stableId } from "../draft.ts";
 import type { Fields } from "../json/fields.ts";
 import { facts } from "../markdown.ts";
 
@@ -6,6 +7,9 @@ export interface Repository {
   source: string;
   /** `owner/name`, after its host unless that is github.com or gitlab.com. */
   name: string;
+  /** The forge's own id for it, which outlasts a new name or owner. */
+  id?: string;
+  host?: string;
   defaultBranch?: string;
 }
 
@@ -26,12 +30,17 @@ const CLOSING =
 const NOT_PROSE = /<!--[\s\S]*?(?:-->|$)|```[\s\S]*?(?:```|$)|`[^`\n]{1,200}`/g;
 
 /** The repository's name and the item's number in the address of a repository, issue or pull request. */
-export function locate(address: string | undefined): { name: string; number?: string } | undefined {
+export function locate(address: string | undefined): { name: string; host: string; number?: string } | undefined {
   const url = URL.parse(address ?? "");
   if (!url) return undefined;
   const path = url.pathname.replace(ITEM_PATH, "").replace(/^\/|\/$/g, "");
   const name = /^git(hub|lab)\.com$/.test(url.host) ? path : `${url.host}/${path}`;
-  return { name, number: ITEM_PATH.exec(url.pathname)?.[1] };
+  return { name, host: url.host, number: ITEM_PATH.exec(url.pathname)?.[1] };
+}
+
+/** The stable id of a thing that is known by its place in a repository, as `#12` is. */
+export function stableIn({ id, host }: Repository, place: string): StableId | undefined {
+  return host ? stableId("repository", id && id + place, host) : undefined;
 }
 
 /** The ids of the items that follow a closing keyword. */
@@ -106,6 +115,7 @@ export function checkDrafts(check: Check, repository: Repository): Draft[] {
       type: "bug",
       links: check.links,
       group,
+      provenance: { stable: stableIn(repository, `/checks/${branch}/${name}`) },
     },
   ];
 }

@@ -38,6 +38,8 @@ export function takeOwnRecord(record: Record<string, unknown>, place: Place, int
 
 function draftOf(record: Record<string, unknown>): Draft {
   const draft: Draft = record;
+  // Only a service's reader can vouch for it.
+  if (draft.provenance !== undefined) draft.provenance = undefined;
   for (const key of Object.keys(record)) {
     const field = ownNames.has(key) ? undefined : fieldOf(key);
     if (field) draft[field] ??= record[key];

@@ -1,4 +1,6 @@
-import type { Draft } from "../draft.ts";
+import type { StableId } from "@muster/schema";
+import { type Draft, stableId } from "../draft.ts";
+import type { Intake } from "../intake.ts";
 import type { Fields } from "../json/fields.ts";
 import type { Shape } from "../json/shape.ts";
 import { facts, paragraphs } from "../markdown.ts";
@@ -6,46 +8,66 @@ import { urgencyOf } from "../synonyms.ts";
 import { jiraText } from "./adf.ts";
 import { trackerState } from "./state.ts";
 
+interface Place {
+  id: string;
+  url?: string;
+  stable?: StableId;
+}
+
+const GATEWAY = "api.atlassian.com/";
+
+/** An answer through Atlassian's gateway names the gateway as its site. The hint `site` gives the real address. */
 export const jira: Shape[] = [
   { recognises: (body) => body.has("webhookEvent") || body.has("issue.key", "issue.fields"), read: readWebhook },
   { recognises: (issue) => issue.has("key", "fields"), read: readIssue },
 ];
 
-function readWebhook(body: Fields): Draft[] {
+function readWebhook(body: Fields, intake: Intake): Draft[] {
   const issue = body.at("issue");
   if (!issue.value) return [];
   const event = body.text("webhookEvent") ?? "";
-  const comments = body.list("comment").flatMap((comment) => commentDrafts(comment, issue));
+  const place = placeOf(issue, intake);
+  const comments = body.list("comment").flatMap((comment) => commentDrafts(comment, place));
   // A comment's event holds only a few of its issue's fields, which must not replace the rest.
-  const drafts = event.startsWith("comment_") ? comments : [issueDraft(issue), ...comments];
+  const drafts = event.startsWith("comment_") ? comments : [issueDraft(issue, place), ...comments];
   if (!event.endsWith("_deleted")) return drafts;
   return drafts.map((draft) => ({ ...draft, state: "dismissed", at: body.text("timestamp") }));
 }
 
-function readIssue(issue: Fields): Draft[] {
+function readIssue(issue: Fields, intake: Intake): Draft[] {
+  const place = placeOf(issue, intake);
   return [
-    issueDraft(issue),
-    ...issue.list("fields.comment.comments").flatMap((comment) => commentDrafts(comment, issue)),
+    issueDraft(issue, place),
+    ...issue.list("fields.comment.comments").flatMap((comment) => commentDrafts(comment, place)),
   ];
 }
 
-function placeOf(issue: Fields): { id: string; url?: string } {
+function placeOf(issue: Fields, { hints }: Intake): Place {
   const key = issue.text("key") ?? "";
-  const site = issue.text("self")?.split("/rest/")[0];
-  return site ? { id: `${site.replace(/^https?:\/\//, "")}/${key}`, url: `${site}/browse/${key}` } : { id: key };
+  const stated = issue.text("self")?.split("/rest/")[0];
+  if (!stated) return { id: key };
+  const address = stated.includes(`//${GATEWAY}`) ? (hints.site ?? stated) : stated;
+  const site = address.replace(/^https?:\/\//, "");
+  const stable = stableId("issue", issue.text("id") ?? /\/(\d+)$/.exec(issue.text("self") ?? "")?.[1], site);
+  return {
+    id: `${site}/${key}`,
+    url: `${address}/browse/${key}`,
+    stable: stable && site.startsWith(GATEWAY) ? { ...stable, gateway: true } : stable,
+  };
 }
 
 function personOf(account: Fields): string | undefined {
   return account.text("displayName", "emailAddress", "name");
 }
 
-function issueDraft(issue: Fields): Draft {
+function issueDraft(issue: Fields, { id, url, stable }: Place): Draft {
   const fields = issue.at("fields");
   const links = fields.list("issuelinks");
   const blocks = (link: Fields): boolean =>
     /blocked by/i.test(link.text("type.inward") ?? "") && link.has("inwardIssue");
   return {
-    ...placeOf(issue),
+    id,
+    url,
     source: "jira",
     kind: "issue",
     title: fields.text("summary"),
@@ -70,11 +92,11 @@ function issueDraft(issue: Fields): Draft {
     keys: [issue.text("key")],
     links: links.filter((link) => !blocks(link)).map((link) => link.text("inwardIssue.key", "outwardIssue.key")),
     blocked_by: links.filter(blocks).map((link) => link.text("inwardIssue.key")),
+    provenance: { stable },
   };
 }
 
-function commentDrafts(comment: Fields, issue: Fields): Draft[] {
-  const { id, url } = placeOf(issue);
+function commentDrafts(comment: Fields, { id, url }: Place): Draft[] {
   const body = jiraText(comment.at("body")).trim();
   if (!body) return [];
   return [

@@ -1,4 +1,4 @@
-import type { Draft } from "../draft.ts";
+import { type Draft, stableId } from "../draft.ts";
 import type { Fields } from "../json/fields.ts";
 import type { Shape } from "../json/shape.ts";
 import { meaningOfLabels } from "../labels.ts";
@@ -71,6 +71,7 @@ function issueDraft(issue: Fields, url: string | undefined): Draft {
     urgency: linearUrgency(issue.text("priority", "priorityLabel")) ?? meaning.urgency,
     keys: [key, ...issue.texts("previousIdentifiers")],
     blocked_by: blockers.map((relation) => relation.text("issue.identifier")),
+    provenance: { stable: stableId("issue", issue.text("id")) },
   };
 }
 

@@ -6,6 +6,7 @@ import { githubService, nextLink, unlessUnchanged } from "./github-api.ts";
 
 interface Item {
   url: string;
+  number: number;
   state: string;
   updated_at: string;
   pull_request?: { url: string };
@@ -15,6 +16,7 @@ interface Followed {
   updated: string;
   etag?: string;
   remains: Remains;
+  stable?: string;
 }
 
 /** The open items, by their address in the API. */
@@ -59,16 +61,22 @@ async function readChange(poll: Mine, address: string, known?: Followed): Promis
   const question = { headers: unlessUnchanged(known?.etag), expect: [304, 404, 410] };
   const answer = await ask(githubService(poll), address, question);
   if (answer.status === 304) return undefined;
+  // Only 410 says that it was deleted. A token that has lost its access gets 404, and may get the item again later.
+  if (answer.status === 404) return undefined;
   const gone = known ? [gonePart(known.remains, poll.now)] : [];
-  if (answer.status !== 200) return { parts: gone, cursor: null };
+  if (answer.status === 410) return { parts: gone, cursor: null };
 
   const item = jsonOf<Item>(answer);
   const parts = jsonParts(poll.name, [item]);
-  const signal = parts[0] && (await readDelivery(parts[0], poll)).signals[0]?.signal;
+  const { signal, provenance } = (parts[0] && (await readDelivery(parts[0], poll)).signals[0]) ?? {};
   if (!signal) return { parts, cursor: null };
-  // A transferred issue answers from its new place, and is listed under that.
-  if (known && known.remains.id !== signal.id) return { parts: [...gone, ...parts], cursor: null };
+  const stable = provenance?.stable?.id;
+  if (known && known.remains.id !== signal.id) {
+    // In a renamed repository it is the same item. Transferred alone, it is a new one, with an id and number of its own.
+    const isSame = known.stable && stable ? known.stable === stable : address.endsWith(`/${item.number}`);
+    if (!isSame) return { parts: [...gone, ...parts], cursor: null };
+  }
   const remains = pick(signal, ["source", "id", "kind", "title", "url"]);
-  const followed = { updated: item.updated_at, etag: answer.headers.get("etag") ?? undefined, remains };
+  const followed = { updated: item.updated_at, etag: answer.headers.get("etag") ?? undefined, remains, stable };
   return { parts, cursor: item.state === "open" ? followed : null };
 }

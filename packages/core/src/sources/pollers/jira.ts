@@ -26,9 +26,21 @@ export async function* pollJira(poll: Poll<Settings, FeedCursor>): AsyncGenerato
   const authorization = settings.email ? basicAuthorization(settings.email, secret) : `Bearer ${secret}`;
   const service = { url: settings.url, credentials: { authorization }, signal };
   // A search with a bad token runs as nobody, and would find nothing without complaint.
-  const { displayName } = jsonOf<{ displayName?: string }>(await ask(service, "/rest/api/2/myself"));
+  const { displayName, self } = jsonOf<{ displayName?: string; self?: string }>(
+    await ask(service, "/rest/api/2/myself"),
+  );
   const alias = settings.projects ? undefined : displayName;
-  for await (const page of readFeed(poll, (at) => search(service, settings, at))) yield { ...page, alias };
+  const hints = await siteBehindGateway(service, self);
+  for await (const page of readFeed({ ...poll, hints }, (at) => search(service, settings, at)))
+    yield { ...page, alias };
+}
+
+/** Through the gateway, as a token with scopes must go, every record's `self` names the gateway and not its site. */
+async function siteBehindGateway(service: Service, self = ""): Promise<{ site: string } | undefined> {
+  if (URL.parse(self)?.host !== "api.atlassian.com") return undefined;
+  const answer = await ask(service, "/rest/api/2/serverInfo", { expect: [401, 403, 404] });
+  const site = answer.status === 200 && jsonOf<{ baseUrl?: string }>(answer).baseUrl;
+  return site ? { site: site.replace(/\/$/, "") } : undefined;
 }
 
 /** No condition may be one that an issue leaves by closing. A time in milliseconds needs no zone. */

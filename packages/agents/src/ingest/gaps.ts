@@ -1,0 +1,30 @@
+import type { Signal, SignalField } from "@muster/schema";
+import { difference, intersection, isEqual, omit, pick } from "es-toolkit";
+import type { Precedent, Version } from "./ingest.ts";
+
+function withFields(signal: Signal, from: Signal, fields: SignalField[]): Signal {
+  return { ...omit(signal, fields), ...pick(from, fields) } as Signal;
+}
+
+/** A partial view leaves standing what the version before said of the fields that it lacks. */
+export function keepUnsaid(version: Version, before: Precedent): Version {
+  const { gaps } = version.history;
+  if (!gaps) return version;
+  const older = before.history.gaps;
+  const since = older && intersection(gaps.fields, older.fields).length > 0 ? older.since : before.signal.at;
+  return {
+    ...version,
+    signal: withFields(version.signal, before.signal, gaps.fields),
+    history: { ...version.history, gaps: { fields: gaps.fields, since } },
+  };
+}
+
+/** A fuller view that comes late is still the last word on the fields that the newer one lacked. */
+export function fillGaps(late: Version, before: Precedent): Version | undefined {
+  const { gaps } = before.history;
+  if (!gaps || late.signal.at <= (gaps.since ?? "") || late.signal.at > before.signal.at) return undefined;
+  const signal = withFields(before.signal, late.signal, difference(gaps.fields, late.history.gaps?.fields ?? []));
+  if (isEqual(signal, before.signal)) return undefined;
+  const history = { ...before.history, gaps: { ...gaps, since: late.signal.at } };
+  return { ...late, signal, history, hash: before.hash, started: before.started };
+}
