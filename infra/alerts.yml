@@ -17,6 +17,13 @@ groups:
         annotations:
           summary: Signals have waited {{ $value | humanizeDuration }} for triage. Check the workers.
 
+      - alert: MusterNoWorker
+        expr: max(muster_worker_up) == 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: No worker is at work, so nothing is polled, triaged or sent. "muster list" names the cause.
+
       - alert: MusterRedisDown
         expr: min(muster_redis_up) == 0
         for: 2m

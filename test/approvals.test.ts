@@ -22,12 +22,12 @@ async function withAgent(options = { worker: false }) {
 const refused = (code: string, words: string) => ({ code, message: expect.stringContaining(words) });
 
 test("an agent asks, a person approves, and the agent uses the approval", async () => {
-  const { api, coder, journal } = await withAgent();
+  const { api, coder, journal, warnings } = await withAgent();
   expect(await coder("approval_request", deploy)).toMatchObject({ id, status: "pending", requester: "coder" });
   await expect(coder("approval_consume", { id, payload })).rejects.toMatchObject(refused("conflict", "still pending"));
-  expect((await api("warning_list", {})).items).toEqual([expect.stringContaining("approval: AP-1.")]);
+  expect(await warnings()).toEqual([expect.stringContaining("approval: AP-1.")]);
   await api("approval_approve", { id, note: "After lunch" });
-  expect((await api("warning_list", {})).items).toEqual([]);
+  expect(await warnings()).toEqual([]);
   await coder("approval_consume", { id, payload: { commit: "9f2c", service: "cart" } });
   expect(await api("approval_show", { id })).toMatchObject({
     ...{ status: "approved", decided_by: "mina", note: "After lunch", payload },

@@ -1,32 +1,89 @@
 import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { mkdtempSync, rmSync, statfsSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, statfsSync, truncateSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { startServers, stopServers } from "@muster/cli/stack/servers";
+import { readLocalAccess } from "@muster/cli/stack/access";
+import { birthOf } from "@muster/cli/stack/birth";
+import { pidOf } from "@muster/cli/stack/daemons";
+import { down } from "@muster/cli/stack/down";
+import { startServers } from "@muster/cli/stack/servers";
+import { status } from "@muster/cli/stack/status";
+import { up } from "@muster/cli/stack/up";
 import { cacheReply } from "@muster/core/model/cache";
 import { pruneModelLogs } from "@muster/core/model/decisions";
 import { pruneIdempotencyKeys } from "@muster/core/operations/idempotency";
 import { pruneHistory } from "@muster/core/runs/recovery";
+import { readSettings } from "@muster/core/settings";
 import { systemContext } from "@muster/core/store/context";
 import { DAY } from "@muster/schema";
-import { range } from "es-toolkit";
-import { expect, inject, onTestFinished, test } from "vitest";
+import { createClient } from "@muster/schema/client";
+import { attempt, range } from "es-toolkit";
+import { expect, inject, onTestFinished, type TestContext, test } from "vitest";
 import { eventually, issue, startMuster } from "./support/muster.ts";
+import { cliEntry } from "./support/processes.ts";
 
-test("with Postgres's disk full, writes get 503, and all that was acknowledged is triaged once there is room", async ({
-  skip,
-}) => {
+function smallDisk(skip: TestContext["skip"]) {
   const disk = mkdtempSync(join(tmpdir(), "muster-disk-"));
   onTestFinished(() => rmSync(disk, { recursive: true }));
   skip(spawnSync("mount", ["-t", "tmpfs", "-o", "size=96m", "tmpfs", disk]).status !== 0, "It needs to mount a tmpfs.");
   onTestFinished(async () => {
-    await stopServers(disk).finally(() => spawnSync("umount", ["--lazy", disk]));
+    await down(disk).finally(() => spawnSync("umount", ["--lazy", disk]));
   });
+  return disk;
+}
+
+function fill(disk: string, bytesLeft = 0) {
+  const { bavail, bsize } = statfsSync(disk);
+  writeFileSync(join(disk, "ballast"), Buffer.alloc(bavail * bsize - bytesLeft));
+}
+
+test("a local stack outlives a full disk, says that triage waits, and comes back by itself with all that it took", async ({
+  skip,
+}) => {
+  const home = smallDisk(skip);
+  const settings = readSettings({ MUSTER_HOME: home, MUSTER_PORT: "0" });
+  const { url, processes } = await up(settings, cliEntry);
+  const api = createClient(readLocalAccess(home));
+  const acknowledged: string[] = [];
+  const send = (number: number) =>
+    api("run_start", { signals: [issue(number, { body: randomBytes(3000).toString("base64") })] }).then(
+      () => void acknowledged.push(issue(number).id),
+      ({ code }) => expect(code).toBe("unavailable"),
+    );
+  await send(0);
+  // A log can grow to the end of its last block, however full the disk is.
+  for (const { log } of processes) truncateSync(log);
+  // The ballast can lose a race with Postgres for the last block, and then the disk is just as full.
+  attempt(() => fill(home));
+  for (const number of range(1, 40)) await send(number);
+  expect(acknowledged.length).toBeLessThan(40);
+  expect((await status(home)).processes).toEqual(processes);
+
+  process.kill(pidOf(home, "worker"), "SIGKILL");
+  await eventually(async () =>
+    expect(await (await fetch(`${url}/readyz`)).json()).not.toMatchObject({ status: "ready" }),
+  );
+  await expect(up(settings, cliEntry)).rejects.toThrow("Make room");
+  const postgres = pidOf(home, "postgres");
+  process.kill(postgres, "SIGQUIT");
+  await eventually(() => expect(birthOf(postgres)).toBeUndefined());
+
+  rmSync(join(home, "ballast"));
+  await eventually(async () => {
+    const { items } = await api("task_list", { all: true });
+    expect(items.map(({ signals }) => signals[0].id).sort()).toEqual(acknowledged.sort());
+    expect(await status(home)).toMatchObject({ state: "running" });
+  });
+});
+
+test("with Postgres's disk full, writes get 503, and all that was acknowledged is triaged once there is room", async ({
+  skip,
+}) => {
+  const disk = smallDisk(skip);
   const { databaseUrl } = await startServers(disk, { redisUrl: inject("redisUrl") });
   const muster = await startMuster({ env: { MUSTER_DATABASE_URL: databaseUrl } });
-  const { bavail, bsize } = statfsSync(disk);
-  writeFileSync(join(disk, "ballast"), Buffer.alloc(bavail * bsize - 2 ** 20));
+  fill(disk, 2 ** 20);
 
   const outcomes: string[] = [];
   while (outcomes.filter((outcome) => outcome !== "stored").length < 10) {
@@ -46,7 +103,7 @@ test("with Postgres's disk full, writes get 503, and all that was acknowledged i
   await muster.settled();
   const acknowledged = outcomes.flatMap((outcome, number) => (outcome === "stored" ? issue(number).id : []));
   expect((await muster.tasks()).map(({ signals }) => signals[0].id).sort()).toEqual(acknowledged.sort());
-  expect((await muster.api("warning_list", {})).items).toEqual([]);
+  expect(await muster.warnings()).toEqual([]);
 });
 
 test("Redis stops growing after 200 runs", async () => {

@@ -22,7 +22,7 @@ test("most of an import waits outside the queues, where a capture passes it, and
 
 test("an import that waits its turn is called stalled only once none of it has finished for a minute", async () => {
   const muster = await startMuster({ worker: false });
-  const warnings = async () => (await muster.api("warning_list", {})).items;
+  const { warnings } = muster;
   await startImport(muster, 2);
   muster.advance(2 * MINUTE);
   expect(await warnings()).toEqual([expect.stringMatching(/waited over a minute/)]);

@@ -81,7 +81,7 @@ test("a failed run names its agent and cause, and a retry goes on from there", a
     error: expect.stringContaining("out_of_order"),
   });
   expect(failed.stages.map(({ attempts }) => attempts)).toEqual([1, 1, 1, 1, 3, 0]);
-  expect((await muster.api("warning_list", {})).items).toEqual([expect.stringContaining(`retry ${id}`)]);
+  expect(await muster.warnings()).toEqual([expect.stringContaining(`retry ${id}`)]);
 
   await muster.store.pool`alter table scores drop constraint out_of_order`;
   await muster.api("run_retry", { id });

@@ -50,11 +50,11 @@ test("refused signatures store nothing, and show until a good delivery comes", a
   expect(refused.map(({ status }) => status)).toEqual(Array(5).fill(401));
   expect(await muster.store.pool`select from deliveries`).toHaveLength(1);
   expect(await sourceOf(muster, "github")).toMatchObject({ status: "failing", refused: 5 });
-  expect((await muster.api("warning_list", {})).items).toEqual([expect.stringContaining("github is failing")]);
+  expect(await muster.warnings()).toEqual([expect.stringContaining("github is failing")]);
   expect((await cli(["source", "list"], muster.env)).stdout).toMatch(/failing.* 5 .*X-Hub-Signature-256 does not fit/s);
 
   await send(opened(2));
-  expect((await muster.api("warning_list", {})).items).toEqual([]);
+  expect(await muster.warnings()).toEqual([]);
 });
 
 test("a replaced secret and a removed source stop working at once", async () => {

@@ -83,7 +83,7 @@ test.each([
   await addPoller(muster, "github-repo", { repo: "shop/cart", url: github.url });
   expect(other.requests).toEqual([]);
   expect((await sourceOf(muster, "github-repo"))?.last_error).toContain(`points to ${other.url}`);
-  expect((await muster.api("warning_list", {})).items).toEqual([expect.stringContaining("github-repo is failing")]);
+  expect(await muster.warnings()).toEqual([expect.stringContaining("github-repo is failing")]);
 });
 
 test("a credential is in no row, log, answer or export, even if the service quotes it", async () => {

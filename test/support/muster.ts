@@ -5,6 +5,7 @@ import { initStore } from "@muster/core/store/init";
 import { openStore } from "@muster/core/store/store";
 import type { Member, Scope } from "@muster/schema";
 import { createClient } from "@muster/schema/client";
+import { NO_WORKER } from "@muster/schema/words";
 import { startWorker } from "@muster/worker";
 import { once } from "es-toolkit";
 import { expect, inject, onTestFinished, vi } from "vitest";
@@ -77,6 +78,9 @@ export async function startMuster({ worker = true, env: extraEnv = {} as Record<
 
     /** Every task of any status, in rank order. */
     tasks: async (as = api) => (await as("task_list", { all: true, limit: 1000 })).items,
+
+    /** The warnings above the queue, less the one that a test without a worker always gets. */
+    warnings: async (as = api) => (await as("warning_list", {})).items.filter((line) => !line.startsWith(NO_WORKER)),
 
     /** Waits until no work is left for a worker. */
     settled: () =>

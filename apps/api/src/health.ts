@@ -1,13 +1,19 @@
+import { isTriageStalled } from "@muster/core/journal/warnings";
+import { systemContext } from "@muster/core/store/context";
+import { bestWorkerState } from "@muster/core/store/presence";
 import type { Store } from "@muster/core/store/store";
 import type { FastifyInstance } from "fastify";
 
 export function serveHealth(app: FastifyInstance, store: Store): void {
   app.get("/healthz", async () => ({ status: "ok" }));
 
-  // Without Redis the API still takes and serves everything, so it stays in a load balancer's rotation.
+  // While Postgres answers, the API can store what is sent, so it stays in a load balancer's rotation.
   app.get("/readyz", async () => {
-    await store.pool`select 1`;
-    const redis = store.dispatcher.isConnected;
-    return { status: redis ? "ready" : "degraded", postgres: true, redis };
+    const [state, stalled] = await Promise.all([
+      bestWorkerState(store.pool),
+      isTriageStalled(systemContext(store, "sweep")),
+    ]);
+    const [redis, worker] = [store.dispatcher.isConnected, state === "working"];
+    return { status: redis && worker && !stalled ? "ready" : "degraded", postgres: true, redis, worker, stalled };
   });
 }

@@ -39,8 +39,14 @@ export const otherRoutes: Record<string, object> = {
     summary: "Say whether this process can serve",
     ...noToken,
     ...answers(
-      "Postgres answers. Without Redis, triage waits",
-      json({ status: z.enum(["ready", "degraded"]), postgres: z.boolean(), redis: z.boolean() }),
+      "Postgres answers. It is degraded without Redis, with no worker at work, or while signals have waited over a minute",
+      json({
+        status: z.enum(["ready", "degraded"]),
+        postgres: z.boolean(),
+        redis: z.boolean(),
+        worker: z.boolean(),
+        stalled: z.boolean(),
+      }),
     ),
   },
   "GET /metrics": {

@@ -16,6 +16,8 @@ export function stopRequested(): Promise<unknown> {
 
 /** Runs an app in the foreground, and drains it when asked to stop. */
 export async function serve(start: (store: Store) => Service | Promise<Service>): Promise<void> {
+  // Node and libraries print their own warnings there, and the disk may be full.
+  process.stderr.on("error", () => {});
   const stopping = stopRequested();
   const store = await openStore(readSettings());
   try {

@@ -8,6 +8,7 @@ import { type StageName, stageNames } from "@muster/schema";
 import { limitAsync } from "es-toolkit";
 import type { Gate, Stage } from "./attempt.ts";
 import { consume } from "./consumer.ts";
+import { Heartbeat } from "./heartbeat.ts";
 import { reviewUntil } from "./reviews.ts";
 import { auditStage } from "./stages/audit.ts";
 import { extractStage } from "./stages/extract.ts";
@@ -47,8 +48,10 @@ export function startWorker(store: Store): { stop(): Promise<void> } {
   const stopping = new AbortController();
   const gates = { importing: gateFor(IMPORTING_AT_ONCE), fusing: gateFor(1) };
   const workshop = { store, similar: new SimilarTasks(store), ...gates, stopping: stopping.signal };
-  const consumers = stageNames.map((agent) => consume(agent, stages[agent], workshop, redis));
+  const heartbeat = new Heartbeat(store, redis);
+  const consumers = stageNames.map((agent) => consume(agent, heartbeat.watch(stages[agent]), workshop, redis));
   const background = [
+    heartbeat.beatUntil(stopping.signal),
     sweepUntil(store, stopping.signal),
     reviewUntil(workshop, stopping.signal),
     pollUntil(store, stopping.signal),

@@ -3,6 +3,7 @@ import { numberEvents } from "./journal/journal.ts";
 import { modelStatus, tokensToday } from "./model/status.ts";
 import { waitingDeliveries } from "./runs/deliveries.ts";
 import type { Context } from "./store/context.ts";
+import { bestWorkerState } from "./store/presence.ts";
 import { listWebhooks } from "./webhooks/view.ts";
 
 /** Its `value`, and a label for each other field. */
@@ -23,6 +24,11 @@ const metrics: Metric[] = [
     name: "muster_redis_up",
     help: "Whether Redis answers",
     read: ({ store }) => [{ value: Number(store.dispatcher.isConnected) }],
+  },
+  {
+    name: "muster_worker_up",
+    help: "Whether any worker is at work",
+    read: async ({ sql }) => [{ value: Number((await bestWorkerState(sql)) === "working") }],
   },
   { name: "muster_queue_jobs", help: "Jobs in each agent's queue", read: queueDepths },
   {

@@ -34,3 +34,5 @@ export function countsInWords({ counts }: Pick<Run, "counts">): string {
 
 export const NOTHING_TO_CLAIM =
   "No task is ready for you. An agent is offered only what is assigned to it, was added by a member, or has been given the label agent-ok in Muster.";
+
+export const NO_WORKER = "No worker is at work, so new signals wait for triage.";

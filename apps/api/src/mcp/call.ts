@@ -1,5 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
+import { triageWarnings } from "@muster/core/journal/warnings";
 import { perform, type Request, refusalFor } from "@muster/core/operations/perform";
+import { systemContext } from "@muster/core/store/context";
 import type { Store } from "@muster/core/store/store";
 import { type ErrorCode, type MusterError, parseInput } from "@muster/schema";
 import { NOTHING_TO_CLAIM } from "@muster/schema/words";
@@ -52,15 +54,21 @@ async function answer(store: Store, request: Request, tool: AnyTool, given: Argu
   const keyed = { ...request, idempotencyKey: own.idempotency_key ?? request.idempotencyKey };
   const budget = input.limit === undefined ? BUDGET : ASKED_BUDGET;
   const paging = tool.takes.includes("limit") ? { limit: input.limit ?? PAGE_SIZE } : {};
+  const warnings = tool.warns ? await warningsField(store) : {};
   for (;;) {
     const output = (await perform(store, keyed, operation, { ...input, ...paging })) as Arguments | null;
-    if (!output) return fitted({ id: null, message: NOTHING_TO_CLAIM }, budget);
+    if (!output) return fitted({ ...(await warningsField(store)), id: null, message: NOTHING_TO_CLAIM }, budget);
     if (own.field) return partOf(output[own.field], own.cursor, budget);
-    const view = tool.view?.(output as never) ?? output;
+    const view = { ...warnings, ...(tool.view?.(output as never) ?? output) };
     const count = Array.isArray(output.items) ? output.items.length : 0;
     if (count < 2 || pageFits(view, budget)) return fitted(view, budget);
     paging.limit = count >> 1;
   }
+}
+
+async function warningsField(store: Store): Promise<{ warnings?: string[] }> {
+  const warnings = await triageWarnings(systemContext(store, "sweep"));
+  return warnings.length ? { warnings } : {};
 }
 
 interface OwnArguments {

@@ -20,6 +20,8 @@ export interface Tool<Name extends OperationName = OperationName> {
   names?: Record<string, string>;
   /** None, for a read. */
   effect?: Effect;
+  /** Its answer also has `warnings` while triage is held up, since it would look complete without them. */
+  warns?: boolean;
   view?: (output: Output<Name>) => object;
   /** The fields that an answer may cut short, and that can be read whole, in parts. */
   long?: (keyof Output<Name>)[];
@@ -40,23 +42,30 @@ const held = ["id", "claim_token"] as const;
 
 /** No tool decides an approval, manages members or touches a token. */
 export const tools: Record<string, AnyTool> = {
-  task_digest: tool("task_digest", { takes: ["since"] }),
+  task_digest: tool("task_digest", { takes: ["since"], warns: true }),
   task_next: tool("task_next", {
     takes: [...page],
+    warns: true,
     view: lines((task) => ({ ...taskLine(task), ...pick(task, ["goal_chain", "goal_source"]) })),
   }),
   task_list: tool("task_list", {
     takes: ["all", "status", "assignee", "label", "urgency", "kind", "goal", "due", ...page],
+    warns: true,
     view: lines(taskLine),
   }),
-  task_search: tool("task_search", { takes: ["q", ...page], view: lines(taskLine) }),
+  task_search: tool("task_search", { takes: ["q", ...page], warns: true, view: lines(taskLine) }),
   task_show: tool("task_show", {
     description: "Show a task with its sources, comments and goals",
     takes: ["id"],
     view: wholeTask,
     long: ["description", "comments", "signals", "links"],
   }),
-  plan_show: tool("plan_show", { takes: ["date", "member"], view: planOutline, long: ["slots", "overflow"] }),
+  plan_show: tool("plan_show", {
+    takes: ["date", "member"],
+    warns: true,
+    view: planOutline,
+    long: ["slots", "overflow"],
+  }),
   agent_list: tool("member_list", {
     takes: ["q", ...page],
     view: lines((member) => omit(member, ["aliases", "zone", "hours"])),
@@ -69,7 +78,11 @@ export const tools: Record<string, AnyTool> = {
     effect: "adds",
     view: (task) => ({ ...taskReceipt(task), similar: task.similar.filter(({ likely }) => likely) }),
   }),
-  task_capture: tool("task_capture", { takes: ["text", "source", "severity", "client_key"], effect: "adds" }),
+  task_capture: tool("task_capture", {
+    takes: ["text", "source", "severity", "client_key"],
+    warns: true,
+    effect: "adds",
+  }),
   task_edit: tool("task_edit", {
     takes: [
       ...(["id", "title", "description", "status", "urgency", "assignee", "due", "estimate_minutes"] as const),

@@ -21,7 +21,9 @@ export function addQueueCommands(program: Command): void {
   define(program, "digest", "say what was closed, what is ready and what you hold", "muster digest --since 3d")
     .option("--since <time>", `${TIME} (default: 1d)`)
     .option(...LIMIT)
-    .action(async (options, command) => output(command, await api("task_digest", options), inMyZone(renderDigest)));
+    .action(async (options, command) =>
+      output(command, await api("task_digest", options), underWarnings(renderDigest)),
+    );
 
   define(program, "show <id>", "show a task with its score, audit and sources", "muster show MU-7").action(
     async (id, _, command) => output(command, await api("task_show", { id }), inMyZone(renderTask)),

@@ -1,14 +1,24 @@
 import { MusterError } from "@muster/schema/errors";
 import type { Output } from "@muster/schema/operations/index";
-import { counted } from "@muster/schema/words";
+import { counted, NO_WORKER } from "@muster/schema/words";
 import type { Command } from "commander";
-import { api } from "../api.ts";
+import { api, connection } from "../api.ts";
 import { define } from "../define.ts";
 import { orNone, TIME, wholeNumber } from "../options.ts";
 import { inMyZone } from "../print/answers.ts";
 import { output } from "../print/output.ts";
 import { table } from "../print/table.ts";
 import { dateAndTime } from "../print/text.ts";
+import { overNodeHttp } from "../transport.ts";
+
+/** When a capture will be a task. It asks `/readyz`, since a token that can only capture may read no warnings. */
+async function outlook(): Promise<string> {
+  const { status, worker } = await overNodeHttp(`${connection().url.replace(/\/$/, "")}/readyz`, { method: "GET" })
+    .then((answer) => answer.json() as Promise<{ status?: string; worker?: boolean }>)
+    .catch(() => ({ status: undefined, worker: undefined }));
+  if (status === "ready") return 'It will be in "muster list" in a moment.';
+  return worker === false ? `${NO_WORKER} "muster list" says why.` : "It is stored, and waits for triage.";
+}
 
 function renderResolved({ task_ids, blocked }: Output<"capture_resolve">): string {
   const lines = [
@@ -41,8 +51,8 @@ export function addSignalCommands(program: Command): void {
       await output(
         command,
         captured,
-        ({ task_id, duplicate }) =>
-          `${duplicate ? "Already captured" : "Captured"}${task_id ? ` as ${task_id}.` : '. It will be in "muster list" in a moment.'}`,
+        async ({ task_id, duplicate }) =>
+          `${duplicate ? "Already captured" : "Captured"}${task_id ? ` as ${task_id}.` : `. ${await outlook()}`}`,
       );
     });
 

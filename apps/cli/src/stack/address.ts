@@ -31,8 +31,18 @@ export function localUrl(host: string, port: number): string {
 }
 
 /** The API answers 200 without Redis too, since it still takes captures then. */
-export function apiIsReady(url: string): Promise<boolean> {
+export async function apiIsReady(url: string): Promise<boolean> {
+  return Boolean((await readinessOf(url)).redis);
+}
+
+/** The API is ready, and sees a worker at work. A backlog does not count against that. */
+export async function stackIsReady(url: string): Promise<boolean> {
+  const { redis, worker } = await readinessOf(url);
+  return Boolean(redis && worker);
+}
+
+function readinessOf(url: string): Promise<{ redis?: boolean; worker?: boolean }> {
   return fetch(`${url}/readyz`, { signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS) })
-    .then(async (response) => ((await response.json()) as { status?: string }).status === "ready")
-    .catch(() => false);
+    .then((response) => response.json() as Promise<object>)
+    .catch(() => ({}));
 }

@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync, statfsSync } from "node:fs";
+import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Settings } from "@muster/core/settings";
 import { messageOf } from "@muster/schema/errors";
@@ -8,6 +8,7 @@ import { stackPath } from "./layout.ts";
 import { postgresFor } from "./postgres.ts";
 import { askPostgres, askRedis } from "./probes.ts";
 import { findRedis, oldestPostgres, type Program } from "./programs.ts";
+import { requireRoom } from "./room.ts";
 import { status } from "./status.ts";
 
 export interface Finding {
@@ -50,9 +51,7 @@ function checkHome(home: string): string {
   } catch {
     throw new Error(`${folder} is not a folder that you can write to. Set MUSTER_HOME to one.`);
   }
-  const { bavail, bsize } = statfsSync(folder);
-  const free = Math.floor((bavail * bsize) / 1e6);
-  if (free < LEAST_FREE_MEGABYTES) throw new Error(`Only ${free} MB are free in ${folder}. Make room on that disk.`);
+  const free = requireRoom(folder, LEAST_FREE_MEGABYTES);
   return `${home}, ${(free / 1000).toFixed(1)} GB free`;
 }
 
@@ -87,6 +86,6 @@ async function checkStack({ home, host, port }: Settings): Promise<string> {
   if (state === "running") return `running at ${url}`;
   if (state === "stopped") return `stopped; port ${await freePort(host, port)} is free`;
   const dead = processes.filter(({ pid }) => !pid).map(({ name }) => name);
-  const fault = dead.length > 0 ? `Not running: ${dead.join(", ")}` : "The API is not ready";
+  const fault = dead.length > 0 ? `Not running: ${dead.join(", ")}` : "The API or the worker cannot do its work";
   throw new Error(`${fault}. Look in ${stackPath(home, "logs")}, then run "muster up".`);
 }

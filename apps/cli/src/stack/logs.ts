@@ -1,4 +1,5 @@
 import { copyFileSync, existsSync, openSync, readFileSync, statSync, truncateSync } from "node:fs";
+import { attempt } from "es-toolkit";
 import { preparedPath, stackPath } from "./layout.ts";
 
 const MAX_LOG_BYTES = 5 * 2 ** 20;
@@ -17,7 +18,8 @@ export function openLog(home: string, name: string): number {
 export function trimLog(home: string, name: string): void {
   const path = logPath(home, name);
   if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) < MAX_LOG_BYTES) return;
-  copyFileSync(path, `${path}.1`);
+  // With no room for a copy, the old lines go: the database needs that room more.
+  attempt(() => copyFileSync(path, `${path}.1`));
   truncateSync(path);
 }
 

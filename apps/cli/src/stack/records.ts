@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { preparedPath, stackPath } from "./layout.ts";
 
 export function readRecord<Shape>(home: string, name: string): Shape | undefined {
@@ -10,6 +10,10 @@ export function readRecord<Shape>(home: string, name: string): Shape | undefined
 export function writeRecord(home: string, name: string, value: object): void {
   const path = preparedPath(home, `${name}.json`);
   const draft = `${path}.${process.pid}`;
-  writeFileSync(draft, JSON.stringify(value), { mode: 0o600, flush: true });
-  renameSync(draft, path);
+  try {
+    writeFileSync(draft, JSON.stringify(value), { mode: 0o600, flush: true });
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }

@@ -1,11 +1,11 @@
 import { readLocalAccess } from "./access.ts";
-import { apiIsReady } from "./address.ts";
+import { stackIsReady } from "./address.ts";
 import { type DaemonName, pidOf } from "./daemons.ts";
 import { appNames, privateServers, readLaunch } from "./launch.ts";
 import { logPath } from "./logs.ts";
 
 export interface StackStatus {
-  /** `degraded` means that some parts run, and others do not or the API is not ready. */
+  /** `degraded` means that some parts run, and others do not or cannot do their work. */
   state: "running" | "degraded" | "stopped";
   home: string;
   url: string | null;
@@ -18,6 +18,6 @@ export async function status(home: string): Promise<StackStatus> {
   const processes = names.map((name) => ({ name, pid: pidOf(home, name) ?? null, log: logPath(home, name) }));
   if (processes.every(({ pid }) => !pid)) return { state: "stopped", home, url: null, processes };
   const url = readLocalAccess(home)?.url ?? null;
-  const whole = url && processes.every(({ pid }) => pid) && (await apiIsReady(url));
+  const whole = url && processes.every(({ pid }) => pid) && (await stackIsReady(url));
   return { state: whole ? "running" : "degraded", home, url, processes };
 }

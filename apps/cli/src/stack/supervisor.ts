@@ -65,6 +65,8 @@ function report(message: string): void {
   console.error(`${new Date().toISOString()} ${message}`);
 }
 
+// Its log may lie on a full disk, which is when it is needed most.
+process.stderr.on("error", () => {});
 // A handler runs between steps, so a daemon is never started but left off the record.
 process.on("SIGTERM", () => process.exit());
 

@@ -6,15 +6,20 @@ import { createClient } from "@muster/schema/client";
 import { MusterError } from "@muster/schema/errors";
 import { shipped } from "@muster/schema/shipped";
 import { readLocalAccess, saveLocalAccess } from "./access.ts";
-import { apiIsReady, freePort, localUrl } from "./address.ts";
+import { apiIsReady, freePort, localUrl, stackIsReady } from "./address.ts";
 import { awaitDaemon, pidOf, startDaemon } from "./daemons.ts";
 import { stopStack } from "./down.ts";
 import { appNames, externalServers, type Launch, readLaunch, saveLaunch, startApp } from "./launch.ts";
+import { stackPath } from "./layout.ts";
 import { withLock } from "./lock.ts";
-import { askPostgres, askRedis, consumerIsWaiting } from "./probes.ts";
+import { askPostgres, askRedis } from "./probes.ts";
 import { readRecord, writeRecord } from "./records.ts";
+import { requireRoom } from "./room.ts";
 import { startServers } from "./servers.ts";
 import { type StackStatus, status } from "./status.ts";
+
+/** Postgres writes its log in files of 16 MiB. */
+const MEGABYTES_TO_START = 20;
 
 /**
  * Starts the local stack in the background and returns when it is ready. A stack that is whole is left as it is;
@@ -27,6 +32,8 @@ export function up(settings: Settings, entry = process.argv[1] ?? ""): Promise<S
     const before = await status(home);
     if (pidOf(home, "supervisor")) refuseOtherSettings(before, launch);
     if (before.state === "running" && !(await isLocalTokenRefused(home))) return { ...before, started: false };
+    // What is still running comes back by itself once there is room. Stopped, it would stay down.
+    requireRoom(stackPath(home), MEGABYTES_TO_START);
     await stopStack(home);
     try {
       await start(settings, launch);
@@ -96,8 +103,7 @@ async function start(settings: Settings, launch: Launch): Promise<void> {
   };
   for (const name of appNames) await startApp(home, launch, name, env);
   await awaitDaemon(home, "api", () => !pidOf(home, "worker") || apiIsReady(url));
-  // A team's Redis lists others' consumers too, or refuses to list any: there it is enough that the worker lives.
-  await awaitDaemon(home, "worker", () => Boolean(settings.redisUrl) || consumerIsWaiting(redisUrl));
+  await awaitDaemon(home, "worker", () => stackIsReady(url));
   await startDaemon(home, "supervisor", [process.execPath, shipped.supervisor, home], env);
   const isWatching = (): boolean => readRecord<{ pid: number }>(home, "watching")?.pid === pidOf(home, "supervisor");
   await awaitDaemon(home, "supervisor", isWatching);

@@ -5,6 +5,8 @@ import { useRead } from "../api/read.ts";
 import { hrefOf, useRoute } from "./route.ts";
 import { uploads } from "./upload.ts";
 
+/** No event tells that a worker has stopped. */
+const WARNINGS_EVERY = 10_000;
 const MENDED_IN_RUNS = /^muster (?:runs|rejects|source|webhook)\b/;
 
 /** A warning ends with the command that mends it. Here it leads to the view that does, if there is one. */
@@ -31,7 +33,7 @@ function Warning({ text }: { text: string }): ReactNode {
 
 /** Whatever makes the screen less complete than it looks. */
 export function Notices(): ReactNode {
-  const warnings = useRead("warning_list", {}).data?.items ?? [];
+  const warnings = useRead("warning_list", {}, { every: WARNINGS_EVERY }).data?.items ?? [];
   const [cutOff, underWay] = [isCutOff.use(), uploads.use()];
   return (
     <div role="status">

@@ -1,11 +1,13 @@
 import { runKey } from "@muster/schema";
 import type { RunRow } from "@muster/schema/tables/runs";
+import { NO_WORKER } from "@muster/schema/words";
 import { approvalWarnings } from "../approvals/warnings.ts";
 import { grantWarnings } from "../members/grants.ts";
 import { identityWarnings } from "../members/identity.ts";
 import { visible } from "../privacy.ts";
 import { sourceWarnings } from "../sources/warnings.ts";
 import type { Context } from "../store/context.ts";
+import { bestWorkerState } from "../store/presence.ts";
 import { webhookWarnings } from "../webhooks/view.ts";
 
 type Check = (context: Context) => Promise<string[]>;
@@ -20,15 +22,31 @@ const failedRuns: Check = async ({ sql }) => {
   });
 };
 
-const stalledTriage: Check = async ({ sql, now }) => {
+const whyNoWorker = {
+  absent: 'Start one: "muster up" on one machine, or "muster worker" for a team.',
+  "without redis": "Redis is away or takes no writes, so check it.",
+  "refused by postgres": "Postgres refuses to store results, so check that its disk has room.",
+};
+
+const noWorker: Check = async ({ sql }) => {
+  const state = await bestWorkerState(sql);
+  return state === "working" ? [] : [`${NO_WORKER} ${whyNoWorker[state]}`];
+};
+
+export async function isTriageStalled({ sql, now }: Context): Promise<boolean> {
   const late = sql`${now}::timestamptz - interval '1 minute'`;
   const stalled = await sql`
     select where (select received_at from deliveries where run_id is null order by run_id, id limit 1) < ${late}
       or exists (
         select from runs where status = 'queued' and mode <> 'research' and created_at < ${late}
           and not (bulk and exists (select from runs ahead where bulk and finished_at > ${late})))`;
-  return stalled.map(() => "Signals have waited over a minute for triage. Check that Redis and a worker are running.");
-};
+  return stalled.length > 0;
+}
+
+const stalledTriage: Check = async (context) =>
+  (await isTriageStalled(context))
+    ? ["Signals have waited over a minute for triage. Check that Redis and a worker are running."]
+    : [];
 
 const setAside: Check = async (context) => {
   const [{ count }] = await context.sql<
@@ -37,10 +55,14 @@ const setAside: Check = async (context) => {
   return count ? [`${count} unreadable ${count === 1 ? "item is" : "items are"} set aside. See: muster rejects`] : [];
 };
 
+/** Why signals that were acknowledged may be missing from the queue. These quote nobody. */
+export function triageWarnings(context: Context): Promise<string[]> {
+  return warningsOf([noWorker, failedRuns, stalledTriage], context);
+}
+
 const checks = [
   grantWarnings,
-  failedRuns,
-  stalledTriage,
+  triageWarnings,
   setAside,
   sourceWarnings,
   webhookWarnings,
@@ -49,6 +71,10 @@ const checks = [
 ];
 
 /** Whatever could make silence look like calm. */
-export async function listWarnings(context: Context): Promise<string[]> {
-  return (await Promise.all(checks.map((check) => check(context)))).flat();
+export function listWarnings(context: Context): Promise<string[]> {
+  return warningsOf(checks, context);
+}
+
+async function warningsOf(some: Check[], context: Context): Promise<string[]> {
+  return (await Promise.all(some.map((check) => check(context)))).flat();
 }

@@ -3,7 +3,7 @@ import { type Contract, routeOf } from "@muster/schema/operations/contract";
 import { type OperationName, type Output, operations } from "@muster/schema/operations/index";
 import { omit, pick } from "es-toolkit";
 import { transact } from "../store/context.ts";
-import { isCollision, isOutage } from "../store/faults.ts";
+import { isCollision, isDatabaseFull, isOutage } from "../store/faults.ts";
 import type { Store } from "../store/store.ts";
 import { type Call, type Caller, type Listener, requireScope, type StreamingCall } from "./call.ts";
 import { handlers } from "./handlers.ts";
@@ -58,6 +58,8 @@ function readInput({ input: shape, verbatim = [] }: Contract, input: object): un
 export function refusalFor(store: Store, error: unknown): MusterError {
   if (error instanceof MusterError) return error;
   store.log.error({ err: error }, "a request failed");
+  if (isDatabaseFull(error))
+    return new MusterError("unavailable", "The database's disk is full. Make room on it, and try again.");
   return isOutage(error) || isCollision(error)
     ? new MusterError("unavailable", "The database is not answering. Try again shortly.")
     : new MusterError("internal", "Muster failed unexpectedly. Its log has the cause.");

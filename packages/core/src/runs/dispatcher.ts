@@ -7,6 +7,7 @@ import type { Redis } from "ioredis";
 import type { Log } from "../log.ts";
 import { connectRedis } from "../store/addresses.ts";
 import type { Pool } from "../store/database.ts";
+import { isOutage } from "../store/faults.ts";
 import { gatherRun } from "./gather.ts";
 import { treeOf } from "./tree.ts";
 
@@ -36,6 +37,8 @@ export class Dispatcher {
   readonly queues: Record<StageName, Queue>;
   readonly #options: DispatcherOptions;
   readonly #flows: FlowProducer;
+  /** Whether Postgres refused its last try to start runs. */
+  isRefused = false;
   #nudged = false;
   #closed = false;
   #working?: Promise<void>;
@@ -105,7 +108,9 @@ export class Dispatcher {
       if (runs.length) await this.#flows.addBulk(runs.sort((a, b) => a.id - b.id).map(treeOf));
       if (deferred || crowded) await sleep(BUSY_PAUSE);
       this.#nudged ||= deferred;
+      this.isRefused = false;
     } catch (err) {
+      this.isRefused = isOutage(err);
       log.warn({ err }, "could not start a run; the next sweep will");
     }
   }

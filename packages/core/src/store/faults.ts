@@ -11,7 +11,12 @@ const OUTAGE =
 /** The database is at fault and the work is not, so the work is worth doing again later. */
 export function isOutage(error: unknown): boolean {
   // Postgres calls fatal whatever ends a session, or keeps one from starting.
-  return OUTAGE.test(codeOf(error)) || (error as { severity?: unknown } | null)?.severity === "FATAL";
+  const severity = (error as { severity?: unknown } | null)?.severity;
+  return OUTAGE.test(codeOf(error)) || severity === "FATAL" || severity === "PANIC";
+}
+
+export function isDatabaseFull(error: unknown): boolean {
+  return codeOf(error) === "53100";
 }
 
 /** The transaction lost to another, and is worth running again at once. */

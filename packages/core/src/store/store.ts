@@ -12,6 +12,7 @@ import { Bell } from "./bell.ts";
 import { openPool, type Pool } from "./database.ts";
 import { isOutage, unreachable } from "./faults.ts";
 import { requireCurrentFormat } from "./format.ts";
+import { openPresence, type Presence } from "./presence.ts";
 import { Watchdog } from "./watchdog.ts";
 
 /** One process's hold on a team's Postgres and Redis. */
@@ -34,6 +35,8 @@ export interface Store {
   taskTexts: LRUCache<string, string>;
   /** Rung after transactions, for those who follow the journal. */
   committed: Bell;
+  /** For a worker, which ends it when it stops. */
+  openPresence(): Presence;
   close(): Promise<void>;
 }
 
@@ -69,6 +72,7 @@ export async function openStore(settings: Settings): Promise<Store> {
     admission: new Admission(pool, own),
     callerOf: batched((tokens: string[]) => findCallers(keyed, tokens, now())),
     intake: intakeOf(keyed),
+    openPresence: () => openPresence(databaseUrl, watchdog.dial),
   };
 }
 
