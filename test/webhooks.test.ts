@@ -7,6 +7,7 @@ import { connect, overHttp } from "./support/mcp.ts";
 import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
 import { cli, spawnMuster } from "./support/processes.ts";
 import { SIGNING_SECRET, startReceiver } from "./support/receiver.ts";
+import { addHook, SECRET } from "./support/sources.ts";
 
 async function subscribe({ api }: Muster, name: string, options: object = {}) {
   const receiver = await startReceiver();
@@ -186,7 +187,7 @@ async function slackOf(muster: Muster, types: string[]) {
   };
 }
 
-test("Slack hears of new and raised critical tasks as text, and not of imports or reopenings", async () => {
+test("Slack hears of new and raised critical tasks as text, and not of imports or what a member reopens", async () => {
   const muster = await startMuster();
   const messages = await slackOf(muster, ["task.*"]);
   await muster.run([issue(1, { urgency: "critical" })]);
@@ -199,6 +200,20 @@ test("Slack hears of new and raised critical tasks as text, and not of imports o
     "New critical task: MU-2 Checkout is down &lt;!channel&gt; &amp; more",
     "Now critical: MU-3 Tidy the release notes",
   ]);
+});
+
+test("Slack hears of a critical alert that fires again, and not of a lesser one", async () => {
+  const muster = await startMuster();
+  const messages = await slackOf(muster, ["task.reopened"]);
+  const send = await addHook(muster, "alertmanager", () => ({ authorization: `Bearer ${SECRET}` }));
+  const labelSets = [
+    { alertname: "SiteDown", severity: "critical" },
+    { alertname: "Slow", severity: "warning" },
+  ];
+  for (const status of ["firing", "resolved", "firing"]) {
+    await send({ status, alerts: labelSets.map((labels) => ({ labels })) }).then(muster.settled);
+  }
+  expect(await messages()).toEqual([expect.stringMatching(/^Critical again: MU-\d SiteDown\n/)]);
 });
 
 test("a Slack message links to its task, where the team has a public address", async () => {

@@ -141,6 +141,36 @@ test("a poller that goes through Jira's gateway names issues after their site", 
   expect(await muster.tasks()).toMatchObject([{ signals: [{ id: "shop.atlassian.net/SHOP-7" }] }]);
 });
 
+test("an open issue that moves out of a Jira poller's projects is followed until it closes", async () => {
+  let issues = [jira(first), { ...jira({ ...first, id: 42, title: "Add a logo" }), key: "SHOP-8" }];
+  const service = await startService(({ url }) => {
+    const jql = url.searchParams.get("jql") ?? "";
+    const ids = /^id in \((.*?)\) AND project not in \("SHOP"\)/.exec(jql)?.[1]?.split(", ");
+    if (ids?.some((id) => !issues.some((issue) => issue.id === id))) return { status: 400 };
+    const found = issues.filter(({ id, key }) => (key.startsWith("SHOP") ? !ids : ids?.includes(id)));
+    return { body: { issues: found } };
+  });
+  const muster = await startMuster();
+  await addPoller(muster, "jira-poll", { url: service.url, projects: "SHOP" });
+  issues = [jira({ ...first, place: "ops", at: time(30), closed: true })];
+  await pollAfter(muster);
+  expect(await statuses(muster)).toEqual({ "Refunds fail": "done", "Add a logo": "todo" });
+});
+
+test("an open issue that moves out of a Linear poller's teams is followed until it closes", async () => {
+  let item = first;
+  const service = await startService(({ body }) => {
+    const { id, team } = JSON.parse(body).variables.filter;
+    const isFound = item.place === "shop" ? team.key.in : id?.in.includes("uuid-41");
+    return { body: { data: { issues: { nodes: isFound ? [services.Linear(item)] : [], pageInfo: {} } } } };
+  });
+  const muster = await startMuster();
+  await addPoller(muster, "linear-poll", { url: service.url, teams: "SHOP" });
+  item = { ...first, place: "ops", at: time(30), closed: true };
+  await pollAfter(muster);
+  expect(await allStatuses(muster)).toEqual(["done"]);
+});
+
 test("a check that failed before its repository was renamed closes when it passes", async () => {
   const muster = await startMuster();
   const run = (name: string, conclusion: string) => ({

@@ -20,6 +20,7 @@ import { toCandidates } from "./fuse/candidates.ts";
 import { fuse } from "./fuse/fuse.ts";
 import { inFusionOrder } from "./fusion-queue.ts";
 import { admitAll } from "./ingest/files.ts";
+import { withoutSharedRepeats } from "./ingest/guarded.ts";
 import { identify } from "./ingest/identify.ts";
 import { byIdentity, settle } from "./ingest/ingest.ts";
 import { enrol, newMember } from "./ingest/roster.ts";
@@ -72,9 +73,8 @@ export function triage(reading: Pick<Reading, "signals" | "members">, options: T
     reading.signals.map((read) => ({ ...read, arrival })),
     { rows: [], notes: [] },
   );
-  const versions = [...byIdentity(identify(arrived, []).versions).values()].flatMap(
-    (group) => settle(group).latest ?? [],
-  );
+  const identified = withoutSharedRepeats(identify(arrived, []).versions, []);
+  const versions = [...byIdentity(identified).values()].flatMap((group) => settle(group).latest ?? []);
   const signals = versions.map(({ signal }) => signal);
   const extractions = versions.map(({ signal, owner, started }, index) => ({
     candidates: toCandidates(signal, extract(signal, { zone, now, since }), { signal: index, owner, started }),

@@ -97,6 +97,8 @@ export interface Provenance {
   unsaid?: SignalField[];
   /** It says how things stand as it is sent, and none of its times says when that was. */
   present?: boolean;
+  /** It is private because the team may not be meant to read it. Another record of it may have shown that they are. */
+  guarded?: boolean;
 }
 
 /** What a signal must remember, beside its latest version, to put the next in order. Of most signals, nothing. */

@@ -1,7 +1,7 @@
 import { crc32 } from "node:zlib";
 import { after, type Candidate, DAY, type Instant, isHidden, type Overrides, type Status } from "@muster/schema";
 import { difference, uniq } from "es-toolkit";
-import { isIssue } from "../derive/twins.ts";
+import { mayHaveTwin } from "../derive/twins.ts";
 import { digest, tailOf, taskNumberIn } from "./names.ts";
 import { soughtTerms, termsOf } from "./terms.ts";
 
@@ -80,7 +80,7 @@ export function indexKeys(candidate: Candidate): string[] {
 
 /** Where the same issue may be found under another id. A bare number would be shared by every repository. */
 export function twinKeys(candidate: Candidate): string[] {
-  return isIssue(candidate) ? candidate.marks.names.filter((name) => tailOf(name) === name).map(namedKey) : [];
+  return mayHaveTwin(candidate) ? candidate.marks.names.filter((name) => tailOf(name) === name).map(namedKey) : [];
 }
 
 /** The keys of all that a candidate names, that names it, or that shares its thread, series or print. */

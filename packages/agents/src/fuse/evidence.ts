@@ -28,7 +28,9 @@ function twinBonds(candidate: Candidate, { ledger }: Scene): Bond[] {
   const isTaken = twin.task.candidates.some(
     (other) => areTwins(twin.candidate, other) && other.signal !== candidate.signal,
   );
-  return isTaken ? [] : [{ kind: "copy", task: twin.task, reason: `is the same issue as ${twin.candidate.source_id}` }];
+  return isTaken
+    ? []
+    : [{ kind: "copy", task: twin.task, reason: `is the same ${candidate.kind} as ${twin.candidate.source_id}` }];
 }
 
 function reviewBonds(candidate: Candidate, { ledger }: Scene): Bond[] {

@@ -33,6 +33,7 @@ export interface Version {
   /** It has a time of its own. */
   dated: boolean;
   stable?: StableId;
+  guarded?: boolean;
   /** The names beside its `id` that lead to it. */
   names?: string[];
   history: History;
@@ -46,7 +47,7 @@ export interface Version {
 export type Precedent = Pick<Version, "signal" | "hash" | "started" | "history">;
 
 export function admit(read: ReadSignal, arrival: Arrival): Version {
-  const { stable, unsaid = [], present = false } = read.provenance ?? {};
+  const { stable, unsaid = [], present = false, guarded } = read.provenance ?? {};
   const { received_at: received, alerting: live = false } = arrival;
   const secretEvent = read.signal.kind === "event" && read.signal.private && !arrival.shared;
   const incoming = secretEvent ? busyTimeOnly(read.signal) : read.signal;
@@ -61,6 +62,7 @@ export function admit(read: ReadSignal, arrival: Arrival): Version {
     print,
     dated: incoming.at !== undefined,
     stable,
+    guarded,
     history: unsaid.length > 0 ? { ...history, gaps: { fields: unsaid } } : history,
     // Two people's calendars hold the same meeting under the same id.
     owner: (signal.private || signal.personal) && !arrival.shared ? arrival.added_by : null,

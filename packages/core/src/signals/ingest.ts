@@ -5,6 +5,7 @@ import type { SignalRow } from "@muster/schema/tables/signals";
 import { indexSignals } from "../search/indexing.ts";
 import { hex, insertRows, recordset, updateRows } from "../store/bulk.ts";
 import type { Context } from "../store/context.ts";
+import { dropSharedRepeats } from "./guarded.ts";
 import { identifyStored } from "./identify.ts";
 import { type SignalColumns, toColumns, toSignal } from "./rows.ts";
 
@@ -24,7 +25,8 @@ export async function saveVersions(
   { zone, chunk }: { zone: string; chunk: number | null },
 ): Promise<Ingested> {
   const { sql } = context;
-  const versions = await identifyStored(context, arrived, zone);
+  const identified = await identifyStored(context, arrived, zone);
+  const versions = await dropSharedRepeats(context, identified);
   const rowOf = ({ signal, raw, hash, history, owner, started, arrival }: Version, revision: number): object => ({
     ...toColumns(signal),
     ...{ raw: raw ? hex(raw) : null, hash, history: unlessEmpty(history), owner, started, revision },
@@ -71,7 +73,7 @@ export async function saveVersions(
   const outcomes = [...settled, ...[...isNew].flatMap((identity) => asNew.get(identity) ?? [])];
   return {
     ids: [...inserted, ...updated].map(({ id }) => id),
-    duplicates: outcomes.reduce((sum, { duplicates }) => sum + duplicates, 0),
+    duplicates: outcomes.reduce((sum, { duplicates }) => sum + duplicates, identified.length - versions.length),
   };
 }
 

@@ -44,13 +44,30 @@ export async function* readFeed(
   }
 }
 
+/** Reads a short list to its end. */
+export async function allRecords(readPage: (mark?: string) => Promise<FeedPage>): Promise<unknown[]> {
+  const records: unknown[] = [];
+  let mark: string | undefined;
+  do {
+    const page = await readPage(mark);
+    refuseRepeat(page, mark);
+    records.push(...page.records);
+    mark = page.next ?? undefined;
+  } while (mark);
+  return records;
+}
+
+function refuseRepeat({ next }: FeedPage, mark: string | undefined): void {
+  if (next && next === mark) throw new MusterError("unavailable", "The service repeats one page.");
+}
+
 /** The mark of a pass that broke off may have expired since. */
 function isRefusedMark(error: unknown): boolean {
   return error instanceof MusterError && [400, 404, 410, 422].includes(error.details.status as number);
 }
 
 function advance(at: FeedCursor, page: FeedPage, now: Instant): FeedCursor {
-  if (page.next && page.next === at.next) throw new MusterError("unavailable", "The service repeats one page.");
+  refuseRepeat(page, at.next);
   // One item that is dated in the future must not move the cursor past all the others.
   const head = {
     newest: page.newest && Date.parse(page.newest) > Date.parse(now) ? now : page.newest,

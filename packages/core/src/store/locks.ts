@@ -4,10 +4,10 @@ import type { Fragment, Sql } from "./database.ts";
 export const locks = {
   migration: 1,
   files: 30,
+  identity: 31,
   tokens: 13,
   approvals: 11,
   goals: 12,
-  identity: 13,
   members: 2,
   fusion: 3,
   plan: 4,

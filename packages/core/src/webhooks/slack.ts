@@ -1,4 +1,4 @@
-import type { JournalEvent } from "@muster/schema";
+import type { JournalEvent, Urgency } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import truncate from "es-toolkit/compat/truncate";
@@ -28,6 +28,11 @@ const notices: Notice[] = [
     when: ({ type, data }) => type !== "task.reopened" && (data.changes as Changes)?.urgency?.to === "critical",
     lines: aboutTask("Now critical"),
   },
+  {
+    // An outage that returns is news. That a member reopened a task is not.
+    when: (event) => event.type === "task.reopened" && event.interface === "run",
+    lines: aboutTask("Critical again", "critical"),
+  },
   { when: ({ type }) => type === "task.escalated", lines: aboutTask("Escalated after repeated failures") },
   {
     when: ({ type }) => type === "approval.requested",
@@ -39,12 +44,12 @@ const notices: Notice[] = [
   { when: ({ type }) => type === MORNING_PLAN, lines: (_, { data }) => planLines(data as MorningPlan) },
 ];
 
-function aboutTask(headline: string): Notice["lines"] {
+function aboutTask(headline: string, urgency: Urgency | null = null): Notice["lines"] {
   return async (context, { task_id, at }) => {
     const id = taskId.parse(task_id);
     const tasks = await context.sql<Pick<TaskRow, "title" | "assignee">[]>`
       select title, assignee from tasks
-      where id = ${survivorOf(context.sql, id)}
+      where id = ${survivorOf(context.sql, id)} and (urgency = ${urgency}) is not false
         and (closed_at <= ${at}) is not true and ${visible(context, "tasks")}`;
     return tasks.flatMap(({ title, assignee }) => [
       `${headline}: ${task_id} ${title}`,

@@ -90,6 +90,70 @@ test("a failed check fires, a passed one resolves it, and a cancelled one says n
   expect([passed?.id, passed?.state, rest]).toEqual([failed?.id, "done", []]);
 });
 
+test("only a run of the default branch itself speaks for it", async () => {
+  const repository = { ...hook.repository, id: 1, forks_count: 2 };
+  const run = { name: "CI", head_branch: "main", conclusion: "failure", event: "push", head_repository: { id: 1 } };
+  const fork = (id: number) => ({ ...run, event: "pull_request", head_repository: { id, full_name: `u${id}/cart` } });
+  const unbranched = (head_sha: string) => ({ check_run: { name: "CI", conclusion: "failure", head_sha } });
+  const [own, renamed, ...others] = await signalsOf(
+    [
+      { workflow_run: run },
+      { workflow_run: { ...run, name: "Deploy by ravi" }, workflow: { name: "CI" } },
+      ...[fork(2), fork(3), { ...run, event: "pull_request" }].map((workflow_run) => ({ workflow_run })),
+      { workflow_job: { name: "CI", head_branch: "main", conclusion: "failure" } },
+      ...["a1", "b2"].map(unbranched),
+    ].map((event) => ({ ...hook, repository, ...event })),
+  );
+  expect([own, renamed]).toMatchObject(Array(2).fill({ id: "shop/cart/checks/main/CI", urgency: "high" }));
+  expect(others.map(({ urgency }) => urgency)).toEqual(Array(6).fill("low"));
+  expect(new Set([own, ...others].map((signal) => signal?.group)).size).toBe(7);
+});
+
+test("Gitea's runs are named after their workflow's file, and a pull request's are its own", async () => {
+  const run = (path: string, head_branch: string) => ({
+    ...{ ...hook, sender: { login: "mina", username: "mina" } },
+    workflow_run: { path, head_branch, conclusion: "success" },
+  });
+  const runs = [
+    run("ci.yml@refs/heads/main", "main"),
+    run("lint.yml@refs/heads/main", "main"),
+    run("ci.yml@refs/pull/4/head", ""),
+  ];
+  expect((await signalsOf(runs)).map(({ id }) => id.replace("shop/cart/checks/", ""))).toEqual([
+    "main/ci.yml",
+    "main/lint.yml",
+    "pull request 4/ci.yml",
+  ]);
+});
+
+test("GitLab's child, scheduled and fork pipelines are each apart from the default branch's", async () => {
+  const pipeline = (source: string, more = {}) => ({
+    object_kind: "pipeline",
+    project: { web_url: "https://gitlab.com/shop/cart", default_branch: "main" },
+    object_attributes: { ref: "main", status: "failed", source },
+    ...more,
+  });
+  const merge_request = { iid: 4, source_branch: "main", source_project_id: 2, target_project_id: 1 };
+  const signals = await signalsOf([
+    pipeline("push"),
+    pipeline("schedule"),
+    ...["docs", "api"].map((name) => pipeline("parent_pipeline", { builds: [{ name }] })),
+    pipeline("merge_request_event", { merge_request }),
+  ]);
+  expect(signals.map(({ id, urgency }) => `${id.replace("shop/cart/checks/", "")}: ${urgency}`)).toEqual([
+    "main/The pipeline: high",
+    "main/The schedule pipeline: high",
+    "main (child pipeline)/docs: low",
+    "main (child pipeline)/api: low",
+    "merge request 4/The pipeline: low",
+  ]);
+});
+
+test("an internal note of GitLab's is private", async () => {
+  const note = (internal: boolean) => ({ object_kind: "note", object_attributes: { id: 1, note: "Psst", internal } });
+  expect((await signalsOf([note(true), note(false)])).map((signal) => signal.private)).toEqual([true, undefined]);
+});
+
 test("Gitea is told from GitHub by its accounts", async () => {
   expect(await signalsOf({ ...hook, sender: { login: "mina", username: "mina" }, issue })).toMatchObject([
     { source: "gitea" },

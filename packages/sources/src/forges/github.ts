@@ -1,11 +1,27 @@
-import type { SourceState, StableId } from "@muster/schema";
+import type { SignalField, SourceState, StableId } from "@muster/schema";
 import { type Draft, digest, stableId } from "../draft.ts";
 import type { Intake } from "../intake.ts";
 import type { Fields } from "../json/fields.ts";
 import type { Shape } from "../json/shape.ts";
+import { type Origins, unsaidBy } from "../json/unsaid.ts";
 import { meaningOfLabels } from "../labels.ts";
 import { typeOf } from "../synonyms.ts";
-import { checkDrafts, commitDrafts, locate, pullReferences, type Repository, stableIn } from "./repository.ts";
+import { runDrafts } from "./github-runs.ts";
+import { commitDrafts, locate, pullReferences, type Repository, stableIn, unsaidOfTarget } from "./repository.ts";
+
+const REVIEW_REQUESTS = ["requested_reviewers", "requested_teams", "reviewRequests"];
+
+const ASKED_FIELDS: Origins = {
+  body: ["body"],
+  state: ["state", "closed"],
+  created: ["createdAt", "created_at"],
+  author: ["author", "user"],
+  assignee: ["assignees", "assignee"],
+  due: ["milestone", "due_date"],
+  labels: ["labels"],
+  urgency: ["labels"],
+  type: ["labels", "issueType", "type"],
+};
 
 /** GitHub's webhooks, REST records and `gh --json` output. Gitea and Forgejo send the same shapes. */
 export const github: Shape[] = [
@@ -23,8 +39,7 @@ export const github: Shape[] = [
 function readWebhook(body: Fields): Draft[] {
   const repository = repositoryOf(body, body.text("repository.html_url"));
   if (body.has("commits", "ref")) return commitDrafts(body, repository);
-  const run = body.at("check_run", "workflow_job", "workflow_run");
-  if (run.value) return runDrafts(run, repository);
+  if (body.at("check_run", "workflow_job", "workflow_run").value) return runDrafts(body, repository);
   const item = body.at("pull_request", "issue");
   if (!item.value) return [];
   const action = body.text("action");
@@ -33,7 +48,7 @@ function readWebhook(body: Fields): Draft[] {
     const comments = commentDrafts(comment, item, repository).map((draft) =>
       action === "deleted" ? gone(draft) : draft,
     );
-    // Beside a comment, a pull request comes dressed as an issue, and would lose its reviewers.
+    // Beside a comment, a pull request comes dressed as an issue, and has nothing new to say.
     return item.get("pull_request") ? comments : [itemDraft(item, repository), ...comments];
   }
   const draft = itemDraft(item, repository);
@@ -88,13 +103,23 @@ function itemDraft(item: Fields, repository: Repository): Draft {
     assignee: item.text("assignee.login", "assignees.0.login", "assignees.nodes.0.login"),
     due: item.text("due_date", "milestone.due_on", "milestone.dueOn")?.slice(0, 10),
     type: typeOf(item.text("type.name", "issueType.name")) ?? meaning.type,
-    provenance: { stable: stableOf(item, repository) },
   };
   const isPull =
     item.text("base.ref", "baseRefName", "headRefName") ||
     item.get("pull_request") ||
     /\/pulls?\/\d+$/.test(item.text("html_url", "url") ?? "");
-  return isPull ? { ...issue, ...pullFields(item, repository) } : issue;
+  // Of `gh` and GraphQL, which have no `html_url`, one gets only the fields that one asks for.
+  const unsaid = item.has("html_url") ? [] : unsaidBy(item, ASKED_FIELDS);
+  const stable = stableOf(item, repository);
+  if (!isPull) return { ...issue, provenance: { stable, unsaid } };
+  const provenance = { stable, unsaid: [...unsaid, ...unsaidOfPull(item, repository)] };
+  return { ...issue, ...pullFields(item, repository), provenance };
+}
+
+/** In the events and lists of issues, a pull request has neither reviewers nor a target. */
+function unsaidOfPull(pull: Fields, repository: Repository): SignalField[] {
+  const origins = { reviewers: ["base", ...REVIEW_REQUESTS], fixes: ["html_url", "body"] };
+  return [...unsaidBy(pull, origins), ...unsaidOfTarget(pull.text("base.ref", "baseRefName"), repository)];
 }
 
 /** A pull request has another `id` as an issue, but one node id, which `gh` gives as its `id`. Gitea has no node ids. */
@@ -120,13 +145,12 @@ function pullFields(pull: Fields, repository: Repository): Draft {
     pull.is("merged") ||
     pull.text("state") === "MERGED" ||
     !!pull.text("merged_at", "mergedAt", "pull_request.merged_at");
-  const isDraft = pull.is("draft") || pull.is("isDraft");
+  const isDraft = pull.is("draft") || pull.is("isDraft") || pull.is("pull_request.draft");
   const unmerged = issueState(pull) === "open" ? (isDraft ? "in_progress" : "open") : "dismissed";
-  const requests = ["requested_reviewers", "requested_teams", "reviewRequests"];
   return {
     kind: "pull_request",
     state: merged ? "done" : unmerged,
-    reviewers: isDraft ? [] : requests.flatMap((list) => pull.texts(list, "login", "slug", "name")),
+    reviewers: isDraft ? [] : REVIEW_REQUESTS.flatMap((list) => pull.texts(list, "login", "slug", "name")),
     ...pullReferences({ body: pull.text("body"), target: pull.text("base.ref", "baseRefName"), merged }, repository),
   };
 }
@@ -151,17 +175,4 @@ function commentDrafts(comment: Fields, item: Fields, repository: Repository): D
       automated: comment.text("user.type") === "Bot" || /\[bot\]$|^github-actions$/.test(author ?? ""),
     },
   ];
-}
-
-function runDrafts(run: Fields, repository: Repository): Draft[] {
-  const check = {
-    name: run.text("name"),
-    branch: run.text("head_branch", "check_suite.head_branch"),
-    outcome: run.text("conclusion"),
-    at: run.text("completed_at", "updated_at"),
-    url: run.text("html_url"),
-    details: run.text("output.summary", "output.title"),
-    links: run.texts("pull_requests", "number").map((number) => `${repository.name}#${number}`),
-  };
-  return checkDrafts(check, repository);
 }

@@ -1,9 +1,18 @@
-import type { Draft } from "../draft.ts";
+import type { SignalField } from "@muster/schema";
+import { type Draft, digest } from "../draft.ts";
 import type { Fields } from "../json/fields.ts";
 import type { Shape } from "../json/shape.ts";
 import { meaningOfLabels } from "../labels.ts";
 import { urgencyOf } from "../synonyms.ts";
-import { checkDrafts, commitDrafts, locate, pullReferences, type Repository, stableIn } from "./repository.ts";
+import {
+  checkDrafts,
+  commitDrafts,
+  locate,
+  pullReferences,
+  type Repository,
+  stableIn,
+  unsaidOfTarget,
+} from "./repository.ts";
 
 export const gitlab: Shape[] = [
   { recognises: (body) => body.has("object_kind"), read: readWebhook },
@@ -73,9 +82,13 @@ function itemDraft(item: Fields, around: Fields, repository: Repository): Draft 
     urgency: urgencyOf(item.text("severity")) ?? meaning.urgency,
     type: /^incident$/i.test(item.text("type") ?? "") ? "incident" : meaning.type,
     estimate_minutes: Number(item.text("time_estimate", "time_stats.time_estimate") ?? 0) / 60,
-    provenance: { stable: stableIn(repository, numberOf(item)) },
   };
-  return item.has("target_branch") ? { ...issue, ...mergeRequestFields(item, around, repository) } : issue;
+  // A webhook names only whoever caused it.
+  const unsaid: SignalField[] = issue.author ? [] : ["author"];
+  const stable = stableIn(repository, numberOf(item));
+  if (!item.has("target_branch")) return { ...issue, provenance: { stable, unsaid } };
+  const provenance = { stable, unsaid: [...unsaid, ...unsaidOfTarget(item.text("target_branch"), repository)] };
+  return { ...issue, ...mergeRequestFields(item, around, repository), provenance };
 }
 
 function mergeRequestFields(request: Fields, around: Fields, repository: Repository): Draft {
@@ -96,6 +109,7 @@ function mergeRequestFields(request: Fields, around: Fields, repository: Reposit
 
 function noteDraft(note: Fields, body: Fields, repository: Repository): Draft {
   const item = body.at("issue", "merge_request");
+  const isInternal = note.is("internal") || note.is("confidential");
   const thread = item.value ? idOf(item, repository) : undefined;
   return {
     source: "gitlab",
@@ -107,14 +121,39 @@ function noteDraft(note: Fields, body: Fields, repository: Repository): Draft {
     url: note.text("url"),
     thread,
     automated: note.is("system"),
+    private: isInternal,
+    provenance: { guarded: isInternal },
   };
+}
+
+/** A schedule, a trigger or a parent may run other jobs than a push does, so its passing says nothing of those. */
+function pipelineName(pipeline: Fields, body: Fields): string {
+  const source = pipeline.text("source") ?? "push";
+  if (/^(push|web|merge_request_event)$/.test(source)) return "The pipeline";
+  if (source !== "parent_pipeline") return `The ${source} pipeline`;
+  // Nothing else tells one parent's children apart.
+  const jobs = [...new Set(body.texts("builds", "name"))].sort();
+  return (
+    pipeline.text("name") ??
+    (jobs.length > 3 ? `${jobs[0]} and others (${digest(jobs.join()).slice(0, 6)})` : jobs.join(", ") || "The pipeline")
+  );
+}
+
+/** A merge request's source branch is its author's, and may be called anything. */
+function branchOf(pipeline: Fields, request: Fields, repository: Repository): string | undefined {
+  const branch = request.text("source_branch");
+  if (!branch) return pipeline.text("ref");
+  const isOfFork = request.text("source_project_id") !== request.text("target_project_id");
+  const isOfRequest = branch === repository.defaultBranch && pipeline.text("source") !== "push";
+  return isOfFork || isOfRequest ? `merge request ${request.text("iid")}` : branch;
 }
 
 function pipelineDrafts(pipeline: Fields, body: Fields, repository: Repository): Draft[] {
   const failedJobs = body.list("builds").filter((job) => job.text("status") === "failed");
+  const branch = branchOf(pipeline, body.at("merge_request"), repository);
   const check = {
-    name: "The pipeline",
-    branch: body.text("merge_request.source_branch") ?? pipeline.text("ref"),
+    name: pipelineName(pipeline, body),
+    branch: pipeline.text("source") === "parent_pipeline" ? `${branch} (child pipeline)` : branch,
     outcome: pipeline.text("status"),
     at: pipeline.text("finished_at", "created_at"),
     url: pipeline.text("url"),

@@ -1,4 +1,4 @@
-import type { StableId } from "@muster/schema";
+import type { SignalField, StableId } from "@muster/schema";
 import { type Draft, stableId } from "../draft.ts";
 import type { Fields } from "../json/fields.ts";
 import { facts } from "../markdown.ts";
@@ -15,6 +15,7 @@ export interface Repository {
 
 export interface Check {
   name: string | undefined;
+  /** What it ran on. Only a run of the branch itself has the branch's bare name, and so speaks for it. */
   branch: string | undefined;
   outcome: string | undefined;
   at: string | undefined;
@@ -68,6 +69,11 @@ export function pullReferences(
   const references = closingReferences(pull.body ?? "", repository);
   const landed = pull.merged && pull.target !== undefined && pull.target === repository.defaultBranch;
   return { fixes: references, closes: landed ? closable(references) : [] };
+}
+
+/** What a pull request closes is known only from a record that has its target and the default branch. */
+export function unsaidOfTarget(target: string | undefined, repository: Repository): SignalField[] {
+  return target === undefined || repository.defaultBranch === undefined ? ["closes"] : [];
 }
 
 /** A commit has no time of its own: what counts is when it reached its branch. */

@@ -39,7 +39,7 @@ export class SlackExports {
     const folder = basename(dirname(resolve(entry.name))).normalize();
     const conversation = conversations.get(folder) ?? {
       channel: wellFormed(folder),
-      private: String(folder.startsWith("mpdm-")),
+      ...(folder.startsWith("mpdm-") && { private: "true" }),
     };
     return (part) => {
       const hints = { ...conversation };
@@ -69,7 +69,9 @@ async function readWorkspace(fileAtRoot: (name: string) => Entry | undefined): P
       if (!id || !/^[UWCGD][A-Z\d]+$/.test(id)) continue;
       if (name) workspace.names.set(id, name);
       if (file.endsWith("users.json")) continue;
-      const hints = { channel: id, private: String(PRIVATE_LISTS.includes(file)), ...(name && { channel_name: name }) };
+      const isPrivate =
+        PRIVATE_LISTS.includes(file) || ["is_private", "is_im", "is_mpim"].some((flag) => item.is(flag));
+      const hints = { channel: id, private: String(isPrivate), ...(name && { channel_name: name }) };
       workspace.conversations.set((name ?? id).normalize(), hints);
     }
   }

@@ -7,11 +7,14 @@ import { paragraphs } from "../markdown.ts";
 interface Channel {
   id: string | undefined;
   name?: string;
-  private: boolean;
+  /** Unknown, unless the record or its export says so: a private channel's id looks like a public one's. */
+  private: boolean | undefined;
 }
 
 /** The other subtypes are Slack's own notices, such as who joined. */
 const WRITTEN_BY_PEOPLE = new Set([undefined, "thread_broadcast", "file_share", "file_comment", "me_message"]);
+const UNKNOWN_CHANNEL =
+  "Nothing says that this channel is public, so its messages are private. Give the whole export, or add --shared.";
 const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
 
 /**
@@ -28,7 +31,13 @@ export const slack: Shape[] = [
     recognises: (message) => message.has("ts") && (message.text("type") === "message" || message.has("text")),
     read(message, intake) {
       const { channel = message.text("channel.id", "channel"), channel_name: name, private: hidden } = intake.hints;
-      return readMessage(message, { id: channel, name, private: hidden === "true" || isDirect(channel) }, intake);
+      // A search result describes its channel.
+      const stated = hidden ?? message.get("channel.is_private");
+      const known = { true: true, false: false }[String(stated)] ?? privacyOfType(message);
+      const place = { id: channel, name, private: isDirect(channel) || known };
+      if (place.private === undefined) intake.warn(UNKNOWN_CHANNEL);
+      const messages = [message, ...message.list("slackdump_thread_replies")];
+      return messages.flatMap((one) => readMessage(one, place, intake));
     },
   },
 ];
@@ -37,11 +46,16 @@ function isDirect(channel: string | undefined): boolean {
   return /^D[A-Z\d]+$/.test(channel ?? "");
 }
 
+/** An `app_mention` has no type. */
+function privacyOfType(event: Fields): boolean | undefined {
+  const type = event.text("channel_type");
+  return type === undefined ? undefined : type !== "channel";
+}
+
 function readEvent(event: Fields, intake: Intake): Draft[] {
   if (!/^(message|app_mention)$/.test(event.text("type") ?? "")) return [];
   const id = event.text("channel");
-  const direct = isDirect(id) || /^(im|mpim|group|app_home)$/.test(event.text("channel_type") ?? "");
-  return readMessage(event, { id, private: direct }, intake);
+  return readMessage(event, { id, private: isDirect(id) || privacyOfType(event) }, intake);
 }
 
 function readMessage(message: Fields, channel: Channel, intake: Intake): Draft[] {
@@ -74,15 +88,17 @@ function drafts(message: Fields, channel: Channel, intake: Intake): Draft[] {
       thread: idOf(message.text("thread_ts", "ts")),
       labels: [channel.name && `#${channel.name}`],
       automated: isBot || !WRITTEN_BY_PEOPLE.has(message.text("subtype")),
-      private: channel.private,
+      private: channel.private ?? true,
+      provenance: { guarded: channel.private === undefined, unsaid: channel.name ? [] : ["labels"] },
     },
   ];
 }
 
-/** A person's attachments are link previews, and not their words. A bot's are its message. */
+/** A person's attachments are link previews, and not their words, unless they pass a message on. A bot's are its message. */
 function textOf(message: Fields, isBot: boolean): string {
   const text = message.text("text");
-  if (text && !isBot) return text;
+  const passedOn = message.list("attachments").filter((part) => part.is("is_share"));
+  if (text && !isBot) return paragraphs(text, ...passedOn.map((part) => part.text("text")));
   const attachments = message
     .list("attachments")
     .map((part) => paragraphs(part.text("pretext"), part.text("title"), part.text("text")) || part.text("fallback"));

@@ -52,6 +52,27 @@ test("an export whose list of private channels is damaged shares nothing", async
   expect(rejects.map(({ cause }) => cause).join()).toContain("It needs file/team/groups.json");
 });
 
+test("a message is shared only where something says that its channel is public", async () => {
+  const privacyOf = async (value: unknown) => (await signalsOf(value)).map((signal) => signal.private);
+  expect(await privacyOf([event({ ...answer, type: "app_mention" }), answer])).toEqual([true, true]);
+  expect(await privacyOf(event({ ...answer, channel_type: "channel" }))).toEqual([undefined]);
+  const file = (value: unknown) => strToU8(JSON.stringify(value));
+  const { signals, warnings } = await readFile(
+    zipOf({
+      "team/channels.json": file([{ id: "C001", name: "ops", is_private: true }]),
+      "team/groups.json": file([]),
+    }),
+  );
+  expect(signals.map((signal) => signal.private)).toEqual(Array(4).fill(true));
+  expect(warnings).toEqual([expect.stringMatching(/leads.*--shared/)]);
+});
+
+test("a message that is passed on, and the replies that slackdump nests, are read", async () => {
+  const attachments = [{ is_share: true, text: "The invoice is wrong" }];
+  const signals = await signalsOf({ ...question, text: "Yours?", attachments, slackdump_thread_replies: [answer] });
+  expect(signals.map(({ body }) => body)).toEqual(["Yours?\n\nThe invoice is wrong", "Yes"]);
+});
+
 test("an edit and a deletion are later versions of their message", async () => {
   const [first, edited, deleted] = await signalsOf([
     event(answer),

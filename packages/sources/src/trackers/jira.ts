@@ -3,6 +3,7 @@ import { type Draft, stableId } from "../draft.ts";
 import type { Intake } from "../intake.ts";
 import type { Fields } from "../json/fields.ts";
 import type { Shape } from "../json/shape.ts";
+import { type Origins, unsaidBy } from "../json/unsaid.ts";
 import { facts, paragraphs } from "../markdown.ts";
 import { urgencyOf } from "../synonyms.ts";
 import { jiraText } from "./adf.ts";
@@ -13,6 +14,22 @@ interface Place {
   url?: string;
   stable?: StableId;
 }
+
+/** A search gives only the fields that it was asked for. */
+const ORIGINS: Origins = {
+  body: ["description"],
+  state: ["status", "resolution"],
+  created: ["created"],
+  author: ["reporter", "creator"],
+  assignee: ["assignee"],
+  due: ["duedate"],
+  urgency: ["priority"],
+  type: ["issuetype"],
+  estimate_minutes: ["timeestimate", "timeoriginalestimate"],
+  labels: ["labels", "components"],
+  links: ["issuelinks"],
+  blocked_by: ["issuelinks"],
+};
 
 const GATEWAY = "api.atlassian.com/";
 
@@ -92,13 +109,15 @@ function issueDraft(issue: Fields, { id, url, stable }: Place): Draft {
     keys: [issue.text("key")],
     links: links.filter((link) => !blocks(link)).map((link) => link.text("inwardIssue.key", "outwardIssue.key")),
     blocked_by: links.filter(blocks).map((link) => link.text("inwardIssue.key")),
-    provenance: { stable },
+    provenance: { stable, unsaid: unsaidBy(fields, ORIGINS) },
   };
 }
 
 function commentDrafts(comment: Fields, { id, url }: Place): Draft[] {
   const body = jiraText(comment.at("body")).trim();
   if (!body) return [];
+  // To a group or role, which the team may not be.
+  const isRestricted = Boolean(comment.get("visibility"));
   return [
     {
       source: "jira",
@@ -110,6 +129,8 @@ function commentDrafts(comment: Fields, { id, url }: Place): Draft[] {
       url: url && `${url}?focusedCommentId=${comment.text("id")}`,
       thread: id,
       automated: comment.text("author.accountType") === "app",
+      private: isRestricted,
+      provenance: { guarded: isRestricted },
     },
   ];
 }

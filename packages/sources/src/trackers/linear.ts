@@ -1,12 +1,29 @@
+import type { SignalField } from "@muster/schema";
 import { type Draft, stableId } from "../draft.ts";
 import type { Fields } from "../json/fields.ts";
 import type { Shape } from "../json/shape.ts";
+import { type Origins, unsaidBy } from "../json/unsaid.ts";
 import { meaningOfLabels } from "../labels.ts";
 import { synonyms } from "../synonyms.ts";
 import { trackerState } from "./state.ts";
 
 /** Urgent is the top of Linear's scale, and 0 is no priority. */
 export const linearUrgency = synonyms({ critical: "1, urgent", high: "2", medium: "3, normal", low: "4" });
+
+/** GraphQL gives only the fields that it was asked for. */
+const ORIGINS: Origins = {
+  body: ["description"],
+  state: ["state", "trashed"],
+  created: ["createdAt"],
+  author: ["creator"],
+  url: ["url"],
+  assignee: ["assignee"],
+  due: ["dueDate"],
+  urgency: ["priority", "priorityLabel", "labels"],
+  type: ["labels"],
+  labels: ["labels"],
+  blocked_by: ["inverseRelations"],
+};
 
 export const linear: Shape[] = [
   {
@@ -18,7 +35,7 @@ export const linear: Shape[] = [
   {
     recognises: (issue) => issue.has("identifier", "title"),
     read(issue) {
-      const draft = issueDraft(issue, issue.text("url"));
+      const draft = issueDraft(issue, issue.text("url"), unsaidBy(issue, ORIGINS));
       return [
         draft,
         ...issue.list("comments.nodes").map((comment) => commentDraft(comment, comment.text("url"), draft.id)),
@@ -34,9 +51,15 @@ function readWebhook(body: Fields): Draft[] {
   if (type !== "Issue" && type !== "Comment") return [];
   const draft =
     type === "Issue"
-      ? issueDraft(data, url)
+      ? issueDraft(data, url, unsaidByWebhook(data))
       : commentDraft(data, url, placeOf(data.at("issue"), data.text("issue.url") ?? url).id);
   return [body.text("action") === "remove" ? { ...draft, state: "dismissed", at: body.text("createdAt") } : draft];
+}
+
+/** A webhook leaves out what is empty, but also all relations, and may give people by their ids alone. */
+function unsaidByWebhook(issue: Fields): SignalField[] {
+  const assignee = issue.text("assigneeId") ? { assignee: ORIGINS.assignee } : {};
+  return unsaidBy(issue, { author: ORIGINS.author, blocked_by: ORIGINS.blocked_by, ...assignee });
 }
 
 function placeOf(issue: Fields, url: string | undefined): { id?: string; key?: string } {
@@ -49,7 +72,7 @@ function personOf(user: Fields): string | undefined {
   return user.text("email", "name", "displayName");
 }
 
-function issueDraft(issue: Fields, url: string | undefined): Draft {
+function issueDraft(issue: Fields, url: string | undefined, unsaid: SignalField[]): Draft {
   const { id, key } = placeOf(issue, url);
   const meaning = meaningOfLabels(issue.texts(issue.has("labels.nodes") ? "labels.nodes" : "labels", "name"));
   const state = trackerState({ name: issue.text("state.name", "state"), category: issue.text("state.type") });
@@ -71,7 +94,7 @@ function issueDraft(issue: Fields, url: string | undefined): Draft {
     urgency: linearUrgency(issue.text("priority", "priorityLabel")) ?? meaning.urgency,
     keys: [key, ...issue.texts("previousIdentifiers")],
     blocked_by: blockers.map((relation) => relation.text("issue.identifier")),
-    provenance: { stable: stableId("issue", issue.text("id")) },
+    provenance: { stable: stableId("issue", issue.text("id")), unsaid },
   };
 }
 

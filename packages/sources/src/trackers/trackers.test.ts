@@ -57,6 +57,11 @@ test("a Jira comment's event does not replace its issue with the few fields that
   expect(signals).toMatchObject([{ kind: "message", thread: "shop.example.com/SHOP-4" }]);
 });
 
+test("a Jira comment that is restricted to a role is private", async () => {
+  const comment = { id: "3", body: "Psst", visibility: { type: "role", value: "Administrators" } };
+  expect(await signalsOf({ webhookEvent: "comment_created", issue: jira, comment })).toMatchObject([{ private: true }]);
+});
+
 test("a Linear issue is the same by GraphQL and webhook, and its comments follow it", async () => {
   const url = "https://linear.app/shop/issue/ENG-4/refunds";
   const issue = {

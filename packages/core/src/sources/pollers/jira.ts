@@ -1,7 +1,10 @@
+import { MusterError } from "@muster/schema";
+import { chunk } from "es-toolkit";
 import { basicAuthorization } from "../../http-headers.ts";
-import { type FeedCursor, type FeedPage, readFeed } from "../feed.ts";
+import { allRecords, type FeedCursor, type FeedPage, readFeed } from "../feed.ts";
 import { ask, jsonOf, type Service } from "../http.ts";
 import { namesIn, type Page, type Poll } from "../poller.ts";
+import { readScopedFeed, type ScopedCursor } from "../strays.ts";
 
 interface Settings {
   url: string;
@@ -21,7 +24,7 @@ const FIELDS = [
   ...["issuelinks", "comment"],
 ].join();
 
-export async function* pollJira(poll: Poll<Settings, FeedCursor>): AsyncGenerator<Page<FeedCursor>> {
+export async function* pollJira(poll: Poll<Settings, ScopedCursor>): AsyncGenerator<Page<ScopedCursor>> {
   const { settings, secret, signal } = poll;
   const authorization = settings.email ? basicAuthorization(settings.email, secret) : `Bearer ${secret}`;
   const service = { url: settings.url, credentials: { authorization }, signal };
@@ -31,8 +34,31 @@ export async function* pollJira(poll: Poll<Settings, FeedCursor>): AsyncGenerato
   );
   const alias = settings.projects ? undefined : displayName;
   const hints = await siteBehindGateway(service, self);
-  for await (const page of readFeed({ ...poll, hints }, (at) => search(service, settings, at)))
-    yield { ...page, alias };
+  const readPage = (at: FeedCursor): Promise<FeedPage> => search(service, settings, jqlOf(settings, at), at.next);
+  const pages = settings.projects
+    ? readScopedFeed({ ...poll, hints }, readPage, (ids, since) => findStrays(service, settings, ids, since))
+    : readFeed({ ...poll, hints }, readPage);
+  for await (const page of pages) yield { ...page, alias };
+}
+
+/** Jira may refuse a whole search for one id that it no longer has, so a refused one is asked in halves. */
+async function findStrays(service: Service, settings: Settings, ids: string[], since: string): Promise<unknown[]> {
+  const jql = `id in (${ids.map(Number).join(", ")}) AND project not in (${projectsOf(settings)}) AND updated >= ${Date.parse(since)}`;
+  try {
+    return await allRecords((mark) => search(service, settings, jql, mark));
+  } catch (error) {
+    if (!(error instanceof MusterError) || error.details.status !== 400) throw error;
+    const found: unknown[] = [];
+    const halves = ids.length > 1 ? chunk(ids, Math.ceil(ids.length / 2)) : [];
+    for (const half of halves) found.push(...(await findStrays(service, settings, half, since)));
+    return found;
+  }
+}
+
+function projectsOf({ projects }: Settings): string {
+  return namesIn(projects)
+    .map((key) => `"${key}"`)
+    .join(", ");
 }
 
 /** Through the gateway, as a token with scopes must go, every record's `self` names the gateway and not its site. */
@@ -44,22 +70,21 @@ async function siteBehindGateway(service: Service, self = ""): Promise<{ site: s
 }
 
 /** No condition may be one that an issue leaves by closing. A time in milliseconds needs no zone. */
-function jqlOf({ projects }: Settings, { since, first }: FeedCursor): string {
-  const keys = namesIn(projects).map((key) => `"${key}"`);
-  const scope = keys.length ? `project in (${keys.join(", ")})` : "assignee was currentUser()";
+function jqlOf(settings: Settings, { since, first }: FeedCursor): string {
+  const scope = settings.projects ? `project in (${projectsOf(settings)})` : "assignee was currentUser()";
   const changed = `updated >= ${Date.parse(since)}`;
   return `${scope} AND ${first ? `(statusCategory != Done OR ${changed})` : changed} ORDER BY updated DESC`;
 }
 
 /** Version 2 gives text in the markup that webhooks use, so both read alike. */
-async function search(service: Service, settings: Settings, at: FeedCursor): Promise<FeedPage> {
+async function search(service: Service, settings: Settings, jql: string, mark?: string): Promise<FeedPage> {
   const isCloud = Boolean(settings.email);
-  const query = new URLSearchParams({ jql: jqlOf(settings, at), fields: FIELDS, maxResults: "100" });
-  if (at.next) query.set(isCloud ? "nextPageToken" : "startAt", at.next);
+  const query = new URLSearchParams({ jql, fields: FIELDS, maxResults: "100" });
+  if (mark) query.set(isCloud ? "nextPageToken" : "startAt", mark);
   const answer = await ask(service, `/rest/api/2/search${isCloud ? "/jql" : ""}?${query}`);
   const { issues, nextPageToken, total = 0 } = jsonOf<Found>(answer);
   const page = { records: issues, newest: issues[0]?.fields.updated };
   if (isCloud) return { ...page, next: nextPageToken };
-  const read = Number(at.next ?? 0) + issues.length;
+  const read = Number(mark ?? 0) + issues.length;
   return { ...page, next: issues.length && read < total ? String(read) : undefined };
 }

@@ -1,8 +1,9 @@
 import { MINUTE, MusterError } from "@muster/schema";
 import { waitUntil } from "../../http-headers.ts";
-import { type FeedCursor, readFeed } from "../feed.ts";
-import { type Answer, ask, jsonOf } from "../http.ts";
+import { allRecords, type FeedCursor, type FeedPage, readFeed } from "../feed.ts";
+import { type Answer, ask, jsonOf, type Service } from "../http.ts";
 import { namesIn, type Page, type Poll } from "../poller.ts";
+import { readScopedFeed, type ScopedCursor } from "../strays.ts";
 
 interface Found {
   data?: { issues: { nodes: { updatedAt: string }[]; pageInfo: { hasNextPage: boolean; endCursor: string } } };
@@ -25,19 +26,31 @@ const QUERY = `query Issues($filter: IssueFilter, $after: String) {
   }
 }`;
 
-export function pollLinear(poll: Poll<{ url: string; teams?: string }, FeedCursor>): AsyncIterable<Page<FeedCursor>> {
+export function pollLinear(
+  poll: Poll<{ url: string; teams?: string }, ScopedCursor>,
+): AsyncIterable<Page<ScopedCursor>> {
   const { settings, secret, signal } = poll;
   const service = { url: settings.url, credentials: { authorization: secret }, signal, waitFor };
-  return readFeed(poll, async (at) => {
-    const variables = { filter: filterOf(namesIn(settings.teams?.toUpperCase()), at), after: at.next };
-    const answer = await ask(service, "/graphql", { body: { query: QUERY, variables }, expect: [400] });
-    const { data, errors } = jsonOf<Found>(answer);
-    if (!data || errors?.length) {
-      throw new MusterError("unavailable", `Linear says: ${errors?.[0]?.message}`, { status: answer.status });
-    }
-    const { nodes, pageInfo } = data.issues;
-    return { records: nodes, newest: nodes[0]?.updatedAt, next: pageInfo.hasNextPage ? pageInfo.endCursor : null };
+  const teams = namesIn(settings.teams?.toUpperCase());
+  const readPage = (at: FeedCursor): Promise<FeedPage> => search(service, filterOf(teams, at), at.next);
+  if (!teams.length) return readFeed(poll, readPage);
+  return readScopedFeed(poll, readPage, (ids, since) => {
+    const filter = { id: { in: ids }, team: { key: { nin: teams } }, updatedAt: { gte: since } };
+    return allRecords((mark) => search(service, filter, mark));
   });
+}
+
+async function search(service: Service, filter: object, after: string | undefined): Promise<FeedPage> {
+  const answer = await ask(service, "/graphql", {
+    body: { query: QUERY, variables: { filter, after } },
+    expect: [400],
+  });
+  const { data, errors } = jsonOf<Found>(answer);
+  if (!data || errors?.length) {
+    throw new MusterError("unavailable", `Linear says: ${errors?.[0]?.message}`, { status: answer.status });
+  }
+  const { nodes, pageInfo } = data.issues;
+  return { records: nodes, newest: nodes[0]?.updatedAt, next: pageInfo.hasNextPage ? pageInfo.endCursor : null };
 }
 
 function filterOf(teams: string[], { since, first }: FeedCursor): object {
