@@ -1,4 +1,4 @@
-import { DAY, type Finding, type Instant, type Signal, type Urgency } from "@muster/schema";
+import { DAY, dueInstant, type Finding, type Instant, type Signal, type Urgency } from "@muster/schema";
 import { clamp, round } from "es-toolkit";
 import { affirms } from "../language/affirms.ts";
 import { SECURITY } from "../language/cues.ts";
@@ -48,25 +48,34 @@ export function isTooOld({ at }: Signal, { since, now }: ExtractContext): boolea
 /** Turns a signal's clues into findings, with a reason on those that must make no task. */
 export function weigh(clues: Clue[], signal: Signal, context: ExtractContext): Finding[] {
   const isOld = isTooOld(signal, context);
-  const seen = new Set<string>();
+  const seen = new Map<string, { count: number; openDues: Set<string | undefined> }>();
   return clues.map((clue, index) => {
     const identity = `${clue.title} ${clue.assignee ?? ""}`
       .toLowerCase()
       .replace(/[^\p{L}\p{N}]+/gu, " ")
       .trim();
-    const isRepeat = seen.has(identity);
-    seen.add(identity);
+    const found = findingOf(clue, signal, context.zone);
+    const { count, openDues } = seen.get(identity) ?? { count: 0, openDues: new Set() };
+    // The same words are other work after a finished copy, or when each names a deadline of its own.
+    const isRepeat = found.due ? openDues.has(found.due) || openDues.has(undefined) : openDues.size > 0;
+    if (!isRepeat)
+      seen.set(identity, { count: count + 1, openDues: found.state === "open" ? openDues.add(found.due) : openDues });
+    const name = count ? `${identity} #${count + 1}` : identity;
     // An edit rewords a message, but adds lines to a document and moves them.
-    const slot = signal.kind === "email" || signal.kind === "message" || isRepeat ? `work:${index}` : identity;
-    const finding = { slot, ...findingOf(clue, signal, context.zone) };
-    const flaw = isRepeat
-      ? "It repeats another in its signal."
-      : finding.urgency === "critical"
-        ? undefined
-        : flawIn(clue.title);
+    const slot = signal.kind === "email" || signal.kind === "message" || isRepeat ? `work:${index}` : name;
+    const finding = { slot, ...found };
+    if (isRepeat) return { ...finding, dropped: "It repeats another in its signal." };
+    const flaw = finding.urgency === "critical" ? undefined : flawIn(clue.title, { listed: clue.medium === "listed" });
     if (flaw) return { ...finding, dropped: flaw };
-    return isOld ? { ...finding, dropped: "It was already old when it arrived.", too_old: true } : finding;
+    return isOld && !isStillWanted(finding, context)
+      ? { ...finding, dropped: "It was already old when it arrived.", too_old: true }
+      : finding;
   });
+}
+
+/** Age tells nothing of work whose deadline is still ahead. A line that a person drew holds all the same. */
+function isStillWanted({ state, due }: Finding, { since, now, zone }: ExtractContext): boolean {
+  return !since && state === "open" && !!due && dueInstant(due, zone) > now;
 }
 
 function findingOf(clue: Clue, signal: Signal, zone: string): Omit<Finding, "slot"> {

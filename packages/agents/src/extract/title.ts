@@ -79,10 +79,10 @@ export function cut(title: string): string {
   return `${title.slice(0, LONGEST - 1).replace(/ \S{0,20}$|[\ud800-\udbff]$/, "")}…`;
 }
 
-/** Why a title is too poor to make a task of, if it is. */
-export function flawIn(title: string): string | undefined {
+/** Why a title is too poor to make a task of, if it is. What was `listed` as an action item may be short. */
+export function flawIn(title: string, { listed = false } = {}): string | undefined {
   const spelled = spelledOut(title);
   if (isFiller(title)) return "Its title is filler.";
-  if (spelled.length < 10) return "Its title is under 10 characters.";
+  if (spelled.length < 10 && !listed) return "Its title is under 10 characters.";
   return (spelled.match(/[\p{L}\p{N}]/gu)?.length ?? 0) < 5 ? "Its title has under 5 letters or digits." : undefined;
 }
