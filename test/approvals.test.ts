@@ -154,3 +154,13 @@ test("the CLI asks and consumes anywhere, and decides nothing off a terminal", a
   await api("approval_approve", { id });
   expect((await cli(["approval", "consume", id, "--payload", json], asAgent)).stdout).toBe("AP-1 Deploy: used\n");
 });
+
+test("one payload for another kind of act, or on another task, is a request of its own", async () => {
+  const { api, coder } = await withAgent();
+  const task = (await api("task_add", { title: "Release the cart" })).id;
+  const requests = [deploy, { ...deploy, kind: "delete" }, { ...deploy, task }];
+  for (const duplicate of [false, true]) {
+    for (const [index, request] of requests.entries())
+      expect(await coder("approval_request", request)).toMatchObject({ id: `AP-${index + 1}`, duplicate });
+  }
+});

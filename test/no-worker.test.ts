@@ -27,6 +27,8 @@ test("with no worker the API stays in service, and every interface says that tri
   for (const tool of ["task_digest", "task_next", "task_list", "task_claim", "plan_show"])
     expect((await call(tool)).warnings, tool).toEqual([expect.stringContaining(NO_WORKER)]);
 
+  expect((await muster.api("chat", { text: "what is next?" })).warnings).toEqual([expect.stringContaining(NO_WORKER)]);
+
   const worker = muster.addWorker();
   await becomesReady(muster);
   expect(await capture()).toContain("in a moment");

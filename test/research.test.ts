@@ -172,6 +172,19 @@ test("what came from private mail shows to its owner alone, also in the decision
   expect(JSON.stringify(others)).not.toContain("batch host");
 });
 
+test("a question with a document attached is in no admin's log, and an admin's token for its asker is noticed", async () => {
+  const muster = await startMuster();
+  const ravi = await muster.join("ravi");
+  const documents = [{ name: "offer.md", text: "The offer from Initech is for 90,000 a year." }];
+  for (const question of ["what is the offer from Initech?", "when did Globex write back?"]) {
+    const { id } = await ravi("research_start", { question, documents });
+    expect(await ravi("research_show", { id, wait: 60 })).toMatchObject({ status: "completed" });
+  }
+  expect((await muster.api("decision_list", {})).items).toEqual([]);
+  await muster.api("token_create", { name: "ravi", scope: "read" });
+  expect(await muster.warnings(ravi)).toEqual([expect.stringContaining("acts as you")]);
+});
+
 test("a signal that is forgotten in mid-research is in no report", async () => {
   const held = Promise.withResolvers<object>();
   const model = await startModelServer({ ...soundResearcher(), critique: () => held.promise });

@@ -8,7 +8,7 @@ import { lock } from "../store/locks.ts";
 import { pageFrom, readNumberCursor } from "../store/paging.ts";
 import { requireTask } from "../tasks/find.ts";
 import { expireApprovals } from "./expiry.ts";
-import { findApprovals, happeningOf, requireApproval, summarizeApproval } from "./find.ts";
+import { currentApprovals, findApprovals, happeningOf, requireApproval, summarizeApproval } from "./find.ts";
 import { bindPayload, displayOf } from "./payload.ts";
 import { refusal, takeStep } from "./steps.ts";
 
@@ -46,8 +46,12 @@ export const approvalHandlers: Handlers<typeof approvalOperations> = {
     await expireApprovals(call);
     const task_id = typeof task === "number" ? (await requireTask(call, task)).id : null;
     const [pending] = await sql<{ id: number }[]>`
-      select id from approvals
-      where requester = ${requester} and payload_hash = ${bound.payload_hash} and status = 'pending'`;
+      select id from ${currentApprovals(call)}
+      where id in (
+          select id from approvals
+          where requester = ${requester} and payload_hash = ${bound.payload_hash} and status = 'pending')
+        and kind = ${kind} and task_id is not distinct from ${task_id}
+      order by id limit 1`;
     if (pending) return { ...summarizeApproval(await requireApproval(call, pending.id)), duplicate: true };
 
     const life = { created_at: call.now, expires_at: expires_at ? await readExpiry(call, expires_at) : null };

@@ -7,6 +7,7 @@ import { taskId } from "@muster/schema/operations/contract";
 import type { Parsed } from "@muster/schema/operations/index";
 import type { ChatAnswer } from "@muster/schema/operations/research";
 import { pick, union } from "es-toolkit";
+import { triageWarnings } from "../journal/warnings.ts";
 import { loadTeam } from "../members/team.ts";
 import { askFor } from "../model/client.ts";
 import { logDecisions } from "../model/decisions.ts";
@@ -46,7 +47,8 @@ async function answer(call: StreamingCall, { text: question, history }: Parsed<"
       ...{ reasons: warnings, tokens, ms },
     },
   ]);
-  return { text, made_by: by, tasks, incident: null, safety, warnings, tokens };
+  const heldUp = await triageWarnings(call);
+  return { text, made_by: by, tasks, incident: null, safety, warnings: [...heldUp, ...warnings], tokens };
 }
 
 /** Whether to write is decided from the user's own message alone, before any source or model is heard. */

@@ -17,7 +17,9 @@ export async function grantAccessAs(
 ): Promise<void> {
   if (kind !== "person" || name === call.actor) return;
   requirePerson(call, `make a person's ${what}`);
-  if (await hasPrivateSignals(call, name))
+  const owned = await call.sql`
+    select from reports where owner = ${name} union all select from rejects where owner = ${name} limit 1`;
+  if (owned.length || (await hasPrivateSignals(call, name)))
     await record(call, [{ type: "access.granted", owner: name, data: { what } }]);
 }
 

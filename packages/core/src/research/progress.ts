@@ -40,6 +40,8 @@ export async function saveAdvance(
       signal_ids = ${held.signal_ids}::bigint[], task_ids = ${held.task_ids}::int[],
       ${result ? sql`inquiry = null, result = ${json(sql, result)}` : sql`inquiry = ${json(sql, inquiry)}`}
     where id = ${run} and inquiry is not null`;
-  const owner = read.isPrivate || (await hasPrivateSignals(context, report.owner)) ? report.owner : null;
+  // A question about a document tells of it, also before any of it has been read.
+  const isPrivate = read.isPrivate || report.inquiry.brief.documents.length > 0;
+  const owner = isPrivate || (await hasPrivateSignals(context, report.owner)) ? report.owner : null;
   if (saved.count) await logDecisions(context, [{ ...decision, ...held, run: runKey(run), agent, owner }]);
 }

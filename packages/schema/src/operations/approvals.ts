@@ -9,7 +9,7 @@ const requested = approvalSummary.extend({ duplicate: z.boolean().describe("The 
 
 export const approvalOperations = {
   approval_request: {
-    summary: "Ask a person to approve one exact action. Asking again for a pending payload returns the same request",
+    summary: "Ask a person to approve one exact action. Asking again for a pending action returns the same request",
     route: "POST /approvals",
     scope: "write",
     status: ({ duplicate }: z.infer<typeof requested>) => (duplicate ? 200 : 201),

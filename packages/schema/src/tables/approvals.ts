@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { index, integer, pgTable, serial, text, uniqueIndex } from "drizzle-orm/pg-core";
+import { index, integer, pgTable, serial, text } from "drizzle-orm/pg-core";
 import type { ApprovalStatus } from "../approval.ts";
 import { instant, key } from "./columns.ts";
 
@@ -25,7 +25,7 @@ export const approvals = pgTable(
     consumed_at: instant(),
   },
   (table) => [
-    uniqueIndex("approvals_pending").on(table.requester, table.payload_hash).where(sql`status = 'pending'`),
+    index("approvals_pending").on(table.requester, table.payload_hash).where(sql`status = 'pending'`),
     index("approvals_by_expiry")
       .on(table.expires_at)
       .where(sql`status in ('pending', 'approved') and consumed_at is null`),
