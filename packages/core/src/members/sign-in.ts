@@ -41,7 +41,10 @@ export function redeemSignIn(store: Store, code: string): Promise<string> {
       returning member, scope,
         array(select id from tokens where id = any(link.made_with) and member = link.member) as made_with`;
     if (!link)
-      throw new MusterError("unauthorized", 'This link is used, expired or revoked. "muster open" makes a new one.');
+      throw new MusterError(
+        "unauthorized",
+        'This link is used or expired, or was revoked. "muster open" makes a new one.',
+      );
     const life = { created_at: now, expires_at: after(now, SESSION_LIFE) };
     const { id, token } = await insertToken(sql, { name: "browser", ...link, ...life });
     const { member, scope } = link;
