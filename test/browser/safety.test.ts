@@ -103,3 +103,14 @@ test("axe finds no serious fault in any view, light or dark, and none is wider t
   await page.getByRole("listbox").waitFor();
   expect(await seriousFaults(page)).toEqual([]);
 });
+
+test("an open page says so when the last worker stops", async () => {
+  const muster = await startMuster({ worker: false });
+  const worker = muster.addWorker();
+  await muster.run([issue(1)]);
+  const page = await signIn(muster.api, "queue");
+  await says(rows(page), "archived orders");
+  expect(await page.getByText("No worker is at work").count()).toBe(0);
+  await worker.stop();
+  await says(page.getByRole("status"), "No worker is at work");
+});
