@@ -75,6 +75,30 @@ test.each([
   expect(await muster.run([issue(1)])).toMatchObject({ counts: { created: 1, rejected: 0 } });
 });
 
+test("a stage that keeps losing its connection uses attempts, is warned of, and fails", async () => {
+  const muster = await startMuster();
+  const { api, store } = muster;
+  await store.pool.unsafe(`
+    create function refuse() returns trigger language plpgsql as 'begin raise idle_in_transaction_session_timeout; end';
+    create trigger refuse before insert on tasks for each row execute function refuse()`);
+  const { id } = await api("run_start", { signals: [issue(1)] });
+  await eventually(async () =>
+    expect((await api("warning_list", {})).items).toContainEqual(expect.stringContaining(`${id} keeps starting again`)),
+  );
+  const failed = await api("run_show", { id, wait: 100 });
+  expect(failed).toMatchObject({
+    status: "failed",
+    failed_agent: "fuse",
+    error: expect.stringContaining("interrupted"),
+  });
+  expect(failed.stages[2]).toMatchObject({ attempts: 3 });
+
+  await store.pool`drop trigger refuse on tasks`;
+  await api("run_retry", { id });
+  await muster.settled();
+  expect(await muster.tasks()).toHaveLength(1);
+});
+
 test("a twin that wakes after its run has ended writes nothing", async () => {
   const muster = await startMuster({ worker: false });
   await muster.api("run_start", { signals: [issue(1)], full: true });
@@ -121,7 +145,7 @@ test("a stage that runs at once with its twin does its work once", async () => {
   expect(errors).not.toHaveBeenCalled();
 });
 
-test("a run cannot be cancelled while its first stage is being committed", async () => {
+test("a cancel waits for the stage that is being committed, which does not bring the run back", async () => {
   const muster = await startMuster({ worker: false });
   const { store } = muster;
   const { id } = await muster.api("run_start", { signals: [issue(1)] });
@@ -130,12 +154,13 @@ test("a run cannot be cancelled while its first stage is being committed", async
   await new Attempt({ store }, await runIfStageOpen(systemContext(store, "run"), stage), stage).finish(
     async ({ sql }) => {
       await sql`select`;
-      cancelling = muster.api("run_cancel", { id }).catch((error) => error);
+      cancelling = muster.api("run_cancel", { id });
       await someoneWaitsForALock(muster);
       return {};
     },
   );
-  expect(await cancelling).toMatchObject({ code: "conflict" });
+  await cancelling;
+  expect(await muster.api("run_show", { id })).toMatchObject({ status: "cancelled" });
 });
 
 test("the journal is read without its lock while nothing waits for a number", async () => {

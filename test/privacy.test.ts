@@ -2,9 +2,10 @@ import { systemContext } from "@muster/core/store/context";
 import { announcePlans } from "@muster/core/webhooks/morning";
 import type { Client } from "@muster/schema/client";
 import { expect, test } from "vitest";
-import { issue, type Muster, startMuster } from "./support/muster.ts";
+import { issue, startMuster } from "./support/muster.ts";
 import { add, ids, mail } from "./support/queue.ts";
 import { SIGNING_SECRET, startReceiver } from "./support/receiver.ts";
+import { tablesHolding } from "./support/runs.ts";
 
 const MARKER = "zanzibar";
 const REQUEST = `Could you please send the ${MARKER} contract to legal by Friday?`;
@@ -18,17 +19,6 @@ async function allSeenBy(as: Client) {
     as("signal_why", { id: "m1" }).catch(() => null),
   ]);
   return JSON.stringify([listed, answers]).toLowerCase();
-}
-
-async function tablesHolding({ store: { pool } }: Muster, word: string) {
-  const tables = await pool`select tablename as name from pg_tables where schemaname = 'public'`;
-  const hex = Buffer.from(word).toString("hex");
-  const found = await Promise.all(
-    tables.map(async ({ name }) =>
-      (await pool`select from ${pool(name)} stored where stored::text ~* ${`${word}|${hex}`}`).length ? name : [],
-    ),
-  );
-  return found.flat();
 }
 
 test("private mail shows for nobody else, also once it is linked to or merged into a shared task", async () => {

@@ -5,30 +5,18 @@ import { systemContext, transact } from "@muster/core/store/context";
 import { markStale } from "@muster/core/tasks/update";
 import { range } from "es-toolkit";
 import { expect, inject, test } from "vitest";
-import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
+import { issue, type Muster, startMuster } from "./support/muster.ts";
 import { spawnMuster } from "./support/processes.ts";
+import { holdInsert } from "./support/runs.ts";
 
 const SIGNALS = 1000;
 
 /** Starts a run whose Fuse stage commits some of its slices and then waits, until `release` is called. */
 async function startRunAndHoldInFuse(muster: Muster) {
-  const { pool } = muster.store;
-  const blocker = await pool.reserve();
-  await blocker`select pg_advisory_lock(4242)`;
-  await pool.unsafe(`
-    create function hold() returns trigger language plpgsql as 'begin perform pg_advisory_xact_lock_shared(4242); return new; end';
-    create trigger hold before insert on tasks for each row when (new.id = ${SIGNALS / 2}) execute function hold()`);
+  const { waiting, release } = await holdInsert(muster, "tasks", `new.id = ${SIGNALS / 2}`);
   const { id } = await muster.api("run_start", { signals: range(SIGNALS).map((number) => issue(number)) });
-  await eventually(async () => {
-    const waiting =
-      await pool`select from pg_stat_activity where datname = current_database() and wait_event = 'advisory'`;
-    expect(waiting).toHaveLength(1);
-    expect((await muster.tasks()).length).toBeGreaterThan(0);
-  });
-  const release = async () => {
-    await blocker`select pg_advisory_unlock(4242)`;
-    blocker.release();
-  };
+  await waiting();
+  expect((await muster.tasks()).length).toBeGreaterThan(0);
   return { id, release };
 }
 

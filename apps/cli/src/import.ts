@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
-import { hasEnded, type Run, sumCounts } from "@muster/schema";
+import { hasEnded, MusterError, type Run, sumCounts } from "@muster/schema";
 import type { Client } from "@muster/schema/client";
 import type { Input } from "@muster/schema/operations/index";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import { counted } from "@muster/schema/words";
 import type { Part } from "@muster/sources";
-import { maxBy, sumBy, uniq } from "es-toolkit";
+import { compact, maxBy, sumBy, uniq } from "es-toolkit";
 import { Bookmark } from "./bookmark.ts";
 import { showProgress } from "./print/output.ts";
 
@@ -58,45 +58,95 @@ export async function awaitRun(api: Client, id: string): Promise<Run> {
   }
 }
 
+/** Follows all runs of an import at once, so that cancelling any of them stops the others. */
+class RunsOfImport {
+  readonly #api: Client;
+  /** In the order in which they were sent, each as it ended. */
+  readonly #runs = new Map<string, Run | undefined>();
+  readonly #underWay = new Map<string, Promise<void>>();
+  #share = 0;
+
+  constructor(api: Client) {
+    this.#api = api;
+  }
+
+  get isEmpty(): boolean {
+    return this.#runs.size === 0;
+  }
+
+  get isCancelled(): boolean {
+    return this.#ended.some(({ status }) => status === "cancelled");
+  }
+
+  get #ended(): Run[] {
+    return compact([...this.#runs.values()]);
+  }
+
+  /** `share` is how much of the input is done when this run is. */
+  add(id: string, share: number): void {
+    const ending = awaitRun(this.#api, id).then((run) => {
+      this.#runs.set(id, run);
+      this.#underWay.delete(id);
+      this.#share = Math.max(this.#share, share);
+      showProgress(
+        counted(
+          sumBy(this.#ended, ({ counts }) => counts.signals),
+          "signal",
+        ),
+        this.#share,
+      );
+    });
+    // `untilFewerThan` reports its failure.
+    ending.catch(() => {});
+    this.#runs.set(id, undefined);
+    this.#underWay.set(id, ending);
+  }
+
+  async untilFewerThan(count: number): Promise<void> {
+    while (this.#underWay.size >= count && !this.isCancelled) await Promise.race(this.#underWay.values());
+    if (!this.isCancelled) return;
+    for (const id of [...this.#underWay.keys()]) {
+      await this.#api("run_cancel", { id }).catch((error: unknown) => {
+        const hasEndedMeanwhile = error instanceof MusterError && error.code === "conflict";
+        if (!hasEndedMeanwhile) throw error;
+      });
+    }
+    await Promise.all(this.#underWay.values());
+  }
+
+  sum(): Run & { run_ids: string[] } {
+    return { ...sumRuns(this.#ended), run_ids: [...this.#runs.keys()] };
+  }
+}
+
 /** Sends any amount of input as runs of a bounded size, waits for them all, and sums them up as one. */
 export async function importParts(
   api: Client,
   parts: AsyncIterable<Part> | Part[],
   options: Options,
 ): Promise<Run & { run_ids: string[] }> {
-  const ended: Run[] = [];
-  const underWay: { id: string; share: number }[] = [];
-  const awaitOldest = async (): Promise<void> => {
-    const { id, share } = underWay.shift() as (typeof underWay)[number];
-    ended.push(await awaitRun(api, id));
-    showProgress(
-      counted(
-        sumBy(ended, ({ counts }) => counts.signals),
-        "signal",
-      ),
-      share,
-    );
-  };
+  const runs = new RunsOfImport(api);
   const { name: sender } = await api("member_me", {});
   let bookmark: Bookmark | undefined;
   try {
     showProgress("Reading…", 0);
     for await (const batch of inRuns(parts)) {
+      if (runs.isCancelled) break;
       const { done = 1, total = 1 } = batch.at(-1)?.progress ?? {};
       const digest = digestOf(batch, { ...options, sender });
       if (done < total) bookmark ??= new Bookmark(digest);
-      const full = options.full && !ended.length && !underWay.length;
+      const full = options.full && runs.isEmpty;
       const run = (await bookmark?.runOf(api, digest)) ?? (await send(api, batch, { ...options, full }));
       bookmark?.note(digest, run);
-      underWay.push({ id: run.id, share: Math.min(1, done / (total || 1)) });
-      if (underWay.length >= RUNS_AT_ONCE) await awaitOldest();
+      runs.add(run.id, Math.min(1, done / (total || 1)));
+      await runs.untilFewerThan(RUNS_AT_ONCE);
     }
-    while (underWay.length) await awaitOldest();
-    bookmark?.remove();
+    await runs.untilFewerThan(1);
+    if (!runs.isCancelled) bookmark?.remove();
   } finally {
     showProgress();
   }
-  return { ...sumRuns(ended), run_ids: ended.map(({ id }) => id) };
+  return runs.sum();
 }
 
 /** Under the name and status of the first that did not complete, or else of the last. */
@@ -115,8 +165,10 @@ function sumRuns(runs: Run[]): Run {
     };
   });
   const rejects = runs.flatMap((run) => run.rejects);
+  const left = compact(runs.map((run) => run.left));
   return {
     ...lead,
+    left: lead.left && { signals: sumBy(left, (it) => it.signals), deliveries: sumBy(left, (it) => it.deliveries) },
     created_at: runs[0]?.created_at ?? lead.created_at,
     stages,
     counts: sumCounts(runs.map(({ counts }) => counts)),

@@ -1,9 +1,10 @@
-import { holdRun, type OpenRun, type StageId, saveProgress, type Tally } from "@muster/core/runs/progress";
+import { holdUnlessCancelled, type OpenRun, type StageId, saveProgress, type Tally } from "@muster/core/runs/progress";
 import { type Context, systemContext, transact } from "@muster/core/store/context";
 import type { Transaction } from "@muster/core/store/database";
 import type { Store } from "@muster/core/store/store";
 import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import type { SimilarTasks } from "@muster/core/tasks/similar";
+import { UnrecoverableError } from "bullmq";
 import { chunk } from "es-toolkit";
 
 type Work = (context: Context) => Promise<Tally>;
@@ -67,10 +68,10 @@ export class Attempt {
   #transact(work: Work, done: boolean): Promise<void> {
     const begin = (): Promise<void> =>
       transact(this.context, async (context) => {
-        const [, tally] = await Promise.all([
-          this.run.status === "queued" && holdRun(context, this.run.id),
-          work(context),
-        ]);
+        // Only a run that a member started can be cancelled.
+        if (this.run.requested_by && !(await holdUnlessCancelled(context, this.run.id)))
+          throw new UnrecoverableError("The run is cancelled.");
+        const tally = await work(context);
         const progress = { done, attempts: Number(done), ms: done ? Math.round(performance.now() - this.#began) : 0 };
         if (!(await saveProgress(context, this.stage, progress, tally))) await (context.sql as Transaction).rollback();
       });

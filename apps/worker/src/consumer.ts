@@ -1,8 +1,8 @@
-import { failAttempt, runIfStageOpen, type StageId } from "@muster/core/runs/progress";
+import { countInterruption, failAttempt, runIfStageOpen, type StageId } from "@muster/core/runs/progress";
 import { ATTEMPTS, type StageJob } from "@muster/core/runs/tree";
 import { systemContext } from "@muster/core/store/context";
 import { FROZEN_AFTER } from "@muster/core/store/database";
-import { isCollision, isOutage } from "@muster/core/store/faults";
+import { isCollision, isOutage, isShortage } from "@muster/core/store/faults";
 import { hasEnded, MINUTE, messageOf, runKey, type StageName } from "@muster/schema";
 import { DelayedError, type Job, UnrecoverableError, Worker } from "bullmq";
 import { withTimeout } from "es-toolkit";
@@ -11,6 +11,8 @@ import { Attempt, type Stage, type Workshop } from "./attempt.ts";
 
 const TIME_LIMIT = 15 * MINUTE;
 const OUTAGE_PAUSE = 1000;
+/** The cause may quote private input, and Redis keeps a job's error for admins to see. */
+const FAILED = "The stage failed. The worker's log has the cause.";
 
 /** Consumes one agent's queue. */
 export function consume(agent: StageName, stage: Stage, workshop: Workshop, connection: Redis): Worker<StageJob> {
@@ -32,18 +34,19 @@ export function consume(agent: StageName, stage: Stage, workshop: Workshop, conn
       log[agent === "plan" ? "info" : "debug"]("stage done");
     } catch (err) {
       if (err instanceof UnrecoverableError) throw err;
+      const context = systemContext(store, "run");
       if (isOutage(err) || isCollision(err) || stopping.aborted) {
-        log.warn(
-          { err },
-          "the database is away or busy, or the worker stops; the stage will wait and keep its attempts",
-        );
+        log.warn({ err }, "the database is away or busy, or the worker stops; the stage will wait");
+        const mayBeOwnFault = !stopping.aborted && !isShortage(err);
+        if (mayBeOwnFault && (await countInterruption(context, id, messageOf(err)).catch(() => false)))
+          throw new UnrecoverableError(FAILED);
         await job.moveToDelayed(Date.now() + OUTAGE_PAUSE, token);
         throw new DelayedError();
       }
       log.error({ err }, "stage failed");
       const isLast = job.attemptsMade + 1 >= ATTEMPTS;
-      await failAttempt(systemContext(store, "run"), id, isLast ? messageOf(err) : undefined);
-      throw err;
+      await failAttempt(context, id, isLast ? messageOf(err) : undefined);
+      throw new Error(FAILED);
     }
   }
 

@@ -32,6 +32,14 @@ export const run = z.object({
   status: z.enum(runStatuses),
   failed_agent: z.enum(agentNames).nullable(),
   error: z.string().nullable(),
+  mine: z.boolean().describe("You started it, so you may cancel it"),
+  left: z
+    .object({
+      signals: z.int().describe("Read, and not or not wholly triaged"),
+      deliveries: z.int().describe("Files, or parts of files, that were not read"),
+    })
+    .nullable()
+    .describe("What a cancelled run has left undone. Its `counts` say what was kept"),
   created_at: z.string(),
   finished_at: z.string().nullable(),
   stages: z.array(

@@ -32,6 +32,21 @@ export function countsInWords({ counts }: Pick<Run, "counts">): string {
     .join(", ");
 }
 
+/** What a cancelled run has kept and left, or "" for any other. */
+export function keptInWords({ counts, left }: Pick<Run, "counts" | "left">): string {
+  if (!left) return "";
+  const kept = [
+    counts.created && counted(counts.created, "new task"),
+    counts.merged && `${counts.merged} merged`,
+    counts.members && counted(counts.members, "member"),
+  ].filter(Boolean);
+  const undone = [
+    left.signals && `${counted(left.signals, "signal")} not fully triaged`,
+    left.deliveries && `${counted(left.deliveries, "part")} of its input unread`,
+  ].filter(Boolean);
+  return `Kept: ${kept.join(", ") || "no new task"}. Left: ${undone.join(", ") || "nothing"}.`;
+}
+
 export const NOTHING_TO_CLAIM =
   "No task is ready for you. An agent is offered only what is assigned to it, was added by a member, or has been given the label agent-ok in Muster.";
 

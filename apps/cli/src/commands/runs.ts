@@ -46,7 +46,7 @@ function addRunHistory(program: Command): void {
   define(runs, "retry <id>", "resume a failed or cancelled run", "muster runs retry R-12").action(
     async (id, _, command) => outputWhenEnded(command, await api("run_retry", { id })),
   );
-  define(runs, "cancel <id>", "cancel a run that has not begun", "muster runs cancel R-12").action(
+  define(runs, "cancel <id>", "stop a run of yours, and the rest of its import", "muster runs cancel R-12").action(
     async (id, _, command) => output(command, await api("run_cancel", { id }), renderRun),
   );
 }

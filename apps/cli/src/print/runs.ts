@@ -1,7 +1,9 @@
 import type { Run } from "@muster/schema";
-import { counted, countsInWords, placeOf } from "@muster/schema/words";
+import { counted, countsInWords, keptInWords, placeOf } from "@muster/schema/words";
 import { paragraph } from "./table.ts";
 import { paint } from "./text.ts";
+
+const AFTER_CANCEL = `To go on, send the same input again or use "muster runs retry". "muster forget" erases it.`;
 
 export function renderWarnings(warnings: string[]): string {
   return warnings.map((warning) => paint("yellow", paragraph(`! ${warning}`, 0))).join("\n");
@@ -23,6 +25,7 @@ export function renderRun(run: Run): string {
     renderWarnings([...new Set(run.stages.flatMap(({ warnings }) => warnings))]),
     renderRejects(run.rejects),
     run.counts.too_old ? paragraph("To make tasks of older requests too, pass --since DATE.", 0) : "",
+    run.left ? paragraph(`${keptInWords(run)} ${AFTER_CANCEL}`, 0) : "",
     run.status === "failed" ? paint("red", paragraph(failure, 0)) : "",
   ]
     .filter(Boolean)

@@ -1,5 +1,5 @@
 import type { Run } from "@muster/schema";
-import { counted } from "@muster/schema/words";
+import { counted, keptInWords } from "@muster/schema/words";
 import type { ReactNode } from "react";
 import { useRead } from "../api/read.ts";
 import { may } from "../api/session.ts";
@@ -39,7 +39,8 @@ export function JobTree({ id, listed }: { id: string; listed?: Run }): ReactNode
   const run = listed ?? data;
   if (!run) return <p className="job-tree red">{error?.message}</p>;
   const longest = Math.max(...run.stages.map(({ ms }) => ms));
-  const canRetry = may("run_retry") && (run.status === "failed" || run.status === "cancelled");
+  const canRetry = may("run_retry") && (run.status === "failed" || (run.status === "cancelled" && run.mine));
+  const canCancel = may("run_cancel") && run.mine && run.status !== "completed" && run.status !== "cancelled";
   return (
     <div className="job-tree">
       <div className="line">
@@ -50,6 +51,7 @@ export function JobTree({ id, listed }: { id: string; listed?: Run }): ReactNode
           {run.finished_at && ` after ${elapsed(Date.parse(run.finished_at) - Date.parse(run.created_at))}`}
           {run.reviewing && ", and a model is reviewing it"}
         </span>
+        {canCancel && <Button onClick={() => write("run_cancel", { id })}>Cancel run</Button>}
         {canRetry && (
           <Button tone="primary" onClick={() => write("run_retry", { id })}>
             Retry
@@ -57,6 +59,7 @@ export function JobTree({ id, listed }: { id: string; listed?: Run }): ReactNode
         )}
       </div>
       {run.error && <p className="note red prose">{run.error}</p>}
+      {run.left && <p className="note prose">{keptInWords(run)}</p>}
       <ol aria-label="Stages">
         {run.stages.map((stage) => (
           <Stage key={stage.agent} stage={stage} longest={longest} />

@@ -2,41 +2,104 @@ import { inFusionOrder } from "@muster/agents/fusion-queue";
 import { fuseCandidates } from "@muster/core/fusion/fuse";
 import type { Tally } from "@muster/core/runs/progress";
 import { setStoredSignalsAside } from "@muster/core/runs/rejects";
-import { loadExtractions, takeExtractions } from "@muster/core/signals/extract";
-import { type Context, isolating } from "@muster/core/store/context";
+import {
+  CANDIDATES_IN_A_PART,
+  loadExtractions,
+  loadPart,
+  type NextExtraction,
+  placedSlots,
+  takeExtractions,
+  withdrawals,
+} from "@muster/core/signals/extractions";
+import { type Context, isolating, transact } from "@muster/core/store/context";
 import { openTaskIds } from "@muster/core/tasks/find";
 import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import { updateTasks } from "@muster/core/tasks/update";
 import type { ExtractionRow } from "@muster/schema/tables/signals";
-import { chunk, sumBy } from "es-toolkit";
+import { chunk, range, sumBy } from "es-toolkit";
 import type { Attempt, Stage } from "../attempt.ts";
 
-/** The fusion lock is let go after this many, so that an alert never waits behind an import. */
-const SIGNALS_IN_A_SLICE = 100;
 /** Each slice of talk loads the recent tasks anew, and a flood of it must be kept up with. */
-const LIVE_SIGNALS_IN_A_SLICE = 250;
+const LIVE_CANDIDATES_IN_A_SLICE = 250;
+/** Then another large run has its turn. */
+const SLICES_IN_A_TURN = 10;
+
+/** One transaction's work. The fusion lock is let go after each, so that an alert never waits behind an import. */
+type Slice = (context: Context) => Promise<Tally>;
 
 export const fuseStage: Stage = async (attempt, { similar, fusing }) => {
   const { id, mode, bulk } = attempt.run;
   if (mode === "full") await deriveOpenTasks(attempt);
-  const extractions = inFusionOrder(await loadExtractions(attempt.context, id));
-  if (!extractions.length) return attempt.finish(async () => ({}));
-  const slices = chunk(extractions, bulk ? SIGNALS_IN_A_SLICE : LIVE_SIGNALS_IN_A_SLICE);
-  const fuseSlices = async (): Promise<void> => {
-    for (const [place, slice] of slices.entries()) {
-      const save = place === slices.length - 1 ? "finish" : "commit";
-      // The index keeps pace, or an alert's run would have to read a whole import into it.
-      await Promise.all([attempt[save]((context) => fuseSlice(context, slice)), place > 0 && similar.keepPace()]);
-    }
-  };
-  await (bulk || slices.length > 1 ? fusing(fuseSlices) : fuseSlices());
+  const slices = await slicesOf(attempt, inFusionOrder(await loadExtractions(attempt.context, id)));
+  if (!slices.length) return attempt.finish(async () => ({}));
+  for (const turn of chunk([...slices.entries()], SLICES_IN_A_TURN)) {
+    const fuseSlices = async (): Promise<void> => {
+      for (const [place, slice] of turn) {
+        const save = place === slices.length - 1 ? "finish" : "commit";
+        // The index keeps pace, or an alert's run would have to read a whole import into it.
+        await Promise.all([attempt[save](slice), place > 0 && similar.keepPace()]);
+      }
+    };
+    await (bulk || slices.length > 1 ? fusing(fuseSlices) : fuseSlices());
+  }
 };
 
-async function fuseSlice(context: Context, slice: ExtractionRow[]): Promise<Tally> {
+async function slicesOf({ context, run }: Attempt, extractions: NextExtraction[]): Promise<Slice[]> {
+  const most = run.bulk ? CANDIDATES_IN_A_PART : LIVE_CANDIDATES_IN_A_SLICE;
+  const slices: Slice[] = [];
+  let [rows, room] = [[] as ExtractionRow[], 0];
+  for (const extraction of extractions) {
+    if (extraction.in_parts) {
+      slices.push(...(await slicesOfOne(context, extraction)));
+      room = 0;
+      continue;
+    }
+    if (extraction.candidates.length > room) {
+      const next: ExtractionRow[] = [];
+      slices.push((inTransaction) => fuseSlice(inTransaction, next, false));
+      [rows, room] = [next, most];
+    }
+    rows.push(extraction);
+    room -= extraction.candidates.length;
+  }
+  return slices;
+}
+
+/** For a signal with many candidates: first those that it has lost are withdrawn, and then each part is placed. */
+async function slicesOfOne(context: Context, next: ExtractionRow): Promise<Slice[]> {
+  const gone = next.part === 0 ? await goneSlots(context, next) : [];
+  const withdrawing = chunk(gone, CANDIDATES_IN_A_PART).map(
+    (slots): Slice =>
+      async (inTransaction) => {
+        await fuseCandidates(inTransaction, await withdrawals(inTransaction, next, slots), { isPart: true });
+        return {};
+      },
+  );
+  const placing = range(next.part, next.parts).map(
+    (part): Slice =>
+      async (inTransaction) =>
+        fuseSlice(inTransaction, await loadPart(inTransaction, next, part), true),
+  );
+  return [...withdrawing, ...placing];
+}
+
+async function goneSlots(context: Context, version: ExtractionRow): Promise<string[]> {
+  const gone = new Set(await transact(context, (inTransaction) => placedSlots(inTransaction, version)));
+  for (let part = 0; part < version.parts && gone.size; part++) {
+    const [row] = await loadPart(context, version, part);
+    // Whoever took it has withdrawn them.
+    if (!row) return [];
+    for (const { slot } of row.candidates) gone.delete(slot);
+  }
+  return [...gone];
+}
+
+async function fuseSlice(context: Context, slice: ExtractionRow[], isPart: boolean): Promise<Tally> {
   const { results, failures } = await isolating(context, await takeExtractions(context, slice), (part, batch) =>
     fuseCandidates(
       part,
       batch.flatMap(({ candidates }) => candidates),
+      { isPart },
     ),
   );
   await setStoredSignalsAside(

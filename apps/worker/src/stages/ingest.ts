@@ -1,48 +1,82 @@
 import { admitAll } from "@muster/agents/ingest/files";
 import { enrolFromFiles } from "@muster/core/members/rosters";
 import { loadSettings } from "@muster/core/members/team";
-import { loadDeliveries, readStored, removeDeliveries } from "@muster/core/runs/deliveries";
-import { failedSignal, setAside } from "@muster/core/runs/rejects";
+import { LONG_INPUT, loadDeliveries, readStored, removeDeliveries } from "@muster/core/runs/deliveries";
+import { handOverLongProse, takeOverUntriaged } from "@muster/core/runs/handover";
+import { saveTally, type Tally, WARNINGS_KEPT } from "@muster/core/runs/progress";
+import { failedSignal, setAside, sourcesOf, unreadRecords } from "@muster/core/runs/rejects";
 import { saveListing } from "@muster/core/signals/calendars";
 import { loadKnown } from "@muster/core/signals/files";
 import { saveVersions } from "@muster/core/signals/ingest";
 import { isolating } from "@muster/core/store/context";
+import type { Reading } from "@muster/schema";
+import type { DeliveryRow } from "@muster/schema/tables/runs";
 import { sumBy } from "es-toolkit";
-import type { Stage } from "../attempt.ts";
+import type { Attempt, Stage } from "../attempt.ts";
 
-export const ingestStage: Stage = async (attempt) => {
-  const { chunk } = attempt.stage;
+class DeliveriesChanged extends Error {}
+
+export const ingestStage: Stage = (attempt, workshop) =>
+  ingest(attempt).catch((error: unknown) => {
+    if (error instanceof DeliveriesChanged) return ingestStage(attempt, workshop);
+    throw error;
+  });
+
+async function ingest(attempt: Attempt): Promise<void> {
+  const { run, stage } = attempt;
   const [deliveries, { zone }] = await Promise.all([
-    loadDeliveries(attempt.context, attempt.stage),
+    loadDeliveries(attempt.context, stage),
     loadSettings(attempt.context),
   ]);
   const readings = await Promise.all(
     deliveries.map(async (delivery) => ({ delivery, ...(await readStored(delivery, zone)) })),
   );
   const arrived = readings.flatMap(({ delivery, signals }) => signals.map((read) => ({ ...read, arrival: delivery })));
-  const unread = readings.flatMap(({ delivery, rejects }) => rejects.map((reject) => ({ ...delivery, ...reject })));
+  const unread = readings.flatMap((reading) => unreadRecords(reading, reading.delivery));
 
   await attempt.finish(async (context) => {
     const versions = admitAll(arrived, await loadKnown(context, arrived));
-    const [, { results, failures }] = await Promise.all([
-      removeDeliveries(context, attempt.stage),
-      isolating(context, versions, (part, batch) => saveVersions(part, batch, { zone, chunk })),
+    const [areUnchanged, { results, failures }] = await Promise.all([
+      removeDeliveries(context, deliveries),
+      isolating(context, versions, (part, batch) => saveVersions(part, batch, { zone, chunk: stage.chunk })),
     ]);
+    if (!areUnchanged) throw new DeliveriesChanged();
     for (const { listing, delivery } of readings) if (listing) await saveListing(context, listing, delivery.added_by);
+    const takenOver = await takeOverUntriaged(
+      context,
+      stage,
+      results.flatMap(({ known }) => known),
+    );
+    if (run.mode === "gathered" && versions.some(({ signal }) => signal.body.length >= LONG_INPUT))
+      await handOverLongProse(context, run, stage.chunk);
     const enrolled = await enrolFromFiles(
       context,
       readings.flatMap(({ members, delivery: { added_by } }) => members.map((profile) => ({ profile, added_by }))),
     );
     const rejects = [...unread, ...failures.map(({ item, cause }) => failedSignal(item.signal, item.arrival, cause))];
     await setAside(context, rejects);
+    const warned = [...warningsOf(readings), { warnings: enrolled.warnings, about: { owner: null, sources: [] } }];
+    await Promise.all(
+      warned.filter(({ warnings }) => warnings?.length).map((tally) => saveTally(context, stage, tally)),
+    );
     return {
       counts: {
         signals: versions.length - failures.length,
-        duplicates: sumBy(results, ({ duplicates }) => duplicates),
+        duplicates: sumBy(results, ({ duplicates }) => duplicates) - takenOver,
         rejected: rejects.length,
         members: enrolled.members.length,
       },
-      warnings: [...readings, enrolled].flatMap(({ warnings }) => warnings),
     };
   });
-};
+}
+
+/** Apart for each delivery, since one branch may read the input of several members. */
+function warningsOf(readings: (Reading & { delivery: DeliveryRow })[]): Tally[] {
+  return readings
+    .filter(({ warnings }) => warnings.length)
+    .slice(0, WARNINGS_KEPT)
+    .map((reading) => {
+      const { shared, added_by } = reading.delivery;
+      return { warnings: reading.warnings, about: { owner: shared ? null : added_by, sources: sourcesOf(reading) } };
+    });
+}

@@ -20,8 +20,15 @@ interface Stage extends Scene {
   muted: Set<string>;
 }
 
+interface Context {
+  now: Instant;
+  directory: Directory;
+  /** The candidates are only some of their version's, so one that is missing is not gone. */
+  isPart?: boolean;
+}
+
 /** Puts each candidate in a task, new or old, so that one problem is one task. Candidates come in fusion order. */
-export function fuse(candidates: Candidate[], board: Board, context: { now: Instant; directory: Directory }): Fusion {
+export function fuse(candidates: Candidate[], board: Board, context: Context): Fusion {
   const scene = { ...context, ledger: new Ledger(board) };
   const mutes = board.mutes.filter(({ until }) => until > context.now);
   const stage = {
@@ -31,7 +38,7 @@ export function fuse(candidates: Candidate[], board: Board, context: { now: Inst
     muted: new Set(mutes.map(({ key }) => canonicalName(key))),
   };
   for (const version of Map.groupBy(candidates, ({ signal, at }) => `${signal} ${at}`).values()) {
-    withdrawGone(version, stage);
+    if (!context.isPart) withdrawGone(version, stage);
     for (const candidate of version) admit(withoutAmbiguity(candidate, stage), stage);
   }
   return stage.ledger.close();

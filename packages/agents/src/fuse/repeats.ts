@@ -1,9 +1,11 @@
 import { type Candidate, taskKey } from "@muster/schema";
-import { isEqual, omit } from "es-toolkit";
-import type { Ledger, Task } from "./ledger.ts";
-import { byFusionOrder } from "./order.ts";
+import { difference, isEqual, memoize, omit } from "es-toolkit";
+import { type Board, indexKeys } from "./board.ts";
+import type { Fusion, Ledger, Task } from "./ledger.ts";
+import { digest } from "./names.ts";
+import { byFusionOrder, compareText } from "./order.ts";
 
-/** A task is derived from all its candidates whenever one comes, so a script in a loop would slow Fuse without end. */
+/** A task is derived from all its candidates whenever one comes, so endless copies would slow Fuse without end. */
 export const REPEATS_KEPT = 50;
 
 /** What a capture can bring to a task beside its words and its time. */
@@ -33,4 +35,56 @@ export function thinOutRepeats(candidate: Candidate, task: Task, ledger: Ledger)
     ledger.vacate({ candidate: repeat, task });
     ledger.drop(omit(repeat, ["joined"]), `It is one of many repeats of ${taskKey(task.id)}.`);
   }
+}
+
+export interface Placement {
+  candidate: Candidate;
+  task: number | null;
+  /** Set for a repeat. Of those that share it, the first and the last can stand for all. */
+  likeness?: string;
+  /** For a repeat, those of its keys through which its task cannot be found already. */
+  keys?: string[];
+}
+
+/** What tells two candidates apart, and yet changes neither what their task is nor what else may join it. */
+const INCIDENTAL = [
+  ...(["signal", "slot", "source_id", "url", "author", "at", "started", "joined"] as const),
+  ...(["title", "quote", "context", "marks"] as const),
+];
+
+function likenessOf(candidate: Candidate): string {
+  const { marks, settles, context, quote } = candidate;
+  const telling = {
+    ...omit(candidate, INCIDENTAL),
+    ...omit(marks, ["names", "print"]),
+    said: settles && (context ?? quote),
+  };
+  const fields = Object.entries(telling).filter(([, value]) => value !== undefined);
+  return digest(JSON.stringify(fields.sort(([a], [b]) => compareText(a, b))));
+}
+
+/** Marks the candidates that come to a large task and say what another of it says, whoever sent them and however. */
+export function markRepeats({ tasks }: Board, placed: Fusion["placed"]): Placement[] {
+  const held = new Map(tasks.map(({ id, candidates }) => [id, [...candidates]]));
+  const likenesses = memoize(likenessOf);
+  const keysOf = memoize(indexKeys);
+  return placed.map(({ candidate, task }) => {
+    if (task === null) return { candidate, task };
+    const others = held.get(task) ?? [];
+    const isAlike = (other: Candidate): boolean =>
+      other.signal !== candidate.signal &&
+      other.marks.subject === candidate.marks.subject &&
+      other.marks.identifiers === candidate.marks.identifiers &&
+      likenesses(other) === likenesses(candidate);
+    const alike = others.length < REPEATS_KEPT ? [] : others.filter(isAlike);
+    held.set(task, others);
+    others.push(candidate);
+    if (!alike.length) return { candidate, task };
+    return {
+      candidate,
+      task,
+      likeness: likenesses(candidate),
+      keys: difference(keysOf(candidate), alike.flatMap(keysOf)),
+    };
+  });
 }

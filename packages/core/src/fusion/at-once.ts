@@ -29,7 +29,7 @@ export async function fuseAtOnce(context: Context, signals: Signal[], preset?: P
   await fuseCandidates(
     context,
     rows.flatMap((row) => candidatesOf(row, { zone })),
-    preset,
+    { preset },
   );
   const tasks = await context.sql<{ id: number }[]>`
     select distinct task_id as id from candidates where signal_id = any(${ids}::bigint[]) and task_id is not null order by id`;

@@ -1,12 +1,17 @@
 import { type Board, type BoardTask, DISMISSAL_STANDS, wanted } from "@muster/agents/fuse/board";
 import { STRONG_MATCH } from "@muster/agents/fuse/resemblance";
 import { after, type Candidate } from "@muster/schema";
-import { uniq } from "es-toolkit";
+import { uniq, uniqBy } from "es-toolkit";
 import { LRUCache } from "lru-cache";
 import type { Context } from "../store/context.ts";
 import type { Fragment } from "../store/database.ts";
+import { withoutRepeats } from "./repeats.ts";
 
 const RECENT_TASKS = 500;
+/** Of a signal that is named or answered. A reply to a day's transcript must not load tens of thousands of tasks. */
+const CANDIDATES_OF_A_SIGNAL = 1000;
+
+type StoredTask = Omit<BoardTask, "candidates"> & { candidates: string | null; has_repeats: boolean };
 
 /** One fusion after another loads the same recent tasks, and Fuse remembers what it has unpacked of a candidate. */
 const parsed = new LRUCache<string, Candidate[]>({
@@ -16,19 +21,25 @@ const parsed = new LRUCache<string, Candidate[]>({
 });
 
 /** The tasks that these candidates could join, and no others. The caller holds the fusion lock. */
-export async function loadBoard(context: Context, candidates: Candidate[]): Promise<Board> {
+export async function loadBoard(context: Context, candidates: Candidate[], isPart: boolean): Promise<Board> {
   const { sql, now } = context;
   const want = wanted(candidates);
   const signals = uniq(candidates.map(({ signal }) => signal));
   const keyed = sql`array(select signal_id from signal_keys where key = any(${want.keys}))`;
+  const slots = isPart ? sql`slot = any(${candidates.map(({ slot }) => slot)})` : sql`true`;
+  const sought = sql`(
+    select task_id, likeness, data from candidates where signal_id = any(${signals}::bigint[]) and ${slots}
+    union all select found.* from (select distinct unnest(${keyed}) as signal) keyed, lateral (
+      select task_id, likeness, data from candidates where signal_id = signal limit ${CANDIDATES_OF_A_SIGNAL}) found
+    where signal <> all(${signals}::bigint[])) sought`;
   const [tasks, loose, redirects, mutes, [team]] = await Promise.all([
-    sql<(Omit<BoardTask, "candidates"> & { candidates: string })[]>`
+    sql<StoredTask[]>`
       select id, status, owner, overrides, closed_at,
-        (select json_agg(data)::text from candidates where task_id = tasks.id) as candidates,
+        (select json_agg(data)::text from ${withoutRepeats(sql, sql`tasks.id`, signals)} held) as candidates,
+        (select true from candidates where task_id = tasks.id and likeness is not null limit 1) is true as has_repeats,
         array(select other from links where task = tasks.id and kind = 'apart') as apart
       from tasks where id = any(array(
-        select task_id from candidates
-        where signal_id = any(${signals}::bigint[] || ${keyed})
+        select task_id from ${sought}
         union select unnest(${want.tasks}::int[])
         union select survivor from merges where id = any(${want.tasks})
         ${recentTasks(context, want.recent)} ${want.dismissed ? dismissedTasks(context) : sql``}))
@@ -39,8 +50,17 @@ export async function loadBoard(context: Context, candidates: Candidate[]): Prom
     sql<Board["mutes"]>`select key, until from mutes where until > ${now}`,
     sql<[{ next_id: number }]>`select last_task_id + 1 as next_id from team`,
   ]);
+  // The repeats that are sought by themselves, beside those that stand for the others.
+  const repeats = tasks.some(({ has_repeats }) => has_repeats)
+    ? await sql<{ task_id: number; data: Candidate }[]>`select task_id, data from ${sought} where likeness is not null`
+    : [];
+  const repeatsOf = Map.groupBy(repeats, ({ task_id }) => task_id);
+  const candidatesOf = ({ id, candidates: json }: StoredTask): Candidate[] => {
+    const [standing, sought] = [parsed.memo(json ?? "[]"), repeatsOf.get(id)?.map(({ data }) => data)];
+    return sought ? uniqBy([...standing, ...sought], ({ signal, slot }) => `${signal} ${slot}`) : standing;
+  };
   return {
-    tasks: tasks.map((task) => ({ ...task, candidates: parsed.memo(task.candidates) })),
+    tasks: tasks.map((task) => ({ ...task, candidates: candidatesOf(task) })),
     loose: loose.map(({ data }) => data),
     redirects: new Map(redirects.map(({ id, survivor }) => [id, survivor])),
     mutes,

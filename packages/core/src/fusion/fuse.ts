@@ -1,7 +1,7 @@
 import { liftedBlockers } from "@muster/agents/fuse/blockers";
 import { indexKeys } from "@muster/agents/fuse/board";
-import { type Fusion, fuse } from "@muster/agents/fuse/fuse";
-import { mayBeRepeat } from "@muster/agents/fuse/repeats";
+import { fuse } from "@muster/agents/fuse/fuse";
+import { markRepeats, mayBeRepeat, type Placement } from "@muster/agents/fuse/repeats";
 import { finalPlacements } from "@muster/agents/fusion-queue";
 import { type Candidate, isHidden } from "@muster/schema";
 import { loadTeam } from "../members/team.ts";
@@ -20,27 +20,31 @@ export interface Fused {
   merged: number;
 }
 
-/**
- * Places candidates, given in fusion order, in tasks. New ones start with `preset`. Holds the fusion lock until the
- * transaction ends.
- */
+interface Options {
+  /** What new tasks start with. */
+  preset?: Partial<OwnFields>;
+  /** These are only some of one signal's candidates. */
+  isPart?: boolean;
+}
+
+/** Places candidates, given in fusion order, in tasks. Holds the fusion lock until the transaction ends. */
 export async function fuseCandidates(
   context: Context,
   candidates: Candidate[],
-  preset: Partial<OwnFields> = {},
+  { preset = {}, isPart = false }: Options = {},
 ): Promise<Fused> {
   const { sql, now } = context;
   if (!candidates.length) return { created: 0, merged: 0 };
   const [, board, { directory }] = await Promise.all([
     lock(sql, "fusion"),
-    loadBoard(context, candidates),
+    loadBoard(context, candidates, isPart),
     loadTeam(context),
   ]);
-  const fusion = fuse(candidates, board, { now, directory });
+  const fusion = fuse(candidates, board, { now, directory, isPart });
   const touched = new TouchedTasks(board, fusion);
 
   await Promise.all([
-    savePlacements(context, finalPlacements(fusion)),
+    savePlacements(context, markRepeats(board, finalPlacements(fusion))),
     fusion.created.length && sql`update team set last_task_id = last_task_id + ${fusion.created.length}`,
   ]);
   touched.link(await unlinkLifted(context, liftedBlockers(board, fusion)));
@@ -53,17 +57,18 @@ export async function fuseCandidates(
   return { created: fusion.created.length - stillborn, merged: fusion.joined + fusion.merged.length };
 }
 
-export async function savePlacements({ sql }: Context, placed: Fusion["placed"]): Promise<void> {
-  const rows = placed.map(({ candidate, task }) => ({
+export async function savePlacements({ sql }: Context, placed: Placement[]): Promise<void> {
+  const rows = placed.map(({ candidate, task, likeness = null }) => ({
     signal_id: candidate.signal,
     slot: candidate.slot,
     task_id: task,
     owner: candidate.owner,
     hidden: isHidden(candidate.role),
     data: candidate,
+    likeness,
   }));
-  const keys = placed.flatMap(({ candidate, task }) =>
-    task === null && candidate.role !== "remark" ? [] : keyRows(candidate),
+  const keys = placed.flatMap(({ candidate, task, keys }) =>
+    task === null && candidate.role !== "remark" ? [] : keyRows(candidate, keys),
   );
   const repeats = placed.flatMap(({ candidate, task }) =>
     task === null && mayBeRepeat(candidate) ? keyRows(candidate) : [],
@@ -75,8 +80,8 @@ export async function savePlacements({ sql }: Context, placed: Fusion["placed"])
   ]);
 }
 
-function keyRows(candidate: Candidate): { key: string; signal_id: number }[] {
-  return indexKeys(candidate).map((key) => ({ key, signal_id: candidate.signal }));
+function keyRows(candidate: Candidate, keys = indexKeys(candidate)): { key: string; signal_id: number }[] {
+  return keys.map((key) => ({ key, signal_id: candidate.signal }));
 }
 
 /** For captures that have left their task, or every further repeat would look them all up. */

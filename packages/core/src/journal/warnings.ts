@@ -5,6 +5,7 @@ import { approvalWarnings } from "../approvals/warnings.ts";
 import { grantWarnings } from "../members/grants.ts";
 import { identityWarnings } from "../members/identity.ts";
 import { visible } from "../privacy.ts";
+import { restartingRuns } from "../runs/warnings.ts";
 import { sourceWarnings } from "../sources/warnings.ts";
 import type { Context } from "../store/context.ts";
 import { bestWorkerState } from "../store/presence.ts";
@@ -57,7 +58,7 @@ const setAside: Check = async (context) => {
 
 /** Why signals that were acknowledged may be missing from the queue. These quote nobody. */
 export function triageWarnings(context: Context): Promise<string[]> {
-  return warningsOf([noWorker, failedRuns, stalledTriage], context);
+  return warningsOf([noWorker, failedRuns, restartingRuns, stalledTriage], context);
 }
 
 const checks = [

@@ -1,7 +1,7 @@
 import type { Delivery, Reading, Signal } from "@muster/schema";
 import type { DeliveryRow } from "@muster/schema/tables/runs";
 import { readDelivery } from "@muster/sources";
-import { chunk } from "es-toolkit";
+import { chunk, uniq } from "es-toolkit";
 import { batched } from "../store/batched.ts";
 import type { Context } from "../store/context.ts";
 import { type Fragment, isTransaction, type Pool, type Sql } from "../store/database.ts";
@@ -14,9 +14,32 @@ export function deliveryOfSignal(signal: Signal): Delivery {
   return { name: signal.source, bytes: Buffer.from(JSON.stringify(signal)), hints: { [OWN_SIGNAL_HINT]: "" } };
 }
 
+/** That hint's value for what is left of a delivery once a part of it was forgotten. */
+const ALREADY_READ = "reading";
+
+/** Input of this many bytes or characters can hold thousands of tasks, however few records it has. */
+export const LONG_INPUT = 500_000;
+
+/** A delivery that gives this reading. */
+export function deliveryOfReading(reading: Reading): Pick<DeliveryRow, "bytes" | "hints"> {
+  const inBase64 = <Item extends { raw?: Uint8Array }>(item: Item): object => ({
+    ...item,
+    raw: item.raw && Buffer.from(item.raw).toString("base64"),
+  });
+  const [signals, rejects] = [reading.signals.map(inBase64), reading.rejects.map(inBase64)];
+  return {
+    bytes: Buffer.from(JSON.stringify({ ...reading, signals, rejects })),
+    hints: { [OWN_SIGNAL_HINT]: ALREADY_READ },
+  };
+}
+
 export async function readStored({ name, bytes, line, hints }: DeliveryRow, zone: string): Promise<Reading> {
   if (hints?.[OWN_SIGNAL_HINT] === undefined) {
     return readDelivery({ name, bytes, line: line ?? undefined, hints: hints ?? undefined }, { zone });
+  }
+  if (hints[OWN_SIGNAL_HINT] === ALREADY_READ) {
+    const withBytes = (key: string, value: string): unknown => (key === "raw" ? Buffer.from(value, "base64") : value);
+    return JSON.parse(new TextDecoder().decode(bytes), withBytes);
   }
   const signal: Signal = JSON.parse(new TextDecoder().decode(bytes));
   return { signals: [{ signal }], members: [], rejects: [], warnings: [] };
@@ -86,16 +109,17 @@ export async function deliverInChunks(
   context: Context,
   parts: Iterable<Part> | AsyncIterable<Part>,
   to: { shared: boolean; run: number },
-): Promise<{ chunks: number; records: number }> {
+): Promise<{ chunks: number; records: number; bytes: number }> {
   const deal = dealer();
   const held: (Part & { chunk: number })[] = [];
-  const total = { chunks: 1, records: 0 };
+  const total = { chunks: 1, records: 0, bytes: 0 };
   for await (const part of parts) {
     const branch = deal({ records: part.records, size: part.bytes.length });
     if (branch === total.chunks) await deliver(context, held.splice(0), to);
     held.push({ ...part, chunk: branch });
     total.chunks = branch + 1;
     total.records += part.records;
+    total.bytes += part.bytes.length;
   }
   await deliver(context, held, to);
   return total;
@@ -106,12 +130,21 @@ export function waitingDeliveries(sql: Sql): Fragment {
   return sql`deliveries where not exists (select from runs where runs.id = run_id and status = 'cancelled')`;
 }
 
-export function loadDeliveries({ sql }: Context, { run, chunk: branch }: StageJob): Promise<DeliveryRow[]> {
-  return sql<DeliveryRow[]>`
-    select * from deliveries where run_id = ${run} and chunk = ${branch} order by alerting desc, id`;
+/** `version` is Postgres's own, and changes with every write. */
+type Versioned = DeliveryRow & { version: string };
+
+export function loadDeliveries({ sql }: Context, { run, chunk: branch }: StageJob): Promise<Versioned[]> {
+  return sql<Versioned[]>`
+    select *, xmin::text as version from deliveries where run_id = ${run} and chunk = ${branch} order by alerting desc, id`;
 }
 
-/** It is sent at once, so that no savepoint that is made after this call can undo it. */
-export async function removeDeliveries({ sql }: Context, { run, chunk: branch }: StageJob): Promise<void> {
-  await sql`delete from deliveries where run_id = ${run} and chunk = ${branch}`.execute();
+/**
+ * Says whether they were all as they had been loaded: `forget` or a twin may have come between. It is sent at once, so
+ * that no savepoint that is made after this call can undo it.
+ */
+export async function removeDeliveries({ sql }: Context, loaded: Versioned[]): Promise<boolean> {
+  const removed = await sql`
+    delete from deliveries
+    where id = any(${loaded.map(({ id }) => id)}::bigint[]) and xmin::text = any(${uniq(loaded.map(({ version }) => version))}::text[])`.execute();
+  return removed.count === loaded.length;
 }

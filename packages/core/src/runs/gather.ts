@@ -28,7 +28,7 @@ export function gatherRun(pool: Pool, now: Instant): PendingQuery<[{ deferred: b
     with gathered as (
       select coalesce(sum(chunks), 0) >= ${BRANCHES_AT_ONCE} as crowded, (max(coalesce(enqueued_at, now()))
         > now() - case when count(*) > 1 then interval '1 second' else interval '0.1 seconds' end) is true as young
-      from runs where mode = 'gathered' and status in ('queued', 'running')),
+      from runs where mode = 'gathered' and not bulk and status in ('queued', 'running')),
     taken as (
       select id, greatest(octet_length(bytes), ${LEAST_SIZE}) as size ${runless}
       limit (select case when young then 0 else ${SIGNALS_IN_A_RUN}::int end from gathered) for update skip locked),

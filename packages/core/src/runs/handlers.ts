@@ -1,21 +1,25 @@
 import { hasEnded, MusterError, type Run, type RunStatus, readInstant, runKey } from "@muster/schema";
 import type { Parsed } from "@muster/schema/operations/index";
 import type { runOperations } from "@muster/schema/operations/runs";
-import type { RejectRow } from "@muster/schema/tables/runs";
+import type { RejectRow, RunRow } from "@muster/schema/tables/runs";
 import { splitUpload } from "@muster/sources";
 import { chunk, omit } from "es-toolkit";
 import { record } from "../journal/journal.ts";
 import { loadSettings } from "../members/team.ts";
 import type { Call, Handlers } from "../operations/call.ts";
 import { visible } from "../privacy.ts";
+import { lock } from "../store/locks.ts";
 import { pageFrom, readNumberCursor } from "../store/paging.ts";
+import { cancelRun } from "./cancel.ts";
 import { OWN_SIGNAL_HINT, type Part, RECORDS_IN_A_CHUNK } from "./deliveries.ts";
-import { endRun } from "./progress.ts";
+import { holdsOthersInput } from "./privacy.ts";
 import { runSeries } from "./series.ts";
 import { startRun } from "./start.ts";
-import { isUnderReview, loadRuns, showRun } from "./view.ts";
+import { isUnderReview, loadRuns, noSuchRun, showRun } from "./view.ts";
 
 const NEWEST = 2 ** 31 - 1;
+
+type LockedRun = RunRow & { is_private: boolean };
 
 async function* partsOf({ signals = [], files = [] }: Parsed<"run_start">): AsyncGenerator<Part> {
   for (const [index, records] of chunk(signals, RECORDS_IN_A_CHUNK).entries()) {
@@ -44,10 +48,15 @@ async function takeReject(call: Call, id: number): Promise<RejectRow> {
   return reject;
 }
 
-async function refuseUnless(call: Call, id: number, allowed: RunStatus[], rule: string): Promise<void> {
-  await call.sql`select from runs where id = ${id} for update`;
-  const { status } = await showRun(call, id);
-  if (!allowed.includes(status)) throw new MusterError("conflict", `${runKey(id)} is ${status}. ${rule}`);
+/** Waits for the slices of the run that are under way, and keeps out the next. */
+async function lockRun(call: Call, id: number, allowed: RunStatus[], rule: string): Promise<LockedRun> {
+  const { sql } = call;
+  await lock(sql, "run", String(id));
+  const [run] = await sql<LockedRun[]>`
+    select *, ${holdsOthersInput(call)} as is_private from runs where id = ${id} and mode <> 'research' for no key update`;
+  if (!run) throw noSuchRun(id);
+  if (!allowed.includes(run.status)) throw new MusterError("conflict", `${runKey(id)} is ${run.status}. ${rule}`);
+  return run;
 }
 
 export const runHandlers: Handlers<typeof runOperations> = {
@@ -78,7 +87,12 @@ export const runHandlers: Handlers<typeof runOperations> = {
   },
 
   async run_retry(call, { id }) {
-    await refuseUnless(call, id, ["failed", "cancelled"], "Only a failed or cancelled run can be retried.");
+    const run = await lockRun(call, id, ["failed", "cancelled"], "Only a failed or cancelled run can be retried.");
+    // A run that nobody started may hold anyone's alerts, so anyone may get it going again.
+    const isOthers = run.requested_by !== null && run.requested_by !== call.actor;
+    if (isOthers && (run.is_private || run.status === "cancelled"))
+      throw new MusterError("forbidden", `Only ${run.requested_by}, who started ${runKey(id)}, can retry it.`);
+    await call.sql`update stages set interruptions = 0 where run_id = ${id}`;
     await call.sql`
       update runs set status = 'running', failed_agent = null, error = null, finished_at = null, enqueued_at = null, lost_trees = 0
       where id = ${id}`;
@@ -87,12 +101,10 @@ export const runHandlers: Handlers<typeof runOperations> = {
   },
 
   async run_cancel(call, { id }) {
-    await refuseUnless(call, id, ["queued"], "Only a run that has not begun can be cancelled.");
-    const own = await call.sql`select from runs where id = ${id} and requested_by = ${call.actor}`;
-    if (!own.length) throw new MusterError("forbidden", `Only the member who started ${runKey(id)} can cancel it.`);
-    // The edits that it had collected are not its caller's to cancel.
-    await call.sql`update stale set run_id = null where run_id = ${id}`;
-    await endRun(call, id, { status: "cancelled", failed_agent: null, error: null });
+    const run = await lockRun(call, id, ["queued", "running", "failed"], "There is nothing left to cancel.");
+    if (run.requested_by !== call.actor)
+      throw new MusterError("forbidden", `Only the member who started ${runKey(id)} can cancel it.`);
+    await cancelRun(call, run);
     return showRun(call, id);
   },
 
@@ -105,15 +117,15 @@ export const runHandlers: Handlers<typeof runOperations> = {
   },
 
   async reject_replay(call, { id }) {
-    const { file, raw, line, hints, shared } = await takeReject(call, id);
+    const { file, raw, line, hints, shared, owner } = await takeReject(call, id);
     const part = { name: file, bytes: raw, line: line ?? undefined, hints: hints ?? undefined, records: 1 };
-    await record(call, [{ type: "reject.replayed", data: { id } }]);
+    await record(call, [{ type: "reject.replayed", owner, data: { id } }]);
     return showRun(call, await startRun(call, { parts: [part], shared }));
   },
 
   async reject_discard(call, { id }) {
-    await takeReject(call, id);
-    await record(call, [{ type: "reject.discarded", data: { id } }]);
+    const { owner } = await takeReject(call, id);
+    await record(call, [{ type: "reject.discarded", owner, data: { id } }]);
     return null;
   },
 };

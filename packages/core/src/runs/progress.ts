@@ -3,6 +3,8 @@ import type { RunRow, StageRow } from "@muster/schema/tables/runs";
 import { record } from "../journal/journal.ts";
 import { type Context, transact } from "../store/context.ts";
 import { type Fragment, json, type Sql } from "../store/database.ts";
+import { lockShared } from "../store/locks.ts";
+import { ATTEMPTS } from "./tree.ts";
 
 export interface StageId {
   run: number;
@@ -13,9 +15,11 @@ export interface StageId {
 export interface Tally {
   counts?: Partial<Counts>;
   warnings?: string[];
+  /** Whose input the warnings are about, and the sources of its signals. */
+  about?: { owner: string | null; sources: string[] };
 }
 
-const WARNINGS_KEPT = 50;
+export const WARNINGS_KEPT = 50;
 
 /** A run as a stage finds it, with the tasks that it must audit, score and plan. */
 export type OpenRun = RunRow & { stale: number[] };
@@ -35,18 +39,23 @@ export async function runIfStageOpen(
   return row;
 }
 
-/** A cancel waits for this transaction, and then finds the run under way. */
-export async function holdRun({ sql }: Context, run: number): Promise<void> {
-  await sql`select from runs where id = ${run} for key share`.execute();
+/** Makes a cancel wait for this transaction, and says whether one came before it. */
+export async function holdUnlessCancelled({ sql }: Context, run: number): Promise<boolean> {
+  const [, cancelled] = await Promise.all([
+    lockShared(sql, "run", String(run)),
+    sql`select from runs where id = ${run} and status = 'cancelled'`,
+  ]);
+  return !cancelled.length;
 }
 
 /** A part of a stage that commits by itself counts as no attempt. */
 type Progress = Pick<StageRow, "done" | "attempts" | "ms">;
 
-function insertTally(sql: Sql, { run, agent }: StageId, { counts, warnings = [] }: Tally): Fragment {
+function insertTally(sql: Sql, { run, agent }: StageId, { counts, warnings = [], about }: Tally): Fragment {
   return sql`
-    insert into tallies (run_id, agent, counts, warnings)
-    select ${run}, ${agent}, ${json(sql, counts ?? {})}, ${json(sql, warnings.slice(0, WARNINGS_KEPT))}
+    insert into tallies (run_id, agent, counts, warnings, owner, sources)
+    select ${run}, ${agent}, ${json(sql, counts ?? {})}, ${json(sql, warnings.slice(0, WARNINGS_KEPT))},
+      ${about?.owner ?? null}, ${about?.sources ?? null}::text[]
     where ${Boolean(counts ?? warnings.length)}`;
 }
 
@@ -65,12 +74,12 @@ export async function saveProgress(
   tally: Tally = {},
 ): Promise<boolean> {
   const { run, agent, chunk } = stage;
-  // A stage that was under way when its run was cancelled has taken signals in, and the run must see them through.
+
   const marked = await sql`
     with tallied as (${insertTally(sql, stage, tally)}),
       running as (
-        update runs set status = 'running', lost_trees = 0, finished_at = null
-        where id = ${run} and ${done} and (status in ('queued', 'cancelled') or (status = 'running' and lost_trees > 0)))
+        update runs set status = 'running', lost_trees = 0
+        where id = ${run} and ${done} and (status = 'queued' or (status = 'running' and lost_trees > 0)))
     insert into stages (run_id, agent, chunk, done, attempts, ms) values (${run}, ${agent}, ${chunk}, ${done}, ${attempts}, ${ms})
     on conflict (run_id, agent, chunk) do update
       set done = excluded.done, attempts = stages.attempts + excluded.attempts, ms = excluded.ms where not stages.done`;
@@ -100,7 +109,7 @@ export async function endRun(
 ): Promise<void> {
   const { sql, store } = context;
   const [ended] = await sql<Pick<RunRow, "mode" | "requested_by">[]>`
-    update runs set ${sql({ ...end, finished_at: store.now() })} where id = ${run} and status <> 'completed'
+    update runs set ${sql({ ...end, finished_at: store.now() })} where id = ${run} and status not in ('completed', 'cancelled')
     returning mode, requested_by`;
   if (!ended) return;
   if (end.status === "failed")
@@ -120,4 +129,25 @@ export function failAttempt(context: Context, stage: StageId, error?: string): P
     if (wasOpen && error)
       await endRun(inTransaction, stage.run, { status: "failed", failed_agent: stage.agent, error });
   });
+}
+
+/** So many interruptions use up an attempt. Outages cause one here and there, but not so many in one stage. */
+const INTERRUPTIONS_IN_AN_ATTEMPT = 5;
+
+/**
+ * Counts a try that ended as if Postgres were away. If it really is, this fails too. Otherwise the stage's own work
+ * may be the cause, and would go round for ever. Says whether the run has failed of it.
+ */
+export async function countInterruption(context: Context, stage: StageId, error: string): Promise<boolean> {
+  const { run, agent, chunk } = stage;
+  const [row] = await context.sql<Pick<StageRow, "interruptions">[]>`
+    insert into stages (run_id, agent, chunk, done, attempts, ms, interruptions) values (${run}, ${agent}, ${chunk}, false, 0, 0, 1)
+    on conflict (run_id, agent, chunk) do update set interruptions = stages.interruptions + 1 where not stages.done
+    returning interruptions`;
+  if (!row) return false;
+  const attempts = row.interruptions / INTERRUPTIONS_IN_AN_ATTEMPT;
+  const isLast = attempts >= ATTEMPTS;
+  const cause = `It was interrupted ${row.interruptions} times, though Postgres answers. The last time: ${error}`;
+  if (isLast || Number.isInteger(attempts)) await failAttempt(context, stage, isLast ? cause : undefined);
+  return isLast;
 }

@@ -2,7 +2,7 @@ import type { Instant } from "@muster/schema";
 import type { RunRow } from "@muster/schema/tables/runs";
 import type { Context } from "../store/context.ts";
 import type { Fragment, Sql } from "../store/database.ts";
-import { deliverInChunks, type Part } from "./deliveries.ts";
+import { deliverInChunks, LONG_INPUT, type Part } from "./deliveries.ts";
 
 const BULK_FROM = 50;
 
@@ -39,8 +39,8 @@ export async function startRun(
     created_at: context.now,
   };
   const id = await insertRun(context.sql, run);
-  const { chunks, records } = await deliverInChunks(context, parts, { shared, run: id });
-  const bulk = full || records >= BULK_FROM;
+  const { chunks, records, bytes } = await deliverInChunks(context, parts, { shared, run: id });
+  const bulk = full || records >= BULK_FROM || bytes >= LONG_INPUT;
   await context.sql`update runs set ${context.sql({ chunks, bulk })} where id = ${id}`;
   // An import may wait behind many others, and an urgent capture is among the edits.
   if (!bulk) await collectEdits(context.sql, id);

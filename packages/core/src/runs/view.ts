@@ -14,16 +14,21 @@ import { pick, pickBy, sumBy, uniq } from "es-toolkit";
 import { visible } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
 import type { Fragment, Sql } from "../store/database.ts";
+import { isUntriaged } from "./handover.ts";
+import { errorAsSeen } from "./privacy.ts";
 
 /** The model calls of one agent that ended in one way. */
 type Calls = Pick<ModelCall, "agent" | "cause" | "tokens">;
 
 export type Marked = RunRow & { marks: (typeof stages.$inferSelect)[] };
 
+type TallyRow = typeof tallies.$inferSelect;
+
 type Loaded = Marked &
-  Pick<Run, "mode" | "failed_agent" | "rejects" | "reviewing"> & {
+  Pick<Run, "mode" | "failed_agent" | "rejects" | "reviewing" | "left"> & {
     calls: Calls[];
-    tallies: (typeof tallies.$inferSelect)[];
+    tallies: TallyRow[];
+    seen_error: string | null;
   };
 
 export function isUnderReview(sql: Sql): Fragment {
@@ -37,7 +42,10 @@ export async function loadRuns(
 ): Promise<(Run & { number: number })[]> {
   const { sql, actor } = context;
   const rows = await sql<Loaded[]>`
-    select *, ${isUnderReview(sql)} as reviewing,
+    select *, ${isUnderReview(sql)} as reviewing, ${errorAsSeen(context)} as seen_error,
+      case when status = 'cancelled' then json_build_object(
+        'signals', (select count(*) from signals where run_id = runs.id and ${isUntriaged(sql)}),
+        'deliveries', (select count(*) from deliveries where run_id = runs.id)) end as left,
       to_json(array(
         select json_build_object('agent', agent, 'cause', cause, 'tokens', sum(tokens)) from model_calls
         where run = 'R-' || runs.id group by agent, cause order by min(id))) as calls,
@@ -50,9 +58,10 @@ export async function loadRuns(
   return rows.map((row) => ({
     number: row.id,
     id: runKey(row.id),
-    ...pick(row, ["mode", "status", "failed_agent", "error", "created_at", "finished_at"]),
-    // Warnings name files and quote from them, so they are for whoever brought the files.
-    stages: stagesOf(row, (row.requested_by ?? actor) === actor),
+    ...pick(row, ["mode", "status", "failed_agent", "left", "created_at", "finished_at"]),
+    error: row.seen_error,
+    mine: row.requested_by === actor,
+    stages: stagesOf(row, actor),
     counts: sumCounts(row.tallies.map(({ counts }) => counts)),
     reviewing: row.reviewing,
     tokens: sumBy(row.calls, ({ tokens }) => tokens),
@@ -60,9 +69,13 @@ export async function loadRuns(
   }));
 }
 
+export function noSuchRun(id: number): MusterError {
+  return new MusterError("not_found", `There is no run ${runKey(id)}.`);
+}
+
 export async function showRun(context: Context, id: number): Promise<Run> {
   const [found] = await loadRuns(context, context.sql`id = ${id}`, 1);
-  if (!found) throw new MusterError("not_found", `There is no run ${runKey(id)}.`);
+  if (!found) throw noSuchRun(id);
   const { number: _, ...run } = found;
   return run;
 }
@@ -88,7 +101,14 @@ export function progressOf<Agent extends StageName>(
   });
 }
 
-function stagesOf(run: Loaded, withWarnings: boolean): Run["stages"] {
+/** Warnings name files and quote from them, so they are for whoever brought the files. */
+function warningsFor(actor: string | null, { requested_by }: RunRow, tally: TallyRow): string[] {
+  const reader = tally.owner ?? requested_by;
+  const isOfUnknownInput = tally.agent === "ingest" && tally.sources === null;
+  return (reader === null ? !isOfUnknownInput : reader === actor) ? tally.warnings : [];
+}
+
+function stagesOf(run: Loaded, actor: string | null): Run["stages"] {
   return progressOf(run, agentNames).map((progress) => {
     const { agent } = progress;
     const parts = run.tallies.filter((tally) => tally.agent === agent);
@@ -98,7 +118,7 @@ function stagesOf(run: Loaded, withWarnings: boolean): Run["stages"] {
       ...progress,
       tokens: sumBy(calls, ({ tokens }) => tokens),
       counts: pickBy(sumCounts(parts.map(({ counts }) => counts)), Boolean) as Partial<Counts>,
-      warnings: uniq([...(withWarnings ? parts.flatMap(({ warnings }) => warnings) : []), ...unanswered]),
+      warnings: uniq([...parts.flatMap((tally) => warningsFor(actor, run, tally)), ...unanswered]),
     };
   });
 }

@@ -15,6 +15,8 @@ type Stored = Identity & SignalColumns & Pick<SignalRow, "hash" | "history" | "s
 export interface Ingested {
   /** The signals that are new or have a new version. */
   ids: number[];
+  /** Those that were stored already, and stay as they are. */
+  known: number[];
   duplicates: number;
 }
 
@@ -73,6 +75,7 @@ export async function saveVersions(
   const outcomes = [...settled, ...[...isNew].flatMap((identity) => asNew.get(identity) ?? [])];
   return {
     ids: [...inserted, ...updated].map(({ id }) => id),
+    known: settled.flatMap(({ row, latest }) => (latest ? [] : row.id)),
     duplicates: outcomes.reduce((sum, { duplicates }) => sum + duplicates, identified.length - versions.length),
   };
 }

@@ -19,6 +19,11 @@ export function isDatabaseFull(error: unknown): boolean {
   return codeOf(error) === "53100";
 }
 
+/** An outage for want of disk, memory or connections, in which small statements may still get through. */
+export function isShortage(error: unknown): boolean {
+  return /^(?:53|QUEUE_TIMEOUT)/.test(codeOf(error));
+}
+
 /** The transaction lost to another, and is worth running again at once. */
 export function isCollision(error: unknown): boolean {
   return ["40001", "40P01"].includes(codeOf(error));

@@ -3,8 +3,10 @@ import type { Fragment, Sql } from "./database.ts";
 /** A transaction that needs several takes them in this order, and before any task's row. */
 export const locks = {
   migration: 1,
+  run: 40,
   files: 30,
   identity: 31,
+  forget: 41,
   tokens: 13,
   approvals: 11,
   goals: 12,
@@ -24,4 +26,9 @@ export function locking(sql: Sql, name: keyof typeof locks, subject = ""): Fragm
 /** It is sent at once, so a query that is made after this call runs under it, even in the same round trip. */
 export async function lock(...which: Parameters<typeof locking>): Promise<void> {
   await locking(...which).execute();
+}
+
+/** Like `lock`, but it keeps out only those who call that, and not each other. */
+export async function lockShared(sql: Sql, name: keyof typeof locks, subject = ""): Promise<void> {
+  await sql`select pg_advisory_xact_lock_shared(${locks[name]}, hashtext(${subject}))`.execute();
 }

@@ -2,6 +2,7 @@ import { CHARACTERS_READ, dossierText, SOURCES_READ, type Source } from "@muster
 import { type Dossier, RESEARCHER } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { partition } from "es-toolkit";
+import { withoutRepeats } from "../fusion/repeats.ts";
 import { countsForTask } from "../privacy.ts";
 import type { Context } from "../store/context.ts";
 import { isTransaction } from "../store/database.ts";
@@ -43,7 +44,7 @@ async function readTexts({ sql }: Context, tasks: Unread[]): Promise<Map<Unread,
   const rows = await sql<({ id: number } & (Source | { candidate: null; body: string }))[]>`
     select id, said.* from tasks, lateral (
       (select data as candidate, case when hidden then '' else (select ${body} from signals where id = signal_id) end as body
-        from candidates where task_id = tasks.id and ${countsForTask(sql, "candidates")}
+        from ${withoutRepeats(sql, sql`tasks.id`)} candidates where ${countsForTask(sql, "candidates")}
         order by hidden, signal_id limit ${SOURCES_READ})
       union all
       (select null, text from comments

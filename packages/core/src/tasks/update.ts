@@ -3,8 +3,9 @@ import { passageOf } from "@muster/agents/dossier";
 import { detailsOf, subjectsOf, trackerOf } from "@muster/agents/fuse/board";
 import { type Candidate, isClosed, type Overrides, type TaskFields } from "@muster/schema";
 import type { MergedParts, TaskRow } from "@muster/schema/tables/tasks";
-import { isEqual, pick } from "es-toolkit";
+import { isEqual, pick, uniq } from "es-toolkit";
 import { offeredTo } from "../claims/offer.ts";
+import { withoutRepeats } from "../fusion/repeats.ts";
 import { type Happening, record } from "../journal/journal.ts";
 import { loadTeam, type Team } from "../members/team.ts";
 import { indexTasks } from "../search/indexing.ts";
@@ -93,7 +94,9 @@ async function loadInputs({ sql }: Context, ids: number[]): Promise<Map<number, 
         select json_array_elements(parts -> 'candidates') from merges
         where survivor = tasks.id and parts ->> 'by_hand' = 'true')) as merged_by_hand,
       array(select text from comments where task_id = tasks.id and ${isAsOpenAsItsTask} order by id) as comments
-    from (select task_id as id, json_agg(data) as candidates from candidates where task_id = any(${ids}) group by 1) tasks`;
+    from (
+      select id, json_agg(data) as candidates from unnest(${uniq(ids)}::int[]) id, lateral ${withoutRepeats(sql, sql`id`)} held
+      group by id) tasks`;
   return new Map(rows.map(({ id, ...inputs }) => [id, inputs]));
 }
 

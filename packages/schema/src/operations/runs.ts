@@ -73,7 +73,7 @@ export const runOperations = {
     output: run,
   },
   run_cancel: {
-    summary: "Cancel a run that has not begun",
+    summary: "Stop a run of yours. The tasks that it has made stay",
     route: "POST /runs/:id/cancel",
     scope: "write",
     input: z.strictObject({ id }),

@@ -42,6 +42,8 @@ export const stages = pgTable(
     chunk: integer().notNull(),
     done: boolean().notNull(),
     attempts: integer().notNull(),
+    /** Tries that lost their connection or a deadlock, though Postgres was there. */
+    interruptions: integer().notNull().default(0),
     ms: integer().notNull(),
   },
   (table) => [primaryKey({ columns: [table.run_id, table.agent, table.chunk] })],
@@ -56,6 +58,10 @@ export const tallies = pgTable(
     agent: text().$type<StageName>().notNull(),
     counts: json().$type<Partial<Counts>>().notNull(),
     warnings: json().$type<string[]>().notNull(),
+    /** For a reader's warnings, which name a file and quote it: who brought it, unless as shared. */
+    owner: text(),
+    /** For those too: the sources of its signals, with which they are forgotten. */
+    sources: text().array(),
   },
   (table) => [index("tallies_by_run").on(table.run_id)],
 );
@@ -96,6 +102,8 @@ export const rejects = pgTable(
     line: integer(),
     cause: text().notNull(),
     raw: bytes().notNull(),
+    /** That of the records which could be read beside it, if they all had one. */
+    source: text(),
     /** Nobody can tell what an unreadable record holds, so it is private unless it was added as shared. */
     owner: text(),
     ...arrival(),

@@ -52,6 +52,8 @@ export const signals = pgTable(
     /** The branch that extracts this version. */
     run_id: integer(),
     chunk: integer(),
+    /** Another run found it already known, so cancelling its own must not keep it from its task. */
+    sent_twice: boolean().notNull().default(false),
   },
   (table) => [
     unique("signals_identity").on(table.source, table.source_id, table.owner).nullsNotDistinct(),
@@ -84,9 +86,12 @@ export const extractions = pgTable(
     run_id: integer().notNull(),
     signal_id: signalId(),
     revision: integer().notNull(),
+    /** A version with many candidates has several rows, numbered from 0. */
+    part: integer().notNull().default(0),
+    parts: integer().notNull().default(1),
     candidates: json().$type<Candidate[]>().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.run_id, table.signal_id, table.revision] })],
+  (table) => [primaryKey({ columns: [table.run_id, table.signal_id, table.revision, table.part] })],
 );
 export type ExtractionRow = typeof extractions.$inferSelect;
 
@@ -100,8 +105,19 @@ export const candidates = pgTable(
     owner: text(),
     hidden: boolean().notNull(),
     data: json().$type<Candidate>().notNull(),
+    /** Set if it repeats another of its task: a hash of all that they have in common. */
+    likeness: key(),
   },
-  (table) => [primaryKey({ columns: [table.signal_id, table.slot] }), index("candidates_by_task").on(table.task_id)],
+  (table) => [
+    primaryKey({ columns: [table.signal_id, table.slot] }),
+    index("candidates_by_task").on(table.task_id, table.likeness),
+    index("repeats_by_start")
+      .on(table.task_id, table.likeness, sql`(data ->> 'started')`, table.signal_id)
+      .where(sql`likeness is not null`),
+    index("repeats_by_time")
+      .on(table.task_id, table.likeness, sql`(data ->> 'at')`, table.signal_id)
+      .where(sql`likeness is not null`),
+  ],
 );
 
 /** The names, threads and references through which Fuse finds a signal's tasks. */

@@ -1,0 +1,89 @@
+import { REPEATS_KEPT } from "@muster/agents/fuse/repeats";
+import { loadBoard } from "@muster/core/fusion/board";
+import { deliver, deliveryOfSignal, LONG_INPUT } from "@muster/core/runs/deliveries";
+import { CANDIDATES_IN_A_PART } from "@muster/core/signals/extractions";
+import { systemContext } from "@muster/core/store/context";
+import { countBy, range } from "es-toolkit";
+import { expect, test } from "vitest";
+import { issue, type Muster, NOW, startMuster } from "./support/muster.ts";
+import { minutes } from "./support/runs.ts";
+
+const OUTAGE = "Checkout is down, customers get 502 errors on every payment";
+
+async function mostTasksInOneTransaction({ store: { pool } }: Muster) {
+  const [{ most }] =
+    await pool`select max(count) as most from (select count(*) from task_terms group by xmin::text) slices`;
+  return most;
+}
+
+test("a signal with many candidates is fused in slices, and its next version withdraws only what it lacks", async () => {
+  const muster = await startMuster();
+  const statuses = async () =>
+    countBy(await muster.tasks(), ({ status }) => (status === "dismissed" ? "gone" : "open"));
+  await muster.run([minutes(range(350), { at: "2027-01-04T07:00:00Z" })]);
+  expect(await mostTasksInOneTransaction(muster)).toBe(CANDIDATES_IN_A_PART);
+
+  await muster.run([minutes(range(20, 360).reverse(), { at: "2027-01-04T08:00:00Z" })]);
+  expect(await statuses()).toEqual({ open: 340, gone: 20 });
+  await muster.run([minutes([25], { at: "2027-01-04T08:30:00Z" })]);
+  expect(await statuses()).toEqual({ open: 1, gone: 359 });
+  expect(await mostTasksInOneTransaction(muster)).toBe(CANDIDATES_IN_A_PART);
+});
+
+test("a long text that is gathered with an alert is triaged in a run of its own", async () => {
+  const muster = await startMuster({ worker: false });
+  const { store } = muster;
+  const talk = minutes([1]);
+  const long = { ...talk, body: `${talk.body}\n\nNotes:\n\n`.padEnd(LONG_INPUT, "The weather was fine.\n\n") };
+  const signals = [long, issue(1, { kind: "alert", body: "" })].map((it) => ({ ...it, at: NOW, state: "open" }));
+  await deliver(systemContext(store, "sweep"), signals.map(deliveryOfSignal), { shared: true });
+  muster.addWorker();
+  await muster.settled();
+  const { items } = await muster.api("run_list", {});
+  expect(items.map(({ counts }) => counts.created)).toEqual([1, 1]);
+});
+
+function copies(count: number, fields: (number: number) => object) {
+  const at = (number: number) => new Date(Date.parse(NOW) - (count - number) * 1000).toISOString();
+  return range(count).map((number) => ({ source: "flood", id: `copy-${number}`, at: at(number), ...fields(number) }));
+}
+
+test.each([
+  ["chat by one person", () => ({ kind: "message", body: OUTAGE, author: "ravi" })],
+  ["chat by many", (number) => ({ kind: "message", body: OUTAGE, author: `customer${number}` })],
+  ["a thread", () => ({ kind: "message", body: OUTAGE, author: "ravi", thread: "copy-0" })],
+  ["private mail", () => ({ kind: "email", title: "Outage", body: OUTAGE, author: "ravi@shop.test", private: true })],
+  ["an alert group", () => ({ kind: "alert", title: OUTAGE, group: "checkout" })],
+])("all copies in %s stay in one task, of which Fuse reads only a few", async (_, fields) => {
+  const muster = await startMuster();
+  const { pool } = muster.store;
+  const signals = copies(300, fields);
+  for (const some of [signals.slice(150), signals.slice(0, 150)]) await muster.run(some);
+
+  expect(await pool`select task_id, count(*) from candidates group by 1`).toEqual([{ task_id: 1, count: 300 }]);
+  expect(await pool`select opened_at, heard_at from tasks`).toEqual([
+    { opened_at: signals[0].at, heard_at: signals[299].at },
+  ]);
+  const [{ data }] = await pool`select data from candidates where data ->> 'source_id' = 'copy-70'`;
+  const { tasks } = await loadBoard(systemContext(muster.store, "run"), [data], false);
+  expect(tasks[0].candidates.length).toBeLessThan(REPEATS_KEPT + 10);
+});
+
+test("a reply to any copy finds their task", async () => {
+  const muster = await startMuster();
+  await muster.run(copies(200, () => ({ kind: "message", body: OUTAGE, author: "ravi" })));
+  await muster.run([{ source: "flood", id: "reply", kind: "message", body: "Same here", thread: "copy-120" }]);
+  expect((await muster.api("signal_why", { id: "reply" })).items).toMatchObject([{ outcomes: [{ task_id: "MU-1" }] }]);
+});
+
+test("a task of many like alerts stays under way until the last of them has resolved", async () => {
+  const muster = await startMuster();
+  const alerts = copies(200, () => ({ kind: "alert", title: OUTAGE, group: "checkout" }));
+  const resolved = alerts.map((alert) => ({ ...alert, created: alert.at, at: NOW, state: "done" }));
+  await muster.run(alerts);
+  await muster.api("task_edit", { id: "MU-1", status: "in_progress" });
+  await muster.run(resolved.toSpliced(120, 1));
+  expect(await muster.tasks()).toMatchObject([{ status: "in_progress" }]);
+  await muster.run([resolved[120]]);
+  expect(await muster.tasks()).toMatchObject([{ status: "done" }]);
+});

@@ -1,0 +1,58 @@
+import { expect } from "vitest";
+import { eventually, type Muster } from "./muster.ts";
+
+/** Makes the transaction that inserts such a row wait, until `release` is called. */
+export async function holdInsert({ store: { pool } }: Muster, table: string, condition: string) {
+  const blocker = await pool.reserve();
+  await blocker`select pg_advisory_lock(4242)`;
+  await pool.unsafe(`
+    create function hold() returns trigger language plpgsql as 'begin perform pg_advisory_xact_lock_shared(4242); return new; end';
+    create trigger hold before insert on ${table} for each row when (${condition}) execute function hold()`);
+  return {
+    /** Until so many transactions wait for it, or for one that does. */
+    waiting: (count = 1) =>
+      eventually(async () => {
+        const waiting =
+          await pool`select from pg_stat_activity where datname = current_database() and wait_event = 'advisory'`;
+        expect(waiting).toHaveLength(count);
+      }),
+    async release() {
+      await blocker`select pg_advisory_unlock(4242)`;
+      blocker.release();
+    },
+  };
+}
+
+/** Like `settled`, but cancelled and failed runs may keep their input. */
+export function idle({ store: { pool } }: Muster) {
+  return eventually(async () => {
+    const waiting = await pool`
+      select from deliveries where run_id is null union all select from stale where run_id is null
+      union all select from runs where status in ('queued', 'running')`;
+    expect(waiting).toHaveLength(0);
+  });
+}
+
+export async function tablesHolding({ store: { pool } }: Muster, word: string) {
+  const tables = await pool`select tablename as name from pg_tables where schemaname = 'public'`;
+  const hex = Buffer.from(word).toString("hex");
+  const found = await Promise.all(
+    tables.map(async ({ name }) =>
+      (await pool`select from ${pool(name)} stored where stored::text ~* ${`${word}|${hex}`}`).length ? name : [],
+    ),
+  );
+  return found.flat();
+}
+
+/** Minutes with an action item for each of these accounts. */
+export function minutes(accounts: number[], fields: object = {}) {
+  const items = accounts.map((account) => `- Ravi: update the billing report for account ${account + 1000}`);
+  return {
+    source: "notes",
+    id: "plenary",
+    kind: "meeting",
+    title: "Plenary",
+    body: `Action items:\n${items.join("\n")}`,
+    ...fields,
+  };
+}
