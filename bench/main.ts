@@ -6,6 +6,7 @@ import { nextCommand, previewCommand } from "./speed/command-line.ts";
 import { upAndIdle } from "./speed/idle.ts";
 import { importRate, importScaling } from "./speed/import-rate.ts";
 import { intakeRate, steadyIntake } from "./speed/intake.ts";
+import { copyGrowth, longTranscript } from "./speed/large-input.ts";
 import { wholeStoreJobs } from "./speed/large-store.ts";
 import type { Measure } from "./speed/measure.ts";
 import { operationTimes } from "./speed/operations.ts";
@@ -22,6 +23,8 @@ const measures: Record<string, Measure> = {
   steady: steadyIntake,
   latency: captureLatency,
   urgent: urgentCapture,
+  transcript: longTranscript,
+  copies: copyGrowth,
   operations: operationTimes,
   search: searchTimes,
   next: nextCommand,

@@ -29,17 +29,23 @@ async function raiseAlert({ api, sql }: Deployment): Promise<Sample> {
   return { ranked, planned: ranked + waited };
 }
 
+export async function sampleAlertsDuring(muster: Deployment, work: Promise<unknown>): Promise<Sample[]> {
+  const samples: Sample[] = [];
+  let isWorking = true;
+  const ended = Promise.allSettled([work]).then(() => {
+    isWorking = false;
+  });
+  while (isWorking) samples.push(await raiseAlert(muster));
+  await Promise.all([ended, work]);
+  return samples;
+}
+
 /** A critical capture's answer names its ranked task. The plan follows in a run. */
 export const urgentCapture: Measure = async function* (rig) {
   await using muster = await rig.deploy();
-  const [idle, busy]: [Sample[], Sample[]] = [[], []];
+  const idle: Sample[] = [];
   while (idle.length < IDLE_SAMPLES * 1.2) idle.push(await raiseAlert(muster));
-  let isImporting = true;
-  const imported = muster.import(reportsOf(rig.texts, LARGE)).finally(() => {
-    isImporting = false;
-  });
-  while (isImporting) busy.push(await raiseAlert(muster));
-  await imported;
+  const busy = await sampleAlertsDuring(muster, muster.import(reportsOf(rig.texts, LARGE)));
   for (const step of ["ranked", "planned"] as const) {
     const slow = (samples: Sample[]): number => percentile95(samples.map((sample) => sample[step]));
     const [calm, loaded] = [slow(idle.slice(-IDLE_SAMPLES)), slow(busy)];
