@@ -1,103 +1,10 @@
-import { tools } from "@muster/api/mcp/tools";
 import { DAY } from "@muster/schema";
-import { type Client, createClient } from "@muster/schema/client";
-import { type OperationName, operations } from "@muster/schema/operations/index";
-import { range } from "es-toolkit";
 import { expect, test } from "vitest";
-import { connect, overHttp } from "./support/mcp.ts";
+import { eml, MARKER, showing } from "./support/markers.ts";
 import { startModelServer } from "./support/model-server.ts";
-import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
+import { eventually, issue, startMuster } from "./support/muster.ts";
 import { cli } from "./support/processes.ts";
 import { SIGNING_SECRET, startReceiver } from "./support/receiver.ts";
-
-/** Nobody else ever types it whole, so an answer that repeats its question does not hold it. */
-const MARKER = "zanzibar";
-const QUERIES = ["zanzib", "contract legal", "MU-1"];
-const QUESTIONS = ["What about the zanzib contract?", "Why is MU-1 ranked first?", "What is Ravi's plan today?"];
-
-const eml = (id: string, body: string) => ({
-  name: `${MARKER}-${id}.eml`,
-  content: btoa(
-    `From: Dana <dana@${MARKER}.example>\nTo: ravi@example.com\nSubject: ${MARKER} ${id}\nMessage-ID: <${id}@${MARKER}.example>\nDate: Mon, 04 Jan 2027 08:00:00 +0000\n\n${body}\n`,
-  ),
-});
-
-const each = (prefix: string, count: number, field = "id") =>
-  range(1, count + 1).map((number) => ({ [field]: `${prefix}-${number}` }));
-const days = ["mina", "ravi"].map((member) => ({ member }));
-
-/** The inputs for each read that needs one. Every other GET is called with none, and must take that. */
-const inputs: Partial<Record<OperationName, object[]>> = {
-  task_list: [{ all: true }, { assignee: "ravi" }, { parent: "MU-1" }, { goal: "G-1" }],
-  task_search: QUERIES.map((q) => ({ q })),
-  task_show: each("MU", 6),
-  task_passages: each("MU", 6),
-  task_why: each("MU", 6),
-  signal_why: [{ id: "SHOP-1" }, { id: "d1" }],
-  plan_show: days,
-  plan_week: days,
-  run_show: each("R", 20),
-  approval_show: each("AP", 1),
-  goal_show: each("G", 1),
-  event_list: [{ limit: 1000 }, ...each("MU", 3, "task")],
-  decision_list: [{ limit: 1000 }, ...each("MU", 3, "task")],
-  research_show: each("R", 20),
-  webhook_log: [{ name: "all" }],
-};
-const reads = Object.entries(operations).flatMap(([name, { route }]) =>
-  route.startsWith("GET") ? [name as OperationName] : [],
-);
-
-async function overRest(as: Client) {
-  const calls = reads.flatMap((name) => (inputs[name] ?? [{}]).map((input) => [name, input] as const));
-  const answers = calls.map(async ([name, input]) => {
-    const answer = await as(name, input).catch(({ code, message }) => {
-      expect(["not_found", "forbidden"], `${name}: ${message}`).toContain(code);
-      return message;
-    });
-    return [`${name} ${JSON.stringify(input)}`, answer];
-  });
-  return Object.fromEntries(await Promise.all(answers));
-}
-
-async function overMcp(url: string, token: string) {
-  const { result } = await connect(overHttp(url, token));
-  const calls = Object.entries(tools).flatMap(([name, { effect, operation }]) =>
-    effect
-      ? []
-      : (inputs[operation] ?? [{}]).map(async (input) => [
-          `MCP ${name} ${JSON.stringify(input)}`,
-          await result(name, input),
-        ]),
-  );
-  return Object.fromEntries(await Promise.all(calls));
-}
-
-async function streamUpTo(response: Response, position: number) {
-  let text = "";
-  for await (const part of response.body.pipeThrough(new TextDecoderStream())) {
-    text += part;
-    if (text.includes(`id: ${position}\ndata`) && text.endsWith("\n\n")) break;
-  }
-  return text;
-}
-
-/** The reads that show the marker to a token's holder, each with the words around it. */
-async function showing({ url }: Muster, token: string) {
-  const as = createClient({ url, token });
-  const get = (path: string) => fetch(url + path, { headers: { authorization: `Bearer ${token}` } });
-  const [last] = (await as("event_list", { latest: true, limit: 1 })).items;
-  const seen = {
-    ...(await overRest(as)),
-    ...(await overMcp(url, token)),
-    stream: await streamUpTo(await get("/events/stream?cursor=0"), last.position),
-  };
-  for (const text of QUESTIONS) seen[`chat ${text}`] = await as("chat", { text });
-  for (const path of ["/export", "/metrics", "/queues/api/queues"]) seen[path] = await (await get(path)).text();
-  const excerpt = new RegExp(`.{0,300}${MARKER}.{0,50}`, "i");
-  const marked = Object.entries(seen).filter(([, answer]) => JSON.stringify(answer).toLowerCase().includes(MARKER));
-  return Object.fromEntries(marked.map(([read, answer]) => [read, excerpt.exec(JSON.stringify(answer))[0]]));
-}
 
 test("a marker in one person's mail shows for nobody else, whatever its owner does with its tasks", async () => {
   const model = await startModelServer({ "*": { items: [] } });
