@@ -81,6 +81,12 @@ describe.each(Object.entries(services))("an item of %s", (_, record) => {
   });
 });
 
+test("an item that comes under two names in runs at the same time is one task", async () => {
+  const muster = await startMuster();
+  await Promise.all(["shop", "ops", "pay", "web"].map((place) => upload(muster, github({ ...first, place }))));
+  expect(await muster.tasks()).toHaveLength(1);
+});
+
 test("two sites and two forges that count alike keep their items apart", async () => {
   const muster = await startMuster();
   const closed = { ...first, at: time(30), closed: true };

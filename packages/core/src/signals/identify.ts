@@ -45,14 +45,17 @@ export async function identifyStored(context: Context, arrived: Version[], zone:
   return versions;
 }
 
+/** Each key is looked up by itself, since a plan that was made for a small table is kept when it has grown. */
 async function loadKnown({ sql }: Context, versions: Version[], names: string[]): Promise<Stored[]> {
   const sources = uniq(versions.map(({ signal }) => signal.source));
   const ids = versions.flatMap(({ stable }) => stable?.id ?? []);
   const rows = await sql<Row[]>`
     select id, source, source_id, owner, title, at, stable, names, fields from signals where id = any(array(
-      select id from signals where source = any(${sources}::text[]) and source_id = any(${names}::text[])
+      select unnest(array(select id from signals where source = wanted_source and source_id = name))
+      from unnest(${sources}::text[]) wanted_source, unnest(${uniq(names)}::text[]) name
       union all select id from signals where names is not null and names && ${names}::text[]
-      union all select id from signals where stable is not null and stable ->> 'id' = any(${ids}::text[])))
+      union all select unnest(array(select id from signals where stable is not null and stable ->> 'id' = stable_id))
+      from unnest(${ids}::text[]) stable_id))
     order by id`;
   return rows.map(({ id, source_id, stable, names, fields: { created, name, namesake }, ...rest }) => ({
     ...{ ...rest, created, name, namesake },
@@ -70,10 +73,12 @@ async function recoverStableIds({ sql }: Context, versions: Version[], zone: str
   // Some webhooks leave out the milliseconds that their API gives. A check has no such time.
   const moments = uniq(versions.map(({ signal }) => signal.created?.slice(0, 19) ?? ""));
   const rows = await sql<(Pick<SignalRow, "id" | "source_id"> & { raw: Uint8Array })[]>`
-    select id, source_id, raw from signals
-    where stable is null and raw is not null and kind in ('issue', 'pull_request', 'alert')
-      and source = any(${sources}::text[]) and coalesce(left(fields ->> 'created', 19), '') = any(${moments}::text[])
-      and substring(raw for 1) = '{' and (kind <> 'alert' or state = 'open')`;
+    select stored.* from unnest(${sources}::text[]) wanted_source, unnest(${moments}::text[]) moment, lateral (
+      select id, source_id, raw from signals
+      where stable is null and raw is not null and kind in ('issue', 'pull_request', 'alert')
+        and source = wanted_source and coalesce(left(fields ->> 'created', 19), '') = moment
+        and substring(raw for 1) = '{' and (kind <> 'alert' or state = 'open')
+      for update) stored`;
   const recovered = [];
   for (const { id, source_id, raw } of rows) {
     const { signals } = await readDelivery({ name: source_id, bytes: raw, hints: { format: "json" } }, { zone });

@@ -127,7 +127,7 @@ function stableOf(item: Fields, repository: Repository): StableId | undefined {
   const number = `#${item.text("number")}`;
   const { host, source } = repository;
   const id = item.text("id");
-  const node = item.text("node_id") ?? (typeof item.get("id") === "string" ? id : undefined);
+  const node = item.text("node_id") ?? (/\D/.test(id ?? "") ? id : undefined);
   if (!host) return undefined;
   // GitHub has two formats of node id, and may give one item in either.
   if (node) return stableId(/^[A-Z]+_/.test(node) ? "node" : "legacy-node", node + number, host);
