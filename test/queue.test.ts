@@ -1,6 +1,6 @@
 import { HOUR } from "@muster/schema";
 import { expect, test } from "vitest";
-import { issue, startMuster } from "./support/muster.ts";
+import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
 import { cli } from "./support/processes.ts";
 import { add, ids, mail } from "./support/queue.ts";
 
@@ -169,4 +169,29 @@ test("the commands take a task from add to done, and back", async () => {
   expect(await json("claim")).toMatchObject({ id: "MU-2", holder: "mina" });
   expect(await json("done", "MU-2")).toMatchObject({ status: "done" });
   expect((await cli(["undo"], env)).stdout).toBe("MU-2: took back the change of status.\n");
+});
+
+test.each([
+  ["runs out", (muster: Muster) => muster.advance(5 * HOUR)],
+  ["is lifted", (muster: Muster) => muster.api("mute", { alert: "disk", until: null })],
+])("an alert that began while muted and still fires becomes a task when the mute %s", async (_, endMute) => {
+  const muster = await startMuster();
+  const alert = (id: string, fields = {}) => ({
+    source: "monitor",
+    id,
+    kind: "alert",
+    title: `${id} is full`,
+    ...fields,
+  });
+  for (const id of ["disk", "cache"]) await muster.api("mute", { alert: id, until: "4h" });
+  await muster.api("mute", { alert: "queue", until: "2d" });
+  await muster.run([alert("disk"), alert("cache"), alert("queue")]);
+  await muster.run([alert("cache", { state: "resolved" })]);
+  expect(await muster.tasks()).toEqual([]);
+
+  await endMute(muster);
+  await eventually(
+    async () => expect(await muster.tasks()).toMatchObject([{ title: "disk is full", status: "todo" }]),
+    20_000,
+  );
 });

@@ -217,6 +217,14 @@ test("a failed run names its agent and is retried, and an item that was set asid
   await says(page.getByRole("row"), /A signal needs a source.*R-2/);
 });
 
+test("a run is cancelled on the page, which says what is left of it", async () => {
+  const muster = await startMuster({ worker: false });
+  await muster.api("run_start", { signals: [issue(1)] });
+  const page = await signIn(muster.api, "runs");
+  await page.getByRole("button", { name: "Cancel run" }).click();
+  await says(page.locator(".job-tree"), /Cancelled.*Kept: no new task. Left: 1 part of its input unread/);
+});
+
 test("an admin changes settings and makes a token, and a reader is offered no change", async () => {
   const muster = await startMuster();
   await muster.run(issues());

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expireApprovals } from "@muster/core/approvals/expiry";
 import { expireLeases } from "@muster/core/claims/failure";
+import { endMutes } from "@muster/core/fusion/unmute";
 import { numberEvents } from "@muster/core/journal/journal";
 import { pruneModelLogs } from "@muster/core/model/decisions";
 import { pruneIdempotencyKeys } from "@muster/core/operations/idempotency";
@@ -23,6 +24,7 @@ const sweeps: { runOnce: (context: Context) => Promise<unknown>; every: number }
   { runOnce: resumeLostRuns, every: SWEEP_INTERVAL },
   { runOnce: endFrozenBlockers, every: SWEEP_INTERVAL },
   { runOnce: followClock, every: SWEEP_INTERVAL },
+  { runOnce: endMutes, every: SWEEP_INTERVAL },
   { runOnce: expireLeases, every: SWEEP_INTERVAL },
   { runOnce: numberEvents, every: SWEEP_INTERVAL },
   { runOnce: expireApprovals, every: SWEEP_INTERVAL },

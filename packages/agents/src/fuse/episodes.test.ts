@@ -118,6 +118,14 @@ describe("a person's dismissal", () => {
     expect(later(31).add(ask("b", 31)).groups).toEqual(["a", "b"]);
   });
 
+  it("stands against an outage only while that can be the same one", () => {
+    const outage = (id, hours) => chat(id, "Checkout is down for all customers", { at: hour(hours), author: "ravi" });
+    const desk = new Desk().add(outage("a", 0)).setStatus(1, "dismissed");
+    expect(desk.add(outage("b", 2)).groups).toEqual(["a"]);
+    desk.now = hour(24 * 10);
+    expect(desk.add(outage("c", 24 * 10)).groups).toEqual(["a", "c"]);
+  });
+
   it("does not stand against one that has become critical", () => {
     expect(later(2).add(ask("b", 2, { urgency: "critical" })).groups).toEqual(["a", "b"]);
   });

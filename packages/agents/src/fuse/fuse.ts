@@ -77,7 +77,10 @@ function finishNamedTasks(candidate: Candidate, earlier: Candidate | undefined, 
   }
 }
 
-function isMuted({ kind, role, marks }: Candidate, { muted }: Stage): boolean {
+export const MUTED = "It is muted.";
+
+/** Whether one of these keys of mutes covers the candidate. */
+export function isMuted({ kind, role, marks }: Candidate, { muted }: Pick<Stage, "muted">): boolean {
   if (muted.size === 0 || (kind !== "alert" && role !== "capture")) return false;
   return [...marks.names, canonicalName(marks.series ?? "")].some((name) => muted.has(name));
 }
@@ -111,7 +114,7 @@ function replace(seat: Seat, candidate: Candidate, stage: Stage): void {
 function arrive(candidate: Candidate, lastEpisode: Task | undefined, stage: Stage): void {
   const { ledger } = stage;
   if (isMuted(candidate, stage)) {
-    ledger.drop(candidate, "It is muted.");
+    ledger.drop(candidate, MUTED);
     return;
   }
   const series = taskOfSeries(candidate, stage);

@@ -4,7 +4,7 @@ import { isSymptom } from "./wording.ts";
 
 export const STRONG_MATCH = 0.75;
 /** Two reports of an outage this close together need only agree on what is down. */
-const SAME_OUTAGE = 4 * HOUR;
+export const SAME_OUTAGE = 4 * HOUR;
 /** How many things two texts must have in common: terms, a symptom, an action, an identifier. */
 const ENOUGH_IN_COMMON = 3;
 /** The share of the shorter text that the other must have, with and without two terms in both titles. */

@@ -9,6 +9,7 @@ import {
   areLookAlikes,
   disagreements,
   nameDifferentThings,
+  SAME_OUTAGE,
   STRONG_MATCH,
   tellOfOneProblem,
   timeBetween,
@@ -53,7 +54,7 @@ export class TextMatcher {
     }));
   }
 
-  /** A like task that a person has turned down. That never silences something newly critical. */
+  /** A like task that a person has turned down. That never silences something newly critical, or a later outage. */
   dismissalOf(candidate: Candidate): Task | undefined {
     const { ledger, now, directory } = this.#scene;
     const since = after(now, -DISMISSAL_STANDS);
@@ -64,7 +65,8 @@ export class TextMatcher {
         (task.closed_at ?? now) >= since &&
         (task.owner === null || task.owner === candidate.owner) &&
         !ownersDiffer(candidate, other, directory) &&
-        (candidate.urgency !== "critical" || other.urgency === "critical"),
+        (candidate.urgency !== "critical" ||
+          (other.urgency === "critical" && candidate.started <= after(task.closed_at ?? now, SAME_OUTAGE))),
     );
     return minBy(dismissals, ({ task }) => task.id)?.task;
   }

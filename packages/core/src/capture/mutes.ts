@@ -40,7 +40,8 @@ export const muteHandlers: Handlers<typeof muteOperations> = {
     const keys = await keysOf(call, alert);
     const until = given && readTime(given, await teamClock(call));
     if (until && until <= now) throw new MusterError("invalid", "until: is in the past.");
-    await sql`delete from mutes where until <= ${now} or alert = ${alert} or key = any(${keys.map(({ key }) => key)})`;
+    // A sweep removes them, once it has triaged what they held back.
+    await sql`update mutes set until = ${now} where alert = ${alert} or key = any(${keys.map(({ key }) => key)})`;
     if (until)
       await upsertRows(
         sql,
