@@ -289,6 +289,12 @@ describe("a task keeps the first repeats and the last", () => {
     const desk = new Desk().addAtOnce(repeats(make));
     expect([desk.groups.length, desk.dropped]).toEqual([1, []]);
   });
+
+  it("and a reply to any of many that came at once finds their task", () => {
+    const copies = repeats((id, more) => chat(id, "The billing export is failing", { ...more, author: "cron" }));
+    const desk = new Desk().addAtOnce([...copies, chat("z", "Same here", { thread: "r080", at: hour(13) })]);
+    expect(desk.groups).toEqual([[...copies.map(({ id }) => id), "z"].join(" ")]);
+  });
 });
 
 describe("private mail", () => {

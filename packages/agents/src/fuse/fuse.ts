@@ -8,7 +8,7 @@ import { closedAt, type Fusion, Ledger, type Seat, type Task } from "./ledger.ts
 import { LooseRemarks } from "./loose.ts";
 import { canonicalName, taskNumberIn } from "./names.ts";
 import { withoutAmbiguity } from "./naming.ts";
-import { thinOutRepeats } from "./repeats.ts";
+import { shelveRepeats, thinOutRepeats } from "./repeats.ts";
 import { TextMatcher } from "./text.ts";
 import { followSource, isOpenAtSource, link, unite } from "./unite.ts";
 
@@ -130,6 +130,7 @@ function arrive(candidate: Candidate, lastEpisode: Task | undefined, stage: Stag
   if (before && before.owner === task.owner) ledger.link(task, before, "episode");
   link(candidate, task, bonds, stage);
   thinOutRepeats(candidate, task, ledger);
+  shelveRepeats(candidate, task, ledger);
   const waiting = stage.loose.takeFor({ candidate, task });
   for (const remark of waiting) ledger.join(remark, task, `about ${candidate.source_id}`);
 }

@@ -48,6 +48,9 @@ export class Ledger {
   readonly #seatOf = new Map<Candidate, Seat>();
   readonly #byKey = new Map<string, Seat[]>();
   readonly #bySignal = new Map<number, Seat[]>();
+  /** The seats that others stand for, by task. */
+  readonly #shelved = new Map<Task, Seat[]>();
+  readonly #placed = new Set<Candidate>();
   readonly #redirects: Map<number, number>;
   readonly #firstId: number;
   readonly #fusion: Fusion = { placed: [], created: [], merged: [], links: [], statuses: [], joined: 0 };
@@ -78,6 +81,11 @@ export class Ledger {
     return this.#seatOf.get(seat.candidate) === seat;
   }
 
+  /** It was placed by this fusion, which has no later version of it. */
+  isNew(candidate: Candidate): boolean {
+    return this.#placed.has(candidate);
+  }
+
   keptApart(a: Task, b: Task): boolean {
     return a.apart.some((id) => this.#survivor(id) === b.id) || b.apart.some((id) => this.#survivor(id) === a.id);
   }
@@ -98,6 +106,7 @@ export class Ledger {
 
   place(candidate: Candidate, task: Task): void {
     this.#fusion.placed.push({ candidate, task: task.id });
+    this.#placed.add(candidate);
     this.#seat(candidate, task);
   }
 
@@ -105,8 +114,15 @@ export class Ledger {
     this.#fusion.placed.push({ candidate: { ...candidate, dropped: reason }, task: null });
   }
 
-  vacate({ candidate, task }: Seat): void {
-    for (const key of indexKeys(candidate)) remove(this.#byKey.get(key) ?? [], (seat) => seat.candidate === candidate);
+  /** Leaves a candidate in its task, where those that come after it find it only by its keys other than these. */
+  shelve(candidate: Candidate, keys: string[]): void {
+    const seat = this.#seatOf.get(candidate) as Seat;
+    this.vacate(seat, keys);
+    append(this.#shelved, seat.task, seat);
+  }
+
+  vacate({ candidate, task }: Seat, keys = indexKeys(candidate)): void {
+    for (const key of keys) remove(this.#byKey.get(key) ?? [], (seat) => seat.candidate === candidate);
     this.#seatOf.delete(candidate);
     task.candidates.splice(task.candidates.indexOf(candidate), 1);
   }
@@ -119,6 +135,7 @@ export class Ledger {
       const seat = this.#seatOf.get(candidate);
       if (seat) seat.task = into;
     }
+    for (const seat of this.#shelved.get(from) ?? []) append(this.#shelved, into, Object.assign(seat, { task: into }));
     into.candidates = into.candidates.concat(from.candidates);
     into.apart = into.apart.concat(from.apart);
 

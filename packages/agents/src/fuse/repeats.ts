@@ -1,5 +1,5 @@
 import { type Candidate, taskKey } from "@muster/schema";
-import { difference, isEqual, memoize, omit } from "es-toolkit";
+import { difference, isEqual, memoize, omit, sortBy } from "es-toolkit";
 import { type Board, indexKeys } from "./board.ts";
 import type { Fusion, Ledger, Task } from "./ledger.ts";
 import { digest } from "./names.ts";
@@ -52,7 +52,11 @@ const INCIDENTAL = [
   ...(["title", "quote", "context", "marks"] as const),
 ];
 
+const likenesses = new WeakMap<Candidate, string>();
+
 function likenessOf(candidate: Candidate): string {
+  const known = likenesses.get(candidate);
+  if (known) return known;
   const { marks, settles, context, quote } = candidate;
   const telling = {
     ...omit(candidate, INCIDENTAL),
@@ -60,22 +64,44 @@ function likenessOf(candidate: Candidate): string {
     said: settles && (context ?? quote),
   };
   const fields = Object.entries(telling).filter(([, value]) => value !== undefined);
-  return digest(JSON.stringify(fields.sort(([a], [b]) => compareText(a, b))));
+  const likeness = digest(JSON.stringify(fields.sort(([a], [b]) => compareText(a, b))));
+  likenesses.set(candidate, likeness);
+  return likeness;
+}
+
+/** The first two comparisons only spare most pairs the hashing. */
+function areAlike(a: Candidate, b: Candidate): boolean {
+  return (
+    a.marks.subject === b.marks.subject &&
+    a.marks.identifiers === b.marks.identifiers &&
+    likenessOf(a) === likenessOf(b)
+  );
+}
+
+/** Of the repeats that one fusion brings, later candidates are compared only with the first, the newest and the last heard. */
+export function shelveRepeats(candidate: Candidate, task: Task, ledger: Ledger): void {
+  // `thinOutRepeats` must see all of those.
+  if (task.candidates.length <= REPEATS_KEPT || mayBeRepeat(candidate)) return;
+  const alike = task.candidates.filter((other) => ledger.isNew(other) && areAlike(candidate, other));
+  const between = sortBy(alike.slice(1, -1), ["at"]);
+  for (const repeat of between.slice(0, -1)) {
+    const isShared = (key: string): boolean =>
+      ledger
+        .withKey(key)
+        .some((seat) => seat.task === task && seat.candidate !== repeat && areAlike(seat.candidate, repeat));
+    ledger.shelve(repeat, indexKeys(repeat).filter(isShared));
+  }
 }
 
 /** Marks the candidates that come to a large task and say what another of it says, whoever sent them and however. */
 export function markRepeats({ tasks }: Board, placed: Fusion["placed"]): Placement[] {
   const held = new Map(tasks.map(({ id, candidates }) => [id, [...candidates]]));
-  const likenesses = memoize(likenessOf);
   const keysOf = memoize(indexKeys);
+
   return placed.map(({ candidate, task }) => {
     if (task === null) return { candidate, task };
     const others = held.get(task) ?? [];
-    const isAlike = (other: Candidate): boolean =>
-      other.signal !== candidate.signal &&
-      other.marks.subject === candidate.marks.subject &&
-      other.marks.identifiers === candidate.marks.identifiers &&
-      likenesses(other) === likenesses(candidate);
+    const isAlike = (other: Candidate): boolean => other.signal !== candidate.signal && areAlike(candidate, other);
     const alike = others.length < REPEATS_KEPT ? [] : others.filter(isAlike);
     held.set(task, others);
     others.push(candidate);
@@ -83,7 +109,7 @@ export function markRepeats({ tasks }: Board, placed: Fusion["placed"]): Placeme
     return {
       candidate,
       task,
-      likeness: likenesses(candidate),
+      likeness: likenessOf(candidate),
       keys: difference(keysOf(candidate), alike.flatMap(keysOf)),
     };
   });
