@@ -1,12 +1,16 @@
+import { join } from "node:path";
 import { REPEATS_KEPT } from "@muster/agents/fuse/repeats";
 import { loadBoard } from "@muster/core/fusion/board";
 import { deliver, deliveryOfSignal, LONG_INPUT } from "@muster/core/runs/deliveries";
 import { CANDIDATES_IN_A_PART } from "@muster/core/signals/extractions";
 import { systemContext } from "@muster/core/store/context";
+import { shipped } from "@muster/schema/shipped";
+import { extractStage } from "@muster/worker/stages/extract";
+import { ingestStage } from "@muster/worker/stages/ingest";
 import { countBy, range } from "es-toolkit";
 import { expect, test } from "vitest";
 import { issue, type Muster, NOW, startMuster } from "./support/muster.ts";
-import { minutes } from "./support/runs.ts";
+import { attemptAt, minutes } from "./support/runs.ts";
 
 const OUTAGE = "Checkout is down, customers get 502 errors on every payment";
 
@@ -27,6 +31,24 @@ test("a signal with many candidates is fused in slices, and its next version wit
   expect(await statuses()).toEqual({ open: 340, gone: 20 });
   await muster.run([minutes([25], { at: "2027-01-04T08:30:00Z" })]);
   expect(await statuses()).toEqual({ open: 1, gone: 359 });
+  expect(await mostTasksInOneTransaction(muster)).toBe(CANDIDATES_IN_A_PART);
+});
+
+test("candidates that an older Muster left in one row are fused in slices", async () => {
+  const muster = await startMuster({ worker: false });
+  const { store } = muster;
+  await muster.api("run_start", { signals: [minutes(range(250))] });
+  for (const [agent, work] of Object.entries({ ingest: ingestStage, extract: extractStage })) {
+    await work(await attemptAt(muster, agent), { store });
+  }
+  await store.pool`
+    with parts as (delete from extractions returning *)
+    insert into extractions (run_id, signal_id, revision, candidates)
+    select 1, 1, 1, json_agg(candidate) from parts, json_array_elements(candidates) candidate`;
+  await store.pool.file(join(shipped.migrations, "0010_split_extractions.sql"));
+  muster.addWorker();
+  await muster.settled();
+  expect(await muster.tasks()).toHaveLength(250);
   expect(await mostTasksInOneTransaction(muster)).toBe(CANDIDATES_IN_A_PART);
 });
 

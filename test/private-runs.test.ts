@@ -1,14 +1,14 @@
 import { deliver } from "@muster/core/runs/deliveries";
-import { runIfStageOpen } from "@muster/core/runs/progress";
+
 import { systemContext } from "@muster/core/store/context";
 import type { Client } from "@muster/schema/client";
-import { Attempt } from "@muster/worker/attempt";
+
 import { extractStage } from "@muster/worker/stages/extract";
 import { ingestStage } from "@muster/worker/stages/ingest";
 import { expect, test, vi } from "vitest";
 import { issue, type Muster, startMuster } from "./support/muster.ts";
 import { mail } from "./support/queue.ts";
-import { idle, tablesHolding } from "./support/runs.ts";
+import { attemptAt, idle, tablesHolding } from "./support/runs.ts";
 
 const MARKER = "zanzibar";
 const REQUEST = `Could you please send the ${MARKER} contract to legal by Friday?`;
@@ -108,8 +108,7 @@ test.each(["ingest", "extract"])("what is forgotten while %s has it in memory is
   const { api, store } = muster;
   await api("run_start", { signals: [oddMail, issue(1)] });
   for (const [agent, work] of Object.entries({ ingest: ingestStage, extract: extractStage })) {
-    const stage = { run: 1, agent, chunk: 0 };
-    const attempt = new Attempt({ store }, await runIfStageOpen(systemContext(store, "run"), stage), stage);
+    const attempt = await attemptAt(muster, agent);
     const finish = attempt.finish.bind(attempt);
     if (agent === late) {
       vi.spyOn(attempt, "finish").mockImplementationOnce((rest) =>

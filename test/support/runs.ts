@@ -1,3 +1,6 @@
+import { runIfStageOpen } from "@muster/core/runs/progress";
+import { systemContext } from "@muster/core/store/context";
+import { Attempt } from "@muster/worker/attempt";
 import { expect } from "vitest";
 import { eventually, type Muster } from "./muster.ts";
 
@@ -21,6 +24,12 @@ export async function holdInsert({ store: { pool } }: Muster, table: string, con
       blocker.release();
     },
   };
+}
+
+/** A try at a stage of the first run, for a test to make by hand. */
+export async function attemptAt({ store }: Muster, agent: string) {
+  const stage = { run: 1, agent, chunk: 0 };
+  return new Attempt({ store }, await runIfStageOpen(systemContext(store, "run"), stage), stage);
 }
 
 /** Like `settled`, but cancelled and failed runs may keep their input. */

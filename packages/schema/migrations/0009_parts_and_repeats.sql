@@ -11,11 +11,4 @@ ALTER TABLE "signals" ADD COLUMN "sent_twice" boolean DEFAULT false NOT NULL;-->
 CREATE INDEX "repeats_by_start" ON "candidates" USING btree ("task_id","likeness",(data ->> 'started'),"signal_id") WHERE likeness is not null;--> statement-breakpoint
 CREATE INDEX "repeats_by_time" ON "candidates" USING btree ("task_id","likeness",(data ->> 'at'),"signal_id") WHERE likeness is not null;--> statement-breakpoint
 CREATE INDEX "candidates_by_task" ON "candidates" USING btree ("task_id","likeness");--> statement-breakpoint
-ALTER TABLE "extractions" ADD CONSTRAINT "extractions_run_id_signal_id_revision_part_pk" PRIMARY KEY("run_id","signal_id","revision","part");--> statement-breakpoint
--- A run that is stuck on one signal with too many candidates gets them in parts.
-WITH whole AS (DELETE FROM extractions WHERE json_array_length(candidates) > 100 RETURNING *)
-INSERT INTO extractions (run_id, signal_id, revision, part, parts, candidates)
-SELECT run_id, signal_id, revision, (place - 1) / 100, count(*) OVER (PARTITION BY run_id, signal_id, revision),
-  json_agg(candidate ORDER BY place)
-FROM whole, json_array_elements(candidates) WITH ORDINALITY listed (candidate, place)
-GROUP BY 1, 2, 3, 4;
+ALTER TABLE "extractions" ADD CONSTRAINT "extractions_run_id_signal_id_revision_part_pk" PRIMARY KEY("run_id","signal_id","revision","part");

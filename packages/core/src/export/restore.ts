@@ -14,7 +14,7 @@ import { allowForSlowClient, LABELS_FILE } from "./snapshot.ts";
 import { exportedTables, serialsOf, type Table } from "./tables.ts";
 
 /** The migrations that change rows, which an older backup has not been through. They leave a newer one as it is. */
-const DATA_MIGRATIONS = ["0004_shared_copies.sql", "0007_future_times.sql"];
+const DATA_MIGRATIONS = ["0004_shared_copies.sql", "0007_future_times.sql", "0010_split_extractions.sql"];
 
 /** Fills an empty store from a backup, whole or not at all. It journals nothing, so the store equals its backup. */
 export async function restoreStore(context: Context, lines: AsyncIterator<string>): Promise<Restored> {
