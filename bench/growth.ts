@@ -14,7 +14,7 @@ import { defused, redact } from "@muster/agents/research/safety/screen";
 import { triage } from "@muster/agents/triage";
 import { inert, oneLine } from "@muster/cli/print/text";
 import { reveal } from "@muster/core/approvals/payload";
-import { termsOf, wordsSought } from "@muster/core/search/terms";
+import { termsOf, wordsSought } from "@muster/core/indexing";
 import { defaultSettings, type Signal } from "@muster/schema";
 import { LONGEST_QUESTION } from "@muster/schema/operations/research";
 import { z } from "zod";

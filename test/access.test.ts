@@ -331,7 +331,7 @@ test("revoking a token also ends the links and sessions that were made with it, 
   const muster = await startMuster({ worker: false });
   const linkOf = async (token: string) =>
     (await createClient({ url: muster.url, token })("sign_in_create", {})).url.split("=")[1];
-  const sessionOf = async (token: string) => redeemSignIn(muster.store, await linkOf(token));
+  const sessionOf = async (token: string) => redeemSignIn(muster.runtime, await linkOf(token));
   const { id, token } = await muster.api("token_create", { name: "mina", scope: "read" });
   const first = await sessionOf(token);
   const sessions = [first, await sessionOf(first), await sessionOf(muster.token)];

@@ -1,5 +1,5 @@
 import { expireApprovals } from "@muster/core/approvals/expiry";
-import { systemContext } from "@muster/core/store/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { after, HOUR } from "@muster/schema";
 import { createClient } from "@muster/schema/client";
 import { expect, test } from "vitest";
@@ -87,7 +87,7 @@ test("an approval serves only its requester, and only for the very payload", asy
 });
 
 test("past its expiry a request can be neither decided nor used, with or without a sweep", async () => {
-  const { api, coder, advance, store, journal } = await withAgent();
+  const { api, coder, advance, runtime, journal } = await withAgent();
   const expires_at = after(NOW, HOUR);
   for (const step of [1, 2, 3]) await coder("approval_request", { ...deploy, payload: { step }, expires_at });
   await Promise.all(["AP-2", "AP-3"].map((id) => api("approval_approve", { id })));
@@ -99,7 +99,7 @@ test("past its expiry a request can be neither decided nor used, with or without
   await expect(coder("approval_request", { ...deploy, expires_at })).rejects.toThrow(/has passed/);
 
   expect((await coder("approval_request", { ...deploy, payload: { step: 1 } })).id).toBe("AP-4");
-  await expireApprovals(systemContext(store, "sweep"));
+  await expireApprovals(systemContext(runtime, "sweep"));
   expect((await journal()).filter((line) => line === "approval.expired null")).toHaveLength(2);
 });
 

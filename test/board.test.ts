@@ -3,7 +3,7 @@ import { toCandidates } from "@muster/agents/fuse/candidates";
 import { fitOf, STRONG_MATCH } from "@muster/agents/fuse/resemblance";
 import { termsOf } from "@muster/agents/fuse/terms";
 import { loadBoard } from "@muster/core/fusion/board";
-import { systemContext } from "@muster/core/store/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { intersection } from "es-toolkit";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
@@ -17,11 +17,11 @@ const texts = (seed: number, numRuns: number) =>
 
 test("a lone text's board has every task that fits it, and few others unless their details are unknown", async () => {
   const muster = await startMuster();
-  const { pool } = muster.store;
+  const { pool } = muster.runtime;
   await muster.run((await texts(1, 150)).map((text, number) => issue(number, text)));
   const stored = await pool`select task_id as id, data from candidates order by task_id`;
   const boardFor = async (candidate) =>
-    (await loadBoard(systemContext(muster.store, "run"), [candidate])).tasks.map(({ id }) => id);
+    (await loadBoard(systemContext(muster.runtime, "run"), [candidate])).tasks.map(({ id }) => id);
   const sought = (await texts(2, 40)).map((text) => {
     const signal = issue("new", { ...text, source: "another", id: "new", state: "open" });
     const origin = { signal: 0, owner: null, started: NOW };

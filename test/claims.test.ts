@@ -1,5 +1,5 @@
 import { expireLeases } from "@muster/core/claims/failure";
-import { systemContext } from "@muster/core/store/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { HOUR, MINUTE } from "@muster/schema";
 import type { Client } from "@muster/schema/client";
 import { range } from "es-toolkit";
@@ -11,7 +11,7 @@ async function withAgent(worker = false) {
   const muster = await startMuster({ worker });
   const pass = (time: number) => {
     muster.advance(time);
-    return expireLeases(systemContext(muster.store, "sweep"));
+    return expireLeases(systemContext(muster.runtime, "sweep"));
   };
   return {
     ...muster,
@@ -152,13 +152,13 @@ test("a member is offered only what is theirs or nobody's, and what they have th
 });
 
 test("claim-next waits for a task that a run has locked, and does not pass it over", async () => {
-  const { agent, id, store } = await withAgent();
-  const { claiming } = await store.pool.begin(async (sql) => {
+  const { agent, id, runtime } = await withAgent();
+  const { claiming } = await runtime.pool.begin(async (sql) => {
     await sql`select from tasks for update`;
     const claiming = agent("task_claim_next", {});
     await eventually(async () =>
       expect(
-        await store.pool`select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`,
+        await runtime.pool`select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`,
       ).toHaveLength(1),
     );
     return { claiming };

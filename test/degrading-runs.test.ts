@@ -1,11 +1,12 @@
+import { lock } from "@muster/core/legacy-sql";
 import { runIfStageOpen } from "@muster/core/runs/progress";
 import { resumeLostRuns } from "@muster/core/runs/recovery";
-import { endFrozenBlockers } from "@muster/core/store/blockers";
-import { systemContext, transact } from "@muster/core/store/context";
-import { lock } from "@muster/core/store/locks";
+import { transact } from "@muster/core/runtime/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { auditTasks, rankTasks } from "@muster/core/tasks/judge";
 import { SimilarTasks } from "@muster/core/tasks/similar";
 import { updateTasks } from "@muster/core/tasks/update";
+import { endFrozenBlockers } from "@muster/core/upkeep";
 import { Attempt } from "@muster/worker/attempt";
 import { auditStage } from "@muster/worker/stages/audit";
 import { extractStage } from "@muster/worker/stages/extract";
@@ -17,9 +18,9 @@ import { range } from "es-toolkit";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
 
-function someoneWaitsForALock({ store }: Muster) {
+function someoneWaitsForALock({ runtime }: Muster) {
   return eventually(async () => {
-    const waiting = await store.pool`
+    const waiting = await runtime.pool`
       select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`;
     expect(waiting).toHaveLength(1);
   });
@@ -27,7 +28,7 @@ function someoneWaitsForALock({ store }: Muster) {
 
 test("a run that is retried while its old jobs are still queued loses no signal", async () => {
   const muster = await startMuster({ worker: false });
-  const { ingest, extract } = muster.store.dispatcher.queues;
+  const { ingest, extract } = muster.runtime.dispatcher.queues;
   const { id } = await muster.api("run_start", { signals: [issue(1)] });
   await eventually(async () => expect(await ingest.getWaitingCount()).toBe(1));
   await muster.api("run_cancel", { id });
@@ -47,13 +48,13 @@ test("a run that is retried while its old jobs are still queued loses no signal"
 
 test("a run does not fail however often Redis loses its jobs", async () => {
   const muster = await startMuster({ worker: false });
-  const { pool, dispatcher, queuePrefix } = muster.store;
+  const { pool, dispatcher, queuePrefix } = muster.runtime;
   await muster.api("run_start", { signals: [issue(1)] });
   for (const _ of range(12)) {
     await eventually(async () => expect(await dispatcher.queues.ingest.getWaitingCount()).toBe(1));
     await dispatcher.redis.del(await dispatcher.redis.keys(`${queuePrefix}:*`));
     await pool`update runs set enqueued_at = enqueued_at - interval '1 minute'`;
-    await resumeLostRuns(systemContext(muster.store, "sweep"));
+    await resumeLostRuns(systemContext(muster.runtime, "sweep"));
     expect(await pool`select status from runs`).toEqual([{ status: "queued" }]);
     dispatcher.nudge();
   }
@@ -67,7 +68,7 @@ test.each([
   ["deadlocks", "deadlock_detected", 20],
 ])("a stage keeps its attempts through %s", async (_, condition, times) => {
   const muster = await startMuster();
-  await muster.store.pool.unsafe(`
+  await muster.runtime.pool.unsafe(`
     create sequence tries;
     create function refuse() returns trigger language plpgsql as
       'begin if nextval(''tries'') <= ${times} then raise ${condition}; end if; return new; end';
@@ -77,8 +78,8 @@ test.each([
 
 test("a stage that keeps losing its connection uses attempts, is warned of, and fails", async () => {
   const muster = await startMuster();
-  const { api, store } = muster;
-  await store.pool.unsafe(`
+  const { api, runtime } = muster;
+  await runtime.pool.unsafe(`
     create function refuse() returns trigger language plpgsql as 'begin raise idle_in_transaction_session_timeout; end';
     create trigger refuse before insert on tasks for each row execute function refuse()`);
   const { id } = await api("run_start", { signals: [issue(1)] });
@@ -93,7 +94,7 @@ test("a stage that keeps losing its connection uses attempts, is warned of, and 
   });
   expect(failed.stages[2]).toMatchObject({ attempts: 3 });
 
-  await store.pool`drop trigger refuse on tasks`;
+  await runtime.pool`drop trigger refuse on tasks`;
   await api("run_retry", { id });
   await muster.settled();
   expect(await muster.tasks()).toHaveLength(1);
@@ -104,29 +105,29 @@ test("a twin that wakes after its run has ended writes nothing", async () => {
   await muster.api("run_start", { signals: [issue(1)], full: true });
   const stage = { run: 1, agent: "fuse", chunk: 0 } as const;
   const twin = new Attempt(
-    { store: muster.store, importing: (work) => work() },
-    await runIfStageOpen(systemContext(muster.store, "run"), stage),
+    { runtime: muster.runtime, importing: (work) => work() },
+    await runIfStageOpen(systemContext(muster.runtime, "run"), stage),
     stage,
   );
   muster.addWorker();
   await muster.settled();
 
   await twin.commit(async (context) => updateTasks(context, [{ id: 1 }]).then(() => ({})));
-  expect(await muster.store.pool`select from stale`).toHaveLength(0);
+  expect(await muster.runtime.pool`select from stale`).toHaveLength(0);
 });
 
 test("a stage that runs at once with its twin does its work once", async () => {
   const muster = await startMuster({ worker: false });
   await muster.api("run_start", { signals: range(20).map((number) => issue(number)) });
-  const { store } = muster;
-  const workshop = { store, similar: new SimilarTasks(store) };
-  await workshop.similar.warmUp(new AbortController().signal);
-  const errors = vi.spyOn(store.log, "error");
+  const { runtime } = muster;
+  const scope = { runtime, similar: new SimilarTasks(runtime) };
+  await scope.similar.warmUp(new AbortController().signal);
+  const errors = vi.spyOn(runtime.log, "error");
   const stages = { ingest: ingestStage, extract: extractStage, fuse: fuseStage, audit: auditStage, rank: rankStage };
   for (const [agent, work] of Object.entries({ ...stages, plan: planStage })) {
     const stage = { run: 1, agent, chunk: 0 };
-    const run = await runIfStageOpen(systemContext(store, "run"), stage);
-    await Promise.all(range(2).map(() => work(new Attempt(workshop, run, stage), workshop)));
+    const run = await runIfStageOpen(systemContext(runtime, "run"), stage);
+    await Promise.all(range(2).map(() => work(new Attempt(scope, run, stage), scope)));
   }
 
   expect(await muster.api("run_show", { id: "R-1" })).toMatchObject({
@@ -147,11 +148,11 @@ test("a stage that runs at once with its twin does its work once", async () => {
 
 test("a cancel waits for the stage that is being committed, which does not bring the run back", async () => {
   const muster = await startMuster({ worker: false });
-  const { store } = muster;
+  const { runtime } = muster;
   const { id } = await muster.api("run_start", { signals: [issue(1)] });
   const stage = { run: 1, agent: "ingest", chunk: 0 };
   let cancelling: Promise<unknown>;
-  await new Attempt({ store }, await runIfStageOpen(systemContext(store, "run"), stage), stage).finish(
+  await new Attempt({ runtime }, await runIfStageOpen(systemContext(runtime, "run"), stage), stage).finish(
     async ({ sql }) => {
       await sql`select`;
       cancelling = muster.api("run_cancel", { id });
@@ -167,7 +168,7 @@ test("the journal is read without its lock while nothing waits for a number", as
   const muster = await startMuster({ worker: false });
   await muster.api("task_add", { title: "Export is wrong" });
   const { items } = await muster.api("event_list", {});
-  await muster.store.pool.begin(async (sql) => {
+  await muster.runtime.pool.begin(async (sql) => {
     await lock(sql, "journal");
     expect((await muster.api("event_list", {})).items).toEqual(items);
   });
@@ -181,8 +182,8 @@ test("a slow Rank does not save a score from an audit that has since been replac
     description: "Steps to reproduce: export a week. Expected 7 rows, got 6 in v2.3.",
     assignee: "mina",
   });
-  const context = systemContext(muster.store, "run");
-  const judged = () => muster.store.pool`select factors from scores`;
+  const context = systemContext(muster.runtime, "run");
+  const judged = () => muster.runtime.pool`select factors from scores`;
   const before = await judged();
 
   const { slow } = await transact(context, async (quick) => {
@@ -201,7 +202,7 @@ test("a slow Rank does not save a score from an audit that has since been replac
 
 test("a run does not wait for a new worker to read a large store, and its tasks' similar ones follow", async () => {
   const muster = await startMuster({ worker: false });
-  const { pool } = muster.store;
+  const { pool } = muster.runtime;
   await muster.api("task_add", { title: issue(1).title });
   const reading = Promise.withResolvers<void>();
   const slow = vi.spyOn(SimilarTasks.prototype, "catchUp").mockImplementation(() => reading.promise);
@@ -218,7 +219,7 @@ test("a run does not wait for a new worker to read a large store, and its tasks'
 
 test("a process that froze in the middle of a statement loses its locks", async () => {
   const muster = await startMuster({ worker: false });
-  const frozen = await muster.store.pool.reserve();
+  const frozen = await muster.runtime.pool.reserve();
   await frozen`begin`;
   await lock(frozen, "fusion");
   const unfinished = await frozen`copy mutes from stdin`.writable();
@@ -227,7 +228,7 @@ test("a process that froze in the middle of a statement loses its locks", async 
   const capture = muster.api("task_capture", { text: "Checkout is down", severity: 4 });
   await someoneWaitsForALock(muster);
   await eventually(async () => {
-    await endFrozenBlockers(systemContext(muster.store, "sweep"));
+    await endFrozenBlockers(systemContext(muster.runtime, "sweep"));
     expect(await muster.tasks()).toHaveLength(1);
   });
   expect(await capture).toMatchObject({ task_id: "MU-1" });

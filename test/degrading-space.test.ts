@@ -12,10 +12,10 @@ import { status } from "@muster/cli/stack/status";
 import { up } from "@muster/cli/stack/up";
 import { cacheReply } from "@muster/core/model/cache";
 import { pruneModelLogs } from "@muster/core/model/decisions";
-import { pruneIdempotencyKeys } from "@muster/core/operations/idempotency";
 import { pruneHistory } from "@muster/core/runs/recovery";
+import { pruneIdempotencyKeys } from "@muster/core/runtime/idempotency";
+import { systemContext } from "@muster/core/runtime/system";
 import { readSettings } from "@muster/core/settings";
-import { systemContext } from "@muster/core/store/context";
 import { DAY } from "@muster/schema";
 import { createClient } from "@muster/schema/client";
 import { attempt, range } from "es-toolkit";
@@ -108,7 +108,7 @@ test("with Postgres's disk full, writes get 503, and all that was acknowledged i
 
 test("Redis stops growing after 200 runs", async () => {
   const muster = await startMuster();
-  const { dispatcher, queuePrefix } = muster.store;
+  const { dispatcher, queuePrefix } = muster.runtime;
   const keysAfter = async (runs: number) => {
     await Promise.all(range(runs).map(() => muster.api("run_start", { signals: [] })));
     await muster.settled();
@@ -122,7 +122,7 @@ test("Redis stops growing after 200 runs", async () => {
 
 test("the tables of runs, idempotency keys, cached replies and model calls are kept to their limits", async () => {
   const muster = await startMuster({ worker: false });
-  const { pool, now } = muster.store;
+  const { pool, now } = muster.runtime;
   await muster.api("task_capture", { text: "Order more paper" }, { idempotencyKey: "once" });
   await pool`
     with made as (
@@ -137,7 +137,7 @@ test("the tables of runs, idempotency keys, cached replies and model calls are k
 
   muster.advance(31 * DAY);
   for (const prune of [pruneHistory, pruneIdempotencyKeys, pruneModelLogs])
-    await prune(systemContext(muster.store, "sweep"));
+    await prune(systemContext(muster.runtime, "sweep"));
   await cacheReply(pool, "one more", { reply: {}, cutOff: false });
   const limits = { stages: 10_000, tallies: 10_000, model_replies: 10_000, idempotency_keys: 0, model_calls: 0 };
   for (const [table, limit] of Object.entries(limits)) {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { connectPostgres } from "@muster/core/store/addresses";
-import { migrationsBehind } from "@muster/core/store/format";
-import { initStore } from "@muster/core/store/init";
+import { initStore } from "@muster/core/members/init";
+import { connectPostgres } from "@muster/store/connect";
+import { migrationsBehind } from "@muster/store/migrate";
 import { range } from "es-toolkit";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { cloneTemplate, createDatabase } from "./support/databases.ts";
@@ -84,8 +84,8 @@ test.each(["stop", "freeze"])(
 );
 
 test("a query that takes long on a healthy Postgres is left alone", async () => {
-  const { store } = await startMuster({ worker: false });
-  expect(await store.pool`select pg_sleep(7)`).toHaveLength(1);
+  const { runtime } = await startMuster({ worker: false });
+  expect(await runtime.pool`select pg_sleep(7)`).toHaveLength(1);
 });
 
 test.each([
@@ -104,9 +104,9 @@ test.each([
   await muster.run([issue(1)]);
   await eventually(() => get("/healthz"));
 
-  await muster.store.dispatcher.queues.plan.pause();
+  await muster.runtime.dispatcher.queues.plan.pause();
   const { id } = await muster.api("run_start", { signals: [issue(2)] });
-  const listeners = () => muster.store.pool`
+  const listeners = () => muster.runtime.pool`
     select from pg_stat_activity where datname = current_database() and query = 'listen "run_ended"'`;
   const before = (await listeners()).length;
   const poll = get(`/runs/${id}?wait=600`);
@@ -122,7 +122,7 @@ test.each([
 
 test("on SIGTERM a write that is under way is finished and answered", async () => {
   const muster = await startMuster({ worker: false });
-  const { pool } = muster.store;
+  const { pool } = muster.runtime;
   const port = await sparePort();
   const { child, ended } = spawnMuster(["api"], { ...muster.env, MUSTER_PORT: String(port), MUSTER_LOG_LEVEL: "warn" });
   const url = `http://127.0.0.1:${port}`;
@@ -167,7 +167,7 @@ test("processes that start at once migrate once, and found one team", async () =
 
 test("an older program refuses a newer store, and says what to do", async () => {
   const muster = await startMuster({ worker: false });
-  await muster.store
+  await muster.runtime
     .pool`insert into drizzle.__drizzle_migrations (hash, created_at) values ('of a later version', 9e12)`;
   for (const { code, stderr } of await Promise.all(["api", "worker", "init"].map((app) => cli([app], muster.env)))) {
     expect([code, stderr]).toEqual([1, expect.stringMatching(/knows only up to \d+\. Upgrade Muster/)]);

@@ -8,13 +8,13 @@ import { eventually, startMuster } from "./support/muster.ts";
 test("a draining API answers the request under way, and waits for no idle connection", {
   timeout: 30_000,
 }, async () => {
-  const { store, token } = await startMuster({ worker: false });
-  store.settings.port = 0;
-  const { url, stop } = await startApi(store);
-  const unused = connect(store.settings.port, "127.0.0.1").resume();
+  const { runtime, token } = await startMuster({ worker: false });
+  runtime.settings.port = 0;
+  const { url, stop } = await startApi(runtime);
+  const unused = connect(runtime.settings.port, "127.0.0.1").resume();
   const api = createClient({ url, token });
   const { id } = await api("run_start", { full: true });
-  const waiting = vi.spyOn(store.runEnded, "until");
+  const waiting = vi.spyOn(runtime.runEnded, "until");
   const answer = api("run_show", { id, wait: 1 });
   await eventually(() => expect(waiting).toHaveBeenCalled());
   await Promise.all([stop(), once(unused, "close")]);

@@ -62,24 +62,24 @@ test("export, restore and export again gives the same bytes, and the restored st
   await muster.api("run_start", { signals: [issue(7)] });
   await muster.api("task_capture", { text: "The backup disk is full", severity: 4 });
   await eventually(async () =>
-    expect(await muster.store.pool`select from runs where enqueued_at is null`).toHaveLength(0),
+    expect(await muster.runtime.pool`select from runs where enqueued_at is null`).toHaveLength(0),
   );
-  muster.store.dispatcher.redis.disconnect();
+  muster.runtime.dispatcher.redis.disconnect();
   const backup = await exportTo(muster, "--all");
-  const [{ target }] = await muster.store.pool`select target from webhooks`;
+  const [{ target }] = await muster.runtime.pool`select target from webhooks`;
   for (const secret of [muster.token, hashToken(ravi.token), SIGNING_SECRET, "hush", target, ...claims]) {
     expect(JSON.stringify(filesIn(backup))).not.toContain(secret);
   }
 
   const restored = await startMuster({ worker: false, env: { MUSTER_OWNER: "root" } });
   // Without Redis it starts no run, and so stays as it was restored.
-  restored.store.dispatcher.redis.disconnect();
+  restored.runtime.dispatcher.redis.disconnect();
   const { stdout } = await cli(["restore", backup], restored.env);
   expect(stdout).toMatch(/Restored 7 tasks. Your token acts as mina.*Webhook ci is paused/s);
   expect(filesIn(await exportTo(restored, "--all"))).toEqual(filesIn(backup));
   expect(await restored.api("task_show", { id: "MU-1" })).toEqual(await muster.api("task_show", { id: "MU-1" }));
 
-  await restored.store.dispatcher.redis.connect();
+  await restored.runtime.dispatcher.redis.connect();
   restored.addWorker();
   await restored.settled();
   const { api } = restored;
@@ -180,7 +180,7 @@ test("a restore refuses a used store or a damaged folder and changes nothing, bu
 
 test("an export that its client abandons gives its connection back", async () => {
   const muster = await startMuster({ worker: false });
-  await muster.store.pool`
+  await muster.runtime.pool`
     insert into goals (title, why, status) select 'Goal', repeat('why ', 5000), 'active' from generate_series(1, 3000)`;
   const stalled = await Promise.all(range(3).map(() => muster.fetch("/export")));
   expect((await muster.fetch("/export")).status).toBe(429);
@@ -194,7 +194,7 @@ test("a restore whose client leaves halfway changes nothing and lets go of its l
   const headers = { authorization: `Bearer ${muster.token}`, "content-type": EXPORT_TYPE };
   const upload = request(`${muster.url}/restore`, { method: "POST", headers }).on("error", () => {});
   upload.write(`${startOfFile(MANIFEST_FILE)}${JSON.stringify(manifest)}\n${startOfFile("team.jsonl")}`);
-  const locks = () => muster.store.pool`
+  const locks = () => muster.runtime.pool`
     select from pg_locks where relation = 'tasks'::regclass and mode = 'ExclusiveLock'
       and database = (select oid from pg_database where datname = current_database())`;
   await eventually(async () => expect(await locks()).toHaveLength(1));

@@ -117,11 +117,11 @@ test("one checklist does not close another that came from the same template", as
 });
 
 test("a table of several parts is recognised under another name", async () => {
-  const { send, store } = await withFiles();
+  const { send, runtime } = await withFiles();
   const rows = range(600).map((number) => `Check rack ${number % 300},open`);
   await send({ "racks.csv": table(...rows) });
   await send({ "racks (1).csv": table(...rows) });
-  expect(await store.pool`select count(*)::int, max(revision) from signals`).toEqual([{ count: 600, max: 1 }]);
+  expect(await runtime.pool`select count(*)::int, max(revision) from signals`).toEqual([{ count: 600, max: 1 }]);
 });
 
 const meeting = (title: string, hour: number, more = "") =>

@@ -3,7 +3,8 @@ import { REPEATS_KEPT } from "@muster/agents/fuse/repeats";
 import { planPeople } from "@muster/core/plans/plans";
 import { BYTES_IN_A_CHUNK, deliver, deliveryOfSignal, RECORDS_IN_A_CHUNK } from "@muster/core/runs/deliveries";
 import { gatherRun } from "@muster/core/runs/gather";
-import { systemContext, transact } from "@muster/core/store/context";
+import { transact } from "@muster/core/runtime/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { MORE_COUNTED } from "@muster/schema";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import { range } from "es-toolkit";
@@ -14,14 +15,14 @@ import { addHook, SECRET } from "./support/sources.ts";
 /** With its dispatcher closed, so that only the test gathers runs. */
 async function withBacklog(count: number) {
   const muster = await startMuster({ worker: false });
-  await muster.store.dispatcher.close();
+  await muster.runtime.dispatcher.close();
   const deliveries = range(count).map(() => deliveryOfSignal(issue(randomUUID())));
-  await transact(systemContext(muster.store, "run"), (context) => deliver(context, deliveries, { shared: true }));
+  await transact(systemContext(muster.runtime, "run"), (context) => deliver(context, deliveries, { shared: true }));
   return muster;
 }
 
 /** Gathers a run as if the earlier ones were stuck, and returns the senders of its deliveries. */
-async function gatherNext({ store: { keyed } }: Muster) {
+async function gatherNext({ runtime: { keyed } }: Muster) {
   await keyed`update runs set enqueued_at = now() - interval '1 minute'`;
   await gatherRun(keyed, NOW);
   const rows = await keyed`select name from deliveries join runs on runs.id = run_id where enqueued_at is null`;
@@ -39,19 +40,19 @@ test("an alert goes before a backlog, and gets a run even when the rest must wai
   expect(await gatherNext(muster)).toEqual([]);
   await fire();
   expect(await gatherNext(muster)).toEqual(["alertmanager"]);
-  await muster.store.pool`update runs set status = 'completed'`;
+  await muster.runtime.pool`update runs set status = 'completed'`;
   expect(await gatherNext(muster)).toHaveLength(SIGNALS_IN_A_RUN);
 });
 
 test("runs of edits, however slow, keep no delivery waiting", async () => {
   const muster = await withBacklog(1);
-  await muster.store.pool`
+  await muster.runtime.pool`
     insert into runs (mode, bulk, chunks, created_at) select 'gathered', false, 0, now() from generate_series(1, 20)`;
   expect(await gatherNext(muster)).toEqual(["tracker"]);
 });
 
 test("deliveries are dealt to branches by their number and their size", async () => {
-  const { keyed } = (await withBacklog(2 * RECORDS_IN_A_CHUNK + 1)).store;
+  const { keyed } = (await withBacklog(2 * RECORDS_IN_A_CHUNK + 1)).runtime;
   await gatherRun(keyed, NOW);
   expect(await keyed`select id, chunks from runs`).toEqual([{ id: 1, chunks: 3 }]);
   expect(await keyed`select run_id, chunk, count(*) from deliveries group by 1, 2 order by 2`).toEqual(
@@ -67,7 +68,7 @@ test("deliveries are dealt to branches by their number and their size", async ()
 
 test("a capture that is sent in a loop is one task of bounded size, and each repeat says where it went", async () => {
   const muster = await startMuster();
-  const { pool } = muster.store;
+  const { pool } = muster.runtime;
   const send = (severity?: number) => muster.api("task_capture", { text: "Rotate the backup keys", severity });
   for (const _ of range(3)) await Promise.all(range(REPEATS_KEPT).map(() => send())).then(muster.settled);
   expect(await send(4)).toMatchObject({ task_id: "MU-1" });
@@ -85,13 +86,13 @@ test.each([
   ["the planner's own", OWNER],
 ])("a plan reads a bounded part of a store whose tasks are all %s", async (_, assignee) => {
   const muster = await startMuster({ worker: false });
-  const { store } = muster;
+  const { runtime } = muster;
   await muster.api("task_add", { title: "Rotate the backup keys", assignee });
-  await store.pool`
+  await runtime.pool`
     insert into tasks select (jsonb_populate_record(tasks, jsonb_build_object('id', n, 'score', n % 97))).*
     from tasks, generate_series(2, 10000) n`;
-  await store.pool`analyze tasks`;
-  const [{ read }] = await transact({ ...systemContext(store, "run"), sql: store.keyed }, async (context) => {
+  await runtime.pool`analyze tasks`;
+  const [{ read }] = await transact(systemContext(runtime, "run", "keyed"), async (context) => {
     await planPeople(context, "everyone");
     return context.sql`select seq_tup_read + idx_tup_fetch as read from pg_stat_xact_user_tables where relname = 'tasks'`;
   });

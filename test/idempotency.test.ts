@@ -1,5 +1,5 @@
-import { pruneIdempotencyKeys } from "@muster/core/operations/idempotency";
-import { systemContext } from "@muster/core/store/context";
+import { pruneIdempotencyKeys } from "@muster/core/runtime/idempotency";
+import { systemContext } from "@muster/core/runtime/system";
 import { HOUR } from "@muster/schema";
 import { expect, test } from "vitest";
 import { startMuster } from "./support/muster.ts";
@@ -68,7 +68,7 @@ test("secrets are never kept: a retry has null in their place", async () => {
     const first = await client(name, input, { idempotencyKey: name });
     expect(first[field]).toMatch(/.{20}/);
     expect(await client(name, input, { idempotencyKey: name })).toEqual({ ...first, [field]: null });
-    expect(JSON.stringify(await muster.store.pool`select * from idempotency_keys`)).not.toContain(first[field]);
+    expect(JSON.stringify(await muster.runtime.pool`select * from idempotency_keys`)).not.toContain(first[field]);
   }
 });
 
@@ -76,7 +76,7 @@ test("a key is forgotten after a day", async () => {
   const muster = await startMuster({ worker: false });
   const addAfter = async (hours: number) => {
     muster.advance(hours * HOUR);
-    await pruneIdempotencyKeys(systemContext(muster.store, "sweep"));
+    await pruneIdempotencyKeys(systemContext(muster.runtime, "sweep"));
     return (await muster.api("goal_add", { title: "Faster checkout" }, once)).id;
   };
   expect([await addAfter(0), await addAfter(23), await addAfter(2)]).toEqual(["G-1", "G-1", "G-2"]);

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { REPEATS_KEPT } from "@muster/agents/fuse/repeats";
 import { loadBoard } from "@muster/core/fusion/board";
 import { deliver, deliveryOfSignal, LONG_INPUT } from "@muster/core/runs/deliveries";
+import { systemContext } from "@muster/core/runtime/system";
 import { CANDIDATES_IN_A_PART } from "@muster/core/signals/extractions";
-import { systemContext } from "@muster/core/store/context";
 import { shipped } from "@muster/schema/shipped";
 import { extractStage } from "@muster/worker/stages/extract";
 import { ingestStage } from "@muster/worker/stages/ingest";
@@ -14,7 +14,7 @@ import { attemptAt, minutes } from "./support/runs.ts";
 
 const OUTAGE = "Checkout is down, customers get 502 errors on every payment";
 
-async function mostTasksInOneTransaction({ store: { pool } }: Muster) {
+async function mostTasksInOneTransaction({ runtime: { pool } }: Muster) {
   const [{ most }] =
     await pool`select max(count) as most from (select count(*) from task_terms group by xmin::text) slices`;
   return most;
@@ -36,16 +36,16 @@ test("a signal with many candidates is fused in slices, and its next version wit
 
 test("candidates that an older Muster left in one row are fused in slices", async () => {
   const muster = await startMuster({ worker: false });
-  const { store } = muster;
+  const { runtime } = muster;
   await muster.api("run_start", { signals: [minutes(range(250))] });
   for (const [agent, work] of Object.entries({ ingest: ingestStage, extract: extractStage })) {
-    await work(await attemptAt(muster, agent), { store });
+    await work(await attemptAt(muster, agent), { runtime });
   }
-  await store.pool`
+  await runtime.pool`
     with parts as (delete from extractions returning *)
     insert into extractions (run_id, signal_id, revision, candidates)
     select 1, 1, 1, json_agg(candidate) from parts, json_array_elements(candidates) candidate`;
-  await store.pool.file(join(shipped.migrations, "0010_split_extractions.sql"));
+  await runtime.pool.file(join(shipped.migrations, "0010_split_extractions.sql"));
   muster.addWorker();
   await muster.settled();
   expect(await muster.tasks()).toHaveLength(250);
@@ -54,11 +54,11 @@ test("candidates that an older Muster left in one row are fused in slices", asyn
 
 test("a long text that is gathered with an alert is triaged in a run of its own", async () => {
   const muster = await startMuster({ worker: false });
-  const { store } = muster;
+  const { runtime } = muster;
   const talk = minutes([1]);
   const long = { ...talk, body: `${talk.body}\n\nNotes:\n\n`.padEnd(LONG_INPUT, "The weather was fine.\n\n") };
   const signals = [long, issue(1, { kind: "alert", body: "" })].map((it) => ({ ...it, at: NOW, state: "open" }));
-  await deliver(systemContext(store, "sweep"), signals.map(deliveryOfSignal), { shared: true });
+  await deliver(systemContext(runtime, "sweep"), signals.map(deliveryOfSignal), { shared: true });
   muster.addWorker();
   await muster.settled();
   const { items } = await muster.api("run_list", {});
@@ -78,7 +78,7 @@ test.each([
   ["an alert group", () => ({ kind: "alert", title: OUTAGE, group: "checkout" })],
 ])("all copies in %s stay in one task, of which Fuse reads only a few", async (_, fields) => {
   const muster = await startMuster();
-  const { pool } = muster.store;
+  const { pool } = muster.runtime;
   const signals = copies(300, fields);
   for (const some of [signals.slice(150), signals.slice(0, 150)]) await muster.run(some);
 
@@ -87,7 +87,7 @@ test.each([
     { opened_at: signals[0].at, heard_at: signals[299].at },
   ]);
   const [{ data }] = await pool`select data from candidates where data ->> 'source_id' = 'copy-70'`;
-  const { tasks } = await loadBoard(systemContext(muster.store, "run"), [data], false);
+  const { tasks } = await loadBoard(systemContext(muster.runtime, "run"), [data], false);
   expect(tasks[0].candidates.length).toBeLessThan(REPEATS_KEPT + 10);
 });
 

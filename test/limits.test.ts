@@ -7,12 +7,13 @@ import { EXPORTS_AT_ONCE } from "@muster/api/export";
 import * as http from "@muster/api/limits";
 import { apiIsReady } from "@muster/cli/stack/address";
 import { LARGEST_KIB } from "@muster/core/approvals/payload";
-import { Admission, BURST_SECONDS, MOST_WAITING_RUNS } from "@muster/core/operations/admission";
 import { DEEPEST } from "@muster/core/operations/storable";
 import { RECORDS_IN_A_CHUNK } from "@muster/core/runs/deliveries";
 import { startRun } from "@muster/core/runs/start";
+import { Admission, BURST_SECONDS, MOST_WAITING_RUNS } from "@muster/core/runtime/admission";
+import { transact } from "@muster/core/runtime/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { readSettings } from "@muster/core/settings";
-import { systemContext, transact } from "@muster/core/store/context";
 import { SIGNALS_IN_A_RUN, UPLOAD_LIMIT } from "@muster/schema/operations/runs";
 import { LONGEST_TEXT } from "@muster/schema/operations/task-fields";
 import { range } from "es-toolkit";
@@ -148,8 +149,8 @@ test("a body of no declared length takes room as it arrives", async () => {
 });
 
 test("what an upload unzips to is stored as it comes, and not held", async () => {
-  const { store } = await startMuster({ worker: false });
-  await transact(systemContext(store, "run"), async (context) => {
+  const { runtime } = await startMuster({ worker: false });
+  await transact(systemContext(runtime, "run"), async (context) => {
     const stored: number[] = [];
     async function* parts() {
       for (const _ of range(4)) {
@@ -177,7 +178,7 @@ test("a member who calls too fast is told how long to wait, and holds up nobody 
   expect(new Set(refused.map(({ status, headers }) => `${status} ${headers.get("retry-after")}`))).toEqual(
     new Set(["429 1"]),
   );
-  expect(await muster.store.pool`select from deliveries`).toHaveLength(answers.length - refused.length);
+  expect(await muster.runtime.pool`select from deliveries`).toHaveLength(answers.length - refused.length);
   expect(await bot("member_me", {})).toMatchObject({ name: "bot" });
 });
 
@@ -198,7 +199,7 @@ test("cancelling a run makes room in the backlog", async () => {
   const { id } = await muster.api("run_start", { signals: Array.from({ length: 1000 }, (_, id) => issue(id)) });
   const capture = async () => (await post(muster, "/capture", { text: "Renew the permits" })).status;
   await eventually(async () => expect(await capture()).toBe(503));
-  await muster.store.pool`delete from deliveries where name <> 'signals'`;
+  await muster.runtime.pool`delete from deliveries where name <> 'signals'`;
   await muster.api("run_cancel", { id });
   await eventually(async () => expect(await capture()).toBeLessThan(300));
 });

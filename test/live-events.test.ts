@@ -1,6 +1,7 @@
 import { startApi } from "@muster/api";
 import { record } from "@muster/core/journal/journal";
-import { systemContext, transact } from "@muster/core/store/context";
+import { transact } from "@muster/core/runtime/context";
+import { systemContext } from "@muster/core/runtime/system";
 import type { JournalEvent } from "@muster/schema";
 import { range } from "es-toolkit";
 import { EventSourceParserStream } from "eventsource-parser/stream";
@@ -89,12 +90,12 @@ test("a stream ends when its token is revoked, with nothing from after that", as
 
 test("a reader that has stalled misses nothing, and does not keep the API from draining", async () => {
   const muster = await startMuster({ worker: false });
-  muster.store.settings.port = 0;
-  const api = await startApi(muster.store);
+  muster.runtime.settings.port = 0;
+  const api = await startApi(muster.runtime);
   const [slow, stuck] = [await connect(api.url, muster.token), await connect(api.url, muster.token)];
   const prompt = await follow(api.url, muster.token);
   const bulky = range(1000).map(() => ({ type: "task.updated", data: { text: "log ".repeat(5000) } }));
-  await transact(systemContext(muster.store, "sweep"), (context) => record(context, bulky));
+  await transact(systemContext(muster.runtime, "sweep"), (context) => record(context, bulky));
   await eventually(() => expect(prompt.events.length).toBe(1000));
 
   const late = collect(slow);
@@ -115,8 +116,8 @@ test("muster events prints the latest events, and follows on across a restart of
   expect(stdout).not.toContain("\u001b");
   expect(stdout).not.toContain("MU-2");
 
-  muster.store.settings.port = await sparePort();
-  const first = await startApi(muster.store);
+  muster.runtime.settings.port = await sparePort();
+  const first = await startApi(muster.runtime);
   const { output } = spawnMuster(["events", "--follow", "--json", "--limit", "1"], {
     ...muster.env,
     MUSTER_URL: first.url,
@@ -124,7 +125,7 @@ test("muster events prints the latest events, and follows on across a restart of
   await eventually(() => expect(output.stdout).toContain("backup disk"));
   await first.stop();
   await alarm(muster, "Login mails bounce");
-  onTestFinished((await startApi(muster.store)).stop);
+  onTestFinished((await startApi(muster.runtime)).stop);
   await eventually(() => expect(output.stdout).toContain("Login mails"));
   expect(output.stdout.match(/MU-\d/g)).toEqual(["MU-2", "MU-3"]);
 });

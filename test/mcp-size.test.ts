@@ -13,13 +13,13 @@ async function asAgent(muster: Muster) {
 }
 
 /** Copies of one task's row: far quicker than a run, and the same to every reader. */
-async function fillWithCopies({ store }: Muster, id: number, total: number) {
-  await store.pool`
+async function fillWithCopies({ runtime }: Muster, id: number, total: number) {
+  await runtime.pool`
     insert into tasks select copy.* from tasks, generate_series((select max(id) + 1 from tasks), ${total}) as number,
       jsonb_populate_record(tasks, jsonb_build_object('id', number)) as copy
     where tasks.id = ${id}`;
-  await store.pool`update team set last_task_id = ${total}`;
-  await store.pool`analyze tasks`;
+  await runtime.pool`update team set last_task_id = ${total}`;
+  await runtime.pool`analyze tasks`;
 }
 
 test("the list of tools for a write token fits in 14 KB", async () => {

@@ -47,7 +47,7 @@ test("metrics show waiting work, stage times, failures and webhook lag", async (
 
 test("metrics are served without Redis, and say that it is down", async () => {
   const muster = await startMuster({ worker: false });
-  muster.store.dispatcher.redis.disconnect();
+  muster.runtime.dispatcher.redis.disconnect();
   await muster.api("task_capture", { text: "Renew the parking permits" });
   expect(await scrape(muster)).toMatchObject({ muster_redis_up: 0, muster_waiting_deliveries: 1 });
 });

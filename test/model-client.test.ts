@@ -1,9 +1,10 @@
 import type { Ask, Prompt } from "@muster/agents/model/prompt";
 import { askFor } from "@muster/core/model/client";
 import { logDecisions } from "@muster/core/model/decisions";
+import { transact } from "@muster/core/runtime/context";
+import { openRuntime } from "@muster/core/runtime/runtime";
+import { systemContext } from "@muster/core/runtime/system";
 import { readSettings } from "@muster/core/settings";
-import { systemContext, transact } from "@muster/core/store/context";
-import { openStore } from "@muster/core/store/store";
 import { DAY, MINUTE } from "@muster/schema";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
@@ -23,7 +24,7 @@ const reply = { items: ["first", "second"] };
 async function start(script: object, env = {}) {
   const model = await startModelServer({ "*": script });
   const muster = await startMuster({ worker: false, env: { ...model.env, ...env } });
-  const context = systemContext(muster.store, "run");
+  const context = systemContext(muster.runtime, "run");
   return { model, muster, context, ask: askFor(context, { run: "R-1" }) as Ask };
 }
 
@@ -131,7 +132,7 @@ test("workers share one limit on calls at once, and one daily budget", async () 
   const gate = Promise.withResolvers<object>();
   const limits = { MUSTER_MODEL_CONCURRENCY: "2", MUSTER_MODEL_DAILY_TOKENS: String(6 * TOKENS_PER_CALL) };
   const { ask, model, muster } = await start(() => gate.promise, limits);
-  const other = await openStore(readSettings(muster.env));
+  const other = await openRuntime(readSettings(muster.env));
   onTestFinished(() => other.close());
   const askOther = askFor(systemContext(other, "run")) as Ask;
   const calls = ["a", "b", "c"].flatMap((text) => [ask(listing, text), askOther(listing, text.toUpperCase())]);

@@ -1,4 +1,4 @@
-import { systemContext } from "@muster/core/store/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { announcePlans } from "@muster/core/webhooks/morning";
 import type { Client } from "@muster/schema/client";
 import { expect, test } from "vitest";
@@ -95,8 +95,8 @@ test("forgetting a source leaves its words in no table, and what else a task had
   await settled();
   const receiver = await startReceiver();
   await api("webhook_add", { name: "plans", url: receiver.url, types: ["plan.announced"], secret: SIGNING_SECRET });
-  await announcePlans(systemContext(muster.store, "sweep"));
-  expect(JSON.stringify(await muster.store.pool`select data from events where type = 'plan.announced'`)).toContain(
+  await announcePlans(systemContext(muster.runtime, "sweep"));
+  expect(JSON.stringify(await muster.runtime.pool`select data from events where type = 'plan.announced'`)).toContain(
     MARKER,
   );
   expect(await tablesHolding(muster, MARKER)).toEqual(expect.arrayContaining(["plans", "merges", "rejects", "events"]));

@@ -96,8 +96,8 @@ const hasMarker = (value: unknown) => JSON.stringify(value).toLowerCase().includ
 
 /** What Ravi, whose input it is, and Mina do. Any of it may be refused. */
 function stepsOf(muster, ravi) {
-  const { api, settled, store } = muster;
-  const send = (n: number, kind = n) => ravi("run_start", INPUTS[kind % INPUTS.length](n, store.now()));
+  const { api, settled, runtime } = muster;
+  const send = (n: number, kind = n) => ravi("run_start", INPUTS[kind % INPUTS.length](n, runtime.now()));
   const pick = async (n: number, isPrivate: boolean) => {
     const tasks = (await muster.tasks(ravi))
       .filter((task) => task.private === isPrivate)
@@ -123,7 +123,7 @@ function stepsOf(muster, ravi) {
     mergeShared: async (n) => api("task_merge", { id: await pick(n, false), into: await pick(n + 1, false) }),
     unmerge: async (n) => (n % 2 ? ravi : api)("task_unmerge", { id: await pick(n, false) }),
     undo: (n) => (n % 2 ? ravi : api)("undo", {}),
-    sameWork: (n) => api("run_start", { signals: [issue(n + 2, { title: WORK[n % WORK.length], at: store.now() })] }),
+    sameWork: (n) => api("run_start", { signals: [issue(n + 2, { title: WORK[n % WORK.length], at: runtime.now() })] }),
     async cancel(n) {
       const { id } = await send(n);
       await ravi("run_cancel", { id }).catch(String);
@@ -187,7 +187,7 @@ test.each(SEEDS)(
       await steps[name](n).catch(({ code, message }) => expect(REFUSALS, `${name}: ${message}`).toContain(code));
       if (place % 30 < 29) continue;
       await settled();
-      const [{ tasks }] = await muster.store.pool`select last_task_id as tasks from team`;
+      const [{ tasks }] = await muster.runtime.pool`select last_task_id as tasks from team`;
       expect(await showing(muster, muster.token, tasks), `after step ${place}`).toEqual({});
     }
 

@@ -1,6 +1,6 @@
 import { deliver } from "@muster/core/runs/deliveries";
 
-import { systemContext } from "@muster/core/store/context";
+import { systemContext } from "@muster/core/runtime/system";
 import type { Client } from "@muster/schema/client";
 
 import { extractStage } from "@muster/worker/stages/extract";
@@ -26,9 +26,9 @@ function upload(as: Client, name: string, bytes: Buffer) {
 }
 
 /** As a watched folder does, so that the run is nobody's. */
-async function deliverAs({ store }: Muster, actor: string, name: string, bytes: Buffer) {
-  await deliver({ ...systemContext(store, "sweep"), actor }, [{ name, bytes }], { shared: false });
-  store.dispatcher.nudge();
+async function deliverAs({ runtime }: Muster, actor: string, name: string, bytes: Buffer) {
+  await deliver({ ...systemContext(runtime, "sweep"), actor }, [{ name, bytes }], { shared: false });
+  runtime.dispatcher.nudge();
 }
 
 async function runsSeenBy(as: Client) {
@@ -54,16 +54,16 @@ test("the name of a private file shows only to its owner, and goes when its sour
 
 test("an error that quotes private input is its owner's, as is the retry, and is forgotten with it", async () => {
   const muster = await startMuster();
-  const { api, store } = muster;
+  const { api, runtime } = muster;
   const ravi = await muster.join("ravi");
-  await store.pool.unsafe(`
+  await runtime.pool.unsafe(`
     create function refuse() returns trigger language plpgsql as
       'begin raise ''cannot audit %'', (select title from tasks where id = new.task_id); end';
     create trigger refuse before insert on audits for each row execute function refuse()`);
   const { id } = await upload(ravi, `${MARKER}.json`, jsonLines(oddMail));
   expect((await ravi("run_show", { id, wait: 60 })).error).toContain(MARKER);
   expect(await runsSeenBy(api)).not.toContain(MARKER);
-  expect(JSON.stringify(await store.dispatcher.queues.audit.getJobs())).not.toContain(MARKER);
+  expect(JSON.stringify(await runtime.dispatcher.queues.audit.getJobs())).not.toContain(MARKER);
   await expect(api("run_retry", { id })).rejects.toMatchObject({ code: "forbidden" });
 
   await ravi("run_retry", { id }, { idempotencyKey: "again" });
@@ -105,7 +105,7 @@ test("forgetting one record of a file that waits leaves the others to be triaged
 
 test.each(["ingest", "extract"])("what is forgotten while %s has it in memory is not stored again", async (late) => {
   const muster = await startMuster({ worker: false });
-  const { api, store } = muster;
+  const { api, runtime } = muster;
   await api("run_start", { signals: [oddMail, issue(1)] });
   for (const [agent, work] of Object.entries({ ingest: ingestStage, extract: extractStage })) {
     const attempt = await attemptAt(muster, agent);
@@ -115,7 +115,7 @@ test.each(["ingest", "extract"])("what is forgotten while %s has it in memory is
         api("forget", { id: "m1" }).then(() => finish(rest)),
       );
     }
-    await work(attempt, { store });
+    await work(attempt, { runtime });
   }
   expect(await tablesHolding(muster, MARKER)).toEqual([]);
   muster.addWorker();

@@ -1,5 +1,5 @@
 import { expireLeases } from "@muster/core/claims/failure";
-import { systemContext } from "@muster/core/store/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { isClosed, MINUTE, type TaskSummary } from "@muster/schema";
 import type { Client } from "@muster/schema/client";
 import { range } from "es-toolkit";
@@ -49,7 +49,7 @@ function act(muster: Muster, as: Client, { does, member }: Step, id: string, oth
       return as("task_edit", { id, assignee: member });
     case "lapse":
       muster.advance(31 * MINUTE);
-      return expireLeases(systemContext(muster.store, "sweep"));
+      return expireLeases(systemContext(muster.runtime, "sweep"));
     default:
       return as(`task_${does}`, { id });
   }
@@ -96,16 +96,16 @@ function predict({ does, member }: Step, task: TaskSummary, other: TaskSummary) 
   return does in predictions ? predictions[does as keyof typeof predictions] : undefined;
 }
 
-async function expectRules({ api, store }: Muster, tasks: Tasks) {
+async function expectRules({ api, runtime }: Muster, tasks: Tasks) {
   for (const { status, holder, blocked_by } of tasks.values()) {
     expect(status === "in_progress").toBe(holder !== null);
     expect(blocked_by.filter((id) => tasks.get(id)?.closed_at !== null)).toEqual([]);
   }
   const isReady = (task: TaskSummary) =>
-    task.status === "todo" && !task.blocked_by.length && task.failures < 3 && (task.start_at ?? "") <= store.now();
+    task.status === "todo" && !task.blocked_by.length && task.failures < 3 && (task.start_at ?? "") <= runtime.now();
   const ready = [...tasks.values()].filter((task) => isReady(task) && (task.assignee ?? "mina") === "mina");
   expect(ids(await api("task_next", { limit: 1000 }))).toEqual(ids({ items: ready }));
-  const broken = await store.pool`
+  const broken = await runtime.pool`
     with recursive edges as (select task, other, kind from links where kind = 'depends' union all select id, parent, 'parent' from tasks),
       ways as (select * from edges union select ways.task, edges.other, ways.kind from ways join edges on (edges.task, edges.kind) = (ways.other, ways.kind))
     select 'a circle' as fault from ways where task = other

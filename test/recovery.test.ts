@@ -1,7 +1,8 @@
+import { connectRedis } from "@muster/core/redis";
 import { failAttempt, staleTasks } from "@muster/core/runs/progress";
 import { startRun } from "@muster/core/runs/start";
-import { connectRedis } from "@muster/core/store/addresses";
-import { systemContext, transact } from "@muster/core/store/context";
+import { transact } from "@muster/core/runtime/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { markStale } from "@muster/core/tasks/update";
 import { range } from "es-toolkit";
 import { expect, inject, test } from "vitest";
@@ -29,7 +30,7 @@ async function expectNothingLostOrDoubled(muster: Muster, id: string) {
   const tasks = await muster.tasks();
   expect(new Set(tasks.flatMap(({ signals }) => signals.map((signal) => signal.id))).size).toBe(SIGNALS);
   expect(tasks.filter(({ score, reasons }) => score > 0 && reasons.length)).toHaveLength(SIGNALS);
-  const [{ count, last }] = await muster.store
+  const [{ count, last }] = await muster.runtime
     .pool`select count(*), max(task_id) as last from events where type = 'task.created'`;
   expect([count, last]).toEqual([SIGNALS, SIGNALS]);
 }
@@ -60,7 +61,7 @@ test("a run completes after Redis is emptied in mid-run", async () => {
 
 test("a failed run names its agent and cause, and a retry goes on from there", async () => {
   const muster = await startMuster();
-  await muster.store.pool`alter table scores add constraint out_of_order check (false)`;
+  await muster.runtime.pool`alter table scores add constraint out_of_order check (false)`;
   const { id } = await muster.api("run_start", { signals: [issue(1)] });
   const failed = await muster.api("run_show", { id, wait: 60 });
   expect(failed).toMatchObject({
@@ -71,7 +72,7 @@ test("a failed run names its agent and cause, and a retry goes on from there", a
   expect(failed.stages.map(({ attempts }) => attempts)).toEqual([1, 1, 1, 1, 3, 0]);
   expect(await muster.warnings()).toEqual([expect.stringContaining(`retry ${id}`)]);
 
-  await muster.store.pool`alter table scores drop constraint out_of_order`;
+  await muster.runtime.pool`alter table scores drop constraint out_of_order`;
   await muster.api("run_retry", { id });
   const retried = await muster.api("run_show", { id, wait: 60 });
   expect(retried).toMatchObject({ status: "completed", failed_agent: null, counts: { created: 1, scored: 1 } });
@@ -81,8 +82,8 @@ test("a failed run names its agent and cause, and a retry goes on from there", a
 test("edits that a failed run had collected go to one other run, and its own tasks wait for its retry", async () => {
   const muster = await startMuster({ worker: false });
   // So that it starts no run by itself.
-  await muster.store.dispatcher.close();
-  const context = systemContext(muster.store, "run");
+  await muster.runtime.dispatcher.close();
+  const context = systemContext(muster.runtime, "run");
   const fail = (run: number) => failAttempt(context, { run, agent: "rank", chunk: 0 }, "It broke.");
   const nextRun = () => transact(context, (inTransaction) => startRun(inTransaction, {}));
   await markStale(context, [1]);
@@ -97,8 +98,8 @@ test("edits that a failed run had collected go to one other run, and its own tas
 
 test("an import does not take along the edits that wait, which would then wait as long as it", async () => {
   const muster = await startMuster({ worker: false });
-  await muster.store.dispatcher.close();
-  const context = systemContext(muster.store, "run");
+  await muster.runtime.dispatcher.close();
+  const context = systemContext(muster.runtime, "run");
   await markStale(context, [1]);
   await muster.api("run_start", { signals: range(50).map((id) => issue(id)) });
   await muster.api("run_start", { signals: [issue(50)] });

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { connectRedis } from "@muster/core/store/addresses";
+import { connectRedis } from "@muster/core/redis";
 import { expect, inject, test } from "vitest";
 import { misbehave, startModelServer, TOKENS_PER_CALL } from "./support/model-server.ts";
 import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
@@ -195,7 +195,7 @@ test("a signal that is forgotten in mid-research is in no report", async () => {
   await muster.api("forget", { source: "tracker" });
   held.resolve(soundResearcher().critique as object);
   expect(await muster.api("research_show", { id, wait: 100 })).toMatchObject({ outcome: "FORGOTTEN", citations: [] });
-  const { pool } = muster.store;
+  const { pool } = muster.runtime;
   expect(JSON.stringify([await pool`select * from reports`, await pool`select * from decisions`])).not.toContain(
     "batch host",
   );

@@ -1,5 +1,5 @@
 import { workScoutTasks } from "@muster/core/research/researcher";
-import { systemContext } from "@muster/core/store/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { loadDossiers } from "@muster/core/tasks/dossiers";
 import { MINUTE } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
@@ -12,8 +12,8 @@ const scout = { title: "Find out why the export failed", kind: "scout", assignee
 
 function once(muster: Muster, id: string, expected: object) {
   return eventually(async () => {
-    await workScoutTasks(systemContext(muster.store, "sweep"));
-    muster.store.dispatcher.nudge();
+    await workScoutTasks(systemContext(muster.runtime, "sweep"));
+    muster.runtime.dispatcher.nudge();
     const task = await muster.api("task_show", { id });
     expect(task).toMatchObject(expected);
     return task;
@@ -31,7 +31,7 @@ test("a scout task ends with a report from shared sources attached, and can be p
   const { comments } = await once(muster, id, { assignee: OWNER, status: "todo", holder: null, failures: 0 });
   expect(comments).toMatchObject([{ author: "researcher", text: expect.stringContaining(CAUSE) }]);
   expect(comments[0]?.text).not.toMatch(/Theo|Find out why/);
-  const [dossier] = await loadDossiers(systemContext(muster.store, "run"), [taskId.parse(id)]);
+  const [dossier] = await loadDossiers(systemContext(muster.runtime, "run"), [taskId.parse(id)]);
   expect(dossier?.text).not.toContain("batch host");
   const ravi = await muster.join("ravi");
   expect((await ravi("research_list", { task: id })).items).toMatchObject([{ task_id: id, outcome: "ANSWERED" }]);
@@ -71,7 +71,7 @@ test("a model's outage is no failure, and a task that was taken back gets no rep
   await muster.api("task_edit", { id, assignee: OWNER });
   held.resolve(soundResearcher().outline as object);
   await eventually(async () =>
-    expect(await muster.store.pool`select from reports where claim_token is null`).toHaveLength(1),
+    expect(await muster.runtime.pool`select from reports where claim_token is null`).toHaveLength(1),
   );
   expect(await muster.api("task_show", { id })).toMatchObject({ assignee: OWNER, comments: [] });
 

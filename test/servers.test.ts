@@ -6,7 +6,8 @@ import { pidOf } from "@muster/cli/stack/daemons";
 import { stackPath } from "@muster/cli/stack/layout";
 import { readRecord, writeRecord } from "@muster/cli/stack/records";
 import { startServers, stopServers } from "@muster/cli/stack/servers";
-import { connectPostgres, connectRedis } from "@muster/core/store/addresses";
+import { connectRedis } from "@muster/core/redis";
+import { connectPostgres } from "@muster/store/connect";
 import { expect, inject, onTestFinished, test } from "vitest";
 
 function newHome(name = "home") {

@@ -74,14 +74,14 @@ test("a private item that reopens after its shared task closed is open work of i
 });
 
 test("a task that an older Muster shared keeps its words, and its mail becomes private again", async () => {
-  const { api, run, ravi, seen, store } = await withColleague();
+  const { api, run, ravi, seen, runtime } = await withColleague();
   await run([mail("m1", REQUEST, { title: `On ${MARKER}` })]);
   const { title, description, due, status } = await api("task_show", { id: "MU-1" });
-  await store.pool`update candidates set owner = null, data = (data::jsonb || '{"owner": null}')::json`;
-  await store.pool`update tasks set owner = null`;
+  await runtime.pool`update candidates set owner = null, data = (data::jsonb || '{"owner": null}')::json`;
+  await runtime.pool`update tasks set owner = null`;
   expect(await seen()).toContain(MARKER);
   const migration = readFileSync(path(shipped.migrations, "0004_shared_copies.sql"), "utf8");
-  for (const _ of ["once", "again"]) await store.pool.unsafe(migration);
+  for (const _ of ["once", "again"]) await runtime.pool.unsafe(migration);
   await ravi("task_edit", { id: "MU-1", urgency: "high" });
   expect(await seen()).not.toContain(MARKER);
   expect(await ravi("task_show", { id: "MU-1" })).toMatchObject({ title, description, due, status, signals: [{}] });

@@ -55,8 +55,8 @@ test("the manual's backup and restore, as written, bring a store back in a new d
 
 test("behind a TLS proxy, links and the cookie use the public address, and other names are refused", async () => {
   const origin = "https://muster.example.com";
-  const { store, token } = await startMuster({ worker: false, env: { MUSTER_PUBLIC_URL: origin } });
-  const app = await buildApp(store);
+  const { runtime, token } = await startMuster({ worker: false, env: { MUSTER_PUBLIC_URL: origin } });
+  const app = await buildApp(runtime);
   onTestFinished(() => app.close());
   const post = (url: string, payload: object, host = "muster.example.com") =>
     app.inject({ method: "POST", url, payload, headers: { host, origin, authorization: `Bearer ${token}` } });

@@ -1,5 +1,5 @@
+import { initStore } from "@muster/core/members/init";
 import { redeemSignIn } from "@muster/core/members/sign-in";
-import { initStore } from "@muster/core/store/init";
 import { createClient } from "@muster/schema/client";
 import { expect, test } from "vitest";
 import { type Muster, OWNER, startMuster } from "./support/muster.ts";
@@ -8,7 +8,7 @@ const OWNER_TOKEN = { id: 1 };
 
 const clientOf = ({ url }: Muster, token: string) => createClient({ url, token });
 const signIn = async (muster: Muster, link: string) =>
-  clientOf(muster, await redeemSignIn(muster.store, link.split("=")[1]));
+  clientOf(muster, await redeemSignIn(muster.runtime, link.split("=")[1]));
 
 test("the last admin token of a person is revoked only once it has a successor, which no session or agent is", async () => {
   const muster = await startMuster({ worker: false });
@@ -65,8 +65,8 @@ test("unused invitations end with the token that made them, and those who have s
 test("init gives the owner a token when only an agent has an admin's, even if the agent is the first member", async () => {
   const muster = await startMuster({ worker: false });
   await muster.join("provisioner", "agent", "admin");
-  await muster.store.pool`update tokens set revoked_at = now() where member = ${OWNER}`;
-  await muster.store.pool`update members set position = 0 where name = 'provisioner'`;
-  const { token } = await initStore({ ...muster.store.settings, firstTokenOnly: true });
+  await muster.runtime.pool`update tokens set revoked_at = now() where member = ${OWNER}`;
+  await muster.runtime.pool`update members set position = 0 where name = 'provisioner'`;
+  const { token } = await initStore({ ...muster.runtime.settings, firstTokenOnly: true });
   expect(await clientOf(muster, token)("member_me", {})).toMatchObject({ name: OWNER, scope: "admin" });
 });

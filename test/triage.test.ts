@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { systemContext } from "@muster/core/store/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { followClock } from "@muster/core/tasks/clock";
 import { DAY, HOUR } from "@muster/schema";
 import { omit, range } from "es-toolkit";
@@ -150,7 +150,7 @@ test("a score rises by itself as the deadline nears", async () => {
   await muster.run([issue(1, { due: "2027-01-14" })]);
   const [before] = await muster.tasks();
   muster.advance(10 * DAY);
-  await followClock(systemContext(muster.store, "sweep"));
+  await followClock(systemContext(muster.runtime, "sweep"));
   await muster.settled();
   const [after] = await muster.tasks();
   expect(after.score).toBeGreaterThan(before.score);

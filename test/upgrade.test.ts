@@ -1,7 +1,7 @@
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { connectPostgres } from "@muster/core/store/addresses";
 import { HOUR } from "@muster/schema";
+import { connectPostgres } from "@muster/store/connect";
 import { expect, inject, test } from "vitest";
 import { contentsOf } from "./fixtures/contents.ts";
 import { createDatabase } from "./support/databases.ts";

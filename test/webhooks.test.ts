@@ -1,4 +1,4 @@
-import { systemContext } from "@muster/core/store/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { announcePlans } from "@muster/core/webhooks/morning";
 import { DAY, HOUR } from "@muster/schema";
 import { range, uniq, uniqBy } from "es-toolkit";
@@ -122,7 +122,7 @@ test("a replay sends events again under their ids, and the log keeps only the la
   const receiver = await subscribe(muster, "ci", { types: ["task.created"] });
   await alarm(muster, "Checkout is down");
   await caughtUp(muster, "ci");
-  await muster.store.pool`
+  await muster.runtime.pool`
     insert into webhook_attempts (webhook, position, type, at, ms) select 'ci', 1, 'old', now(), 0 from generate_series(1, 1500)`;
   expect((await cli(["webhook", "replay", "ci", "--from", "1"], muster.env)).stdout).toContain("from position 1");
   await caughtUp(muster, "ci");
@@ -164,13 +164,13 @@ test("only an admin sets addresses, and neither an address nor a secret is shown
     headers: { authorization: `Basic ${btoa("ci:p@ss")}` },
   });
 
-  const stored = await muster.store.pool`
+  const stored = await muster.runtime.pool`
     select webhooks::text from webhooks union all select events::text from events
     union all select idempotency_keys::text from idempotency_keys`;
   const shown = [stored, (await cli(["webhook", "list"], muster.env)).stdout, await stateOf(muster, "ci")];
   for (const hidden of ["hush", "p%40ss", secret]) expect(JSON.stringify(shown)).not.toContain(hidden);
 
-  muster.store.settings.secretKey = "a key that was changed by mistake";
+  muster.runtime.settings.secretKey = "a key that was changed by mistake";
   await alarm(muster, "Checkout is down");
   await reaches(muster, "ci", { error: expect.stringContaining("MUSTER_SECRET_KEY") });
   await muster.api("webhook_add", { name: "ci", url, replace: true });
@@ -218,7 +218,7 @@ test("Slack hears of a critical alert that fires again, and not of a lesser one"
 
 test("a Slack message links to its task, where the team has a public address", async () => {
   const muster = await startMuster();
-  muster.store.settings.publicUrl = muster.url;
+  muster.runtime.settings.publicUrl = muster.url;
   const messages = await slackOf(muster, ["task.*"]);
   await alarm(muster, "Checkout is down");
   expect((await messages())[0].split("\n").at(-1)).toBe(`${muster.url}/#/queue?task=MU-1`);
@@ -248,7 +248,7 @@ test("Slack gets each working morning's plan once, without private tasks", async
     issue(2, { title: "Negotiate the zebra contract", assignee: "mina", private: true }),
   ]);
   const messages = await slackOf(muster, ["plan.*"]);
-  const sweepTwice = () => Promise.all(range(2).map(() => announcePlans(systemContext(muster.store, "sweep"))));
+  const sweepTwice = () => Promise.all(range(2).map(() => announcePlans(systemContext(muster.runtime, "sweep"))));
   for (const wait of [0, HOUR, DAY - 3 * HOUR, 2 * HOUR, 4 * DAY]) {
     muster.advance(wait);
     await sweepTwice();

@@ -1,6 +1,6 @@
 /** Usage: node bare-route.ts DATABASE_URL. The least that a server can do to keep a request. Prints its address. */
 
-import { connectPostgres } from "@muster/core/store/addresses";
+import { connectPostgres } from "@muster/store/connect";
 import fastify from "fastify";
 
 const sql = connectPostgres(process.argv[2] ?? "", { max: 12 });

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { connectRedis } from "@muster/core/store/addresses";
+import { connectRedis } from "@muster/core/redis";
 import { agentNames } from "@muster/schema";
 import { type FlowJobNode, FlowProducer, Worker } from "bullmq";
 import { chunk, range } from "es-toolkit";

@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ServerUrls, startServers, stopServers } from "@muster/cli/stack/servers";
-import { connectPostgres } from "@muster/core/store/addresses";
-import type { Pool } from "@muster/core/store/database";
+import type { Pool } from "@muster/core/legacy-sql";
+import { connectPostgres } from "@muster/store/connect";
 import { Deployment } from "./deployment.ts";
 import { backlogOf, type Text } from "./reports.ts";
 

@@ -37,10 +37,10 @@ test("each check of the chaos run passes on a sound store, and fails on a harmed
     runAgents(ledger, claimed.signal),
     eventually(() => expect(ledger.claims).not.toEqual([])).finally(() => claimed.abort()),
   ]);
-  await settle(muster.store);
+  await settle(muster.runtime);
   await worker.stop();
 
-  const evidence = { store: muster.store, ledger, receiver };
+  const evidence = { runtime: muster.runtime, ledger, receiver };
   for (const [rule, check] of Object.entries(checks)) {
     expect(await violationsOf(check, evidence), rule).toEqual([]);
     const afterHarm = (sql) => sql.unsafe(harms[rule]).then(() => check(sql, evidence));

@@ -1,14 +1,14 @@
-import { systemContext } from "@muster/core/store/context";
-import type { Transaction } from "@muster/core/store/database";
-import { json } from "@muster/core/store/database";
-import type { Store } from "@muster/core/store/store";
+import type { Transaction } from "@muster/core/legacy-sql";
+import { json } from "@muster/core/legacy-sql";
+import type { Runtime } from "@muster/core/runtime/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { auditTasks, rankTasks } from "@muster/core/tasks/judge";
 import { chunk } from "es-toolkit";
 import type { Receiver } from "./receiver.ts";
 import type { Ledger } from "./traffic.ts";
 
 export interface Evidence {
-  store: Store;
+  runtime: Runtime;
   ledger: Ledger;
   receiver: Receiver;
 }
@@ -91,12 +91,12 @@ export const checks = {
         else (creations, versions, fields) is distinct from (1, version, array[title, status, urgency, holder]) end`;
   },
 
-  async "every task has the audit and the score that it would get now"(sql, { store }) {
+  async "every task has the audit and the score that it would get now"(sql, { runtime }) {
     const judgements = sql`
       select id, audit::text, score, reasons::text
       from tasks left join audits on audits.task_id = id left join scores on scores.task_id = id`;
     await sql`create temporary table judged as ${judgements}`;
-    const context = { ...systemContext(store, "run"), sql };
+    const context = { ...systemContext(runtime, "run"), sql };
     const tasks = await sql`select id from tasks`.values();
     for (const ids of chunk(tasks.flat(), 500)) {
       await auditTasks(context, ids);
@@ -115,7 +115,7 @@ export const checks = {
 } satisfies Record<string, Check>;
 
 export function violationsOf(check: Check, evidence: Evidence) {
-  return evidence.store.pool.begin(async (sql) => {
+  return evidence.runtime.pool.begin(async (sql) => {
     await sql`set local idle_in_transaction_session_timeout = 0`;
     const violations = await check(sql, evidence);
     await sql.rollback();

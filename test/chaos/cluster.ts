@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { freePort } from "@muster/cli/stack/address";
 import { startServers, stopServers } from "@muster/cli/stack/servers";
+import { initStore } from "@muster/core/members/init";
+import { openRuntime } from "@muster/core/runtime/runtime";
 import { readSettings } from "@muster/core/settings";
-import { initStore } from "@muster/core/store/init";
-import { openStore } from "@muster/core/store/store";
 import { range } from "es-toolkit";
 import { startProxy, startProxyTo } from "../support/proxy.ts";
 import { App } from "./app.ts";
@@ -22,9 +22,9 @@ export async function startCluster(home: string, onCrash: (error: Error) => void
   const { databaseUrl, redisUrl } = await startServers(home);
   const { token } = await initStore({ databaseUrl, zone: "UTC", owner: "owner" });
   // The observer's own hold on the store. With its dispatcher closed it can start no run, so it never helps work along.
-  const store = await openStore(readSettings({ MUSTER_DATABASE_URL: databaseUrl, MUSTER_REDIS_URL: redisUrl }));
-  await store.dispatcher.close();
-  parts.defer(() => store.close());
+  const runtime = await openRuntime(readSettings({ MUSTER_DATABASE_URL: databaseUrl, MUSTER_REDIS_URL: redisUrl }));
+  await runtime.dispatcher.close();
+  parts.defer(() => runtime.close());
   const postgresProxy = parts.adopt(await startProxyTo(databaseUrl), (proxy) => proxy.stop());
 
   const settings = {
@@ -34,7 +34,7 @@ export async function startCluster(home: string, onCrash: (error: Error) => void
     MUSTER_LOG_LEVEL: "warn",
     NODE_COMPILE_CACHE: join(home, "compiled"),
   };
-  const postgresIsUp = () => patiently(() => store.pool`select`);
+  const postgresIsUp = () => patiently(() => runtime.pool`select`);
   const startApp = (command: "api" | "worker", number: number, env = {}) => {
     const logFile = join(home, `${command}-${number}.log`);
     const app = new App({ command, env: { ...settings, ...env }, logFile, postgresIsUp, onCrash });
@@ -48,5 +48,5 @@ export async function startCluster(home: string, onCrash: (error: Error) => void
       return { app: startApp("api", number, { MUSTER_PORT: port }), proxy, url: `http://127.0.0.1:${proxy.port}` };
     }),
   );
-  return Object.assign(parts.move(), { home, redisUrl, token, store, postgresProxy, workers, apis });
+  return Object.assign(parts.move(), { home, redisUrl, token, runtime, postgresProxy, workers, apis });
 }

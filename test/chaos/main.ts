@@ -44,10 +44,10 @@ function printResumption(faults: Struck[]) {
 }
 
 async function passes(cluster: Cluster) {
-  const { store, workers, apis } = cluster;
+  const { runtime, workers, apis } = cluster;
   // Old runs are evidence here, and would be pruned.
-  await store.pool`create rule keep_runs as on delete to runs do instead nothing`;
-  if (options.without) await store.pool.unsafe(guards[options.without]);
+  await runtime.pool`create rule keep_runs as on delete to runs do instead nothing`;
+  if (options.without) await runtime.pool.unsafe(guards[options.without]);
 
   const faults: Struck[] = [];
   const evidence = await endure(cluster, options, (burst) => {
@@ -56,11 +56,11 @@ async function passes(cluster: Cluster) {
     const resumed = `new signals in ${most("signal")} s, runs in ${most("runs")} s, the webhook in ${most("webhook")} s`;
     console.log(`${elapsed()}: ${faults.length} faults. Resumed: ${resumed}`);
   });
-  await settle(store);
+  await settle(runtime);
   await Promise.all([...workers, ...apis.map(({ app }) => app)].map((app) => app.kill()));
 
   const { ledger, receiver } = evidence;
-  const [{ tasks }] = await store.pool`select count(*) as tasks from tasks`;
+  const [{ tasks }] = await runtime.pool`select count(*) as tasks from tasks`;
   console.log(`${elapsed()}: ${ledger.signals} signals, ${tasks} tasks, ${ledger.claims.length} claimed and closed`);
   console.log(`${receiver.positions.size} events received, and ${receiver.repeats} repeats`);
   if (faults.length) printResumption(faults);

@@ -1,8 +1,8 @@
 import assert from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
 import { numberEvents } from "@muster/core/journal/journal";
-import { systemContext } from "@muster/core/store/context";
-import type { Store } from "@muster/core/store/store";
+import type { Runtime } from "@muster/core/runtime/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { range, Semaphore } from "es-toolkit";
 import { enrolAgents } from "./agents.ts";
 import { addGithub, retryingClient } from "./clients.ts";
@@ -71,15 +71,15 @@ export async function endure(cluster: Cluster, { seed, signals, faults }: Ordeal
     }
   };
   await Promise.all([goThroughBursts().finally(() => over.abort()), runAgents(traffic.ledger, over.signal)]);
-  return { store: cluster.store, ledger: traffic.ledger, receiver };
+  return { runtime: cluster.runtime, ledger: traffic.ledger, receiver };
 }
 
 /** Waits until no work is left, or what is left has long stopped shrinking. The checks then say which it was. */
-export async function settle(store: Store) {
+export async function settle(runtime: Runtime) {
   const workLeft = async () => {
-    await numberEvents(systemContext(store, "sweep"));
+    await numberEvents(systemContext(runtime, "sweep"));
     // In one statement, since a run that ends leaves an event.
-    const [{ runs, loose, unsent }] = await store.pool`select
+    const [{ runs, loose, unsent }] = await runtime.pool`select
       (select count(*) from runs where status in ('queued', 'running')) as runs,
       (select count(*) from deliveries where run_id is null) + (select count(*) from stale where run_id is null) as loose,
       (select count(*) from events where position is null or position > (select position from webhooks)) as unsent`;

@@ -6,8 +6,8 @@ import type { Receiver } from "./receiver.ts";
 import type { Traffic } from "./traffic.ts";
 
 /** How many stages each unfinished run has done. */
-async function progressOfRuns({ store }: Cluster) {
-  const runs = await store.pool`
+async function progressOfRuns({ runtime }: Cluster) {
+  const runs = await runtime.pool`
     select id, (select count(*) from stages where run_id = id and done) as done from runs where status <> 'completed'`;
   return new Map(runs.map(({ id, done }) => [runKey(id), done]));
 }

@@ -1,6 +1,6 @@
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { systemContext } from "@muster/core/store/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { followClock } from "@muster/core/tasks/clock";
 import { DAY, HOUR } from "@muster/schema";
 import { shipped } from "@muster/schema/shipped";
@@ -22,7 +22,7 @@ test("an item that was dated in the future still closes, and its file stays know
 
 test("a store that holds a time in the future thaws when it migrates", async () => {
   const muster = await startMuster();
-  const { pool: sql } = muster.store;
+  const { pool: sql } = muster.runtime;
   const file = [issue(1, { at: FUTURE, urgency: "critical" })];
   await upload(muster, file);
   await sql`update signals set at = ${FUTURE}, started = ${FUTURE}, history = null`;
@@ -30,8 +30,8 @@ test("a store that holds a time in the future thaws when it migrates", async () 
   await sql`update tasks set heard_at = ${FUTURE}, changes_at = ${FUTURE}`;
   const [migration = ""] = globSync(join(shipped.migrations, "*_future_times.sql"));
   await sql.unsafe(readFileSync(migration, "utf8"));
-  await followClock(systemContext(muster.store, "sweep"));
-  expect(await sql`select from tasks where heard_at <= ${muster.store.now()}`).toHaveLength(1);
+  await followClock(systemContext(muster.runtime, "sweep"));
+  expect(await sql`select from tasks where heard_at <= ${muster.runtime.now()}`).toHaveLength(1);
   await upload(muster, [issue(1, { state: "done" })]);
   expect([await upload(muster, file), await allStatuses(muster)]).toEqual([0, ["done"]]);
 });

@@ -50,7 +50,7 @@ test("a GitHub issue by poller, webhook and file is one task, and only the first
 
   await pollAfter(muster);
   const countRuns = async () =>
-    (await muster.store.pool`select from tallies where (counts ->> 'signals')::int > 0`).length;
+    (await muster.runtime.pool`select from tallies where (counts ->> 'signals')::int > 0`).length;
   const before = await countRuns();
   await pollAfter(muster);
   expect(await countRuns()).toBe(before);
@@ -78,13 +78,13 @@ test("of several workers only one polls, and the lease of one that died runs out
   const requestsOfRivals = async () => {
     github.requests.length = 0;
     muster.advance(HOUR);
-    await Promise.all(range(4).map(() => pollDueSources(muster.store, new AbortController().signal)));
+    await Promise.all(range(4).map(() => pollDueSources(muster.runtime, new AbortController().signal)));
     return github.requests.length;
   };
   expect(await requestsOfRivals()).toBe(2);
-  await muster.store.pool`update sources set lease = gen_random_uuid(), leased_until = now() + interval '1 minute'`;
+  await muster.runtime.pool`update sources set lease = gen_random_uuid(), leased_until = now() + interval '1 minute'`;
   expect(await requestsOfRivals()).toBe(0);
-  await muster.store.pool`update sources set leased_until = now()`;
+  await muster.runtime.pool`update sources set leased_until = now()`;
   expect(await requestsOfRivals()).toBe(2);
 });
 

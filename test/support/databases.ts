@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { connectPostgres } from "@muster/core/store/addresses";
-import { migrateStore } from "@muster/core/store/init";
+import { connectPostgres } from "@muster/store/connect";
+import { migrateStore } from "@muster/store/migrate";
 
 const TEMPLATE = "muster_template";
 

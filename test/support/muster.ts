@@ -1,8 +1,8 @@
 import { startApi } from "@muster/api";
 import { overNodeHttp } from "@muster/cli/transport";
+import { initStore } from "@muster/core/members/init";
+import { openRuntime } from "@muster/core/runtime/runtime";
 import { readSettings } from "@muster/core/settings";
-import { initStore } from "@muster/core/store/init";
-import { openStore } from "@muster/core/store/store";
 import type { Member, Scope } from "@muster/schema";
 import { createClient } from "@muster/schema/client";
 import { NO_WORKER } from "@muster/schema/words";
@@ -36,25 +36,25 @@ export async function startMuster({ worker = true, env: extraEnv = {} as Record<
   };
   const settings = readSettings(env);
   const { token } = await initStore({ ...settings, databaseUrl: env.MUSTER_DATABASE_URL });
-  const store = await openStore(settings);
-  const { url, stop } = await startApi(store);
+  const runtime = await openRuntime(settings);
+  const { url, stop } = await startApi(runtime);
   const services: { stop(): Promise<void> }[] = [{ stop }];
   const addWorker = () => {
-    const added = { stop: once(startWorker(store).stop) };
+    const added = { stop: once(startWorker(runtime).stop) };
     services.push(added);
     return added;
   };
   if (worker) addWorker();
   onTestFinished(async () => {
     await Promise.all(services.map((service) => service.stop()));
-    await store.close();
+    await runtime.close();
   });
   // `fetch` would cost more than most operations do.
   const clientFor = (token: string) => createClient({ url, token }, overNodeHttp);
   const api = clientFor(token);
 
   return {
-    store,
+    runtime,
     url,
     token,
     api,
@@ -85,7 +85,7 @@ export async function startMuster({ worker = true, env: extraEnv = {} as Record<
     /** Waits until no work is left for a worker. */
     settled: () =>
       eventually(async () => {
-        const waiting = await store.pool`
+        const waiting = await runtime.pool`
           select from deliveries union all select from stale union all select from reviews
           union all select from runs where status in ('queued', 'running')`;
         expect(waiting).toHaveLength(0);
@@ -93,7 +93,7 @@ export async function startMuster({ worker = true, env: extraEnv = {} as Record<
 
     /** Moves this process's clock on. */
     advance(milliseconds: number) {
-      store.settings.clockOffset += milliseconds;
+      runtime.settings.clockOffset += milliseconds;
     },
 
     /** A request as the owner, for tests of HTTP itself. */

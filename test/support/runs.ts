@@ -1,11 +1,11 @@
 import { runIfStageOpen } from "@muster/core/runs/progress";
-import { systemContext } from "@muster/core/store/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { Attempt } from "@muster/worker/attempt";
 import { expect } from "vitest";
 import { eventually, type Muster } from "./muster.ts";
 
 /** Makes the transaction that inserts such a row wait, until `release` is called. */
-export async function holdInsert({ store: { pool } }: Muster, table: string, condition: string) {
+export async function holdInsert({ runtime: { pool } }: Muster, table: string, condition: string) {
   const blocker = await pool.reserve();
   await blocker`select pg_advisory_lock(4242)`;
   await pool.unsafe(`
@@ -27,13 +27,13 @@ export async function holdInsert({ store: { pool } }: Muster, table: string, con
 }
 
 /** A try at a stage of the first run, for a test to make by hand. */
-export async function attemptAt({ store }: Muster, agent: string) {
+export async function attemptAt({ runtime }: Muster, agent: string) {
   const stage = { run: 1, agent, chunk: 0 };
-  return new Attempt({ store }, await runIfStageOpen(systemContext(store, "run"), stage), stage);
+  return new Attempt({ runtime }, await runIfStageOpen(systemContext(runtime, "run"), stage), stage);
 }
 
 /** Like `settled`, but cancelled and failed runs may keep their input. */
-export function idle({ store: { pool } }: Muster) {
+export function idle({ runtime: { pool } }: Muster) {
   return eventually(async () => {
     const waiting = await pool`
       select from deliveries where run_id is null union all select from stale where run_id is null
@@ -42,7 +42,7 @@ export function idle({ store: { pool } }: Muster) {
   });
 }
 
-export async function tablesHolding({ store: { pool } }: Muster, word: string) {
+export async function tablesHolding({ runtime: { pool } }: Muster, word: string) {
   const tables = await pool`select tablename as name from pg_tables where schemaname = 'public'`;
   const hex = Buffer.from(word).toString("hex");
   const found = await Promise.all(

@@ -1,7 +1,7 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type ServerUrls, startServers } from "@muster/cli/stack/servers";
-import { connectPostgres } from "@muster/core/store/addresses";
+import { connectPostgres } from "@muster/store/connect";
 import { GenericContainer, getContainerRuntimeClient, Wait } from "testcontainers";
 import type { TestProject } from "vitest/node";
 import { createTemplate } from "./databases.ts";

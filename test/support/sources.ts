@@ -33,10 +33,10 @@ export async function sourceOf(muster: Muster, name: string) {
 
 /** Lets time pass, and waits until the polls that are then due have ended and their signals are triaged. */
 export async function pollAfter(muster: Muster, milliseconds = HOUR / 4) {
-  const { store } = muster;
+  const { runtime } = muster;
   muster.advance(milliseconds);
-  await pollDueSources(store, new AbortController().signal);
-  await eventually(async () => expect(await store.pool`select from sources where lease is not null`).toHaveLength(0));
+  await pollDueSources(runtime, new AbortController().signal);
+  await eventually(async () => expect(await runtime.pool`select from sources where lease is not null`).toHaveLength(0));
   await muster.settled();
 }
 

@@ -1,6 +1,6 @@
 import cookie from "@fastify/cookie";
 import multipart from "@fastify/multipart";
-import type { Store } from "@muster/core/store/store";
+import type { Runtime } from "@muster/core/runtime/context";
 import { attempt } from "es-toolkit";
 import fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from "fastify";
 import { serveQueueBoard } from "./board.ts";
@@ -39,9 +39,9 @@ const parts = [
   servePage,
 ];
 
-export async function buildApp(store: Store): Promise<FastifyInstance> {
+export async function buildApp(runtime: Runtime): Promise<FastifyInstance> {
   const app = fastify({
-    loggerInstance: store.log as FastifyBaseLogger,
+    loggerInstance: runtime.log as FastifyBaseLogger,
     // The journal says who did what, and a request's address could hold a secret.
     logController: new LogController({ disableRequestLogging: true }),
     bodyLimit: BODY_LIMIT,
@@ -57,6 +57,6 @@ export async function buildApp(store: Store): Promise<FastifyInstance> {
     if (refusal) done(refusal);
     else parseJson(request, (body as string) || "{}", done);
   });
-  for (const part of parts) await part(app, store);
+  for (const part of parts) await part(app, runtime);
   return app;
 }

@@ -1,19 +1,19 @@
 import { createBullBoard } from "@bull-board/api";
 import { BullMQAdapter } from "@bull-board/api/bullMQAdapter";
 import { FastifyAdapter } from "@bull-board/fastify";
-import type { Store } from "@muster/core/store/store";
+import type { Runtime } from "@muster/core/runtime/context";
 import type { FastifyInstance } from "fastify";
 import { requiring } from "./identify.ts";
 
 /** Read-only: runs are retried and cancelled through their own routes, which Postgres knows of. */
-export async function serveQueueBoard(app: FastifyInstance, store: Store): Promise<void> {
+export async function serveQueueBoard(app: FastifyInstance, runtime: Runtime): Promise<void> {
   const serverAdapter = new FastifyAdapter().setBasePath("/queues");
-  const queues = Object.values(store.dispatcher.queues).map(
+  const queues = Object.values(runtime.dispatcher.queues).map(
     (queue) => new BullMQAdapter(queue, { readOnlyMode: true }),
   );
   createBullBoard({ queues, serverAdapter, options: { uiConfig: { boardTitle: "Muster" } } });
   await app.register(async (board) => {
-    const guard = requiring(store, "admin");
+    const guard = requiring(runtime, "admin");
     // The board's own error handler would call a refusal a 500.
     board.addHook("onRequest", (request, reply) =>
       guard.call(board, request, reply).catch((error) => app.errorHandler(error, request, reply)),

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { refusalFor } from "@muster/core/operations/perform";
-import type { Store } from "@muster/core/store/store";
+import type { Runtime } from "@muster/core/runtime/context";
 import { MusterError, statusOfError } from "@muster/schema";
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest, FastifyServerOptions } from "fastify";
 import { HEAD_LIMIT, tooLarge } from "./limits.ts";
@@ -23,7 +23,7 @@ export const earlyErrors: Pick<FastifyServerOptions, "frameworkErrors" | "client
 };
 
 /** Gives every failure the one shape, `{error: {code, message}}`. */
-export function answerErrors(app: FastifyInstance, store: Store): void {
+export function answerErrors(app: FastifyInstance, runtime: Runtime): void {
   app.setNotFoundHandler((request) => {
     throw new MusterError(
       "not_found",
@@ -31,7 +31,7 @@ export function answerErrors(app: FastifyInstance, store: Store): void {
     );
   });
   app.setErrorHandler((error: FastifyError, request, reply) => {
-    const { status, refusal } = answerTo(store, error, request);
+    const { status, refusal } = answerTo(runtime, error, request);
     const { code, message, details } = refusal;
     if (!request.raw.complete) {
       // Were the connection closed, a client that is still sending would see a broken pipe, and not the refusal.
@@ -46,12 +46,12 @@ export function answerErrors(app: FastifyInstance, store: Store): void {
 
 /** Fastify's own refusals keep their status. */
 function answerTo(
-  store: Store,
+  runtime: Runtime,
   error: FastifyError,
   { routeOptions }: FastifyRequest,
 ): { status?: number; refusal: MusterError } {
   const { statusCode: status = 500 } = error;
-  if (error instanceof MusterError || status >= 500) return { refusal: refusalFor(store, error) };
+  if (error instanceof MusterError || status >= 500) return { refusal: refusalFor(runtime, error) };
   if (status === 413) return { refusal: new MusterError("too_large", tooLarge(routeOptions.bodyLimit)) };
   return { status, refusal: new MusterError("invalid", error.message) };
 }

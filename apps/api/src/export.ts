@@ -3,8 +3,8 @@ import { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { restoreStore } from "@muster/core/export/restore";
 import { exportStore } from "@muster/core/export/snapshot";
-import { requireScope } from "@muster/core/operations/call";
-import type { Store } from "@muster/core/store/store";
+import { requireScope } from "@muster/core/runtime/call";
+import type { Runtime } from "@muster/core/runtime/context";
 import { MusterError, parseInput } from "@muster/schema";
 import { EXPORT_TYPE } from "@muster/schema/export";
 import type { FastifyInstance } from "fastify";
@@ -17,23 +17,23 @@ const LONGEST_STALL = 120_000;
 
 const exportQuery = z.strictObject({ all: z.stringbool().default(false) });
 
-export function serveExport(app: FastifyInstance, store: Store): void {
+export function serveExport(app: FastifyInstance, runtime: Runtime): void {
   let underWay = 0;
-  app.get("/export", { onRequest: requiring(store, "read"), exposeHeadRoute: false }, async (request, reply) => {
+  app.get("/export", { onRequest: requiring(runtime, "read"), exposeHeadRoute: false }, async (request, reply) => {
     const { all } = parseInput(exportQuery, request.query);
     if (all) requireScope(request.identity.caller, "admin");
     if (underWay >= EXPORTS_AT_ONCE) {
       const message = `${EXPORTS_AT_ONCE} exports are under way. Try again when one has ended.`;
       throw new MusterError("rate_limited", message, { retry_after: 5 });
     }
-    if (all) store.log.warn({ member: request.identity.caller.name }, "a backup of everything was asked for");
+    if (all) runtime.log.warn({ member: request.identity.caller.name }, "a backup of everything was asked for");
     underWay++;
     const { readable, writable } = new TransformStream<Buffer, Buffer>();
     const writer = writable.getWriter();
-    exportStore(contextOf(store, request), all, (bytes) => writer.write(bytes))
+    exportStore(contextOf(runtime, request), all, (bytes) => writer.write(bytes))
       .then(() => writer.close())
       .catch((err) => {
-        store.log.warn({ err }, "an export was broken off");
+        runtime.log.warn({ err }, "an export was broken off");
         return writer.abort(err);
       })
       .finally(() => underWay--);
@@ -42,15 +42,15 @@ export function serveExport(app: FastifyInstance, store: Store): void {
   });
 }
 
-export function serveRestore(app: FastifyInstance, store: Store): void {
+export function serveRestore(app: FastifyInstance, runtime: Runtime): void {
   app.addContentTypeParser(EXPORT_TYPE, (_, stream, done) => done(null, stream));
-  app.post("/restore", { onRequest: requiring(store, "admin") }, async (request) => {
+  app.post("/restore", { onRequest: requiring(runtime, "admin") }, async (request) => {
     const { body } = request;
     if (!(body instanceof Readable))
       throw new MusterError("invalid", `Send a backup, as "Content-Type: ${EXPORT_TYPE}".`);
     const lines = createInterface({ input: body, crlfDelay: Number.POSITIVE_INFINITY });
     try {
-      return await restoreStore(contextOf(store, request), lines[Symbol.asyncIterator]());
+      return await restoreStore(contextOf(runtime, request), lines[Symbol.asyncIterator]());
     } finally {
       // A client that is still sending would see a broken connection, and not the refusal.
       lines.close();

@@ -1,19 +1,19 @@
-import { isTriageStalled } from "@muster/core/journal/warnings";
-import { systemContext } from "@muster/core/store/context";
-import { bestWorkerState } from "@muster/core/store/presence";
-import type { Store } from "@muster/core/store/store";
+import type { Runtime } from "@muster/core/runtime/context";
+import { systemContext } from "@muster/core/runtime/system";
+import { isTriageStalled } from "@muster/core/warnings";
+import { bestWorkerState } from "@muster/store/presence";
 import type { FastifyInstance } from "fastify";
 
-export function serveHealth(app: FastifyInstance, store: Store): void {
+export function serveHealth(app: FastifyInstance, runtime: Runtime): void {
   app.get("/healthz", async () => ({ status: "ok" }));
 
   // While Postgres answers, the API can store what is sent, so it stays in a load balancer's rotation.
   app.get("/readyz", async () => {
     const [state, stalled] = await Promise.all([
-      bestWorkerState(store.pool),
-      isTriageStalled(systemContext(store, "sweep")),
+      bestWorkerState(runtime.pool),
+      isTriageStalled(systemContext(runtime, "sweep")),
     ]);
-    const [redis, worker] = [store.dispatcher.isConnected, state === "working"];
+    const [redis, worker] = [runtime.dispatcher.isConnected, state === "working"];
     return { status: redis && worker && !stalled ? "ready" : "degraded", postgres: true, redis, worker, stalled };
   });
 }

@@ -1,11 +1,11 @@
+import type { Runtime } from "@muster/core/runtime/context";
 import { Hooks } from "@muster/core/sources/hooks";
-import type { Store } from "@muster/core/store/store";
 import type { FastifyInstance } from "fastify";
 import { HOOK_LIMIT } from "./limits.ts";
 
 /** In a scope of its own, since a signature covers the bytes as they came, whatever their type. */
-export async function serveHooks(app: FastifyInstance, store: Store): Promise<void> {
-  const hooks = new Hooks(store);
+export async function serveHooks(app: FastifyInstance, runtime: Runtime): Promise<void> {
+  const hooks = new Hooks(runtime);
   await app.register(async (scope) => {
     scope.removeAllContentTypeParsers();
     scope.addContentTypeParser("*", { parseAs: "buffer" }, (_, body, done) => done(null, body));

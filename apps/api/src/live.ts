@@ -2,9 +2,8 @@ import { once } from "node:events";
 import type { ServerResponse } from "node:http";
 import { JournalHead } from "@muster/core/journal/head";
 import { numberEvents, readEvents } from "@muster/core/journal/journal";
-import type { Context } from "@muster/core/store/context";
-import { readNumberCursor } from "@muster/core/store/paging";
-import type { Store } from "@muster/core/store/store";
+import { readNumberCursor } from "@muster/core/paging";
+import type { Context, Runtime } from "@muster/core/runtime/context";
 import { parseInput } from "@muster/schema";
 import { eventStreamQuery } from "@muster/schema/operations/journal";
 import type { FastifyInstance, FastifyRequest } from "fastify";
@@ -29,25 +28,29 @@ interface Follower {
 }
 
 /** The journal as server-sent events. */
-export function serveLiveEvents(app: FastifyInstance, store: Store): void {
-  const head = new JournalHead(store);
+export function serveLiveEvents(app: FastifyInstance, runtime: Runtime): void {
+  const head = new JournalHead(runtime);
 
-  app.get("/events/stream", { onRequest: requiring(store, "read"), exposeHeadRoute: false }, async (request, reply) => {
-    const { cursor, task } = parseInput(eventStreamQuery, request.query);
-    const context = contextOf(store, request);
-    const end = await numberEvents(context);
-    // A browser reconnects to the same address, so its header is newer than its query.
-    const after = Math.min(end, readNumberCursor(request.headers["last-event-id"]?.toString() || cursor, end));
+  app.get(
+    "/events/stream",
+    { onRequest: requiring(runtime, "read"), exposeHeadRoute: false },
+    async (request, reply) => {
+      const { cursor, task } = parseInput(eventStreamQuery, request.query);
+      const context = contextOf(runtime, request);
+      const end = await numberEvents(context);
+      // A browser reconnects to the same address, so its header is newer than its query.
+      const after = Math.min(end, readNumberCursor(request.headers["last-event-id"]?.toString() || cursor, end));
 
-    const response = reply.hijack().raw.writeHead(200, EVENT_STREAM_HEADERS);
-    const left = new AbortController();
-    response.on("close", () => left.abort());
-    if (request.socket.destroyed) left.abort();
-    const signal = AbortSignal.any([left.signal, app.draining]);
-    await pour(messages(head, { request, context, after, task, signal }), response, signal).catch((err) =>
-      store.log.debug({ err }, "a stream of events ended"),
-    );
-  });
+      const response = reply.hijack().raw.writeHead(200, EVENT_STREAM_HEADERS);
+      const left = new AbortController();
+      response.on("close", () => left.abort());
+      if (request.socket.destroyed) left.abort();
+      const signal = AbortSignal.any([left.signal, app.draining]);
+      await pour(messages(head, { request, context, after, task, signal }), response, signal).catch((err) =>
+        runtime.log.debug({ err }, "a stream of events ended"),
+      );
+    },
+  );
 }
 
 async function* messages(
@@ -61,7 +64,7 @@ async function* messages(
     if (signal.aborted) return;
     const read = grew ? await readEvents(context, { after: position, limit: EVENTS_IN_A_READ, task }) : undefined;
     // After the read, so that nothing from after a revocation gets out.
-    await identify(context.store, request);
+    await identify(context.runtime, request);
     if (!read) yield ":\n\n";
     for (const event of read?.events ?? []) yield `id: ${event.position}\ndata: ${JSON.stringify(event)}\n\n`;
     position = read?.reached ?? position;

@@ -1,11 +1,11 @@
 import { readMetrics } from "@muster/core/metrics";
-import type { Store } from "@muster/core/store/store";
+import type { Runtime } from "@muster/core/runtime/context";
 import type { FastifyInstance } from "fastify";
 import { contextOf, requiring } from "./identify.ts";
 
-export function serveMetrics(app: FastifyInstance, store: Store): void {
-  app.get("/metrics", { onRequest: requiring(store, "read") }, async (request, reply) => {
-    const { contentType, text } = await readMetrics(contextOf(store, request));
+export function serveMetrics(app: FastifyInstance, runtime: Runtime): void {
+  app.get("/metrics", { onRequest: requiring(runtime, "read") }, async (request, reply) => {
+    const { contentType, text } = await readMetrics(contextOf(runtime, request));
     return reply.type(contentType).send(text);
   });
 }

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
+import type { Runtime } from "@muster/core/runtime/context";
 import { isLoopback } from "@muster/core/sources/address";
-import type { Store } from "@muster/core/store/store";
 import { MusterError } from "@muster/schema";
 import type { FastifyInstance } from "fastify";
 
@@ -12,7 +12,7 @@ declare module "fastify" {
 }
 
 /** Keeps other sites' pages from using a signed-in browser, directly or by pointing their own name at this server. */
-export function refuseForeignOrigins(app: FastifyInstance, { settings }: Store): void {
+export function refuseForeignOrigins(app: FastifyInstance, { settings }: Runtime): void {
   const publicUrl = settings.publicUrl ? new URL(settings.publicUrl) : undefined;
   const isLocalOnly = isLoopback(settings.host);
   const isOurName = (name: string): boolean =>

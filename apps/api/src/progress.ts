@@ -1,6 +1,6 @@
-import type { Listener } from "@muster/core/operations/call";
 import { refusalFor } from "@muster/core/operations/perform";
-import type { Store } from "@muster/core/store/store";
+import type { Listener } from "@muster/core/runtime/call";
+import type { Runtime } from "@muster/core/runtime/context";
 import type { FastifyReply } from "fastify";
 import { EVENT_STREAM_HEADERS, HEARTBEAT } from "./live.ts";
 
@@ -13,7 +13,7 @@ export function wantsOnlyJson(accept = ""): boolean {
  * before that keeps its status code.
  */
 export async function streamProgress(
-  store: Store,
+  runtime: Runtime,
   reply: FastifyReply,
   work: (listener: Listener) => Promise<unknown>,
 ): Promise<void> {
@@ -30,7 +30,7 @@ export async function streamProgress(
   } catch (error) {
     if (!response.headersSent) throw error;
     if (left.signal.aborted) return;
-    const { code, message } = refusalFor(store, error);
+    const { code, message } = refusalFor(runtime, error);
     send("error", { error: { code, message } });
   } finally {
     clearInterval(heartbeat);

@@ -1,5 +1,5 @@
 import { perform } from "@muster/core/operations/perform";
-import type { Store } from "@muster/core/store/store";
+import type { Runtime } from "@muster/core/runtime/context";
 import { MusterError } from "@muster/schema";
 import { type Contract, routeOf } from "@muster/schema/operations/contract";
 import { type OperationName, operations } from "@muster/schema/operations/index";
@@ -13,7 +13,7 @@ import { streamProgress, wantsOnlyJson } from "./progress.ts";
 import { readUpload } from "./upload.ts";
 
 /** A route for each operation. */
-export function serveOperations(app: FastifyInstance, store: Store): void {
+export function serveOperations(app: FastifyInstance, runtime: Runtime): void {
   for (const [name, contract] of Object.entries(operations) as [OperationName, Contract][]) {
     const { method, path } = routeOf(contract);
     const fields = inputSchemaOf(contract).properties;
@@ -23,18 +23,18 @@ export function serveOperations(app: FastifyInstance, store: Store): void {
       method,
       url: path,
       bodyLimit: takesFiles ? UPLOAD_LIMIT : BODY_LIMIT,
-      onRequest: requiring(store, contract.scope),
+      onRequest: requiring(runtime, contract.scope),
       async handler(request, reply) {
         const body = takesFiles && request.isMultipart() ? typed(await readUpload(request)) : (request.body ?? {});
         if (!isPlainObject(body))
           throw new MusterError("invalid", 'Send a JSON object, as "Content-Type: application/json".');
         const input = { ...typed(request.query), ...body, ...typed(request.params) };
         if (contract.streams && !wantsOnlyJson(request.headers.accept)) {
-          return streamProgress(store, reply, (listener) =>
-            perform(store, { ...request.identity, listener }, name, input),
+          return streamProgress(runtime, reply, (listener) =>
+            perform(runtime, { ...request.identity, listener }, name, input),
           );
         }
-        const output = await perform(store, request.identity, name, input);
+        const output = await perform(runtime, request.identity, name, input);
         if (output === null) return reply.code(204).send();
         const { status = 200 } = contract;
         return reply.code(typeof status === "number" ? status : status(output as never)).send(output);

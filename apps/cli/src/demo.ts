@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startApi } from "@muster/api";
+import { initStore } from "@muster/core/members/init";
+import { openRuntime } from "@muster/core/runtime/runtime";
 import { readSettings, type Settings } from "@muster/core/settings";
-import { initStore } from "@muster/core/store/init";
-import { openStore } from "@muster/core/store/store";
 import {
   addDays,
   atWallTime,
@@ -67,9 +67,9 @@ async function startThrowaway(cleanup: AsyncDisposableStack, settings: Settings)
   const servers = await startServers(home);
   const { token } = await initStore({ ...settings, ...servers });
   const local = { host: "127.0.0.1", port: 0, publicUrl: undefined, logLevel: "error", secretKey: crypto.randomUUID() };
-  const store = cleanup.adopt(await openStore({ ...settings, ...servers, ...local, home }), ({ close }) => close());
-  cleanup.adopt(startWorker(store), ({ stop }) => stop());
-  const { url } = cleanup.adopt(await startApi(store), ({ stop }) => stop());
+  const runtime = cleanup.adopt(await openRuntime({ ...settings, ...servers, ...local, home }), ({ close }) => close());
+  cleanup.adopt(startWorker(runtime), ({ stop }) => stop());
+  const { url } = cleanup.adopt(await startApi(runtime), ({ stop }) => stop());
   return createClient({ url, token });
 }
 

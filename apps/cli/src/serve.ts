@@ -1,6 +1,7 @@
 import { once } from "node:events";
+import type { Runtime } from "@muster/core/runtime/context";
+import { openRuntime } from "@muster/core/runtime/runtime";
 import { readSettings } from "@muster/core/settings";
-import { openStore, type Store } from "@muster/core/store/store";
 
 /** Less than the 30 seconds after which supervisors commonly kill. */
 const DRAIN_TIME = 25_000;
@@ -15,22 +16,22 @@ export function stopRequested(): Promise<unknown> {
 }
 
 /** Runs an app in the foreground, and drains it when asked to stop. */
-export async function serve(start: (store: Store) => Service | Promise<Service>): Promise<void> {
+export async function serve(start: (runtime: Runtime) => Service | Promise<Service>): Promise<void> {
   // Node and libraries print their own warnings there, and the disk may be full.
   process.stderr.on("error", () => {});
   const stopping = stopRequested();
-  const store = await openStore(readSettings());
+  const runtime = await openRuntime(readSettings());
   try {
-    const service = await start(store);
+    const service = await start(runtime);
     await stopping;
-    store.log.info("stopping");
+    runtime.log.info("stopping");
     setTimeout(() => {
-      store.log.warn("could not drain in time; other processes will redo what was under way");
+      runtime.log.warn("could not drain in time; other processes will redo what was under way");
       process.exit(1);
     }, DRAIN_TIME).unref();
     await service.stop();
   } finally {
-    await store.close();
+    await runtime.close();
   }
   // A consumer that lost Redis while it drained keeps its timers.
   process.exit();

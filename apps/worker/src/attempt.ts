@@ -1,7 +1,8 @@
+import type { Transaction } from "@muster/core/legacy-sql";
 import { holdUnlessCancelled, type OpenRun, type StageId, saveProgress, type Tally } from "@muster/core/runs/progress";
-import { type Context, systemContext, transact } from "@muster/core/store/context";
-import type { Transaction } from "@muster/core/store/database";
-import type { Store } from "@muster/core/store/store";
+import type { Runtime } from "@muster/core/runtime/context";
+import { type Context, transact } from "@muster/core/runtime/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import type { SimilarTasks } from "@muster/core/tasks/similar";
 import { UnrecoverableError } from "bullmq";
@@ -13,8 +14,8 @@ type Work = (context: Context) => Promise<Tally>;
 export type Gate = (work: () => Promise<void>) => Promise<void>;
 
 /** What a stage may use of the process that it runs in. */
-export interface Workshop {
-  store: Store;
+export interface WorkerScope {
+  runtime: Runtime;
   similar: SimilarTasks;
   /** For the transactions of imports, which must leave connections for other runs. */
   importing: Gate;
@@ -25,17 +26,17 @@ export interface Workshop {
 }
 
 /** A stage must end with `finish` or `finishInSlices`. It may run twice, or at once with its twin. */
-export type Stage = (attempt: Attempt, workshop: Workshop) => Promise<void>;
+export type Stage = (attempt: Attempt, scope: WorkerScope) => Promise<void>;
 
 /** One try at one stage of a run. */
 export class Attempt {
   readonly run: OpenRun;
   readonly stage: StageId;
-  readonly #workshop: Workshop;
+  readonly #scope: WorkerScope;
   readonly #began = performance.now();
 
-  constructor(workshop: Workshop, run: OpenRun, stage: StageId) {
-    this.#workshop = workshop;
+  constructor(scope: WorkerScope, run: OpenRun, stage: StageId) {
+    this.#scope = scope;
     this.run = run;
     this.stage = stage;
   }
@@ -43,8 +44,8 @@ export class Attempt {
   /** Outside any transaction, for reading by key. */
   get context(): Context {
     const { id, mode } = this.run;
-    const { store } = this.#workshop;
-    return { ...systemContext(store, "run"), sql: store.keyed, run: { id, imported: mode !== "gathered" } };
+    const { runtime } = this.#scope;
+    return { ...systemContext(runtime, "run", "keyed"), run: { id, imported: mode !== "gathered" } };
   }
 
   /** Commits a part of the stage, unless a twin has finished it. Doing that part again must change nothing. */
@@ -75,6 +76,6 @@ export class Attempt {
         const progress = { done, attempts: Number(done), ms: done ? Math.round(performance.now() - this.#began) : 0 };
         if (!(await saveProgress(context, this.stage, progress, tally))) await (context.sql as Transaction).rollback();
       });
-    return this.run.bulk ? this.#workshop.importing(begin) : begin();
+    return this.run.bulk ? this.#scope.importing(begin) : begin();
   }
 }

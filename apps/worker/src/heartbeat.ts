@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isOutage } from "@muster/core/store/faults";
-import type { WorkerState } from "@muster/core/store/presence";
-import type { Store } from "@muster/core/store/store";
+import type { Runtime } from "@muster/core/runtime/context";
+import { databaseOf } from "@muster/core/runtime/runtime";
+import { isOutage } from "@muster/store/faults";
+import type { WorkerState } from "@muster/store/presence";
 import { withTimeout } from "es-toolkit";
 import type { Redis } from "ioredis";
 import type { Stage } from "./attempt.ts";
@@ -14,13 +15,13 @@ const REFUSAL_COUNTS_FOR = 5000;
 
 /** Tells the store every second whether this worker can triage. */
 export class Heartbeat {
-  readonly #store: Store;
+  readonly #runtime: Runtime;
   readonly #redis: Redis;
   readonly #refusedAt = new Map<Stage, number>();
 
   /** `redis` is the consumers' connection. */
-  constructor(store: Store, redis: Redis) {
-    this.#store = store;
+  constructor(runtime: Runtime, redis: Redis) {
+    this.#runtime = runtime;
     this.#redis = redis;
   }
 
@@ -39,11 +40,11 @@ export class Heartbeat {
 
   /** It ends at once, without waiting for a server that does not answer. */
   async beatUntil(signal: AbortSignal): Promise<void> {
-    const presence = this.#store.openPresence();
+    const presence = databaseOf(this.#runtime).openPresence();
     const beat = async (): Promise<void> => {
       while (!signal.aborted) {
         const state = await this.#state();
-        await presence.say(state).catch((err) => this.#store.log.debug({ err }, "could not tell of this worker"));
+        await presence.say(state).catch((err) => this.#runtime.log.debug({ err }, "could not tell of this worker"));
         await sleep(BEAT, undefined, { signal }).catch(() => {});
       }
     };
@@ -54,13 +55,13 @@ export class Heartbeat {
   async #state(): Promise<WorkerState> {
     if (!(await this.#canWriteToRedis())) return "without redis";
     const isRefused = [...this.#refusedAt.values()].some((at) => performance.now() - at < REFUSAL_COUNTS_FOR);
-    return isRefused || this.#store.dispatcher.isRefused ? "refused by postgres" : "working";
+    return isRefused || this.#runtime.dispatcher.isRefused ? "refused by postgres" : "working";
   }
 
   /** A Redis that is full or read-only would still answer a ping. */
   async #canWriteToRedis(): Promise<boolean> {
     if (this.#redis.status === "reconnecting") return false;
-    const write = (): Promise<unknown> => this.#redis.psetex(`${this.#store.queuePrefix}:heartbeat`, BEAT, "");
+    const write = (): Promise<unknown> => this.#redis.psetex(`${this.#runtime.queuePrefix}:heartbeat`, BEAT, "");
     return withTimeout(write, REDIS_PATIENCE).then(
       () => true,
       () => false,

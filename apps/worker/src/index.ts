@@ -1,7 +1,7 @@
-import { RECONNECTING } from "@muster/core/runs/dispatcher";
+import { connectRedis } from "@muster/core/redis";
+import type { Runtime } from "@muster/core/runtime/context";
+import { RECONNECTING } from "@muster/core/runtime/dispatcher";
 import { pollUntil } from "@muster/core/sources/polling";
-import { connectRedis } from "@muster/core/store/addresses";
-import type { Store } from "@muster/core/store/store";
 import { SimilarTasks } from "@muster/core/tasks/similar";
 import { sendWebhooksUntil } from "@muster/core/webhooks/sender";
 import { type StageName, stageNames } from "@muster/schema";
@@ -42,23 +42,23 @@ function gateFor(atOnce: number): Gate {
 }
 
 /** Starts a consumer for each agent, and the sweeps. `stop` lets the jobs under way finish. */
-export function startWorker(store: Store): { stop(): Promise<void> } {
-  const redis = connectRedis(store.settings.redisUrl, { maxRetriesPerRequest: null, ...RECONNECTING });
-  redis.on("error", (err) => store.log.debug({ err }, "Redis is not answering"));
+export function startWorker(runtime: Runtime): { stop(): Promise<void> } {
+  const redis = connectRedis(runtime.settings.redisUrl, { maxRetriesPerRequest: null, ...RECONNECTING });
+  redis.on("error", (err) => runtime.log.debug({ err }, "Redis is not answering"));
   const stopping = new AbortController();
   const gates = { importing: gateFor(IMPORTING_AT_ONCE), fusing: gateFor(1) };
-  const workshop = { store, similar: new SimilarTasks(store), ...gates, stopping: stopping.signal };
-  const heartbeat = new Heartbeat(store, redis);
-  const consumers = stageNames.map((agent) => consume(agent, heartbeat.watch(stages[agent]), workshop, redis));
+  const scope = { runtime, similar: new SimilarTasks(runtime), ...gates, stopping: stopping.signal };
+  const heartbeat = new Heartbeat(runtime, redis);
+  const consumers = stageNames.map((agent) => consume(agent, heartbeat.watch(stages[agent]), scope, redis));
   const background = [
     heartbeat.beatUntil(stopping.signal),
-    sweepUntil(store, stopping.signal),
-    reviewUntil(workshop, stopping.signal),
-    pollUntil(store, stopping.signal),
-    sendWebhooksUntil(store, stopping.signal),
-    workshop.similar.warmUp(stopping.signal),
+    sweepUntil(runtime, stopping.signal),
+    reviewUntil(scope, stopping.signal),
+    pollUntil(runtime, stopping.signal),
+    sendWebhooksUntil(runtime, stopping.signal),
+    scope.similar.warmUp(stopping.signal),
   ];
-  store.log.info("worker started");
+  runtime.log.info("worker started");
   return {
     async stop(): Promise<void> {
       stopping.abort();

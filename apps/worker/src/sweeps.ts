@@ -4,16 +4,15 @@ import { expireLeases } from "@muster/core/claims/failure";
 import { endMutes } from "@muster/core/fusion/unmute";
 import { numberEvents } from "@muster/core/journal/journal";
 import { pruneModelLogs } from "@muster/core/model/decisions";
-import { pruneIdempotencyKeys } from "@muster/core/operations/idempotency";
 import { dropFailedDrafts } from "@muster/core/research/reports";
 import { workScoutTasks } from "@muster/core/research/researcher";
 import { pruneHistory, resumeLostRuns } from "@muster/core/runs/recovery";
+import type { Context, Runtime } from "@muster/core/runtime/context";
+import { pruneIdempotencyKeys } from "@muster/core/runtime/idempotency";
+import { systemContext } from "@muster/core/runtime/system";
 import { pruneReceipts } from "@muster/core/sources/inbox";
-import { endFrozenBlockers } from "@muster/core/store/blockers";
-import { type Context, systemContext } from "@muster/core/store/context";
-import { analyzeGrownTables } from "@muster/core/store/statistics";
-import type { Store } from "@muster/core/store/store";
 import { followClock } from "@muster/core/tasks/clock";
+import { analyzeGrownTables, endFrozenBlockers } from "@muster/core/upkeep";
 import { announcePlans } from "@muster/core/webhooks/morning";
 import { HOUR, MINUTE } from "@muster/schema";
 
@@ -39,13 +38,13 @@ const sweeps: { runOnce: (context: Context) => Promise<unknown>; every: number }
 ];
 
 /** Plain timers, because a schedule kept in Redis would die with Redis. Resolves once stopped. */
-export async function sweepUntil(store: Store, signal: AbortSignal): Promise<void> {
+export async function sweepUntil(runtime: Runtime, signal: AbortSignal): Promise<void> {
   await Promise.all(
     sweeps.map(async ({ runOnce, every }) => {
       while (!signal.aborted) {
-        await runOnce(systemContext(store, "sweep")).then(
-          () => store.dispatcher.nudge(),
-          (err) => store.log.warn({ err, sweep: runOnce.name }, "a sweep failed"),
+        await runOnce(systemContext(runtime, "sweep")).then(
+          () => runtime.dispatcher.nudge(),
+          (err) => runtime.log.warn({ err, sweep: runOnce.name }, "a sweep failed"),
         );
         await sleep(every, undefined, { signal }).catch(() => {});
       }

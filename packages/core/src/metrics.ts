@@ -1,9 +1,9 @@
+import { bestWorkerState } from "@muster/store/presence";
 import { Gauge, Registry } from "prom-client";
 import { numberEvents } from "./journal/journal.ts";
 import { modelStatus, tokensToday } from "./model/status.ts";
 import { waitingDeliveries } from "./runs/deliveries.ts";
-import type { Context } from "./store/context.ts";
-import { bestWorkerState } from "./store/presence.ts";
+import type { Context } from "./runtime/context.ts";
 import { listWebhooks } from "./webhooks/view.ts";
 
 /** Its `value`, and a label for each other field. */
@@ -23,7 +23,7 @@ const metrics: Metric[] = [
   {
     name: "muster_redis_up",
     help: "Whether Redis answers",
-    read: ({ store }) => [{ value: Number(store.dispatcher.isConnected) }],
+    read: ({ runtime }) => [{ value: Number(runtime.dispatcher.isConnected) }],
   },
   {
     name: "muster_worker_up",
@@ -92,8 +92,8 @@ const metrics: Metric[] = [
   {
     name: "muster_model_breaker_open",
     help: "Whether the rules answer in a model's place because its calls keep failing",
-    read: async ({ store }) =>
-      (await modelStatus(store)).models.map(({ name, breaker }) => ({
+    read: async ({ runtime }) =>
+      (await modelStatus(runtime)).models.map(({ name, breaker }) => ({
         model: name,
         value: Number(breaker === "open"),
       })),
@@ -101,7 +101,7 @@ const metrics: Metric[] = [
   {
     name: "muster_model_tokens_today",
     help: "Tokens spent since midnight, UTC",
-    read: async ({ store }) => [{ value: await tokensToday(store) }],
+    read: async ({ runtime }) => [{ value: await tokensToday(runtime) }],
   },
   {
     name: "muster_waiting_reviews",
@@ -110,9 +110,9 @@ const metrics: Metric[] = [
   },
 ];
 
-async function queueDepths({ store }: Context): Promise<Sample[]> {
-  if (!store.dispatcher.isConnected) return [];
-  const depths = Object.entries(store.dispatcher.queues).map(async ([agent, queue]) => {
+async function queueDepths({ runtime }: Context): Promise<Sample[]> {
+  if (!runtime.dispatcher.isConnected) return [];
+  const depths = Object.entries(runtime.dispatcher.queues).map(async ([agent, queue]) => {
     const counts = await queue.getJobCounts(...JOB_STATES);
     return JOB_STATES.map((state) => ({ agent, state, value: counts[state] ?? 0 }));
   });

@@ -21,14 +21,14 @@ function keyOf({ settings }: KeyHolder): Buffer {
 }
 
 /** Encrypts a credential for a text column. */
-export function seal(store: KeyHolder, text: string): string {
+export function seal(runtime: KeyHolder, text: string): string {
   const nonce = randomBytes(NONCE_BYTES);
-  const cipher = createCipheriv(CIPHER, keyOf(store), nonce);
+  const cipher = createCipheriv(CIPHER, keyOf(runtime), nonce);
   return Buffer.concat([nonce, cipher.update(text), cipher.final(), cipher.getAuthTag()]).toString("base64url");
 }
 
-export function unseal(store: KeyHolder, sealed: string): string {
-  const [key, bytes] = [keyOf(store), Buffer.from(sealed, "base64url")];
+export function unseal(runtime: KeyHolder, sealed: string): string {
+  const [key, bytes] = [keyOf(runtime), Buffer.from(sealed, "base64url")];
   try {
     const decipher = createDecipheriv(CIPHER, key, bytes.subarray(0, NONCE_BYTES), { authTagLength: TAG_BYTES });
     decipher.setAuthTag(bytes.subarray(-TAG_BYTES));

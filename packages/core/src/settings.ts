@@ -3,7 +3,7 @@ import { parseInput, readInstant, zone } from "@muster/schema";
 import { attempt } from "es-toolkit";
 import { z } from "zod";
 import { homeFolder } from "./home.ts";
-import { type ModelSettings, modelEnvironment, modelSettingsOf } from "./model/settings.ts";
+import { type ModelSettings, modelEnvironment, modelSettingsOf } from "./model-settings.ts";
 
 /** Every variable. A client command reads the first four by itself, to start without zod. */
 export const environment = z.object({

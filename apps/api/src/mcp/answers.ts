@@ -1,4 +1,4 @@
-import { readNumberCursor } from "@muster/core/store/paging";
+import { readNumberCursor } from "@muster/core/paging";
 import { isPlainObject } from "es-toolkit";
 
 /** The most characters in an answer's own texts and in those inside its lists, and the most entries in a list. */

@@ -1,8 +1,8 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { triageWarnings } from "@muster/core/journal/warnings";
 import { perform, type Request, refusalFor } from "@muster/core/operations/perform";
-import { systemContext } from "@muster/core/store/context";
-import type { Store } from "@muster/core/store/store";
+import type { Runtime } from "@muster/core/runtime/context";
+import { systemContext } from "@muster/core/runtime/system";
+import { triageWarnings } from "@muster/core/warnings";
 import { type ErrorCode, type MusterError, parseInput } from "@muster/schema";
 import { NOTHING_TO_CLAIM } from "@muster/schema/words";
 import { invert, mapKeys, omit } from "es-toolkit";
@@ -36,28 +36,28 @@ const NEXT_STEPS: Record<ErrorCode, string> = {
 
 /** Performs a tool's operation, and answers with a result or with a refusal that says what to do next. */
 export async function callTool(
-  store: Store,
+  runtime: Runtime,
   request: Request,
   tool: AnyTool,
   given: Arguments,
 ): Promise<CallToolResult> {
   try {
-    return { content: [{ type: "text", text: await answer(store, request, tool, given) }] };
+    return { content: [{ type: "text", text: await answer(runtime, request, tool, given) }] };
   } catch (error) {
-    return { content: [{ type: "text", text: wordRefusal(tool, refusalFor(store, error)) }], isError: true };
+    return { content: [{ type: "text", text: wordRefusal(tool, refusalFor(runtime, error)) }], isError: true };
   }
 }
 
-async function answer(store: Store, request: Request, tool: AnyTool, given: Arguments): Promise<string> {
+async function answer(runtime: Runtime, request: Request, tool: AnyTool, given: Arguments): Promise<string> {
   const { own, input } = sortArguments(tool, given);
   const operation = tool.withoutId && input.id === undefined ? tool.withoutId : tool.operation;
   const keyed = { ...request, idempotencyKey: own.idempotency_key ?? request.idempotencyKey };
   const budget = input.limit === undefined ? BUDGET : ASKED_BUDGET;
   const paging = tool.takes.includes("limit") ? { limit: input.limit ?? PAGE_SIZE } : {};
-  const warnings = tool.warns ? await warningsField(store) : {};
+  const warnings = tool.warns ? await warningsField(runtime) : {};
   for (;;) {
-    const output = (await perform(store, keyed, operation, { ...input, ...paging })) as Arguments | null;
-    if (!output) return fitted({ ...(await warningsField(store)), id: null, message: NOTHING_TO_CLAIM }, budget);
+    const output = (await perform(runtime, keyed, operation, { ...input, ...paging })) as Arguments | null;
+    if (!output) return fitted({ ...(await warningsField(runtime)), id: null, message: NOTHING_TO_CLAIM }, budget);
     if (own.field) return partOf(output[own.field], own.cursor, budget);
     const view = { ...warnings, ...(tool.view?.(output as never) ?? output) };
     const count = Array.isArray(output.items) ? output.items.length : 0;
@@ -66,8 +66,8 @@ async function answer(store: Store, request: Request, tool: AnyTool, given: Argu
   }
 }
 
-async function warningsField(store: Store): Promise<{ warnings?: string[] }> {
-  const warnings = await triageWarnings(systemContext(store, "sweep"));
+async function warningsField(runtime: Runtime): Promise<{ warnings?: string[] }> {
+  const warnings = await triageWarnings(systemContext(runtime, "sweep"));
   return warnings.length ? { warnings } : {};
 }
 

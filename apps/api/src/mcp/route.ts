@@ -1,6 +1,6 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import type { Request as Identity } from "@muster/core/operations/perform";
-import type { Store } from "@muster/core/store/store";
+import type { Runtime } from "@muster/core/runtime/context";
 import { MusterError } from "@muster/schema";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { identify } from "../identify.ts";
@@ -10,8 +10,8 @@ import { createServer } from "./server.ts";
 const UNNAMED_AGENT = "agent";
 
 /** `muster mcp` comes by way of the CLI, with whatever token that has, and must never act as a person. */
-async function identifyAgent(store: Store, request: FastifyRequest): Promise<Identity> {
-  const identity = await identify(store, request);
+async function identifyAgent(runtime: Runtime, request: FastifyRequest): Promise<Identity> {
+  const identity = await identify(runtime, request);
   const { caller, via } = identity;
   if (via !== "cli" || caller.kind === "agent") return identity;
   if (caller.scope !== "admin") {
@@ -19,14 +19,14 @@ async function identifyAgent(store: Store, request: FastifyRequest): Promise<Ide
     throw new MusterError("forbidden", `"muster mcp" acts as an agent, and this token is ${caller.name}'s. ${wayOut}`);
   }
   request.headers["muster-actor"] = UNNAMED_AGENT;
-  return identify(store, request);
+  return identify(runtime, request);
 }
 
 /** MCP over streamable HTTP, in the current revision and, with no sessions, in the earlier ones. */
-export async function serveMcp(app: FastifyInstance, store: Store): Promise<void> {
-  const handler = createMcpHandler(({ authInfo }) => createServer(store, authInfo?.extra?.identity as Identity), {
+export async function serveMcp(app: FastifyInstance, runtime: Runtime): Promise<void> {
+  const handler = createMcpHandler(({ authInfo }) => createServer(runtime, authInfo?.extra?.identity as Identity), {
     maxRequestBodySize: BODY_LIMIT,
-    onerror: (err) => store.log.debug({ err }, "an MCP request was refused"),
+    onerror: (err) => runtime.log.debug({ err }, "an MCP request was refused"),
   });
   app.addHook("preClose", () => handler.close());
   await app.register(async (mcp) => {
@@ -34,7 +34,7 @@ export async function serveMcp(app: FastifyInstance, store: Store): Promise<void
     mcp.removeAllContentTypeParsers();
     mcp.addContentTypeParser("*", { parseAs: "string" }, (_request, body, done) => done(null, body));
     mcp.addHook("onRequest", async (request) => {
-      request.identity = { ...(await identifyAgent(store, request)), via: "mcp" };
+      request.identity = { ...(await identifyAgent(runtime, request)), via: "mcp" };
     });
     mcp.route<{ Body: string | undefined }>({
       method: ["POST", "GET", "DELETE"],

@@ -1,6 +1,6 @@
 import { McpServer, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import type { Request } from "@muster/core/operations/perform";
-import type { Store } from "@muster/core/store/store";
+import type { Runtime } from "@muster/core/runtime/context";
 import { scopeAllows } from "@muster/schema";
 import { operations } from "@muster/schema/operations/index";
 import { version } from "@muster/schema/version";
@@ -18,7 +18,7 @@ effect once.`;
 const offers = Object.entries(tools).map(([name, tool]) => ({ name, tool, listing: listingOf(name, tool) }));
 
 /** Serves one request of one caller. */
-export function createServer(store: Store, request: Request): McpServer {
+export function createServer(runtime: Runtime, request: Request): McpServer {
   const mcp = new McpServer({ name: "muster", version }, { instructions });
   // Not `registerTool`, which would check arguments a second time, and in other words than every other interface.
   mcp.server.registerCapabilities({ tools: {} });
@@ -29,7 +29,7 @@ export function createServer(store: Store, request: Request): McpServer {
   }));
   mcp.server.setRequestHandler("tools/call", ({ params }) => {
     const offer = offers.find(({ name }) => name === params.name);
-    if (offer) return callTool(store, request, offer.tool, params.arguments ?? {});
+    if (offer) return callTool(runtime, request, offer.tool, params.arguments ?? {});
     throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${params.name.slice(0, 100)}.`);
   });
   return mcp;

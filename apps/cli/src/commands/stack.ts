@@ -76,7 +76,7 @@ export function addStackCommands(program: Command): void {
     .action(async (options, command) => {
       const [{ databaseUrl, zone, owner }, { initStore }] = await Promise.all([
         settings(),
-        import("@muster/core/store/init"),
+        import("@muster/core/members/init"),
       ]);
       if (!databaseUrl)
         throw new MusterError("invalid", 'Set MUSTER_DATABASE_URL. On one machine, "muster up" needs no init.');

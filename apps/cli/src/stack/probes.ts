@@ -1,5 +1,6 @@
-import { connectPostgres, connectRedis } from "@muster/core/store/addresses";
-import { unreachable } from "@muster/core/store/faults";
+import { connectRedis } from "@muster/core/redis";
+import { connectPostgres } from "@muster/store/connect";
+import { unreachable } from "@muster/store/faults";
 import type { Redis } from "ioredis";
 
 const CONNECT_SECONDS = 5;

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { realpathSync } from "node:fs";
+import { initStore } from "@muster/core/members/init";
 import type { Settings } from "@muster/core/settings";
-import { initStore } from "@muster/core/store/init";
 import { createClient } from "@muster/schema/client";
 import { MusterError } from "@muster/schema/errors";
 import { shipped } from "@muster/schema/shipped";

@@ -1,5 +1,5 @@
-import { analyzeGrownTables } from "@muster/core/store/statistics";
 import { auditTasks } from "@muster/core/tasks/judge";
+import { analyzeGrownTables } from "@muster/core/upkeep";
 import type { Stage } from "../attempt.ts";
 
 /** Similar tasks are found here, since that needs Fuse's commit and not its lock. */

@@ -1,10 +1,10 @@
-import { loadSettings } from "@muster/core/members/team";
 import { LONG_INPUT } from "@muster/core/runs/deliveries";
 import { setStoredSignalsAside } from "@muster/core/runs/rejects";
+import { type Context, isolating } from "@muster/core/runtime/context";
 import { candidatesOf, type Extractable, loadExtractable } from "@muster/core/signals/extract";
 import { candidatesInThread } from "@muster/core/signals/extract-thread";
 import { CANDIDATES_IN_A_PART, saveExtractions } from "@muster/core/signals/extractions";
-import { type Context, isolating } from "@muster/core/store/context";
+import { loadSettings } from "@muster/core/team";
 import { mapInTurns } from "@muster/core/turns";
 import { type Candidate, messageOf, runKey } from "@muster/schema";
 import type { ExtractionRow } from "@muster/schema/tables/signals";
@@ -49,7 +49,7 @@ async function* extractions({ context, run, stage }: Attempt, failures: Failures
   const [signals, { zone }] = await Promise.all([loadExtractable(context, stage), loadSettings(context)]);
   const options = { zone, since: run.since ?? undefined };
   const fail = ({ id }: Extractable, err: unknown): never[] => {
-    context.store.log.error({ err, run_id: runKey(run.id) }, "set an item aside");
+    context.runtime.log.error({ err, run_id: runKey(run.id) }, "set an item aside");
     failures.set(id, messageOf(err));
     return [];
   };

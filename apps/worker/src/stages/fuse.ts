@@ -2,6 +2,7 @@ import { inFusionOrder } from "@muster/agents/fusion-queue";
 import { fuseCandidates } from "@muster/core/fusion/fuse";
 import type { Tally } from "@muster/core/runs/progress";
 import { setStoredSignalsAside } from "@muster/core/runs/rejects";
+import { type Context, isolating, transact } from "@muster/core/runtime/context";
 import {
   CANDIDATES_IN_A_PART,
   loadExtractions,
@@ -11,7 +12,6 @@ import {
   takeExtractions,
   withdrawals,
 } from "@muster/core/signals/extractions";
-import { type Context, isolating, transact } from "@muster/core/store/context";
 import { openTaskIds } from "@muster/core/tasks/find";
 import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import { updateTasks } from "@muster/core/tasks/update";

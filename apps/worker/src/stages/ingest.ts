@@ -1,14 +1,14 @@
 import { admitAll } from "@muster/agents/ingest/files";
 import { enrolFromFiles } from "@muster/core/members/rosters";
-import { loadSettings } from "@muster/core/members/team";
 import { LONG_INPUT, loadDeliveries, readStored, removeDeliveries } from "@muster/core/runs/deliveries";
 import { handOverLongProse, takeOverUntriaged } from "@muster/core/runs/handover";
 import { saveTally, type Tally, WARNINGS_KEPT } from "@muster/core/runs/progress";
 import { failedSignal, setAside, sourcesOf, unreadRecords } from "@muster/core/runs/rejects";
+import { isolating } from "@muster/core/runtime/context";
 import { saveListing } from "@muster/core/signals/calendars";
 import { loadKnown } from "@muster/core/signals/files";
 import { saveVersions } from "@muster/core/signals/ingest";
-import { isolating } from "@muster/core/store/context";
+import { loadSettings } from "@muster/core/team";
 import type { Reading } from "@muster/schema";
 import type { DeliveryRow } from "@muster/schema/tables/runs";
 import { sumBy } from "es-toolkit";
@@ -16,9 +16,9 @@ import type { Attempt, Stage } from "../attempt.ts";
 
 class DeliveriesChanged extends Error {}
 
-export const ingestStage: Stage = (attempt, workshop) =>
+export const ingestStage: Stage = (attempt, scope) =>
   ingest(attempt).catch((error: unknown) => {
-    if (error instanceof DeliveriesChanged) return ingestStage(attempt, workshop);
+    if (error instanceof DeliveriesChanged) return ingestStage(attempt, scope);
     throw error;
   });
 

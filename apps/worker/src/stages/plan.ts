@@ -3,7 +3,7 @@ import { requestReview } from "@muster/core/reviews/pending";
 import { broughtEvents, completeRun } from "@muster/core/runs/progress";
 import type { Stage } from "../attempt.ts";
 
-export const planStage: Stage = async (attempt, { store }) => {
+export const planStage: Stage = async (attempt, { runtime }) => {
   const { id, mode, stale } = attempt.run;
   await attempt.finish(async (context) => {
     const concernsAll = mode === "full" || (await broughtEvents(context, id));
@@ -13,5 +13,5 @@ export const planStage: Stage = async (attempt, { store }) => {
     return { counts: { planned } };
   });
   // What arrived during this run has waited for its end.
-  store.dispatcher.nudge();
+  runtime.dispatcher.nudge();
 };

@@ -1,6 +1,6 @@
 import { record } from "../journal/journal.ts";
-import { type Context, transact } from "../store/context.ts";
-import { currentApprovals, type FoundApproval, happeningOf, lapsed } from "./find.ts";
+import { type Context, transact } from "../runtime/context.ts";
+import { currentApprovals, eventOf, type FoundApproval, lapsed } from "./find.ts";
 
 /** Marks and journals the approvals whose time is up. No rule waits for this: readers check the time themselves. */
 export function expireApprovals(context: Context): Promise<void> {
@@ -13,7 +13,7 @@ export function expireApprovals(context: Context): Promise<void> {
       select * from ${currentApprovals(muster)} where id = any(${rows.map(({ id }) => id)}) order by id`;
     await record(
       muster,
-      expired.map((approval) => happeningOf(approval, "expired")),
+      expired.map((approval) => eventOf(approval, "expired")),
     );
   });
 }

@@ -2,11 +2,11 @@ import { type ApprovalSummary, approvalKey, MusterError, taskKey } from "@muster
 import type { ApprovalRow } from "@muster/schema/tables/approvals";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { omit } from "es-toolkit";
-import { renewLease } from "../claims/lease.ts";
-import type { Happening } from "../journal/journal.ts";
-import { visible } from "../privacy.ts";
-import type { Context } from "../store/context.ts";
-import type { Fragment } from "../store/database.ts";
+import type { NewEvent } from "../journal/journal.ts";
+import type { Fragment } from "../legacy-sql.ts";
+import { visible } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
+import { renewLease } from "../tasks/lease.ts";
 import { reveal } from "./payload.ts";
 
 export type FoundApproval = Omit<ApprovalRow, "payload"> & { owner: string | null };
@@ -58,7 +58,7 @@ export function summarizeApproval(approval: FoundApproval): ApprovalSummary {
   };
 }
 
-export function happeningOf(approval: FoundApproval, verb: string): Happening {
+export function eventOf(approval: FoundApproval, verb: string): NewEvent {
   const { id, kind, title, requester, payload_hash } = summarizeApproval(approval);
   return {
     type: `approval.${verb}`,

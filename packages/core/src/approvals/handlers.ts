@@ -2,13 +2,13 @@ import { type ApprovalSummary, dueInstant, type Instant, isWholeDay, MusterError
 import type { approvalOperations } from "@muster/schema/operations/approvals";
 import type { Parsed } from "@muster/schema/operations/index";
 import { record } from "../journal/journal.ts";
-import { loadSettings } from "../members/team.ts";
-import type { Call, Handlers } from "../operations/call.ts";
-import { lock } from "../store/locks.ts";
-import { pageFrom, readNumberCursor } from "../store/paging.ts";
+import { lock } from "../legacy-sql.ts";
+import { pageFrom, readNumberCursor } from "../paging.ts";
+import type { Call, Handlers } from "../runtime/call.ts";
 import { requireTask } from "../tasks/find.ts";
+import { loadSettings } from "../team.ts";
 import { expireApprovals } from "./expiry.ts";
-import { currentApprovals, findApprovals, happeningOf, requireApproval, summarizeApproval } from "./find.ts";
+import { currentApprovals, eventOf, findApprovals, requireApproval, summarizeApproval } from "./find.ts";
 import { bindPayload, displayOf } from "./payload.ts";
 import { refusal, takeStep } from "./steps.ts";
 
@@ -59,7 +59,7 @@ export const approvalHandlers: Handlers<typeof approvalOperations> = {
       insert into approvals ${sql({ kind, title, status: "pending", task_id, requester, ...bound, ...life })}
       returning id`;
     const approval = await requireApproval(call, id);
-    await record(call, [happeningOf(approval, "requested")]);
+    await record(call, [eventOf(approval, "requested")]);
     return { ...summarizeApproval(approval), duplicate: false };
   },
 

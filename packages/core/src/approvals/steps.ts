@@ -1,8 +1,8 @@
 import { type ApprovalStatus, type ApprovalSummary, approvalKey, type ErrorCode, MusterError } from "@muster/schema";
 import type { ApprovalRow } from "@muster/schema/tables/approvals";
 import { record } from "../journal/journal.ts";
-import type { Call } from "../operations/call.ts";
-import { type FoundApproval, happeningOf, requireApproval, summarizeApproval } from "./find.ts";
+import type { Call } from "../runtime/call.ts";
+import { eventOf, type FoundApproval, requireApproval, summarizeApproval } from "./find.ts";
 
 type Stage = ApprovalStatus | "consumed";
 
@@ -37,6 +37,6 @@ export async function takeStep(call: Call, id: number, { verb, from, guard, chan
   const stage = approval.consumed_at ? "consumed" : approval.status;
   if (!from.includes(stage)) throw refusal("conflict", approval, WHAT_NEXT[stage]);
   await sql`update approvals set ${sql(change)} where id = ${id}`;
-  await record(call, [happeningOf(approval, verb)]);
+  await record(call, [eventOf(approval, verb)]);
   return summarizeApproval({ ...approval, ...change });
 }

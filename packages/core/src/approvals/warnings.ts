@@ -1,5 +1,5 @@
 import { approvalKey } from "@muster/schema";
-import type { Context } from "../store/context.ts";
+import type { Context } from "../runtime/context.ts";
 import { findApprovals } from "./find.ts";
 
 const NAMED = 3;

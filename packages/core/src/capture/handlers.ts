@@ -3,9 +3,9 @@ import { after, HOUR, type Signal, taskKey, type Urgency } from "@muster/schema"
 import { type captureOperations, URGENT_SEVERITY } from "@muster/schema/operations/capture";
 import type { Output, Parsed } from "@muster/schema/operations/index";
 import { taskOfSignal, triageAtOnce } from "../fusion/at-once.ts";
-import type { Call, Handlers } from "../operations/call.ts";
 import { deliver, deliveryOfSignal } from "../runs/deliveries.ts";
-import { transact } from "../store/context.ts";
+import type { Call, Handlers } from "../runtime/call.ts";
+import { transact } from "../runtime/context.ts";
 import { requireTask } from "../tasks/find.ts";
 import { resolve } from "./resolve.ts";
 

@@ -4,9 +4,9 @@ import type { Output } from "@muster/schema/operations/index";
 import type { muteOperations } from "@muster/schema/operations/mutes";
 import { uniqBy } from "es-toolkit";
 import { record } from "../journal/journal.ts";
-import { type Call, type Handlers, requirePerson } from "../operations/call.ts";
-import { upsertRows } from "../store/bulk.ts";
-import { onePage } from "../store/paging.ts";
+import { upsertRows } from "../legacy-sql.ts";
+import { onePage } from "../paging.ts";
+import { type Call, type Handlers, requirePerson } from "../runtime/call.ts";
 import { requireTask } from "../tasks/find.ts";
 import { readTime, teamClock } from "../tasks/times.ts";
 

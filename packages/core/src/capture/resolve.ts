@@ -2,11 +2,11 @@ import { latest } from "@muster/agents/derive/voices";
 import { type Signal, taskKey } from "@muster/schema";
 import type { Output, Parsed } from "@muster/schema/operations/index";
 import type { TaskRow } from "@muster/schema/tables/tasks";
+import { addComment } from "../edits/change.ts";
 import { fuseAtOnce } from "../fusion/at-once.ts";
-import type { Call } from "../operations/call.ts";
 import { OWN_SIGNAL_HINT } from "../runs/deliveries.ts";
+import type { Call } from "../runtime/call.ts";
 import { SIGNAL_COLUMNS, type SignalColumns, toSignal } from "../signals/rows.ts";
-import { addComment } from "../tasks/comments.ts";
 import { type FoundTask, openPrerequisites } from "../tasks/find.ts";
 import { updateTasks } from "../tasks/update.ts";
 

@@ -1,12 +1,11 @@
 import { after, type Member, MINUTE, taskKey } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
-import { loadTeam } from "../members/team.ts";
-import { type Context, transact } from "../store/context.ts";
-import { addComment } from "../tasks/comments.ts";
+import { addComment } from "../edits/change.ts";
+import { type Context, transact } from "../runtime/context.ts";
+import { FAILURES_BORNE, released } from "../tasks/lease.ts";
 import { overriding } from "../tasks/own-fields.ts";
 import { updateTasks } from "../tasks/update.ts";
-import { released } from "./lease.ts";
-import { FAILURES_BORNE } from "./offer.ts";
+import { loadTeam } from "../team.ts";
 
 const PARKED_FOR = 5 * MINUTE;
 const ESCALATION_WAITS = 30 * MINUTE;

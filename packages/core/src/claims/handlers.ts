@@ -2,16 +2,15 @@ import { MusterError, taskKey } from "@muster/schema";
 import type { claimOperations } from "@muster/schema/operations/claims";
 import type { Output } from "@muster/schema/operations/index";
 import type { TaskRow } from "@muster/schema/tables/tasks";
-import type { Call, Handlers } from "../operations/call.ts";
-import { locks } from "../store/locks.ts";
-import { changeTask, requireOpen, requireUnblocked } from "../tasks/change.ts";
-import { commentOn } from "../tasks/comments.ts";
+import { LOCKS as locks } from "@muster/store/queries/locks";
+import { changeTask, commentOn, requireOpen, requireUnblocked } from "../edits/change.ts";
+import { bestReady, isReadyFor } from "../queue/ready.ts";
+import { showTask } from "../queue/view.ts";
+import type { Call, Handlers } from "../runtime/call.ts";
 import { lockTask } from "../tasks/find.ts";
-import { showTask } from "../tasks/view.ts";
-import { remember } from "../undo/deeds.ts";
+import { claimed, hasLapsed, heldBy, released, requireSay } from "../tasks/lease.ts";
+import { recordUndo } from "../tasks/undo-log.ts";
 import { expireLease, failTask } from "./failure.ts";
-import { claimed, hasLapsed, heldBy, released, requireSay } from "./lease.ts";
-import { bestReady, isReadyFor } from "./ready.ts";
 
 /** More than can be in the middle of a claim at once. */
 const RIVALS_AT_MOST = 200;
@@ -19,7 +18,7 @@ const RIVALS_AT_MOST = 200;
 async function take(call: Call, task: TaskRow): Promise<Output<"task_claim">> {
   const claim = claimed(call, task);
   await changeTask(call, task, claim, { type: "task.claimed" });
-  await remember(call, task.id, [{ did: "claim" }]);
+  await recordUndo(call, task.id, [{ did: "claim" }]);
   return { ...(await showTask(call, task.id)), claim_token: claim.claim_token as string };
 }
 

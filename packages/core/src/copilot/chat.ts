@@ -7,12 +7,12 @@ import { taskId } from "@muster/schema/operations/contract";
 import type { Parsed } from "@muster/schema/operations/index";
 import type { ChatAnswer } from "@muster/schema/operations/research";
 import { pick, union } from "es-toolkit";
-import { triageWarnings } from "../journal/warnings.ts";
-import { loadTeam } from "../members/team.ts";
+import { hasPrivateSignals } from "../legacy-sql.ts";
 import { askFor } from "../model/client.ts";
 import { logDecisions } from "../model/decisions.ts";
-import { requireScope, type StreamingCall } from "../operations/call.ts";
-import { hasPrivateSignals } from "../privacy.ts";
+import { requireScope, type StreamingCall } from "../runtime/call.ts";
+import { loadTeam } from "../team.ts";
+import { triageWarnings } from "../warnings.ts";
 import { deskOf } from "./desk.ts";
 import { injectIncident, refreshDutyPlan } from "./incident.ts";
 

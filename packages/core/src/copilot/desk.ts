@@ -1,14 +1,14 @@
 import type { Desk } from "@muster/agents/copilot/desk";
 import { addDays, localDate, MusterError, type Task, tiers } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
-import type { Team } from "../members/team.ts";
-import type { Call } from "../operations/call.ts";
+import { visible } from "../legacy-sql.ts";
 import { planHandlers } from "../plans/handlers.ts";
-import { visible } from "../privacy.ts";
 import { queueHandlers } from "../queue/handlers.ts";
+import { listTasks } from "../queue/view.ts";
 import { searchAs } from "../research/search.ts";
+import type { Call } from "../runtime/call.ts";
 import { byRank, openPrerequisites } from "../tasks/find.ts";
-import { listTasks } from "../tasks/view.ts";
+import type { Team } from "../team.ts";
 
 /** The task, with its place in the queue as the caller sees it. */
 export async function rankedTask(call: Call, id: number): Promise<Task & { rank: number | null }> {

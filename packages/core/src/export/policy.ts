@@ -1,7 +1,7 @@
 import type * as tables from "@muster/schema/tables";
-import { visible } from "../privacy.ts";
-import type { Context } from "../store/context.ts";
-import type { Fragment, Sql } from "../store/database.ts";
+import type { Fragment, Sql } from "../legacy-sql.ts";
+import { visible } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { survivorOf } from "../tasks/find.ts";
 
 /** A condition on the rows of a table that the context's actor may have. */

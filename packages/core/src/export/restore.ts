@@ -2,12 +2,13 @@ import { join } from "node:path";
 import { MusterError, messageOf } from "@muster/schema";
 import type { Manifest, Restored } from "@muster/schema/export";
 import { shipped } from "@muster/schema/shipped";
+import { isBadData } from "@muster/store/faults";
 import { sumBy } from "es-toolkit";
-import { listWarnings } from "../journal/warnings.ts";
-import { insertRows } from "../store/bulk.ts";
-import { type Context, transact } from "../store/context.ts";
-import type { Sql } from "../store/database.ts";
-import { isBadData } from "../store/faults.ts";
+import type { Sql } from "../legacy-sql.ts";
+import { insertRows } from "../legacy-sql.ts";
+import { type Context, transact } from "../runtime/context.ts";
+import { asMember } from "../runtime/system.ts";
+import { listWarnings } from "../warnings.ts";
 import { BackupReader, damaged, fromNewerMuster } from "./backup.ts";
 import { policies } from "./policies.ts";
 import { allowForSlowClient, LABELS_FILE } from "./snapshot.ts";
@@ -51,12 +52,12 @@ export async function restoreStore(context: Context, lines: AsyncIterator<string
     for (const { table } of policies) await sql`analyze ${sql(table)}`;
     return heir;
   });
-  context.store.dispatcher.nudge();
+  context.runtime.dispatcher.nudge();
   return {
     rows: sumBy(Object.values(manifest.files), ({ rows }) => rows),
     tasks: manifest.files["tasks.jsonl"]?.rows ?? 0,
     member,
-    warnings: await listWarnings({ ...context, actor: member }),
+    warnings: await listWarnings(asMember(context, member)),
   };
 }
 

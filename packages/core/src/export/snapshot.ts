@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { EXPORT_FORMAT, MANIFEST_FILE, type Manifest, startOfFile } from "@muster/schema/export";
 import { numberEvents } from "../journal/journal.ts";
-import { visible } from "../privacy.ts";
-import type { Context } from "../store/context.ts";
-import type { Fragment, Sql } from "../store/database.ts";
+import type { Fragment, Sql } from "../legacy-sql.ts";
+import { visible } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { exportedTables, serialsOf, type Table } from "./tables.ts";
 
 /** Few, since any row may hold a pasted log of many megabytes. */
@@ -18,7 +18,7 @@ type Write = (bytes: Buffer) => Promise<void>;
 /** Writes what the context's actor may see, or with `all` everything, as it was at one moment. */
 export async function exportStore(context: Context, all: boolean, write: Write): Promise<void> {
   await numberEvents(context);
-  await context.store.pool.begin("isolation level repeatable read read only", async (sql) => {
+  await context.runtime.pool.begin("isolation level repeatable read read only", async (sql) => {
     await allowForSlowClient(sql);
     const manifest: Manifest = { format: EXPORT_FORMAT, all, files: {}, sequences: {} };
     const tables = await exportedTables(sql);

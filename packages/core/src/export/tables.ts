@@ -1,5 +1,5 @@
 import { sortBy } from "es-toolkit";
-import type { Sql } from "../store/database.ts";
+import type { Sql } from "../legacy-sql.ts";
 import { policies } from "./policies.ts";
 import { isLeftOut, type Policy } from "./policy.ts";
 

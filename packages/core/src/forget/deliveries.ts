@@ -2,11 +2,11 @@ import { admit } from "@muster/agents/ingest/ingest";
 import type { Reading } from "@muster/schema";
 import type { DeliveryRow } from "@muster/schema/tables/runs";
 import { difference, partition, pick } from "es-toolkit";
-import { loadSettings } from "../members/team.ts";
-import type { Call } from "../operations/call.ts";
+import { json } from "../legacy-sql.ts";
 import { deliveryOfReading, inChunks, readStored } from "../runs/deliveries.ts";
 import { unreadRecords } from "../runs/rejects.ts";
-import { json } from "../store/database.ts";
+import type { Call } from "../runtime/call.ts";
+import { loadSettings } from "../team.ts";
 import { isRejectOf, type Which } from "./rejects.ts";
 
 /** A signal that was erased before any run had read it. */

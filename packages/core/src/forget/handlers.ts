@@ -1,7 +1,7 @@
 import type { privacyOperations } from "@muster/schema/operations/privacy";
-import type { Handlers } from "../operations/call.ts";
-import { shareTask } from "../tasks/share.ts";
-import { showTask } from "../tasks/view.ts";
+import { shareTask } from "../edits/share.ts";
+import { showTask } from "../queue/view.ts";
+import type { Handlers } from "../runtime/call.ts";
 import { forget } from "./forget.ts";
 
 export const privacyHandlers: Handlers<typeof privacyOperations> = {

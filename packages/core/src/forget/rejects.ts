@@ -1,7 +1,7 @@
 import type { RejectRow } from "@muster/schema/tables/runs";
 import { attempt } from "es-toolkit";
-import type { Call } from "../operations/call.ts";
-import { visible } from "../privacy.ts";
+import { visible } from "../legacy-sql.ts";
+import type { Call } from "../runtime/call.ts";
 
 /** A signal, or with no `id` all from a source. */
 export interface Which {

@@ -1,6 +1,6 @@
 import { uniq } from "es-toolkit";
-import type { Call } from "../operations/call.ts";
-import { ERASED_ANSWER } from "../operations/idempotency.ts";
+import type { Call } from "../runtime/call.ts";
+import { ERASED_ANSWER } from "../runtime/idempotency.ts";
 
 const ERASED_ERROR = "Its cause was erased with a signal. A retry shows whether it still fails.";
 /** The answer to a retry or a cancel, if the run had warnings or rejects. */

@@ -1,13 +1,12 @@
 import type { TaskLink } from "@muster/schema";
 import type { MergedParts } from "@muster/schema/tables/tasks";
 import { chunk, difference, omit, uniq } from "es-toolkit";
+import { detachSignal } from "../edits/unmerge.ts";
 import { record } from "../journal/journal.ts";
-import { countsForTask } from "../privacy.ts";
-import { updateRows } from "../store/bulk.ts";
-import type { Context } from "../store/context.ts";
+import { countsForTask, updateRows } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { auditTasks, rankTasks } from "../tasks/judge.ts";
 import type { OwnFields } from "../tasks/own-fields.ts";
-import { detachSignal } from "../tasks/unmerging.ts";
 import { updateTasks } from "../tasks/update.ts";
 import type { Affected, Forgotten } from "./traces.ts";
 

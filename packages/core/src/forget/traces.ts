@@ -1,9 +1,9 @@
 import { type Plan, taskKey } from "@muster/schema";
 import type { SignalRow } from "@muster/schema/tables/signals";
-import { ERASED_ANSWER } from "../operations/idempotency.ts";
+import { upsertRows } from "../legacy-sql.ts";
 import { eraseFromReports } from "../research/forget.ts";
-import { upsertRows } from "../store/bulk.ts";
-import type { Context } from "../store/context.ts";
+import type { Context } from "../runtime/context.ts";
+import { ERASED_ANSWER } from "../runtime/idempotency.ts";
 import { markStale } from "../tasks/update.ts";
 import { MORNING_PLAN } from "../webhooks/morning.ts";
 

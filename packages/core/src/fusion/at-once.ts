@@ -1,11 +1,11 @@
 import { admit } from "@muster/agents/ingest/ingest";
 import type { Signal } from "@muster/schema";
-import { loadSettings } from "../members/team.ts";
+import type { Context } from "../runtime/context.ts";
 import { candidatesOf, loadExtractable } from "../signals/extract.ts";
 import { saveVersions } from "../signals/ingest.ts";
-import type { Context } from "../store/context.ts";
 import { auditTasks, rankTasks } from "../tasks/judge.ts";
 import type { OwnFields } from "../tasks/own-fields.ts";
+import { loadSettings } from "../team.ts";
 import { fuseCandidates } from "./fuse.ts";
 
 /** The task that holds a shared signal. */

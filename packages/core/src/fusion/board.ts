@@ -3,8 +3,8 @@ import { STRONG_MATCH } from "@muster/agents/fuse/resemblance";
 import { after, type Candidate } from "@muster/schema";
 import { uniq, uniqBy } from "es-toolkit";
 import { LRUCache } from "lru-cache";
-import type { Context } from "../store/context.ts";
-import type { Fragment } from "../store/database.ts";
+import type { Fragment } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { withoutRepeats } from "./repeats.ts";
 
 const RECENT_TASKS = 500;

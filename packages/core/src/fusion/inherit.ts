@@ -2,7 +2,7 @@ import { dueInstant, type Overrides, type TaskFields, urgencies } from "@muster/
 import type { MergedParts } from "@muster/schema/tables/tasks";
 import { isUndefined, omit, omitBy, pick, union, without } from "es-toolkit";
 import { type OwnFields, UNHELD } from "../tasks/own-fields.ts";
-import { settingsChanged, stillStands, takenBack } from "../undo/settings.ts";
+import { settingsChanged, stillStands, takenBack } from "../tasks/undo-log.ts";
 
 /** A task that its fusion has only just made has no derived fields yet. */
 type Party = OwnFields & Partial<TaskFields>;

@@ -1,8 +1,8 @@
 import { Dependencies } from "@muster/agents/dependencies";
 import { isNamed, type LiftedBlocker } from "@muster/agents/fuse/blockers";
 import type { Candidate, TaskLink } from "@muster/schema";
-import { insertRows } from "../store/bulk.ts";
-import type { Context } from "../store/context.ts";
+import { insertRows } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 
 export interface Linked {
   added: TaskLink[];

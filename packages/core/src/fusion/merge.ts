@@ -2,8 +2,8 @@ import { redirectLink } from "@muster/agents/dependencies";
 import { type TaskLink, taskKey } from "@muster/schema";
 import type { MergedParts, TaskRow } from "@muster/schema/tables/tasks";
 import { record } from "../journal/journal.ts";
-import { insertRows } from "../store/bulk.ts";
-import type { Context } from "../store/context.ts";
+import { insertRows } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { type Linked, linkUnlessCycle } from "./links.ts";
 
 export interface Merge {

@@ -1,4 +1,4 @@
-import type { Fragment, Sql } from "../store/database.ts";
+import type { Fragment, Sql } from "../legacy-sql.ts";
 
 /**
  * The rows of `candidates` that stand for all of a task's: every one that is no repeat, and of each set of repeats the

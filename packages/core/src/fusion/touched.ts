@@ -3,8 +3,8 @@ import type { Fusion } from "@muster/agents/fuse/fuse";
 import { type Candidate, type Status, type TaskLink, taskKey } from "@muster/schema";
 import type { MergedParts } from "@muster/schema/tables/tasks";
 import { omit, uniqBy } from "es-toolkit";
-import { type Happening, record } from "../journal/journal.ts";
-import type { Context } from "../store/context.ts";
+import { type NewEvent, record } from "../journal/journal.ts";
+import type { Context } from "../runtime/context.ts";
 import { openPrerequisites } from "../tasks/find.ts";
 import type { OwnFields } from "../tasks/own-fields.ts";
 import { type TaskChange, updateTasks } from "../tasks/update.ts";
@@ -59,7 +59,7 @@ export class TouchedTasks {
     return touch;
   }
 
-  async #keepBlockedOpen({ sql }: Context): Promise<Happening[]> {
+  async #keepBlockedOpen({ sql }: Context): Promise<NewEvent[]> {
     const closing = [...this.#touches].filter(([, { status }]) => status === "done").map(([id]) => id);
     if (!closing.length) return [];
     const tasks = await sql<{ id: number; owner: string | null; blocked_by: number[] }[]>`
@@ -91,7 +91,7 @@ export class TouchedTasks {
   }
 
   /** Only its owner learns that a private signal joined a shared task. */
-  #privateLinks(id: number, { arrived }: Touch): Happening[] {
+  #privateLinks(id: number, { arrived }: Touch): NewEvent[] {
     const foreign = arrived.filter(({ owner }) => owner !== (this.#owners.get(id) ?? null));
     return [...Map.groupBy(foreign, ({ owner }) => owner)].map(([owner, candidates]) => ({
       type: "task.linked",

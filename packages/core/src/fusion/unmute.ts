@@ -1,11 +1,11 @@
 import { isMuted, MUTED } from "@muster/agents/fuse/fuse";
 import { type Candidate, isClosed } from "@muster/schema";
 import { chunk } from "es-toolkit";
-import { loadSettings } from "../members/team.ts";
+import { lock } from "../legacy-sql.ts";
+import { type Context, transact } from "../runtime/context.ts";
 import { candidatesOf, loadExtractable } from "../signals/extract.ts";
 import { CANDIDATES_IN_A_PART } from "../signals/extractions.ts";
-import { type Context, transact } from "../store/context.ts";
-import { lock } from "../store/locks.ts";
+import { loadSettings } from "../team.ts";
 import { fuseCandidates } from "./fuse.ts";
 
 /** An alert that a mute kept from its task may still fire when the mute ends, and its sender has nothing new to say. */

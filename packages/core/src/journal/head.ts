@@ -1,16 +1,16 @@
-import { systemContext } from "../store/context.ts";
-import type { Store } from "../store/store.ts";
+import type { Runtime } from "../runtime/context.ts";
+import { systemContext } from "../runtime/system.ts";
 import { numberEvents } from "./journal.ts";
 
 /** Watches the journal's last position for all the followers in one process, so that idle ones cost no queries. */
 export class JournalHead {
-  readonly #store: Store;
+  readonly #runtime: Runtime;
   readonly #waiters = new Map<() => void, number>();
   #position = 0;
   #watching?: Promise<void>;
 
-  constructor(store: Store) {
-    this.#store = store;
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
   }
 
   /** Says yes once the journal has grown past `position`, and no if the time is up or the signal aborts first. */
@@ -31,7 +31,7 @@ export class JournalHead {
   }
 
   #watch(): void {
-    this.#watching ??= this.#store.committed
+    this.#watching ??= this.#runtime.committed
       .until(() => this.#look(), Number.POSITIVE_INFINITY)
       .then(() => {
         this.#watching = undefined;
@@ -43,10 +43,10 @@ export class JournalHead {
   async #look(): Promise<boolean> {
     if (!this.#waiters.size) return true;
     try {
-      this.#position = await numberEvents(systemContext(this.#store, "sweep"));
+      this.#position = await numberEvents(systemContext(this.#runtime, "sweep"));
       for (const [wake, position] of this.#waiters) if (this.#position > position) wake();
     } catch (err) {
-      this.#store.log.debug({ err }, "could not look at the journal");
+      this.#runtime.log.debug({ err }, "could not look at the journal");
     }
     return false;
   }

@@ -1,7 +1,8 @@
 import { type Interface, MusterError, memberName } from "@muster/schema";
-import type { Caller } from "../operations/call.ts";
-import { transact } from "../store/context.ts";
-import type { Store } from "../store/store.ts";
+import type { Caller } from "../runtime/call.ts";
+import type { Runtime } from "../runtime/context.ts";
+import { transact } from "../runtime/context.ts";
+import { asMember, systemContext } from "../runtime/system.ts";
 import { memberOrNewAgent } from "./enrol.ts";
 
 export interface Credentials {
@@ -11,10 +12,10 @@ export interface Credentials {
   via: Interface;
 }
 
-export async function authenticate(store: Store, { token, actor, via }: Credentials): Promise<Caller> {
+export async function authenticate(runtime: Runtime, { token, actor, via }: Credentials): Promise<Caller> {
   if (!token) throw new MusterError("unauthorized", 'Send a token, as "Authorization: Bearer TOKEN".');
-  const now = store.now();
-  const caller = await store.callerOf(token);
+
+  const caller = await runtime.callerOf(token);
   if (!caller)
     throw new MusterError(
       "unauthorized",
@@ -27,7 +28,7 @@ export async function authenticate(store: Store, { token, actor, via }: Credenti
   }
   const name = memberName.safeParse(actor).data;
   if (!name) throw new MusterError("invalid", "An actor's name has 1 to 100 characters.");
-  const context = { store, sql: store.pool, now, actor: caller.name, via };
+  const context = asMember(systemContext(runtime, via), caller.name);
   const agent = await transact(context, (inTransaction) => memberOrNewAgent(inTransaction, name));
   if (agent.kind !== "agent")
     throw new MusterError("forbidden", `${agent.name} is a person. Only an agent can be the actor.`);

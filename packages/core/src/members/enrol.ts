@@ -2,11 +2,10 @@ import { directoryOf } from "@muster/agents/directory";
 import { enrol } from "@muster/agents/ingest/roster";
 import type { Member, MemberProfile } from "@muster/schema";
 import { record } from "../journal/journal.ts";
-import { upsertRows } from "../store/bulk.ts";
-import type { Context } from "../store/context.ts";
-import { lock } from "../store/locks.ts";
+import { lock, upsertRows } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { updateTasks } from "../tasks/update.ts";
-import { loadTeam } from "./team.ts";
+import { loadTeam } from "../team.ts";
 
 /** Adds or changes members, and hands them the tasks that were assigned to one of their aliases. */
 export async function enrolMembers(context: Context, profiles: MemberProfile[]): Promise<Member[]> {

@@ -1,8 +1,8 @@
 import { after, DAY, type Instant, type Member } from "@muster/schema";
 import { record } from "../journal/journal.ts";
-import { type Call, requirePerson } from "../operations/call.ts";
-import { hasPrivateSignals } from "../privacy.ts";
-import type { Context } from "../store/context.ts";
+import { hasPrivateSignals } from "../legacy-sql.ts";
+import { type Call, requirePerson } from "../runtime/call.ts";
+import type { Context } from "../runtime/context.ts";
 
 const SHOWN_FOR = 7 * DAY;
 

@@ -4,18 +4,17 @@ import { factors } from "@muster/agents/rank/factors";
 import { type FactorName, type Member, type MemberProfile, MusterError } from "@muster/schema";
 import type { memberOperations } from "@muster/schema/operations/members";
 import { record } from "../journal/journal.ts";
-import type { Call, Handlers } from "../operations/call.ts";
+import { json, lock } from "../legacy-sql.ts";
+import { onePage, pageFrom, readNumberCursor } from "../paging.ts";
 import { startRun } from "../runs/start.ts";
-import { json } from "../store/database.ts";
-import { lock } from "../store/locks.ts";
-import { onePage, pageFrom, readNumberCursor } from "../store/paging.ts";
+import type { Call, Handlers } from "../runtime/call.ts";
+import { loadSettings, loadTeam } from "../team.ts";
 import { enrolMembers, memberOrNewAgent } from "./enrol.ts";
 import { grantAccessAs } from "./grants.ts";
 import { loadsOf } from "./load.ts";
 import { mergeMembers } from "./merge.ts";
 import { revokeToken } from "./revoke.ts";
 import { createSignInUrl } from "./sign-in.ts";
-import { loadSettings, loadTeam } from "./team.ts";
 import { insertToken, TOKEN_INFO, type TokenInfo } from "./tokens.ts";
 
 function refuseTakenAliases(members: Member[], self: Member | undefined, profile: MemberProfile): void {

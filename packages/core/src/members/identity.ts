@@ -1,8 +1,8 @@
 import { likelyNames } from "@muster/agents/likely-names";
-import { visible } from "../privacy.ts";
-import type { Context } from "../store/context.ts";
+import { visible } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { byRank } from "../tasks/find.ts";
-import { loadTeam } from "./team.ts";
+import { loadTeam } from "../team.ts";
 
 const TASKS_READ = 200;
 

@@ -1,7 +1,7 @@
 import { overloadedMembers } from "@muster/agents/rank/overload";
-import { visible } from "../privacy.ts";
-import type { Context } from "../store/context.ts";
-import type { Fragment } from "../store/database.ts";
+import type { Fragment } from "../legacy-sql.ts";
+import { visible } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 
 export interface Load {
   open: number;

@@ -2,11 +2,10 @@ import { requireMember } from "@muster/agents/directory";
 import { type Member, MusterError } from "@muster/schema";
 import { union } from "es-toolkit";
 import { record } from "../journal/journal.ts";
-import type { Call } from "../operations/call.ts";
-import { json } from "../store/database.ts";
-import { lock } from "../store/locks.ts";
+import { json, lock } from "../legacy-sql.ts";
+import type { Call } from "../runtime/call.ts";
+import { loadTeam } from "../team.ts";
 import { enrolMembers } from "./enrol.ts";
-import { loadTeam } from "./team.ts";
 
 /** Whoever has done or owns anything has a history and perhaps private mail, which must not pass to another. */
 async function requireUnused({ sql }: Call, { name }: Member): Promise<void> {

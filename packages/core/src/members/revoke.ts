@@ -1,7 +1,7 @@
 import { MusterError } from "@muster/schema";
 import { record } from "../journal/journal.ts";
-import type { Context } from "../store/context.ts";
-import { lock } from "../store/locks.ts";
+import { lock } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { findWaysIn, TOKEN_INFO, type TokenInfo } from "./tokens.ts";
 
 /** Ends a token, session or link, and the links and sessions that were made with it. */

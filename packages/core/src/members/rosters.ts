@@ -1,9 +1,9 @@
 import { enrol, namesOf } from "@muster/agents/ingest/roster";
 import type { Member, MemberProfile } from "@muster/schema";
 import { partition } from "es-toolkit";
-import type { Context } from "../store/context.ts";
+import type { Context } from "../runtime/context.ts";
+import { loadTeam } from "../team.ts";
 import { enrolMembers } from "./enrol.ts";
-import { loadTeam } from "./team.ts";
 
 const NOT_AN_ADMIN = "The members that exist were left as they are. Only an admin can change them.";
 

@@ -1,17 +1,18 @@
 import { after, DAY, MusterError, type Scope } from "@muster/schema";
 import { record } from "../journal/journal.ts";
-import type { Call } from "../operations/call.ts";
+import { lock } from "../legacy-sql.ts";
+import type { Call } from "../runtime/call.ts";
+import type { Runtime } from "../runtime/context.ts";
+import { type Context, transact } from "../runtime/context.ts";
+import { systemContext } from "../runtime/system.ts";
 import { publicUrlOf } from "../settings.ts";
-import { type Context, transact } from "../store/context.ts";
-import { lock } from "../store/locks.ts";
-import type { Store } from "../store/store.ts";
 import { hashToken, insertToken, type TokenInfo } from "./tokens.ts";
 
 const LINK_LIFE = 7 * DAY;
 export const SESSION_LIFE = 30 * DAY;
 
 export async function createSignInUrl(
-  { sql, now, store, caller }: Call,
+  { sql, now, runtime, caller }: Call,
   member: string,
   scope: Scope,
 ): Promise<string> {
@@ -25,13 +26,14 @@ export async function createSignInUrl(
     ...life,
   });
   // In the fragment, the code reaches no log, and a chat's link preview cannot use it up.
-  return `${publicUrlOf(store.settings)}/#sign-in=${token}`;
+  return `${publicUrlOf(runtime.settings)}/#sign-in=${token}`;
 }
 
 /** Uses up a link's code, and returns the token of the browser's session. */
-export function redeemSignIn(store: Store, code: string): Promise<string> {
-  const context: Context = { store, sql: store.pool, now: store.now(), actor: null, via: "web" };
-  return transact(context, async ({ sql, now }) => {
+export function redeemSignIn(runtime: Runtime, code: string): Promise<string> {
+  const context: Context = systemContext(runtime, "web");
+  return transact(context, async (inTransaction) => {
+    const { sql, now } = inTransaction;
     await lock(sql, "tokens");
     // A link that was being made while its token was revoked has no mark of its own.
     // An invited person's session is theirs, and outlives the token of the admin who invited them.
@@ -48,11 +50,11 @@ export function redeemSignIn(store: Store, code: string): Promise<string> {
     const life = { created_at: now, expires_at: after(now, SESSION_LIFE) };
     const { id, token } = await insertToken(sql, { name: "browser", ...link, ...life });
     const { member, scope } = link;
-    await record({ ...context, sql, actor: member }, [{ type: "token.created", data: { id, member, scope } }]);
+    await record({ ...inTransaction, actor: member }, [{ type: "token.created", data: { id, member, scope } }]);
     return token;
   });
 }
 
-export async function endSession({ pool }: Store, token: string): Promise<void> {
+export async function endSession({ pool }: Runtime, token: string): Promise<void> {
   await pool`delete from tokens where hash = ${hashToken(token)} and expires_at is not null`;
 }

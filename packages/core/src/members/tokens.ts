@@ -1,8 +1,8 @@
 import { hash, randomBytes } from "node:crypto";
 import type { Instant, Scope } from "@muster/schema";
 import { uniq } from "es-toolkit";
-import type { Caller } from "../operations/call.ts";
-import type { Sql } from "../store/database.ts";
+import type { Sql } from "../legacy-sql.ts";
+import type { Caller } from "../runtime/call.ts";
 
 export interface TokenInfo {
   id: number;

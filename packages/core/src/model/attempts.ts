@@ -3,9 +3,9 @@ import { maskedOpening } from "@muster/agents/model/credentials";
 import { messageOf } from "@muster/schema";
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from "openai";
 import { retryAfterIn } from "../http-headers.ts";
+import type { ModelSettings } from "../model-settings.ts";
 import type { Question } from "./question.ts";
 import { type Completion, serverOf } from "./server.ts";
-import type { ModelSettings } from "./settings.ts";
 
 const ATTEMPTS = 3;
 const FIRST_PAUSE = 250;

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { json, type Pool } from "../store/database.ts";
+import { json, type Pool } from "../legacy-sql.ts";
 import type { Question } from "./question.ts";
 
 const REPLIES_KEPT = 10_000;

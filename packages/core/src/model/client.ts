@@ -1,13 +1,12 @@
 import type { Answer, Ask, Prompt } from "@muster/agents/model/prompt";
 import { readReply } from "@muster/agents/model/reply";
 import type { ModelCall, ModelFailure } from "@muster/schema";
-import type { Context } from "../store/context.ts";
-import { isTransaction } from "../store/database.ts";
-import type { Store } from "../store/store.ts";
+import { isTransaction } from "../legacy-sql.ts";
+import type { ModelSettings } from "../model-settings.ts";
+import type { Context, Runtime } from "../runtime/context.ts";
 import { noteFailure, noteSuccess, openBreaker, passBreaker } from "./breaker.ts";
 import { cachedReply, cacheKey, cacheReply } from "./cache.ts";
 import { type Question, questionOf } from "./question.ts";
-import type { ModelSettings } from "./settings.ts";
 import { takeSlot } from "./slots.ts";
 import { tokensToday } from "./status.ts";
 
@@ -28,23 +27,29 @@ type Outcome<Reply> = { attempts: number; tokens: number } & (
 const UNSENT = { attempts: 0, tokens: 0 };
 
 /** The way to the team's model, or nothing if none is set. */
-export function askFor({ store, sql }: Pick<Context, "store" | "sql">, options: AskOptions = {}): Ask | undefined {
-  const settings = store.settings.model;
+export function askFor({ runtime, sql }: Pick<Context, "runtime" | "sql">, options: AskOptions = {}): Ask | undefined {
+  const settings = runtime.settings.model;
   if (!settings) return undefined;
   if (isTransaction(sql)) throw new Error("A model is never called inside a transaction.");
-  return (prompt, input) => new Call(store, settings, options, prompt, input).answer();
+  return (prompt, input) => new Call(runtime, settings, options, prompt, input).answer();
 }
 
 class Call<Input, Reply> {
-  readonly #store: Store;
+  readonly #runtime: Runtime;
   readonly #settings: ModelSettings;
   readonly #options: AskOptions;
   readonly #prompt: Prompt<Input, Reply>;
   readonly #question: Question;
   readonly #began = performance.now();
 
-  constructor(store: Store, settings: ModelSettings, options: AskOptions, prompt: Prompt<Input, Reply>, input: Input) {
-    this.#store = store;
+  constructor(
+    runtime: Runtime,
+    settings: ModelSettings,
+    options: AskOptions,
+    prompt: Prompt<Input, Reply>,
+    input: Input,
+  ) {
+    this.#runtime = runtime;
     this.#settings = settings;
     this.#options = options;
     this.#prompt = prompt;
@@ -52,11 +57,11 @@ class Call<Input, Reply> {
   }
 
   async answer(): Promise<Answer<Reply>> {
-    const { pool } = this.#store;
+    const { pool } = this.#runtime;
     const key = cacheKey(this.#question, this.#prompt.version);
     const cached = this.#options.fresh ? undefined : await cachedReply<Reply>(pool, key);
     if (cached) return this.#conclude({ outcome: "cached", ...cached, ...UNSENT });
-    const open = await openBreaker(this.#store, this.#question.model);
+    const open = await openBreaker(this.#runtime, this.#question.model);
     if (open) return this.#conclude(breakerOpen(open));
 
     // Held until the call is logged, so that the next in line sees its cost and its failure.
@@ -68,11 +73,11 @@ class Call<Input, Reply> {
 
   async #obstacle(): Promise<Outcome<Reply> | undefined> {
     const { dailyTokens, timeout } = this.#settings;
-    if ((await tokensToday(this.#store)) >= dailyTokens) {
+    if ((await tokensToday(this.#runtime)) >= dailyTokens) {
       const cause = `Today's ${dailyTokens} tokens are spent. MUSTER_MODEL_DAILY_TOKENS sets the budget.`;
       return { outcome: "over_budget", cause, ...UNSENT };
     }
-    const open = await passBreaker(this.#store, this.#question.model, timeout);
+    const open = await passBreaker(this.#runtime, this.#question.model, timeout);
     return open ? breakerOpen(open) : undefined;
   }
 
@@ -83,10 +88,10 @@ class Call<Input, Reply> {
     const attempted = await attemptCall(this.#settings, this.#question, this.#options.signal);
     const { attempts } = attempted;
     if ("failure" in attempted) {
-      await noteFailure(this.#store, model, attempted);
+      await noteFailure(this.#runtime, model, attempted);
       return { outcome: attempted.failure, cause: attempted.cause, attempts, tokens: 0 };
     }
-    await noteSuccess(this.#store, model);
+    await noteSuccess(this.#runtime, model);
     const { content, refused, tokens } = attempted.completion;
     if (refused) return { outcome: "refused", cause: "The model refused to answer.", attempts, tokens };
     const read = readReply(content, this.#prompt.reply);
@@ -95,7 +100,7 @@ class Call<Input, Reply> {
   }
 
   async #conclude(end: Outcome<Reply>): Promise<Answer<Reply>> {
-    const { pool, now } = this.#store;
+    const { pool, now } = this.#runtime;
     const { name, version } = this.#prompt;
     const cost = { model: this.#question.model, tokens: end.tokens, ms: Math.round(performance.now() - this.#began) };
     const logged: Omit<ModelCall, "id"> = {

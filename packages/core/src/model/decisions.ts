@@ -1,7 +1,7 @@
 import { maskDeep } from "@muster/agents/model/credentials";
 import { after, DAY } from "@muster/schema";
-import { insertRows } from "../store/bulk.ts";
-import type { Context } from "../store/context.ts";
+import { insertRows } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 
 const KEPT = 30 * DAY;
 

@@ -2,11 +2,11 @@ import { type ModelCall, readInstant, taskKey } from "@muster/schema";
 import type { Parsed } from "@muster/schema/operations/index";
 import type { modelOperations } from "@muster/schema/operations/models";
 import type { DecisionRow } from "@muster/schema/tables/models";
-import { loadSettings } from "../members/team.ts";
-import type { Call, Handlers } from "../operations/call.ts";
-import { visible } from "../privacy.ts";
-import type { Fragment } from "../store/database.ts";
-import { pageFrom, readNumberCursor } from "../store/paging.ts";
+import type { Fragment } from "../legacy-sql.ts";
+import { visible } from "../legacy-sql.ts";
+import { pageFrom, readNumberCursor } from "../paging.ts";
+import type { Call, Handlers } from "../runtime/call.ts";
+import { loadSettings } from "../team.ts";
 import { modelStatus } from "./status.ts";
 
 /** Wrapped, because awaiting a bare fragment would run it. */
@@ -23,7 +23,7 @@ async function filtersOf(call: Call, input: Parsed<"model_call_list">): Promise<
 }
 
 export const modelHandlers: Handlers<typeof modelOperations> = {
-  model_status: ({ store }) => modelStatus(store),
+  model_status: ({ runtime }) => modelStatus(runtime),
 
   async model_call_list(call, input) {
     const { matches } = await filtersOf(call, input);

@@ -2,9 +2,9 @@ import type { Prompt } from "@muster/agents/model/prompt";
 import { readReply } from "@muster/agents/model/reply";
 import { uniq } from "es-toolkit";
 import { z } from "zod";
+import type { ModelSettings } from "../model-settings.ts";
 import { attemptCall } from "./attempts.ts";
 import { questionOf } from "./question.ts";
-import type { ModelSettings } from "./settings.ts";
 
 const probe: Prompt<null, { ready: boolean }> = {
   name: "doctor",

@@ -1,7 +1,7 @@
 import { memoize } from "es-toolkit";
 import OpenAI, { APIError } from "openai";
+import type { ModelSettings } from "../model-settings.ts";
 import type { Question } from "./question.ts";
-import type { ModelSettings } from "./settings.ts";
 
 export interface Completion {
   content: string;

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Pool } from "../store/database.ts";
-import { keepLeased, LEASE } from "../store/lease.ts";
-import { lock } from "../store/locks.ts";
+import type { Pool } from "../legacy-sql.ts";
+import { keepLeased, LEASE, lock } from "../legacy-sql.ts";
 
 const LOOK_AGAIN = 100;
 

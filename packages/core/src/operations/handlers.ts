@@ -3,19 +3,19 @@ import { approvalHandlers } from "../approvals/handlers.ts";
 import { captureHandlers } from "../capture/handlers.ts";
 import { muteHandlers } from "../capture/mutes.ts";
 import { claimHandlers } from "../claims/handlers.ts";
+import { goalHandlers } from "../edits/goals.ts";
+import { taskHandlers } from "../edits/handlers.ts";
 import { privacyHandlers } from "../forget/handlers.ts";
-import { goalHandlers } from "../goals/handlers.ts";
-import { journalHandlers } from "../journal/handlers.ts";
 import { memberHandlers } from "../members/handlers.ts";
 import { modelHandlers } from "../model/handlers.ts";
 import { planHandlers } from "../plans/handlers.ts";
 import { queueHandlers } from "../queue/handlers.ts";
 import { researchHandlers } from "../research/handlers.ts";
 import { runHandlers } from "../runs/handlers.ts";
+import type { Handlers } from "../runtime/call.ts";
 import { sourceHandlers } from "../sources/handlers.ts";
-import { taskHandlers } from "../tasks/handlers.ts";
 import { webhookHandlers } from "../webhooks/handlers.ts";
-import type { Handlers } from "./call.ts";
+import { journalHandlers } from "./status.ts";
 
 export const handlers: Handlers<Operations> = {
   ...approvalHandlers,

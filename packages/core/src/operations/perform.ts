@@ -1,13 +1,14 @@
 import { type Interface, MusterError, parseInput } from "@muster/schema";
 import { type Contract, routeOf } from "@muster/schema/operations/contract";
 import { type OperationName, type Output, operations } from "@muster/schema/operations/index";
+import { isDatabaseFull, isDeadlock, isOutage } from "@muster/store/faults";
 import { omit, pick } from "es-toolkit";
-import { transact } from "../store/context.ts";
-import { isCollision, isDatabaseFull, isOutage } from "../store/faults.ts";
-import type { Store } from "../store/store.ts";
-import { type Call, type Caller, type Listener, requireScope, type StreamingCall } from "./call.ts";
+import { type Call, type Caller, type Listener, requireScope, type StreamingCall } from "../runtime/call.ts";
+import type { Runtime } from "../runtime/context.ts";
+import { transact } from "../runtime/context.ts";
+import { onceForKey } from "../runtime/idempotency.ts";
+import { asMember, systemContext } from "../runtime/system.ts";
 import { handlers } from "./handlers.ts";
-import { onceForKey } from "./idempotency.ts";
 import { refuseDeepNesting, storable } from "./storable.ts";
 
 export interface Request {
@@ -21,18 +22,18 @@ export interface Request {
 
 /** The one way in for every interface: checks scope and input, runs the handler, and answers after the commit. */
 export async function perform<Name extends OperationName>(
-  store: Store,
+  runtime: Runtime,
   { caller, via, idempotencyKey: key, draining, listener = { tell() {} } }: Request,
   name: Name,
   input: object,
 ): Promise<Output<Name>> {
   const contract: Contract = operations[name];
   requireScope(caller, contract.scope);
-  store.admission.admit(caller.name, name, input);
+  runtime.admission.admit(caller.name, name, input);
   const parsed = readInput(contract, input);
 
   const handler = handlers[name] as (call: Call, input: unknown) => Promise<Output<Name>>;
-  const call: Call = { store, sql: store.pool, now: store.now(), actor: caller.name, caller, via, draining };
+  const call: Call = { ...asMember(systemContext(runtime, via), caller.name), actor: caller.name, caller, draining };
   if (routeOf(contract).method === "GET") return handler(call, parsed);
   const commit: StreamingCall["commit"] = async (write) => {
     const once: typeof write = (inTransaction) =>
@@ -40,7 +41,7 @@ export async function perform<Name extends OperationName>(
         ? write(inTransaction)
         : onceForKey(inTransaction, { key, name, input: parsed }, () => write(inTransaction));
     const output = await (contract.ownTransaction && key === undefined ? write(call) : transact(call, once));
-    store.dispatcher.nudge();
+    runtime.dispatcher.nudge();
     return output;
   };
   if (!contract.streams) return commit((inTransaction) => handler(inTransaction, parsed));
@@ -55,12 +56,12 @@ function readInput({ input: shape, verbatim = [] }: Contract, input: object): un
 }
 
 /** What a caller may be told of a failure. The cause of an unexpected one goes only to the log. */
-export function refusalFor(store: Store, error: unknown): MusterError {
+export function refusalFor(runtime: Runtime, error: unknown): MusterError {
   if (error instanceof MusterError) return error;
-  store.log.error({ err: error }, "a request failed");
+  runtime.log.error({ err: error }, "a request failed");
   if (isDatabaseFull(error))
     return new MusterError("unavailable", "The database's disk is full. Make room on it, and try again.");
-  return isOutage(error) || isCollision(error)
+  return isOutage(error) || isDeadlock(error)
     ? new MusterError("unavailable", "The database is not answering. Try again shortly.")
     : new MusterError("internal", "Muster failed unexpectedly. Its log has the cause.");
 }

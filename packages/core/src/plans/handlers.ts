@@ -4,10 +4,10 @@ import { planDay, planWeek } from "@muster/agents/plan/plan";
 import { planningDate } from "@muster/agents/plan/workday";
 import { taskKey, toInstant } from "@muster/schema";
 import type { planOperations } from "@muster/schema/operations/plans";
-import { loadTeam } from "../members/team.ts";
-import type { Call, Handlers } from "../operations/call.ts";
-import { transact } from "../store/context.ts";
+import type { Call, Handlers } from "../runtime/call.ts";
+import { transact } from "../runtime/context.ts";
 import { readDay } from "../tasks/times.ts";
+import { loadTeam } from "../team.ts";
 import { type Day, replan, requestAsSeen } from "./plans.ts";
 import { loadCalendar } from "./request.ts";
 

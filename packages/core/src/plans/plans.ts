@@ -4,11 +4,10 @@ import { planningDate } from "@muster/agents/plan/workday";
 import { type LocalDate, localDate, type Member, type Plan, taskKey } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import { record } from "../journal/journal.ts";
-import { loadTeam, type Team } from "../members/team.ts";
-import { visible } from "../privacy.ts";
-import { upsertRows } from "../store/bulk.ts";
-import type { Context } from "../store/context.ts";
-import { lock } from "../store/locks.ts";
+import { lock, upsertRows, visible } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
+import { asMember } from "../runtime/system.ts";
+import { loadTeam, type Team } from "../team.ts";
 import { loadCalendar, loadPlanRequest, type StoredEvent } from "./request.ts";
 
 export interface Day {
@@ -31,7 +30,7 @@ export async function replan(
 ): Promise<Plan> {
   const { member, date } = day;
   const [, previous] = await Promise.all([lock(context.sql, "plan", member.name), storedPlan(context, day)]);
-  const next = plan(await loadPlanRequest({ ...context, actor: member.name }, { ...day, previous }));
+  const next = plan(await loadPlanRequest(asMember(context, member.name), { ...day, previous }));
   if (JSON.stringify(next) === JSON.stringify(previous)) return next;
   await Promise.all([
     upsertRows(context.sql, "plans", ["member", "date"], [{ member: member.name, date, plan: next }]),

@@ -8,13 +8,12 @@ import {
 } from "@muster/agents/plan/request";
 import { addDays, type LocalDate, localDate, type Member, MORE_COUNTED, type Plan, tiers } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
-import { FAILURES_BORNE } from "../claims/offer.ts";
-import type { Team } from "../members/team.ts";
-import { visible } from "../privacy.ts";
+import { type Fragment, literal, visible } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { SIGNAL_COLUMNS, type SignalColumns, toSignal } from "../signals/rows.ts";
-import type { Context } from "../store/context.ts";
-import { type Fragment, literal } from "../store/database.ts";
 import { byRank, openPrerequisites, prerequisitesOf } from "../tasks/find.ts";
+import { FAILURES_BORNE } from "../tasks/lease.ts";
+import type { Team } from "../team.ts";
 
 /** Of each sort of task, a plan reads no more than this. */
 const READ = 200;

@@ -1,11 +1,11 @@
 import { taskKey } from "@muster/schema";
 import type { Output, Parsed } from "@muster/schema/operations/index";
-import { bestReady } from "../claims/ready.ts";
-import type { Call } from "../operations/call.ts";
-import { visible } from "../privacy.ts";
-import type { Fragment } from "../store/database.ts";
+import type { Fragment } from "../legacy-sql.ts";
+import { visible } from "../legacy-sql.ts";
+import type { Call } from "../runtime/call.ts";
 import { byRank } from "../tasks/find.ts";
 import { readTime, teamClock } from "../tasks/times.ts";
+import { bestReady } from "./ready.ts";
 
 type Digest = Output<"task_digest">;
 type Line = Digest["ready"][number];

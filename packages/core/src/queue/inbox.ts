@@ -2,11 +2,11 @@ import { taskKey } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import type { Output, Parsed } from "@muster/schema/operations/index";
 import { type Need, needs } from "@muster/schema/operations/queue";
-import { FAILURES_BORNE } from "../claims/offer.ts";
-import { visible } from "../privacy.ts";
-import type { Context } from "../store/context.ts";
-import type { Fragment } from "../store/database.ts";
-import { listTasks } from "../tasks/view.ts";
+import type { Fragment } from "../legacy-sql.ts";
+import { visible } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
+import { FAILURES_BORNE } from "../tasks/lease.ts";
+import { listTasks } from "./view.ts";
 
 /** A weaker match is worth a line on the task, but not a question. */
 const WORTH_ASKING = 0.3;

@@ -1,6 +1,6 @@
 import type { Result } from "@muster/schema";
-import type { Context } from "../store/context.ts";
-import { json } from "../store/database.ts";
+import { json } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { updateTasks } from "../tasks/update.ts";
 
 const ERASED: Result = {

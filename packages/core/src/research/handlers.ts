@@ -3,8 +3,8 @@ import { hasEnded, MusterError } from "@muster/schema";
 import type { researchOperations } from "@muster/schema/operations/research";
 import { chat } from "../copilot/chat.ts";
 import { askFor } from "../model/client.ts";
-import type { Handlers } from "../operations/call.ts";
-import { pageFrom, readNumberCursor } from "../store/paging.ts";
+import { pageFrom, readNumberCursor } from "../paging.ts";
+import type { Handlers } from "../runtime/call.ts";
 import { loadReports, showReport, startResearch } from "./reports.ts";
 
 const QUESTIONS_AT_ONCE = 50;
@@ -30,13 +30,13 @@ export const researchHandlers: Handlers<typeof researchOperations> = {
 
   async research_show(call, { id, wait }) {
     const isOver = async (): Promise<boolean> => hasEnded((await showReport(call, id)).status);
-    if (wait) await call.store.runEnded.until(isOver, wait * 1000, call.draining);
+    if (wait) await call.runtime.runEnded.until(isOver, wait * 1000, call.draining);
     return showReport(call, id);
   },
 
   async eval_run(call, { groups }) {
     const ask = askFor(call, { fresh: true, signal: call.signal });
     const scores = await runEvals({ groups, ask, tell: call.tell });
-    return { model: call.store.settings.model?.names.reasoning ?? null, ...scores };
+    return { model: call.runtime.settings.model?.names.reasoning ?? null, ...scores };
   },
 };

@@ -3,11 +3,10 @@ import type { Inquiry, Provenance } from "@muster/agents/research/inquiry";
 import { runKey } from "@muster/schema";
 import type { ReportRow } from "@muster/schema/tables/reports";
 import { union } from "es-toolkit";
+import { hasPrivateSignals, json } from "../legacy-sql.ts";
 import { logDecisions } from "../model/decisions.ts";
-import { hasPrivateSignals } from "../privacy.ts";
 import type { StageId } from "../runs/progress.ts";
-import type { Context } from "../store/context.ts";
-import { json } from "../store/database.ts";
+import type { Context } from "../runtime/context.ts";
 
 export type OpenReport = ReportRow & { inquiry: Inquiry };
 

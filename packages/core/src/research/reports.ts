@@ -5,11 +5,10 @@ import { MusterError, type Report, researchAgents, runKey, taskKey } from "@must
 import type { ReportRow } from "@muster/schema/tables/reports";
 import type { RunRow } from "@muster/schema/tables/runs";
 import { pick } from "es-toolkit";
-import { visible } from "../privacy.ts";
+import { type Fragment, json, visible } from "../legacy-sql.ts";
 import { insertRun } from "../runs/start.ts";
 import { type Marked, progressOf } from "../runs/view.ts";
-import type { Context } from "../store/context.ts";
-import { type Fragment, json } from "../store/database.ts";
+import type { Context } from "../runtime/context.ts";
 
 const NO_RESULT = {
   ...{ outcome: null, answer: null, made_by: null, citations: [], warnings: [] },

@@ -1,10 +1,10 @@
 import type { Search, Source } from "@muster/agents/research/inquiry";
 import { type Instant, RESEARCHER } from "@muster/schema";
 import { keyBy, union } from "es-toolkit";
-import { visible } from "../privacy.ts";
-import { bestOf, findByTerms } from "../search/search.ts";
-import { CHARACTERS_INDEXED, queryFor, wordsSought } from "../search/terms.ts";
-import type { Context } from "../store/context.ts";
+import { CHARACTERS_INDEXED, queryFor, wordsSought } from "../indexing.ts";
+import { visible } from "../legacy-sql.ts";
+import { bestOf, findByTerms } from "../queue/search.ts";
+import type { Context } from "../runtime/context.ts";
 import { openPrerequisites } from "../tasks/find.ts";
 import { aliasesOf, type FoundSignal, type FoundTask, sourceOfSignal, sourceOfTask } from "./sources.ts";
 

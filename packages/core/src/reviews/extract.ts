@@ -3,12 +3,11 @@ import { type Extracted, extractPrompt, type Passage } from "@muster/agents/extr
 import { checkMention } from "@muster/agents/extract/review";
 import { isEqual, uniqBy } from "es-toolkit";
 import { fuseCandidates } from "../fusion/fuse.ts";
-import { loadSettings } from "../members/team.ts";
+import { json, lock } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { candidatesOf, type Extractable, loadExtractable } from "../signals/extract.ts";
 import { toSignal } from "../signals/rows.ts";
-import type { Context } from "../store/context.ts";
-import { json } from "../store/database.ts";
-import { lock } from "../store/locks.ts";
+import { loadSettings } from "../team.ts";
 import { countFused, type Review, type Ruling, type Scope, type Subject } from "./review.ts";
 
 const CHARACTERS_IN_A_CALL = 6000;

@@ -4,12 +4,12 @@ import { briefOf } from "@muster/agents/model/task-brief";
 import type { Dossier } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { omit } from "es-toolkit";
-import { loadTeam } from "../members/team.ts";
-import { type Context, isolating } from "../store/context.ts";
-import { lock } from "../store/locks.ts";
+import { mergeLocked } from "../edits/merge.ts";
+import { lock } from "../legacy-sql.ts";
+import { type Context, isolating } from "../runtime/context.ts";
 import { loadDossiers } from "../tasks/dossiers.ts";
-import { mergeLocked } from "../tasks/merging.ts";
-import { fingerprint, loadOpinions, saveOpinions } from "./opinions.ts";
+import { fingerprint, loadOpinions, saveOpinions } from "../tasks/opinions.ts";
+import { loadTeam } from "../team.ts";
 import { countFused, type Review, type Ruling, type Scope, type Subject, UNANSWERED } from "./review.ts";
 
 const PAIRS_IN_A_CALL = 4;

@@ -6,11 +6,11 @@ import { briefOf } from "@muster/agents/model/task-brief";
 import { rankPrompt } from "@muster/agents/rank/prompt";
 import { checkRankOpinion, REVIEWED_FROM } from "@muster/agents/rank/review";
 import { type Dossier, taskKey } from "@muster/schema";
-import type { Fragment, Sql } from "../store/database.ts";
+import type { Fragment, Sql } from "../legacy-sql.ts";
 import { loadDossiers, type StoredDossier } from "../tasks/dossiers.ts";
 import { byRank } from "../tasks/find.ts";
+import { fingerprint, saveOpinions, standingOpinions } from "../tasks/opinions.ts";
 import { markStale } from "../tasks/update.ts";
-import { fingerprint, saveOpinions, standingOpinions } from "./opinions.ts";
 import { type Review, type Subject, UNANSWERED } from "./review.ts";
 
 const TASKS_IN_A_CALL = 8;

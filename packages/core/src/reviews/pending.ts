@@ -1,15 +1,15 @@
 import type { ReviewRow } from "@muster/schema/tables/models";
+import type { Pool } from "../legacy-sql.ts";
+import { LEASE } from "../legacy-sql.ts";
 import { staleIn } from "../runs/progress.ts";
-import type { Context } from "../store/context.ts";
-import type { Pool } from "../store/database.ts";
-import { LEASE } from "../store/lease.ts";
+import type { Context } from "../runtime/context.ts";
 import type { Scope } from "./review.ts";
 
 export type PendingReview = ReviewRow & Scope & { imported: boolean };
 
 /** In the transaction that completes a run: leaves its signals and tasks for a model, if there is one. */
-export async function requestReview({ sql, store }: Context, run: number): Promise<void> {
-  if (!store.settings.model) return;
+export async function requestReview({ sql, runtime }: Context, run: number): Promise<void> {
+  if (!runtime.settings.model) return;
   await sql`
     insert into reviews (run_id, task_ids)
     values (${run}, ${staleIn(sql, run)}) on conflict do nothing`;
@@ -32,8 +32,8 @@ export async function releaseReview(pool: Pool, run: number): Promise<void> {
 }
 
 /** Tasks that it changed and did not get to judge again go to the next run. */
-export async function endReview({ sql, store }: Context, run: number): Promise<void> {
+export async function endReview({ sql, store, runtime }: Context, run: number): Promise<void> {
   await sql`update stale set run_id = null where run_id = ${run}`;
   await sql`delete from reviews where run_id = ${run}`;
-  await store.runEnded.ring(sql);
+  await runtime.runEnded.notify(store);
 }

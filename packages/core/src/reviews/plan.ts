@@ -6,7 +6,8 @@ import type { Plan } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import { difference, isEqual } from "es-toolkit";
 import { type Day, daysConcerned, replan, requestAsSeen } from "../plans/plans.ts";
-import { loadOpinions, saveOpinions } from "./opinions.ts";
+import { asMember } from "../runtime/system.ts";
+import { loadOpinions, saveOpinions } from "../tasks/opinions.ts";
 import type { Review, Subject } from "./review.ts";
 
 type Arrangement = Subject & { day: Day; open: OpenDay };
@@ -34,7 +35,7 @@ export const planReview: Review<Arrangement, OpenDay, ProposedBlock> = {
     const subjects: Arrangement[] = [];
     for (const day of days) {
       const owner = day.member.name;
-      const request = await requestAsSeen({ ...context, actor: owner }, day);
+      const request = await requestAsSeen(asMember(context, owner), day);
       const open = openDayOf(planDay(request), request);
       const last = earlier.get(owner);
       const arranged = last?.input === day.date ? (last.opinion as string[]) : [];

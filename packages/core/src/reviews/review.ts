@@ -3,7 +3,7 @@ import { type Counts, type Instant, runKey } from "@muster/schema";
 import { limitAsync } from "es-toolkit";
 import { type Decided, logDecisions } from "../model/decisions.ts";
 import { saveTally } from "../runs/progress.ts";
-import { type Context, transact } from "../store/context.ts";
+import { type Context, transact } from "../runtime/context.ts";
 
 /** What a run left for a model to look at. */
 export interface Scope {
@@ -60,7 +60,7 @@ export type Conduct = (context: Context, scope: Scope, ask: Ask) => Promise<void
 /** Asks about a review's subjects, a batch to a call, and applies each answer in a transaction of its own. */
 export function conducting<Of extends Subject, Input, Item>(review: Review<Of, Input, Item>): Conduct {
   return async (context, scope, ask) => {
-    const { store } = context;
+    const { runtime } = context;
     let isUnavailable = false;
     const consult = limitAsync(async (batch: Of[]) => {
       if (isUnavailable) return;
@@ -69,7 +69,7 @@ export function conducting<Of extends Subject, Input, Item>(review: Review<Of, I
         isUnavailable ||= answer.failure === "breaker_open" || answer.failure === "over_budget";
         return;
       }
-      await transact({ ...context, now: store.now() }, async (inTransaction) => {
+      await transact({ ...context, now: runtime.now() }, async (inTransaction) => {
         // A useless reply counts as an empty one, so that the same question is not paid for again.
         const rulings = await review.apply(inTransaction, batch, answer.ok ? answer.reply.items : [], scope);
         const decisions = rulings.map(({ followed, reasons, ...ruling }) => ({
@@ -84,7 +84,7 @@ export function conducting<Of extends Subject, Input, Item>(review: Review<Of, I
         }));
         await logDecisions(inTransaction, decisions);
       });
-    }, store.settings.model?.concurrency ?? 1);
+    }, runtime.settings.model?.concurrency ?? 1);
     const results = await Promise.allSettled(inBatches(await review.subjects(context, scope)).map(consult));
     for (const result of results) if (result.status === "rejected") throw result.reason;
   };

@@ -2,8 +2,9 @@ import type { Ask } from "@muster/agents/model/prompt";
 import { chunk, union } from "es-toolkit";
 import { planPeople } from "../plans/plans.ts";
 import { staleTasks } from "../runs/progress.ts";
-import { type Context, systemContext, transact } from "../store/context.ts";
-import type { Store } from "../store/store.ts";
+import type { Runtime } from "../runtime/context.ts";
+import { type Context, transact } from "../runtime/context.ts";
+import { systemContext } from "../runtime/system.ts";
 import { auditTasks, rankTasks, TASKS_IN_A_SLICE } from "../tasks/judge.ts";
 import type { SimilarTasks } from "../tasks/similar.ts";
 import { extractReview } from "./extract.ts";
@@ -38,14 +39,19 @@ async function judgeChanged(context: Context, run: number, similar: SimilarTasks
 }
 
 /** Takes a run's review through the steps that it has left, each on what the ones before have made. */
-export async function reviewRun(store: Store, review: PendingReview, ask: Ask, similar: SimilarTasks): Promise<void> {
+export async function reviewRun(
+  runtime: Runtime,
+  review: PendingReview,
+  ask: Ask,
+  similar: SimilarTasks,
+): Promise<void> {
   const { run, imported } = review;
-  const context = (): Context => ({ ...systemContext(store, "run"), run: { id: run, imported } });
+  const context = (): Context => ({ ...systemContext(runtime, "run"), run: { id: run, imported } });
   let { task_ids, steps_done } = review;
   for (const step of steps.slice(steps_done)) {
     await step(context(), { ...review, task_ids }, ask);
     task_ids = union(task_ids, await judgeChanged(context(), run, similar));
-    await store.pool`
+    await runtime.pool`
       with judged as (delete from stale where run_id = ${run})
       update reviews set steps_done = ${++steps_done}, task_ids = ${task_ids}, attempts = 1 where run_id = ${run}`;
   }

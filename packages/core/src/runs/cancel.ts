@@ -1,5 +1,5 @@
 import type { RunRow } from "@muster/schema/tables/runs";
-import type { Context } from "../store/context.ts";
+import type { Context } from "../runtime/context.ts";
 import { handOver, isUntriaged } from "./handover.ts";
 import { endRun } from "./progress.ts";
 

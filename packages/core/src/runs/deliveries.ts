@@ -2,10 +2,10 @@ import type { Delivery, Reading, Signal } from "@muster/schema";
 import type { DeliveryRow } from "@muster/schema/tables/runs";
 import { readDelivery } from "@muster/sources";
 import { chunk, uniq } from "es-toolkit";
-import { batched } from "../store/batched.ts";
-import type { Context } from "../store/context.ts";
-import { type Fragment, isTransaction, type Pool, type Sql } from "../store/database.ts";
-import type { StageJob } from "./tree.ts";
+import { type Fragment, isTransaction, type Pool, type Sql } from "../legacy-sql.ts";
+import { batched } from "../runtime/batched.ts";
+import type { Context } from "../runtime/context.ts";
+import type { StageJob } from "../runtime/tree.ts";
 
 /** Marks bytes that Muster wrote itself, which are trusted unread. No caller may send it. */
 export const OWN_SIGNAL_HINT = "own_signal";
@@ -65,7 +65,7 @@ export function intakeOf(pool: Pool): Intake {
 
 /** Stores input, which may be acknowledged once this commits. With no run, the next gathered run takes it. */
 export async function deliver(
-  { sql, store, now, actor }: Context,
+  { sql, runtime, now, actor }: Context,
   deliveries: (Delivery & { chunk?: number })[],
   { shared, run = null }: { shared: boolean; run?: number | null },
 ): Promise<void> {
@@ -73,7 +73,7 @@ export async function deliver(
     ...{ name, bytes, line, hints, run_id: run, chunk: branch },
     ...{ added_by: actor, shared, received_at: now },
   }));
-  await (isTransaction(sql) ? insertDeliveries(sql, rows) : Promise.all(rows.map(store.intake)));
+  await (isTransaction(sql) ? insertDeliveries(sql, rows) : Promise.all(rows.map(runtime.intake)));
 }
 
 export const RECORDS_IN_A_CHUNK = 250;

@@ -1,7 +1,7 @@
 import type { Instant } from "@muster/schema";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import type { PendingQuery } from "postgres";
-import type { Pool } from "../store/database.ts";
+import type { Pool } from "../legacy-sql.ts";
 import { BYTES_IN_A_CHUNK, RECORDS_IN_A_CHUNK } from "./deliveries.ts";
 import { collectEdits } from "./start.ts";
 

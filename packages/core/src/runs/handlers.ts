@@ -5,11 +5,10 @@ import type { RejectRow, RunRow } from "@muster/schema/tables/runs";
 import { splitUpload } from "@muster/sources";
 import { chunk, omit } from "es-toolkit";
 import { record } from "../journal/journal.ts";
-import { loadSettings } from "../members/team.ts";
-import type { Call, Handlers } from "../operations/call.ts";
-import { visible } from "../privacy.ts";
-import { lock } from "../store/locks.ts";
-import { pageFrom, readNumberCursor } from "../store/paging.ts";
+import { lock, visible } from "../legacy-sql.ts";
+import { pageFrom, readNumberCursor } from "../paging.ts";
+import type { Call, Handlers } from "../runtime/call.ts";
+import { loadSettings } from "../team.ts";
 import { cancelRun } from "./cancel.ts";
 import { OWN_SIGNAL_HINT, type Part, RECORDS_IN_A_CHUNK } from "./deliveries.ts";
 import { holdsOthersInput } from "./privacy.ts";
@@ -82,7 +81,7 @@ export const runHandlers: Handlers<typeof runOperations> = {
         select status, ${isUnderReview(call.sql)} as reviewing from runs where id = ${id}`;
       return !run || (hasEnded(run.status) && !(reviews && run.reviewing));
     };
-    if (wait) await call.store.runEnded.until(isOver, wait * 1000, call.draining);
+    if (wait) await call.runtime.runEnded.until(isOver, wait * 1000, call.draining);
     return showRun(call, id);
   },
 

@@ -1,10 +1,10 @@
 // Signals that one run has stored and another sees through.
 import type { RunRow } from "@muster/schema/tables/runs";
-import type { Context } from "../store/context.ts";
-import type { Fragment, Sql } from "../store/database.ts";
+import type { Fragment, Sql } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
+import type { StageJob } from "../runtime/tree.ts";
 import { LONG_INPUT } from "./deliveries.ts";
 import { insertRun } from "./start.ts";
-import type { StageJob } from "./tree.ts";
 
 /** Holds for the rows of `signals` whose run has not placed all that they hold. */
 export function isUntriaged(sql: Sql): Fragment {

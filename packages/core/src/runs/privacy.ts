@@ -1,5 +1,5 @@
-import type { Context } from "../store/context.ts";
-import type { Fragment } from "../store/database.ts";
+import type { Fragment } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 
 /** Holds for the rows of `runs` with input that is, or once read may be, private to another than the actor. */
 export function holdsOthersInput({ sql, actor }: Context): Fragment {

@@ -1,10 +1,9 @@
 import { type Counts, runKey, type StageName } from "@muster/schema";
 import type { RunRow, StageRow } from "@muster/schema/tables/runs";
 import { record } from "../journal/journal.ts";
-import { type Context, transact } from "../store/context.ts";
-import { type Fragment, json, type Sql } from "../store/database.ts";
-import { lockShared } from "../store/locks.ts";
-import { ATTEMPTS } from "./tree.ts";
+import { type Fragment, json, lockShared, type Sql } from "../legacy-sql.ts";
+import { type Context, transact } from "../runtime/context.ts";
+import { ATTEMPTS } from "../runtime/tree.ts";
 
 export interface StageId {
   run: number;
@@ -107,9 +106,9 @@ export async function endRun(
   run: number,
   end: Pick<RunRow, "status" | "failed_agent" | "error">,
 ): Promise<void> {
-  const { sql, store } = context;
+  const { sql, runtime } = context;
   const [ended] = await sql<Pick<RunRow, "mode" | "requested_by">[]>`
-    update runs set ${sql({ ...end, finished_at: store.now() })} where id = ${run} and status not in ('completed', 'cancelled')
+    update runs set ${sql({ ...end, finished_at: runtime.now() })} where id = ${run} and status not in ('completed', 'cancelled')
     returning mode, requested_by`;
   if (!ended) return;
   if (end.status === "failed")
@@ -119,7 +118,7 @@ export async function endRun(
     ended.mode === "research"
       ? { type: `research.${end.status}`, owner: ended.requested_by, data }
       : { type: `run.${end.status}`, data };
-  await Promise.all([record(context, [event]), store.runEnded.ring(sql)]);
+  await Promise.all([record(context, [event]), runtime.runEnded.notify(context.store)]);
 }
 
 /** Counts a failed attempt. With an `error`, it was the last, and the run fails. */

@@ -3,9 +3,9 @@ import type { Reading, Reject, Signal } from "@muster/schema";
 import type { DeliveryRow } from "@muster/schema/tables/runs";
 import type { SignalRow } from "@muster/schema/tables/signals";
 import { uniq } from "es-toolkit";
+import { hex, insertRows } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { SIGNAL_COLUMNS, toSignal } from "../signals/rows.ts";
-import { hex, insertRows } from "../store/bulk.ts";
-import type { Context } from "../store/context.ts";
 import { deliveryOfSignal } from "./deliveries.ts";
 
 export type SetAside = Reject & Arrival & { hints?: Record<string, string> | null; source?: string };

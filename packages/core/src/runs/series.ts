@@ -1,8 +1,8 @@
 import { HOUR, toInstant } from "@muster/schema";
 import type { Output, Parsed } from "@muster/schema/operations/index";
-import type { Context } from "../store/context.ts";
-import type { Fragment } from "../store/database.ts";
-import { onePage } from "../store/paging.ts";
+import type { Fragment } from "../legacy-sql.ts";
+import { onePage } from "../paging.ts";
+import type { Context } from "../runtime/context.ts";
 
 const BUCKETS = 60;
 /** Bounds the cost of a read, whatever the size of the store. */

@@ -1,7 +1,7 @@
 import type { Instant } from "@muster/schema";
 import type { RunRow } from "@muster/schema/tables/runs";
-import type { Context } from "../store/context.ts";
-import type { Fragment, Sql } from "../store/database.ts";
+import type { Fragment, Sql } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { deliverInChunks, LONG_INPUT, type Part } from "./deliveries.ts";
 
 const BULK_FROM = 50;

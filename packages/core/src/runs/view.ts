@@ -11,9 +11,9 @@ import {
 } from "@muster/schema";
 import type { RunRow, stages, tallies } from "@muster/schema/tables/runs";
 import { pick, pickBy, sumBy, uniq } from "es-toolkit";
-import { visible } from "../privacy.ts";
-import type { Context } from "../store/context.ts";
-import type { Fragment, Sql } from "../store/database.ts";
+import type { Fragment, Sql } from "../legacy-sql.ts";
+import { visible } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { isUntriaged } from "./handover.ts";
 import { errorAsSeen } from "./privacy.ts";
 

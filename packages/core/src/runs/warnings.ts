@@ -1,5 +1,5 @@
 import { runKey } from "@muster/schema";
-import type { Context } from "../store/context.ts";
+import type { Context } from "../runtime/context.ts";
 
 const INTERRUPTIONS_UNREMARKED = 2;
 

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import type { CalendarListing, Instant } from "@muster/schema";
 import { difference, intersection, maxBy, union } from "es-toolkit";
-import type { Context } from "../store/context.ts";
-import { lock } from "../store/locks.ts";
+import { lock } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 
 interface StoredCalendar {
   id: number;

@@ -3,9 +3,8 @@ import { withMentions } from "@muster/agents/extract/review";
 import { toCandidates } from "@muster/agents/fuse/candidates";
 import type { Candidate, Instant } from "@muster/schema";
 import type { SignalRow } from "@muster/schema/tables/signals";
-import type { StageJob } from "../runs/tree.ts";
-
-import type { Context } from "../store/context.ts";
+import type { Context } from "../runtime/context.ts";
+import type { StageJob } from "../runtime/tree.ts";
 
 import { SIGNAL_COLUMNS, type SignalColumns, toSignal } from "./rows.ts";
 

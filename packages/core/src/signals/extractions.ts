@@ -1,9 +1,8 @@
 // What Extract found, on its way to Fuse.
 import type { Candidate } from "@muster/schema";
 import type { ExtractionRow } from "@muster/schema/tables/signals";
-import { recordset } from "../store/bulk.ts";
-import type { Context } from "../store/context.ts";
-import { lock, lockShared } from "../store/locks.ts";
+import { lock, lockShared, recordset } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 
 /** As many as one row holds, and as Fuse places at once. */
 export const CANDIDATES_IN_A_PART = 100;

@@ -3,9 +3,9 @@ import { type Notes, partsOfNotesId } from "@muster/agents/ingest/notes";
 import { numberOf, type Row, tableOf } from "@muster/agents/ingest/rows";
 import type { IncomingSignal } from "@muster/schema";
 import { countBy, uniq, uniqBy } from "es-toolkit";
-import type { Context } from "../store/context.ts";
-import type { Fragment } from "../store/database.ts";
-import { lock } from "../store/locks.ts";
+import type { Fragment } from "../legacy-sql.ts";
+import { lock } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { SIGNAL_COLUMNS, type SignalColumns, toSignal } from "./rows.ts";
 
 /** Rows of one title that are read, and tables that are compared, so that a common title costs no more than another. */

@@ -1,7 +1,7 @@
 import { type SharedMessage, withoutSharedRepeats } from "@muster/agents/ingest/guarded";
 import type { Version } from "@muster/agents/ingest/ingest";
-import { recordset } from "../store/bulk.ts";
-import type { Context } from "../store/context.ts";
+import { recordset } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 
 /** Leaves out the private messages that the team has already. */
 export async function dropSharedRepeats({ sql }: Context, versions: Version[]): Promise<Version[]> {

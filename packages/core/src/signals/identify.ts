@@ -3,9 +3,8 @@ import type { Version } from "@muster/agents/ingest/ingest";
 import type { SignalRow } from "@muster/schema/tables/signals";
 import { readDelivery } from "@muster/sources";
 import { difference, uniq, uniqBy } from "es-toolkit";
-import { updateRows } from "../store/bulk.ts";
-import type { Context } from "../store/context.ts";
-import { lock } from "../store/locks.ts";
+import { lock, updateRows } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 
 type Stored = Known & { row: number };
 type Row = Pick<SignalRow, "id" | "source" | "source_id" | "owner" | "title" | "at" | "stable" | "names" | "fields">;

@@ -2,9 +2,9 @@ import { byIdentity, identityOf, settle, type Version } from "@muster/agents/ing
 import { lastEnd } from "@muster/agents/plan/occurrences";
 import type { History } from "@muster/schema";
 import type { SignalRow } from "@muster/schema/tables/signals";
-import { indexSignals } from "../search/indexing.ts";
-import { hex, insertRows, recordset, updateRows } from "../store/bulk.ts";
-import type { Context } from "../store/context.ts";
+import { indexSignals } from "../indexing.ts";
+import { hex, insertRows, recordset, updateRows } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { dropSharedRepeats } from "./guarded.ts";
 import { identifyStored } from "./identify.ts";
 import { type SignalColumns, toColumns, toSignal } from "./rows.ts";

@@ -7,20 +7,20 @@ import { isWebhook, sourceTypes } from "@muster/schema/source-types";
 import type { SourceRow } from "@muster/schema/tables/sources";
 import { isEqual, pick } from "es-toolkit";
 import { record } from "../journal/journal.ts";
-import { loadTeam } from "../members/team.ts";
-import type { Call, Handlers } from "../operations/call.ts";
+import { json } from "../legacy-sql.ts";
+import { onePage } from "../paging.ts";
+import type { Call, Handlers } from "../runtime/call.ts";
 import { seal } from "../secrets.ts";
 import { publicUrlOf } from "../settings.ts";
-import { json } from "../store/database.ts";
-import { onePage } from "../store/paging.ts";
+import { loadTeam } from "../team.ts";
 import { readAddress } from "./address.ts";
 import { readSourceSettings } from "./settings.ts";
 
-function viewOf({ store, caller }: Call, source: SourceRow): Source {
+function viewOf({ runtime, caller }: Call, source: SourceRow): Source {
   return {
     ...pick(source, ["name", "type", "member", "shared", "every_seconds", "next_poll_at", "status", "refused"]),
     ...pick(source, ["last_success_at", "last_error", "last_error_at"]),
-    url: isWebhook(source.type) ? `${publicUrlOf(store.settings)}/hooks/${source.name}` : null,
+    url: isWebhook(source.type) ? `${publicUrlOf(runtime.settings)}/hooks/${source.name}` : null,
     settings: caller.scope === "admin" || caller.name === source.member ? source.settings : {},
   };
 }
@@ -34,7 +34,7 @@ function secretFor({ type, secret }: Parsed<"source_add">): string | undefined {
 
 export const sourceHandlers: Handlers<typeof sourceOperations> = {
   async source_add(call, input) {
-    const { sql, store, now } = call;
+    const { sql, runtime, now } = call;
     const { type, name = type, shared } = input;
     const { every, setup } = sourceTypes[type];
     const secret = secretFor(input);
@@ -47,7 +47,7 @@ export const sourceHandlers: Handlers<typeof sourceOperations> = {
       ...{ name, ...terms, settings: json(sql, terms.settings) },
       cursor: kept?.cursor ? json(sql, kept.cursor) : null,
       imported: kept?.imported ?? false,
-      sealed_secret: secret ? seal(store, secret) : null,
+      sealed_secret: secret ? seal(runtime, secret) : null,
       every_seconds: every ? (input.every_seconds ?? every) : null,
       next_poll_at: every ? now : null,
     };

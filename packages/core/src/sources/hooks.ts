@@ -3,8 +3,8 @@ import { isWebhook } from "@muster/schema/source-types";
 import type { SourceRow } from "@muster/schema/tables/sources";
 import type { HookRequest } from "@muster/sources/hooks/proof";
 import { type Sender, senders } from "@muster/sources/hooks/senders";
+import type { Runtime } from "../runtime/context.ts";
 import { unseal } from "../secrets.ts";
-import type { Store } from "../store/store.ts";
 import { Inbox } from "./inbox.ts";
 
 /** Writing to a source's row for each delivery would make them all wait in one line. */
@@ -21,11 +21,11 @@ interface Hook {
 
 /** Takes in webhooks. It remembers each source, and reads it again only when a request does not go through. */
 export class Hooks {
-  readonly #store: Store;
+  readonly #runtime: Runtime;
   readonly #known = new Map<string, Hook>();
 
-  constructor(store: Store) {
-    this.#store = store;
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
   }
 
   /** Resolves once the delivery is committed, or with the answer to a handshake. */
@@ -50,7 +50,7 @@ export class Hooks {
   }
 
   async #load(name: string): Promise<Hook> {
-    const [source] = await this.#store.pool<SourceRow[]>`
+    const [source] = await this.#runtime.pool<SourceRow[]>`
       select id, type, sealed_secret from sources where name = ${name.replaceAll("\0", " ")}`;
     if (!source?.sealed_secret || !isWebhook(source.type)) {
       this.#known.delete(name);
@@ -59,8 +59,8 @@ export class Hooks {
     const known = this.#known.get(name);
     if (known?.id === source.id) return known;
     const { id, type } = source;
-    const inbox = new Inbox(this.#store, { id, type });
-    const secret = unseal(this.#store, source.sealed_secret);
+    const inbox = new Inbox(this.#runtime, { id, type });
+    const secret = unseal(this.#runtime, source.sealed_secret);
     const hook = { id, inbox, sender: senders[type], secret, successNotedAt: 0, unnotedRefusals: 0 };
     this.#known.set(name, hook);
     return hook;
@@ -69,8 +69,8 @@ export class Hooks {
   async #noteSuccess(hook: Hook): Promise<void> {
     if (Date.now() - hook.successNotedAt < SUCCESS_NOTED_EVERY) return;
     hook.successNotedAt = Date.now();
-    await this.#store.pool`
-      update sources set status = 'ok', last_success_at = ${this.#store.now()} where id = ${hook.id}`;
+    await this.#runtime.pool`
+      update sources set status = 'ok', last_success_at = ${this.#runtime.now()} where id = ${hook.id}`;
   }
 
   /** Anyone can cause a refusal, so those that come during a write are left for its writer. */
@@ -79,9 +79,9 @@ export class Hooks {
     try {
       while (hook.unnotedRefusals > 0) {
         const count = hook.unnotedRefusals;
-        await this.#store.pool`
+        await this.#runtime.pool`
           update sources set status = 'failing', refused = least(refused + ${count}, 1e9),
-            last_error = ${`Refused a request. ${fault}`}, last_error_at = ${this.#store.now()}
+            last_error = ${`Refused a request. ${fault}`}, last_error_at = ${this.#runtime.now()}
           where id = ${hook.id}`;
         hook.unnotedRefusals -= count;
       }

@@ -3,21 +3,20 @@ import { after, DAY } from "@muster/schema";
 import type { WebhookType } from "@muster/schema/source-types";
 import { isForm, senders } from "@muster/sources/hooks/senders";
 import { uniqBy } from "es-toolkit";
-import { batched } from "../store/batched.ts";
-import type { Context } from "../store/context.ts";
-import { json } from "../store/database.ts";
-import type { Store } from "../store/store.ts";
+import { json } from "../legacy-sql.ts";
+import { batched } from "../runtime/batched.ts";
+import type { Context, Runtime } from "../runtime/context.ts";
 
 /** Longer than any sender retries or lets a delivery be sent again. */
 const RECEIPTS_KEPT = 7 * DAY;
 
 /** Stores one webhook's bodies. A lone one is written at once, and those that arrive meanwhile share the next commit. */
 export class Inbox {
-  readonly #store: Store;
+  readonly #runtime: Runtime;
   readonly #source: { id: number; type: WebhookType };
 
-  constructor(store: Store, source: { id: number; type: WebhookType }) {
-    this.#store = store;
+  constructor(runtime: Runtime, source: { id: number; type: WebhookType }) {
+    this.#runtime = runtime;
     this.#source = source;
   }
 
@@ -29,7 +28,7 @@ export class Inbox {
 
   /** The bodies travel end to end in one parameter, since JSON would carry them less directly. */
   async #insertIfNew(bodies: Buffer[]): Promise<boolean> {
-    const { keyed: sql, dispatcher, now } = this.#store;
+    const { keyed: sql, dispatcher, now } = this.#runtime;
     const { id, type } = this.#source;
     const { repeatsItself, alerting = false } = senders[type];
     let end = 0;

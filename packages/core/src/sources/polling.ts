@@ -4,15 +4,16 @@ import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import { type PollerType, sourceTypes } from "@muster/schema/source-types";
 import type { SourceRow } from "@muster/schema/tables/sources";
 import { chunk } from "es-toolkit";
+import { json, keepLeased } from "../legacy-sql.ts";
 import { enrolMembers } from "../members/enrol.ts";
-import { loadSettings, loadTeam } from "../members/team.ts";
 import { deliver } from "../runs/deliveries.ts";
 import { startRun } from "../runs/start.ts";
+import type { Runtime } from "../runtime/context.ts";
+import { type Context, transact } from "../runtime/context.ts";
+import { databaseOf } from "../runtime/runtime.ts";
+import { systemContext } from "../runtime/system.ts";
 import { unseal } from "../secrets.ts";
-import { type Context, systemContext, transact } from "../store/context.ts";
-import { json } from "../store/database.ts";
-import { keepLeased } from "../store/lease.ts";
-import type { Store } from "../store/store.ts";
+import { loadTeam } from "../team.ts";
 import { RateLimited } from "./http.ts";
 import type { Page } from "./poller.ts";
 import { pollers } from "./pollers/index.ts";
@@ -29,11 +30,11 @@ type Outcome = Partial<Omit<SourceRow, "settings" | "cursor">>;
 type Leased = SourceRow & { type: PollerType; every_seconds: number };
 
 /** Polls each source when it is due, so that a slow one delays no other. Resolves once stopped. */
-export async function pollUntil(store: Store, signal: AbortSignal): Promise<void> {
+export async function pollUntil(runtime: Runtime, signal: AbortSignal): Promise<void> {
   const underWay = new Set<Promise<unknown>>();
   while (!signal.aborted) {
-    const polls = pollDueSources(store, signal)
-      .catch((err) => store.log.warn({ err }, "could not poll"))
+    const polls = pollDueSources(runtime, signal)
+      .catch((err) => runtime.log.warn({ err }, "could not poll"))
       .finally(() => underWay.delete(polls));
     underWay.add(polls);
     await sleep(LOOK_EVERY, undefined, { signal }).catch(() => {});
@@ -42,50 +43,50 @@ export async function pollUntil(store: Store, signal: AbortSignal): Promise<void
 }
 
 /** A source is leased to one worker at a time, and only the lease's holder can store a page. */
-export async function pollDueSources(store: Store, signal: AbortSignal): Promise<void> {
-  const due = await store.pool<Leased[]>`
+export async function pollDueSources(runtime: Runtime, signal: AbortSignal): Promise<void> {
+  const due = await runtime.pool<Leased[]>`
     update sources set lease = gen_random_uuid(), leased_until = now() + ${LEASE}::interval
-    where next_poll_at <= ${store.now()} and (lease is null or leased_until < now()) returning *`;
-  await Promise.all(due.map((source) => pollLeased(store, source, signal)));
+    where next_poll_at <= ${runtime.now()} and (lease is null or leased_until < now()) returning *`;
+  await Promise.all(due.map((source) => pollLeased(runtime, source, signal)));
 }
 
-async function pollLeased(store: Store, source: Leased, signal: AbortSignal): Promise<void> {
-  const { pool: sql } = store;
+async function pollLeased(runtime: Runtime, source: Leased, signal: AbortSignal): Promise<void> {
+  const { pool: sql } = runtime;
   using _ = keepLeased(sql, "sources", sql`lease = ${source.lease}`, "leased_until", LEASE);
-  const outcome = await poll(store, source, signal);
+  const outcome = await poll(runtime, source, signal);
   await sql`update sources set ${sql({ ...outcome, lease: null })} where lease = ${source.lease}`;
 }
 
-async function poll(store: Store, source: Leased, signal: AbortSignal): Promise<Outcome> {
+async function poll(runtime: Runtime, source: Leased, signal: AbortSignal): Promise<Outcome> {
   let { failures } = source;
   let secret = "";
   try {
-    if (source.sealed_secret) secret = unseal(store, source.sealed_secret);
+    if (source.sealed_secret) secret = unseal(runtime, source.sealed_secret);
     else if (sourceTypes[source.type].asks) throw new MusterError("unauthorized", NO_CREDENTIAL);
-    const { zone } = await loadSettings({ sql: store.pool });
+    const { zone } = await databaseOf(runtime).store.team.settings();
     const own = {
       name: source.name,
       settings: source.settings as never,
       cursor: (source.cursor ?? undefined) as never,
     };
-    for await (const page of pollers[source.type]({ ...own, secret, now: store.now(), zone, signal })) {
-      if (!(await storeIfLeased(store, source, page)) || signal.aborted) return {};
+    for await (const page of pollers[source.type]({ ...own, secret, now: runtime.now(), zone, signal })) {
+      if (!(await storeIfLeased(runtime, source, page)) || signal.aborted) return {};
       if (page.parts.length) failures = 0;
     }
-    const now = store.now();
+    const now = runtime.now();
     const next_poll_at = after(now, source.every_seconds * 1000);
     return { status: "ok", imported: true, failures: 0, last_success_at: now, next_poll_at };
   } catch (error) {
     if (signal.aborted) return {};
     // A service may quote the credential that it refuses.
     const cause = (secret ? messageOf(error).replaceAll(secret, "…") : messageOf(error)).slice(0, 500);
-    store.log.warn({ source: source.name, cause }, "a poll failed");
-    return { ...setBack(store, { ...source, failures }, error), last_error: cause.replaceAll("\0", "") };
+    runtime.log.warn({ source: source.name, cause }, "a poll failed");
+    return { ...setBack(runtime, { ...source, failures }, error), last_error: cause.replaceAll("\0", "") };
   }
 }
 
-function setBack(store: Store, { failures, every_seconds }: Leased, error: unknown): Outcome {
-  const now = store.now();
+function setBack(runtime: Runtime, { failures, every_seconds }: Leased, error: unknown): Outcome {
+  const now = runtime.now();
   const every = every_seconds * 1000;
   const isLimit = error instanceof RateLimited;
   const wait = isLimit ? error.wait : Math.min(every * 2 ** failures, Math.max(every, LONGEST_BACK_OFF));
@@ -94,12 +95,12 @@ function setBack(store: Store, { failures, every_seconds }: Leased, error: unkno
 }
 
 async function storeIfLeased(
-  store: Store,
+  runtime: Runtime,
   source: Leased,
   { parts, cursor, imported, alias }: Page<unknown>,
 ): Promise<boolean> {
   const { shared, lease } = source;
-  const isStored = await transact({ ...systemContext(store, "sweep"), actor: source.member }, async (context) => {
+  const isStored = await transact({ ...systemContext(runtime, "sweep"), actor: source.member }, async (context) => {
     const { sql } = context;
     const { count } = await sql`update sources set cursor = ${json(sql, cursor)} where lease = ${lease}`;
     if (!count) return false;
@@ -108,7 +109,7 @@ async function storeIfLeased(
     else for (const some of chunk(parts, SIGNALS_IN_A_RUN)) await startRun(context, { parts: some, shared });
     return true;
   });
-  if (parts.length) store.dispatcher.nudge();
+  if (parts.length) runtime.dispatcher.nudge();
   return isStored;
 }
 

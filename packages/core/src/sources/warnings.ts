@@ -1,7 +1,7 @@
 import { after, HOUR } from "@muster/schema";
 import type { SourceRow } from "@muster/schema/tables/sources";
-import type { Context } from "../store/context.ts";
-import type { Fragment, Sql } from "../store/database.ts";
+import type { Fragment, Sql } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 
 export const NO_CREDENTIAL = "A backup holds no credentials. Add this source again, with --replace.";
 

@@ -1,4 +1,4 @@
-import { type Context, transact } from "../store/context.ts";
+import { type Context, transact } from "../runtime/context.ts";
 import { markStale, updateTasks } from "./update.ts";
 
 const BATCH = 500;

@@ -3,9 +3,8 @@ import { type Dossier, RESEARCHER } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { partition } from "es-toolkit";
 import { withoutRepeats } from "../fusion/repeats.ts";
-import { countsForTask } from "../privacy.ts";
-import type { Context } from "../store/context.ts";
-import { isTransaction } from "../store/database.ts";
+import { countsForTask, isTransaction } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { openDependents, openPrerequisites } from "./find.ts";
 
 const COLUMNS = [
@@ -20,19 +19,19 @@ export type StoredDossier = Dossier & Pick<TaskRow, "owner" | "version" | "score
 
 /** Tasks as the agents read them. What is private to one member adds nothing to a shared task. */
 export async function loadDossiers(context: Context, ids: number[]): Promise<StoredDossier[]> {
-  const { sql, store } = context;
+  const { sql, runtime } = context;
   const tasks = await sql<Unread[]>`
     select ${sql(COLUMNS)}, ${openPrerequisites(sql)} as blocked_by, ${openDependents(sql)} as blocks
     from tasks where id = any(${ids}) order by id`;
   const keyOf = ({ id, version }: Unread): string => `${id} ${version}`;
   // Only what is committed is remembered: a transaction may be rolled back, and its version be used again.
   const isCommitted = !isTransaction(sql);
-  const known = new Map(isCommitted ? [] : tasks.map((task) => [task.id, store.taskTexts.get(keyOf(task))]));
+  const known = new Map(isCommitted ? [] : tasks.map((task) => [task.id, runtime.taskTexts.get(keyOf(task))]));
   const read = await readTexts(
     context,
     tasks.filter(({ id }) => known.get(id) === undefined),
   );
-  if (isCommitted) for (const [task, text] of read) store.taskTexts.set(keyOf(task), text);
+  if (isCommitted) for (const [task, text] of read) runtime.taskTexts.set(keyOf(task), text);
   return tasks.map((task) => Object.assign(task, { text: known.get(task.id) ?? read.get(task) ?? "" }));
 }
 

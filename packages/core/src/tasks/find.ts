@@ -1,9 +1,9 @@
 import { MusterError, taskKey } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
-import { renewLease } from "../claims/lease.ts";
-import { countsForTask, visible } from "../privacy.ts";
-import type { Context } from "../store/context.ts";
-import type { Fragment, Sql } from "../store/database.ts";
+import type { Fragment, Sql } from "../legacy-sql.ts";
+import { countsForTask, visible } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
+import { renewLease } from "./lease.ts";
 
 export function byRank(sql: Sql): Fragment {
   return sql`tasks.tier, -tasks.score, tasks.opened_at, tasks.id`;

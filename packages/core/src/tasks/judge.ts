@@ -5,14 +5,14 @@ import { liftPrerequisites } from "@muster/agents/rank/prerequisites";
 import { rankTask } from "@muster/agents/rank/rank";
 import { type RankOpinion, withRankOpinion } from "@muster/agents/rank/review";
 import { type Audit, isClosed, type Score } from "@muster/schema";
-import { loadSettings } from "../members/team.ts";
-import { standingOpinions } from "../reviews/opinions.ts";
-import { upsertRows } from "../store/bulk.ts";
-import type { Context } from "../store/context.ts";
-import type { Fragment } from "../store/database.ts";
+import type { Fragment } from "../legacy-sql.ts";
+import { upsertRows } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
+import { loadSettings } from "../team.ts";
 import { mapInTurns } from "../turns.ts";
 import { loadDossiers, type StoredDossier } from "./dossiers.ts";
 import { prerequisitesOf } from "./find.ts";
+import { standingOpinions } from "./opinions.ts";
 
 /** As many as one transaction should keep locked. */
 export const TASKS_IN_A_SLICE = 250;

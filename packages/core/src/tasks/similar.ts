@@ -2,9 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SimilarIndex } from "@muster/agents/similar/similar-index";
 import { chunk, Mutex } from "es-toolkit";
 import { tasksChangedAfter } from "../journal/journal.ts";
-import { upsertRows } from "../store/bulk.ts";
-import { type Context, systemContext, transact } from "../store/context.ts";
-import type { Store } from "../store/store.ts";
+import { upsertRows } from "../legacy-sql.ts";
+import type { Runtime } from "../runtime/context.ts";
+import { type Context, transact } from "../runtime/context.ts";
+import { systemContext } from "../runtime/system.ts";
 import { mapInTurns } from "../turns.ts";
 import { loadDossiers } from "./dossiers.ts";
 
@@ -15,7 +16,7 @@ const RETRY_PAUSE = 1000;
 
 /** A worker's index of all tasks' words. It is a cache that follows the journal, so it sees other workers' tasks too. */
 export class SimilarTasks {
-  readonly #store: Store;
+  readonly #runtime: Runtime;
   readonly #index = new SimilarIndex();
   readonly #turn = new Mutex();
   readonly #warm = Promise.withResolvers<false>();
@@ -24,8 +25,8 @@ export class SimilarTasks {
   readonly #unread: number[][] = [];
   #position?: number;
 
-  constructor(store: Store) {
-    this.#store = store;
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
   }
 
   /** Reads the whole store, then serves the tasks that runs passed over meanwhile, here or in a worker that died. */
@@ -35,7 +36,7 @@ export class SimilarTasks {
         await this.catchUp(signal);
         return await this.#saveMissing(signal);
       } catch (err) {
-        this.#store.log.warn({ err }, "could not index the tasks yet");
+        this.#runtime.log.warn({ err }, "could not index the tasks yet");
         await sleep(RETRY_PAUSE, undefined, { signal }).catch(() => {});
       }
     }
@@ -54,7 +55,7 @@ export class SimilarTasks {
   async catchUp(signal?: AbortSignal): Promise<void> {
     await this.#turn.acquire();
     try {
-      const context = { ...systemContext(this.#store, "run"), sql: this.#store.keyed };
+      const context = systemContext(this.#runtime, "run", "keyed");
       const { head, ids: changed } = await tasksChangedAfter(context, this.#position);
       // A store with no tasks may yet be restored, and get another journal.
       if (this.#position === undefined && !changed.length) return;
@@ -83,13 +84,13 @@ export class SimilarTasks {
   async #saveMissing(signal: AbortSignal): Promise<void> {
     if (signal.aborted) return;
     this.#warm.resolve(false);
-    const missing = await this.#store.pool<{ id: number }[]>`
+    const missing = await this.#runtime.pool<{ id: number }[]>`
       select id from tasks where not exists (select from similars where task_id = id) order by id`;
     await this.catchUp(signal);
     for (const tasks of chunk(missing, BATCH)) {
       if (signal.aborted) return;
       const ids = tasks.map(({ id }) => id);
-      await transact(systemContext(this.#store, "sweep"), (context) => this.save(context, ids));
+      await transact(systemContext(this.#runtime, "sweep"), (context) => this.save(context, ids));
     }
   }
 }

@@ -12,8 +12,8 @@ import {
   readInstant,
   weekdays,
 } from "@muster/schema";
-import { loadSettings } from "../members/team.ts";
-import type { Context } from "../store/context.ts";
+import type { Context } from "../runtime/context.ts";
+import { loadSettings } from "../team.ts";
 
 const UNITS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
 const NEAR_DAYS: Record<string, number> = { yesterday: -1, today: 0, tomorrow: 1 };

@@ -4,14 +4,14 @@ import { detailsOf, subjectsOf, trackerOf } from "@muster/agents/fuse/board";
 import { type Candidate, isClosed, type Overrides, type TaskFields } from "@muster/schema";
 import type { MergedParts, TaskRow } from "@muster/schema/tables/tasks";
 import { isEqual, pick, uniq } from "es-toolkit";
-import { offeredTo } from "../claims/offer.ts";
 import { withoutRepeats } from "../fusion/repeats.ts";
-import { type Happening, record } from "../journal/journal.ts";
-import { loadTeam, type Team } from "../members/team.ts";
-import { indexTasks } from "../search/indexing.ts";
-import { insertRows, updateRows } from "../store/bulk.ts";
-import type { Context } from "../store/context.ts";
+import { indexTasks } from "../indexing.ts";
+import { type NewEvent, record } from "../journal/journal.ts";
+import { insertRows, updateRows } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
+import { loadTeam, type Team } from "../team.ts";
 import { openPrerequisites } from "./find.ts";
+import { offeredTo } from "./lease.ts";
 import { NOTHING_SET, OWN_FIELDS, type OwnFields, UNHELD } from "./own-fields.ts";
 
 export interface TaskChange {
@@ -42,7 +42,7 @@ export async function updateTasks(context: Context, changes: TaskChange[]): Prom
     const [before, input] = [stored.get(change.id), inputs.get(change.id)];
     if (!input || !(before || change.create)) return [];
     const task = derivedRow(context, team, before ?? blankTask(context, change), input, change);
-    const happening = happeningOf(before, task, change);
+    const happening = eventOf(before, task, change);
     return [
       { before, task: { ...task, version: task.version + (happening ? 1 : 0) }, happening, comments: input.comments },
     ];
@@ -140,7 +140,7 @@ const JOURNALED = [
   ...(["notice", "owner", "start_at", "holder", "failures", "skills"] as const),
 ];
 
-function happeningOf(before: TaskRow | undefined, task: TaskRow, { event }: TaskChange): Happening | undefined {
+function eventOf(before: TaskRow | undefined, task: TaskRow, { event }: TaskChange): NewEvent | undefined {
   const about = { task_id: task.id, owner: task.owner };
   if (!before) return { type: "task.created", ...about, data: { ...pick(task, HEADLINE), ...event?.data } };
   // What a task was before it was shared is its owner's to know.

@@ -3,8 +3,8 @@ import { MusterError } from "@muster/schema";
 import type { WebhookAttempt, webhookOperations } from "@muster/schema/operations/webhooks";
 import { omit } from "es-toolkit";
 import { numberEvents, record } from "../journal/journal.ts";
-import type { Handlers } from "../operations/call.ts";
-import { onePage, pageFrom, readNumberCursor } from "../store/paging.ts";
+import { onePage, pageFrom, readNumberCursor } from "../paging.ts";
+import type { Handlers } from "../runtime/call.ts";
 import { sealTarget } from "./target.ts";
 import { listWebhooks, requireWebhook } from "./view.ts";
 
@@ -13,13 +13,13 @@ const FRESH_START = { failures: 0, error: null, retry_at: null, paused: false, l
 
 export const webhookHandlers: Handlers<typeof webhookOperations> = {
   async webhook_add(call, { name, url, replace, ...asked }) {
-    const { sql, store, now } = call;
+    const { sql, runtime, now } = call;
     const [earlier] = replace ? await listWebhooks(call, name) : [];
     const { host } = new URL(url);
     const format = asked.format ?? (host === "hooks.slack.com" ? "slack" : (earlier?.format ?? "standard"));
     const secret = format === "slack" ? null : (asked.secret ?? `whsec_${randomBytes(32).toString("base64")}`);
     const types = asked.types ?? earlier?.types ?? ["*"];
-    const fields = { format, host, types, target: sealTarget(store, { url, secret }), ...FRESH_START };
+    const fields = { format, host, types, target: sealTarget(runtime, { url, secret }), ...FRESH_START };
 
     const saved = await sql`
       insert into webhooks ${sql({ name, ...fields, position: await numberEvents(call), created_at: now })}

@@ -3,10 +3,10 @@ import { planDay } from "@muster/agents/plan/plan";
 import { routineOf, workingSpan } from "@muster/agents/plan/workday";
 import { type Instant, localDate, type Member, type Plan, type Slot, type TeamSettings } from "@muster/schema";
 import { ofTypes, record } from "../journal/journal.ts";
-import { loadTeam } from "../members/team.ts";
 import { type Day, requestAsSeen } from "../plans/plans.ts";
 import { loadCalendar } from "../plans/request.ts";
-import { type Context, transact } from "../store/context.ts";
+import { type Context, transact } from "../runtime/context.ts";
+import { loadTeam } from "../team.ts";
 
 export const MORNING_PLAN = "plan.announced";
 

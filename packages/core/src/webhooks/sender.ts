@@ -1,7 +1,7 @@
 import type { WebhookRow } from "@muster/schema/tables/webhooks";
-import { type Context, systemContext } from "../store/context.ts";
-import { LEASE } from "../store/lease.ts";
-import type { Store } from "../store/store.ts";
+import { LEASE } from "../legacy-sql.ts";
+import type { Context, Runtime } from "../runtime/context.ts";
+import { systemContext } from "../runtime/system.ts";
 import { takeTurn } from "./turn.ts";
 
 function leaseDueWebhooks({ sql, now }: Context): Promise<WebhookRow[]> {
@@ -17,11 +17,11 @@ function leaseDueWebhooks({ sql, now }: Context): Promise<WebhookRow[]> {
 }
 
 /** Gives each webhook with events waiting a turn of its own, so that none waits for another. Resolves once stopped. */
-export async function sendWebhooksUntil(store: Store, signal: AbortSignal): Promise<void> {
+export async function sendWebhooksUntil(runtime: Runtime, signal: AbortSignal): Promise<void> {
   const turns = new Set<Promise<unknown>>();
-  const warn = (err: unknown): void => store.log.warn({ err }, "could not send webhooks");
+  const warn = (err: unknown): void => runtime.log.warn({ err }, "could not send webhooks");
   const startTurns = async (): Promise<void> => {
-    const [context, began] = [systemContext(store, "sweep"), performance.now()];
+    const [context, began] = [systemContext(runtime, "sweep"), performance.now()];
     for (const webhook of await leaseDueWebhooks(context)) {
       const turn = takeTurn(context, { webhook, began, signal })
         .catch(warn)
@@ -33,6 +33,6 @@ export async function sendWebhooksUntil(store: Store, signal: AbortSignal): Prom
     await startTurns().catch(warn);
     return false;
   };
-  await store.committed.until(look, Number.POSITIVE_INFINITY, signal);
+  await runtime.committed.until(look, Number.POSITIVE_INFINITY, signal);
   await Promise.all(turns);
 }

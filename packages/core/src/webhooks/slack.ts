@@ -2,8 +2,8 @@ import type { JournalEvent, Urgency } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import truncate from "es-toolkit/compat/truncate";
-import { visible } from "../privacy.ts";
-import type { Context } from "../store/context.ts";
+import { visible } from "../legacy-sql.ts";
+import type { Context } from "../runtime/context.ts";
 import { survivorOf } from "../tasks/find.ts";
 import { MORNING_PLAN, type MorningPlan } from "./morning.ts";
 import type { Message } from "./post.ts";
@@ -60,7 +60,7 @@ function aboutTask(headline: string, urgency: Urgency | null = null): Notice["li
 }
 
 /** With no public address, a link would lead readers to their own machines. */
-function linkTo({ store: { settings } }: Context, route: string): string[] {
+function linkTo({ runtime: { settings } }: Context, route: string): string[] {
   return settings.publicUrl ? [`${settings.publicUrl}/#/${route}`] : [];
 }
 

@@ -1,7 +1,7 @@
 import { MusterError } from "@muster/schema";
 import type { WebhookRow } from "@muster/schema/tables/webhooks";
+import type { Runtime } from "../runtime/context.ts";
 import { seal, unseal } from "../secrets.ts";
-import type { Store } from "../store/store.ts";
 
 /** The address is a secret too: it may hold a password, and Slack's is all that a stranger needs to post. */
 export interface Target {
@@ -11,11 +11,11 @@ export interface Target {
 
 export const NO_TARGET = "Its address and secret were not in the backup";
 
-export function sealTarget(store: Store, target: Target): string {
-  return seal(store, JSON.stringify(target));
+export function sealTarget(runtime: Runtime, target: Target): string {
+  return seal(runtime, JSON.stringify(target));
 }
 
-export function openTarget(store: Store, { target }: WebhookRow): Target {
+export function openTarget(runtime: Runtime, { target }: WebhookRow): Target {
   if (!target) throw new MusterError("conflict", NO_TARGET);
-  return JSON.parse(unseal(store, target));
+  return JSON.parse(unseal(runtime, target));
 }

@@ -2,13 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { after, HOUR, type JournalEvent, MINUTE, MusterError } from "@muster/schema";
 import type { WebhookAttempt, WebhookFormat } from "@muster/schema/operations/webhooks";
 import type { WebhookRow } from "@muster/schema/tables/webhooks";
+import { isOutage } from "@muster/store/faults";
 import { clamp } from "es-toolkit";
 import { readEvents } from "../journal/journal.ts";
-import { insertRows } from "../store/bulk.ts";
-import { type Context, transact } from "../store/context.ts";
-import type { Fragment, Sql } from "../store/database.ts";
-import { isOutage } from "../store/faults.ts";
-import { keepLeased } from "../store/lease.ts";
+import type { Fragment, Sql } from "../legacy-sql.ts";
+import { insertRows, keepLeased } from "../legacy-sql.ts";
+import { type Context, transact } from "../runtime/context.ts";
 import { type Message, type Outcome, post } from "./post.ts";
 import { slackMessage } from "./slack.ts";
 import { signedMessage } from "./standard.ts";
@@ -49,11 +48,11 @@ interface Progress {
 /** Sends a leased webhook its next events in order, up to the first failure, and gives the lease back. */
 export async function takeTurn(context: Context, turn: Turn): Promise<void> {
   const progress: Progress = { position: turn.webhook.position, attempts: [] };
-  using _ = keepLeased(context.store.pool, "webhooks", isStillOurs(context.sql, turn.webhook), "leased_until");
+  using _ = keepLeased(context.runtime.pool, "webhooks", isStillOurs(context.sql, turn.webhook), "leased_until");
   try {
     await send(context, turn, progress);
   } catch (err) {
-    context.store.log.warn({ err, webhook: turn.webhook.name }, "could not make a webhook's message");
+    context.runtime.log.warn({ err, webhook: turn.webhook.name }, "could not make a webhook's message");
     const error = err instanceof MusterError ? err.message : "Muster could not make the message. Its log has the cause";
     if (!isOutage(err)) progress.failure = { status: null, error };
   }
@@ -61,8 +60,8 @@ export async function takeTurn(context: Context, turn: Turn): Promise<void> {
 }
 
 async function send(context: Context, { webhook, began, signal }: Turn, progress: Progress): Promise<void> {
-  const { store } = context;
-  const [target, { compose, pause }] = [openTarget(store, webhook), formats[webhook.format]];
+  const { runtime } = context;
+  const [target, { compose, pause }] = [openTarget(runtime, webhook), formats[webhook.format]];
   const { types, position } = webhook;
   const { events, reached } = await readEvents(context, { after: position, limit: EVENTS_IN_A_TURN, types });
   for (const event of events) {
@@ -74,7 +73,7 @@ async function send(context: Context, { webhook, began, signal }: Turn, progress
       const { status, error } = outcome;
       if (error && signal.aborted) return;
       const ms = Math.round(performance.now() - start);
-      progress.attempts.push({ position: event.position, type: event.type, at: store.now(), status, error, ms });
+      progress.attempts.push({ position: event.position, type: event.type, at: runtime.now(), status, error, ms });
       if (error) {
         progress.failure = outcome;
         return;
@@ -91,7 +90,7 @@ function isStillOurs(sql: Sql, { name, lease }: WebhookRow): Fragment {
   return sql`name = ${name} and (lease = ${lease} or lease is null)`;
 }
 
-async function saveIfLeased({ sql, store }: Context, webhook: WebhookRow, progress: Progress): Promise<void> {
+async function saveIfLeased({ sql, runtime }: Context, webhook: WebhookRow, progress: Progress): Promise<void> {
   const { name, lease } = webhook;
   const { position, attempts, failure } = progress;
   const failures = (position > webhook.position ? 0 : webhook.failures) + (failure ? 1 : 0);
@@ -99,7 +98,7 @@ async function saveIfLeased({ sql, store }: Context, webhook: WebhookRow, progre
     position,
     failures,
     error: failure?.error ?? (failures ? webhook.error : null),
-    retry_at: failure ? after(store.now(), backOff(failures, failure.retryAfter)) : null,
+    retry_at: failure ? after(runtime.now(), backOff(failures, failure.retryAfter)) : null,
     paused: failure?.status === GONE,
   };
   await sql`update webhooks set ${sql(state)} where name = ${name} and lease = ${lease}`;

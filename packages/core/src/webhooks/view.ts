@@ -1,6 +1,6 @@
 import { MusterError } from "@muster/schema";
 import type { Webhook } from "@muster/schema/operations/webhooks";
-import type { Context } from "../store/context.ts";
+import type { Context } from "../runtime/context.ts";
 import { NO_TARGET } from "./target.ts";
 
 /** One or two failures are the weather. */

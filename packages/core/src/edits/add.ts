@@ -1,0 +1,83 @@
+import { randomUUID } from "node:crypto";
+import { MusterError, type Signal } from "@muster/schema";
+import type { Parsed } from "@muster/schema/operations/index";
+import type { NewTask } from "@muster/schema/operations/task-fields";
+import { difference, isUndefined, omitBy } from "es-toolkit";
+import { triageAtOnce } from "../fusion/at-once.ts";
+import { lock } from "../legacy-sql.ts";
+import type { Call } from "../runtime/call.ts";
+import { lockTask } from "../tasks/find.ts";
+import { released, requireSay } from "../tasks/lease.ts";
+import { recordUndo } from "../tasks/undo-log.ts";
+import { loadTeam } from "../team.ts";
+import { changeTask, requireOpen } from "./change.ts";
+import { readEdit, requireSeenBy } from "./edit.ts";
+import { addLink } from "./links.ts";
+
+/** What the member says is the signal's word and no override, so a later merge can still raise the urgency. */
+function signalOf({ actor, now }: Call, task: NewTask): Signal {
+  const { title = "", text, description, urgency, type, labels } = task;
+  return {
+    ...{ source: "muster", id: randomUUID(), kind: "note", state: "open", at: now, author: actor, capture: {} },
+    ...{ title, body: [text, description].filter(Boolean).join("\n\n"), urgency, type, labels },
+    assignee: task.assignee ?? undefined,
+    due: task.due ?? undefined,
+    estimate_minutes: task.estimate_minutes ?? undefined,
+  };
+}
+
+/** Returns the new task's id. A subtask is as private as its parent, which waits for it. */
+export async function addTask(call: Call, given: NewTask): Promise<number> {
+  if (!given.title && !given.text) throw new MusterError("invalid", "title: is needed, or else text.");
+  const task = readEdit(call, await loadTeam(call), given);
+  await lock(call.sql, "fusion");
+  const parent = task.parent === undefined ? undefined : await lockTask(call, task.parent);
+  if (parent) requireSeenBy(parent, task.assignee);
+  const { title, status, kind, pinned, skills = [], start_at = null } = task;
+  const none = (value: unknown): null | undefined => (value === null ? null : undefined);
+  const overrides = { title, status, kind, pinned, assignee: none(task.assignee), due: none(task.due) };
+  const own = {
+    overrides: omitBy(overrides, isUndefined),
+    skills,
+    start_at,
+    created_by: call.actor,
+    parent: parent?.id ?? null,
+  };
+  const id = (await triageAtOnce(call, { ...signalOf(call, task), private: Boolean(parent?.owner) }, own)) as number;
+  await recordUndo(call, id, [{ did: "add" }]);
+
+  const added = await lockTask(call, id);
+  if (parent) await addLink(call, parent, added, "depends");
+  for (const other of task.blocked_by ?? []) await addLink(call, added, await lockTask(call, other), "depends");
+  if (task.discovered_from !== undefined) {
+    await addLink(call, added, await lockTask(call, task.discovered_from), "discovered_from");
+  }
+  return id;
+}
+
+/** The subtasks take over the task's urgency, deadline and prerequisites. Its claim and its failures end. */
+export async function splitTask(call: Call, { id, subtasks }: Parsed<"task_plan">): Promise<number[]> {
+  await lock(call.sql, "fusion");
+  const task = await lockTask(call, id);
+  requireOpen(task);
+  if (task.holder !== null) requireSay(call, task);
+  const earlier = await call.sql<{ id: number }[]>`select id from tasks where parent = ${task.id}`;
+  const prerequisites = difference(
+    task.blocked_by,
+    earlier.map((subtask) => subtask.id),
+  );
+  const inherited = { parent: task.id, urgency: task.urgency, due: task.due ?? undefined, skills: task.skills };
+  const ids: number[] = [];
+  for (const { after = [], ...subtask } of subtasks) {
+    if (after.some((place) => place > ids.length)) {
+      throw new MusterError(
+        "invalid",
+        `subtasks.${ids.length}.after: can name only subtasks before it; 1 is the first.`,
+      );
+    }
+    const blocked_by = [...prerequisites, ...after.map((place) => ids[place - 1] as number)];
+    ids.push(await addTask(call, { ...inherited, ...subtask, blocked_by }));
+  }
+  await changeTask(call, task, { ...released(call, task), failures: 0 });
+  return ids;
+}

@@ -1,0 +1,65 @@
+import { MusterError, type TaskLink, taskKey } from "@muster/schema";
+import type { TaskRow } from "@muster/schema/tables/tasks";
+import { linkUnlessCycle } from "../fusion/links.ts";
+import { lock } from "../legacy-sql.ts";
+import type { Call } from "../runtime/call.ts";
+import { type FoundTask, lockTask } from "../tasks/find.ts";
+import { recordUndo } from "../tasks/undo-log.ts";
+import { updateTasks } from "../tasks/update.ts";
+import { requireOpen } from "./change.ts";
+
+type Kind = TaskLink["kind"];
+
+/** Two tasks, under the fusion lock, which keeps links and merges from racing into a circle. */
+export async function lockPair(call: Call, one: number, other: number): Promise<[FoundTask, FoundTask]> {
+  await lock(call.sql, "fusion");
+  return [await lockTask(call, one), await lockTask(call, other)];
+}
+
+export function cycleError(tasks: number[]): MusterError {
+  const cycle = tasks.map(taskKey);
+  return new MusterError("cycle", `That would make a cycle: ${cycle.join(" → ")}. Remove one of its links first.`, {
+    cycle,
+  });
+}
+
+/** Only those who see both ends learn of a link. */
+async function announce(
+  call: Call,
+  task: TaskRow,
+  other: TaskRow,
+  did: "link" | "unlink",
+  links: TaskLink[],
+): Promise<void> {
+  const [link] = links;
+  if (!link) return;
+  const [told, untold] = task.owner === null && other.owner !== null ? [other, task] : [task, other];
+  const data = { kind: link.kind, task: taskKey(task.id), other: taskKey(other.id) };
+  const type = did === "link" ? "task.link_added" : "task.link_removed";
+  await updateTasks(call, [{ id: told.id, event: { type, data } }, { id: untold.id }]);
+  await recordUndo(call, task.id, [{ did, link: { task: task.id, other: other.id, kind: link.kind } }]);
+}
+
+export async function addLink(call: Call, task: TaskRow, other: TaskRow, kind: Kind): Promise<void> {
+  if (kind === "depends" && task.owner === null && other.owner !== null) {
+    throw new MusterError(
+      "conflict",
+      `${taskKey(other.id)} is private, and the team's ${taskKey(task.id)} cannot wait for it. Share it first.`,
+    );
+  }
+  if (kind !== "depends" && task.id === other.id)
+    throw new MusterError("invalid", "A task cannot be linked to itself.");
+  const { added, cycles } = await linkUnlessCycle(call, [{ task: task.id, other: other.id, kind }]);
+  if (cycles[0]) throw cycleError(cycles[0]);
+  if (kind === "depends" && other.closed_at === null) requireOpen(task);
+  await announce(call, task, other, "link", added);
+}
+
+export async function removeLink(call: Call, task: TaskRow, other: TaskRow, kind: Kind): Promise<void> {
+  const isMutual = kind === "related" || kind === "apart";
+  const removed = await call.sql<TaskLink[]>`
+    delete from links where kind = ${kind}
+      and ((task = ${task.id} and other = ${other.id}) or (${isMutual} and task = ${other.id} and other = ${task.id}))
+    returning *`;
+  await announce(call, task, other, "unlink", removed);
+}

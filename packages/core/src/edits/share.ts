@@ -1,0 +1,85 @@
+import { randomUUID } from "node:crypto";
+import { captureFinding } from "@muster/agents/extract/explicit";
+import { toCandidates } from "@muster/agents/fuse/candidates";
+import { admit } from "@muster/agents/ingest/ingest";
+import { type Finding, MusterError, RESEARCHER, type Signal, taskKey } from "@muster/schema";
+import type { TaskRow } from "@muster/schema/tables/tasks";
+import { savePlacements } from "../fusion/fuse.ts";
+import type { Fragment, Sql } from "../legacy-sql.ts";
+import { lock } from "../legacy-sql.ts";
+import type { Call } from "../runtime/call.ts";
+import { saveVersions } from "../signals/ingest.ts";
+import { lockTask } from "../tasks/find.ts";
+import { auditTasks, rankTasks } from "../tasks/judge.ts";
+import { updateTasks } from "../tasks/update.ts";
+import { loadTeam } from "../team.ts";
+
+const COPIES = "shared";
+
+/**
+ * The team gets a copy of the task's words, as a signal of its own. The signals that it came from stay private, with
+ * all that was derived from them, so nothing that they said or will say can reach the team.
+ */
+export async function shareTask(call: Call, given: number): Promise<number> {
+  const { sql } = call;
+  await lock(sql, "fusion");
+  const task = await lockTask(call, given);
+  const { id } = task;
+  if (task.owner === null) return id;
+  await requireSharedPrerequisites(call, id);
+  await addCopy(call, task);
+  // A report quotes other signals of its owner.
+  await sql`update comments set owner = null where task_id = ${id} and author is distinct from ${RESEARCHER}`;
+  await sql`delete from similars where task_id = ${id}`;
+  // An undo would bring back, for all to read, what its owner had removed.
+  await sql`delete from deeds where task_id = ${id}`;
+  await updateTasks(call, [
+    { id, edit: () => ({ owner: null, touched_at: call.now }), event: { type: "task.shared" } },
+  ]);
+  await auditTasks(call, [id]);
+  await rankTasks(call, [id]);
+  return id;
+}
+
+/** Holds for the signals that sharing copied from these. */
+export function isCopyOf(sql: Sql, signals: number[]): Fragment {
+  return sql`source = ${COPIES} and (fields -> 'capture' ->> 'copy_of')::bigint = any(${signals}::bigint[])`;
+}
+
+async function requireSharedPrerequisites({ sql }: Call, id: number): Promise<void> {
+  const unseen = await sql<{ id: number }[]>`
+    select id from links join tasks on id = other where task = ${id} and links.kind = 'depends' and owner is not null order by id`;
+  if (!unseen.length) return;
+  const names = unseen.map((task) => taskKey(task.id)).join(", ");
+  throw new MusterError(
+    "conflict",
+    `${taskKey(id)} waits for the private ${names}. Share that first, or remove the link.`,
+  );
+}
+
+async function addCopy(call: Call, task: TaskRow): Promise<void> {
+  const { title, status, assignee, opened_at } = task;
+  const { settings, directory } = await loadTeam(call);
+  const [lead] = await call.sql<[{ body: string; author: string | null }]>`
+    select body, fields ->> 'author' as author from signals where id = ${task.lead_signal}`;
+  const signal: Signal = {
+    ...{ source: COPIES, id: randomUUID(), kind: "note", capture: { copy_of: task.lead_signal } },
+    ...{ title, body: task.description ?? lead.body, author: lead.author ?? undefined },
+    ...{ created: opened_at, at: task.heard_at, state: status === "done" || status === "dismissed" ? status : "open" },
+    ...{ type: task.type, urgency: task.urgency, estimate_minutes: task.estimate_minutes ?? undefined },
+  };
+  // As the task stands, and not as a capture of these words would be read.
+  const finding: Finding = {
+    ...captureFinding(signal, settings.zone),
+    ...{ title, quote: title, due: task.due ?? undefined },
+    assignee: (assignee && directory(assignee)) || undefined,
+    starts_in: status === "triage" || status === "backlog" ? status : "todo",
+  };
+  const version = admit({ signal }, { received_at: call.now, added_by: call.actor, shared: true });
+  const { ids } = await saveVersions(call, [version], { zone: settings.zone, chunk: null });
+  const candidates = toCandidates(signal, [finding], { signal: ids[0] as number, owner: null, started: opened_at });
+  await savePlacements(
+    call,
+    candidates.map((candidate) => ({ candidate, task: task.id })),
+  );
+}

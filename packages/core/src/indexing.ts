@@ -1,0 +1,97 @@
+import { words } from "@muster/agents/language/words";
+import type { Signal } from "@muster/schema";
+import type { TaskRow } from "@muster/schema/tables/tasks";
+import { upsertRows } from "./legacy-sql.ts";
+import type { Context } from "./runtime/context.ts";
+import { mapInTurns } from "./turns.ts";
+
+/** A text is found by this much of its beginning, which bounds what a pasted log costs. */
+export const CHARACTERS_INDEXED = 200_000;
+const TERMS_INDEXED = 5000;
+const TERMS_SOUGHT = 16;
+
+const UNSPACED =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+const TOO_COMMON = new Set(
+  "a an and are as at be by for from has have i in is it of on or that the this to was we with".split(" "),
+);
+
+function runsIn(text: string): string[] {
+  const plain = text
+    .slice(0, CHARACTERS_INDEXED)
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .normalize("NFC");
+  return plain.match(/[\p{L}\p{N}\p{M}]{1,60}/gu) ?? [];
+}
+
+/** A `tsvector` of whole words, and of the parts of names such as `parseInvoice`. No term needs quoting. */
+export function termsOf(text: string): string {
+  const terms = new Set<string>();
+  for (const run of new Set(runsIn(text))) {
+    const word = run.toLowerCase();
+    if (UNSPACED.test(run)) for (const part of [...words(run), ...run]) terms.add(part);
+    else if (!TOO_COMMON.has(word)) terms.add(word);
+    if (word !== run) for (const part of run.split(/(?<=\p{Ll})(?=\p{Lu})/u).slice(1)) terms.add(part.toLowerCase());
+    if (terms.size >= TERMS_INDEXED) break;
+  }
+  return [...terms].join(" ");
+}
+
+/** The words that a query asks for. */
+export function wordsSought(query: string): string[] {
+  const sought = runsIn(query).flatMap((run) => (UNSPACED.test(run) ? words(run) : run.toLowerCase()));
+  return [...new Set(sought)].filter((word) => !TOO_COMMON.has(word)).slice(0, TERMS_SOUGHT);
+}
+
+/** A `tsquery` for all of these words, each as the start of a word or in another of its forms. */
+export function queryFor(sought: string[]): string {
+  const forms = (word: string): string[] => {
+    const stem = /^\p{L}+$/u.test(word) ? words(word)[0] : undefined;
+    return stem && stem.length > 3 && stem !== word ? [word, stem] : [word];
+  };
+  return sought
+    .map(
+      (word) =>
+        `(${forms(word)
+          .map((form) => (form.length > 1 ? `${form}:*` : form))
+          .join(" | ")})`,
+    )
+    .join(" & ");
+}
+
+export async function indexSignals(
+  { sql }: Pick<Context, "sql">,
+  signals: { id: number; signal: Signal }[],
+): Promise<void> {
+  const rows = await mapInTurns(
+    signals.filter(({ signal }) => signal.kind !== "event"),
+    ({ id, signal: { id: first, name = "", keys = [], title, labels = [], body, capture } }) => ({
+      id,
+      terms: termsOf([capture ? "" : first, name, ...keys, title, ...labels, body].join("\n")),
+    }),
+  );
+  await upsertRows(sql, "signal_terms", ["id"], rows);
+}
+
+export interface Worded {
+  task: Pick<TaskRow, "id" | "title" | "description" | "labels" | "hidden" | "overrides">;
+  comments: string[];
+}
+
+/** Most tasks say nothing that their signals do not, and cost the index nothing. */
+function hasOwnWords({ task: { hidden, overrides }, comments }: Worded): boolean {
+  return hidden || comments.length > 0 || Boolean(overrides.title ?? overrides.description ?? overrides.labels);
+}
+
+export async function indexTasks({ sql }: Pick<Context, "sql">, tasks: Worded[], known: number[]): Promise<void> {
+  const rows = tasks.filter(hasOwnWords).map(({ task: { id, title, labels, description }, comments }) => ({
+    id,
+    terms: termsOf([title, ...labels, description, ...comments].join("\n")),
+  }));
+  const wordless = known.filter((id) => !rows.some((row) => row.id === id));
+  await Promise.all([
+    upsertRows(sql, "task_terms", ["id"], rows),
+    wordless.length && sql`delete from task_terms where id = any(${wordless})`,
+  ]);
+}

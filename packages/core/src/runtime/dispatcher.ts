@@ -1,0 +1,117 @@
+import type { EventEmitter } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Instant, type StageName, stageNames } from "@muster/schema";
+import type { RunRow } from "@muster/schema/tables/runs";
+import { isOutage } from "@muster/store/faults";
+import { FlowProducer, Queue } from "bullmq";
+import type { Redis } from "ioredis";
+import type { Pool } from "../legacy-sql.ts";
+import type { Log } from "../log.ts";
+import { connectRedis } from "../redis.ts";
+import { gatherRun } from "../runs/gather.ts";
+import { treeOf } from "./tree.ts";
+
+export interface DispatcherOptions {
+  pool: Pool;
+  redisUrl: string;
+  queuePrefix: string;
+  log: Log;
+  now(): Instant;
+}
+
+/** While gathered runs are young or many there is little to start, so a flood of captures need not ask so often. */
+const BUSY_PAUSE = 20;
+
+/** Enough to keep a few cores busy. The rest wait in Postgres, where they are in no urgent run's way. */
+const IMPORTS_AT_ONCE = 4;
+
+export const RECONNECTING = {
+  retryStrategy: (attempt: number): number => Math.min(attempt * 100, 2000),
+  // A dead link closes nothing. This is longer than a consumer blocks on its queue.
+  socketTimeout: 15_000,
+};
+
+/** Gives job trees to the work that waits in Postgres. Nobody waits for it, and a sweep makes up for what it misses. */
+export class Dispatcher {
+  readonly redis: Redis;
+  readonly queues: Record<StageName, Queue>;
+  readonly #options: DispatcherOptions;
+  readonly #flows: FlowProducer;
+  /** Whether Postgres refused its last try to start runs. */
+  isRefused = false;
+  #nudged = false;
+  #closed = false;
+  #working?: Promise<void>;
+
+  constructor(options: DispatcherOptions) {
+    this.#options = options;
+    this.redis = connectRedis(options.redisUrl, {
+      maxRetriesPerRequest: 1,
+      commandTimeout: 10_000,
+      ...RECONNECTING,
+    });
+    const warn = (): void => options.log.warn("Redis is not answering; triage will catch up when it does");
+    this.redis.setMaxListeners(0).once("reconnecting", warn);
+    this.redis.on("ready", () => {
+      this.redis.off("reconnecting", warn).once("reconnecting", warn);
+      this.nudge();
+    });
+    const shared = {
+      connection: this.redis,
+      prefix: options.queuePrefix,
+      skipVersionCheck: true,
+      skipWaitingForReady: true,
+    };
+    this.#flows = new FlowProducer(shared);
+    const queues = stageNames.map((agent) => [agent, new Queue(agent, { ...shared, skipMetasUpdate: true })] as const);
+    this.queues = Object.fromEntries(queues) as Record<StageName, Queue>;
+    for (const emitter of [this.redis, this.#flows, ...Object.values(this.queues)] as EventEmitter[]) {
+      emitter.on("error", (err) => options.log.debug({ err }, "Redis is not answering"));
+    }
+  }
+
+  get isConnected(): boolean {
+    return this.redis.status === "ready";
+  }
+
+  /** Call it after a commit that may have left work. */
+  nudge(): void {
+    this.#nudged = true;
+    this.#working ??= this.#work().finally(() => {
+      this.#working = undefined;
+      if (this.#hasWork()) this.nudge();
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#working;
+    await Promise.all([this.#flows, ...Object.values(this.queues)].map((client) => client.close()));
+    this.redis.disconnect();
+  }
+
+  #hasWork(): boolean {
+    return this.#nudged && this.isConnected && !this.#closed;
+  }
+
+  async #work(): Promise<void> {
+    if (!this.#hasWork()) return;
+    this.#nudged = false;
+    const { pool, log, now } = this.#options;
+    try {
+      const enqueuing = pool<RunRow[]>`
+        update runs set generation = generation + 1, enqueued_at = now()
+        where enqueued_at is null and status in ('queued', 'running') and (not bulk or id in (
+          select id from runs where bulk and status in ('queued', 'running') order by id limit ${IMPORTS_AT_ONCE}))
+        returning *`;
+      const [[{ deferred, crowded }], runs] = await pool.batch([gatherRun(pool, now()), enqueuing]);
+      if (runs.length) await this.#flows.addBulk(runs.sort((a, b) => a.id - b.id).map(treeOf));
+      if (deferred || crowded) await sleep(BUSY_PAUSE);
+      this.#nudged ||= deferred;
+      this.isRefused = false;
+    } catch (err) {
+      this.isRefused = isOutage(err);
+      log.warn({ err }, "could not start a run; the next sweep will");
+    }
+  }
+}

@@ -1,0 +1,56 @@
+import { type Instant, MusterError, toInstant } from "@muster/schema";
+import { connectionOf, Database } from "@muster/store/database";
+import { LRUCache } from "lru-cache";
+import type { Pool } from "../legacy-sql.ts";
+import { createLog } from "../log.ts";
+import { findCallers } from "../members/tokens.ts";
+import { intakeOf } from "../runs/deliveries.ts";
+import type { Settings } from "../settings.ts";
+import { Admission } from "./admission.ts";
+import { batched } from "./batched.ts";
+import type { Runtime } from "./context.ts";
+import { Dispatcher } from "./dispatcher.ts";
+
+/** Kept off the runtime, which every request holds. */
+const databases = new WeakMap<Runtime, Database>();
+
+export function databaseOf(runtime: Runtime): Database {
+  return databases.get(runtime) as Database;
+}
+
+export async function openRuntime(settings: Settings): Promise<Runtime> {
+  const { databaseUrl, redisUrl } = settings;
+  if (!databaseUrl || !redisUrl) {
+    throw new MusterError("invalid", 'Set MUSTER_DATABASE_URL and MUSTER_REDIS_URL, or let "muster up" start both.');
+  }
+  const database = new Database(databaseUrl);
+  const teamId = await database.teamId().catch(async (error: unknown) => {
+    await database.close();
+    throw error;
+  });
+  const queuePrefix = `muster-${teamId}`;
+  const [pool, keyed] = [database.store, database.keyed].map(connectionOf) as [Pool, Pool];
+  const log = createLog(settings.logLevel);
+  const own = { ...settings, databaseUrl, redisUrl };
+  const now = (): Instant => toInstant(Date.now() + own.clockOffset);
+  const dispatcher = new Dispatcher({ pool: keyed, redisUrl, queuePrefix, log, now });
+  const close = async (): Promise<void> => {
+    await dispatcher.close();
+    await database.close();
+  };
+  const runEnded = database.notifier("run_ended");
+  const committed = database.notifier("committed");
+  const taskTexts = new LRUCache<string, string>({
+    maxSize: 2 ** 24,
+    ttl: 30_000,
+    sizeCalculation: (text) => text.length + 100,
+  });
+  const runtime: Runtime = {
+    ...{ pool, keyed, taskTexts, settings: own, log, now, queuePrefix, dispatcher, runEnded, committed, close },
+    admission: new Admission(pool, own),
+    callerOf: batched((tokens: string[]) => findCallers(keyed, tokens, now())),
+    intake: intakeOf(keyed),
+  };
+  databases.set(runtime, database);
+  return runtime;
+}

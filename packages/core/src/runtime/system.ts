@@ -1,0 +1,21 @@
+import type { Interface } from "@muster/schema";
+import { boundTo, unrestricted } from "@muster/store/database";
+import type { Runtime } from "./context.ts";
+import { type Context, on, type SystemContext } from "./context.ts";
+import { databaseOf } from "./runtime.ts";
+
+// The ways to another store than a member's own. The linter keeps them from code that serves a member's request.
+
+export function systemContext(runtime: Runtime, via: Interface, pool: "store" | "keyed" = "store"): SystemContext {
+  return { runtime, ...on(databaseOf(runtime)[pool]), now: runtime.now(), actor: null, via };
+}
+
+/** For the steps of triage that a member's write sets off. They must hand back nothing that the member may not see. */
+export function asSystem(context: Context): SystemContext {
+  return { ...context, store: unrestricted(context.store) };
+}
+
+/** In the same transaction, as this member, or as the whole team. */
+export function asMember(context: Context, actor: string | null): Context {
+  return { ...context, actor, store: boundTo(context.store, actor) };
+}

@@ -1,0 +1,3 @@
+export const member = {};
+
+export const system = {};

@@ -1,0 +1,41 @@
+import { command, type Param, type SQL, sql } from "../builder.ts";
+
+/** A transaction that needs several takes them in this order, and before any task's row. */
+export const LOCKS = {
+  migration: 1,
+  run: 40,
+  files: 30,
+  identity: 31,
+  forget: 41,
+  tokens: 13,
+  approvals: 11,
+  goals: 12,
+  members: 2,
+  fusion: 3,
+  plan: 4,
+  journal: 5,
+  claim: 6,
+  model: 21,
+} as const;
+
+type Name = keyof typeof LOCKS;
+
+/** Takes a lock until the transaction ends. `subject` narrows it to one thing of that kind. */
+export function locking(name: Name, subject: SQL = sql`''`, mode: "" | "_shared" = ""): SQL {
+  return sql`select pg_advisory_xact_lock${sql.raw(mode)}(${LOCKS[name]}, hashtext(${subject}))`;
+}
+
+const whole = (name: Name) => command(() => locking(name));
+const oneOf = (name: Name) => command((subject: Param<string>) => locking(name, subject));
+
+export const member = {
+  files: whole("files"),
+  tokens: whole("tokens"),
+  approvals: whole("approvals"),
+  goals: whole("goals"),
+  members: whole("members"),
+  fusion: whole("fusion"),
+  plan: oneOf("plan"),
+};
+
+export const system = {};
