@@ -5,7 +5,7 @@ import { range } from "es-toolkit";
 import { expect, test } from "vitest";
 import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
 import { cli, scratchFolder } from "./support/processes.ts";
-import { holdInsert, idle, minutes } from "./support/runs.ts";
+import { holdInsert, minutes } from "./support/runs.ts";
 
 const issues = (count: number) => range(count).map((number) => issue(1000 + number));
 
@@ -21,7 +21,7 @@ async function cancelInFuse(muster: Muster, signals: object[], meanwhile = async
   await waiting(count + 1);
   await release();
   const run = await cancelling;
-  await idle(muster);
+  await muster.settled();
   return run;
 }
 

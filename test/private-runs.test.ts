@@ -8,7 +8,7 @@ import { ingestStage } from "@muster/worker/stages/ingest";
 import { expect, test, vi } from "vitest";
 import { issue, type Muster, startMuster } from "./support/muster.ts";
 import { mail } from "./support/queue.ts";
-import { attemptAt, idle, tablesHolding } from "./support/runs.ts";
+import { attemptAt, tablesHolding } from "./support/runs.ts";
 
 const MARKER = "zanzibar";
 const REQUEST = `Could you please send the ${MARKER} contract to legal by Friday?`;
@@ -119,7 +119,7 @@ test.each(["ingest", "extract"])("what is forgotten while %s has it in memory is
   }
   expect(await tablesHolding(muster, MARKER)).toEqual([]);
   muster.addWorker();
-  await idle(muster);
+  await muster.settled();
   expect(await muster.tasks()).toMatchObject([{ title: issue(1).title }]);
 });
 

@@ -86,7 +86,8 @@ export async function startMuster({ worker = true, env: extraEnv = {} as Record<
     settled: () =>
       eventually(async () => {
         const waiting = await runtime.pool`
-          select from deliveries union all select from stale union all select from reviews
+          select from deliveries where run_id is null or run_id not in (select id from runs where status = 'cancelled')
+          union all select from stale union all select from reviews
           union all select from runs where status in ('queued', 'running')`;
         expect(waiting).toHaveLength(0);
       }),

@@ -1,11 +1,11 @@
 import { runIfStageOpen } from "@muster/core/runs/progress";
-import { systemContext } from "@muster/core/runtime/system";
+import { systemContext } from "@muster/core/store/context";
 import { Attempt } from "@muster/worker/attempt";
 import { expect } from "vitest";
 import { eventually, type Muster } from "./muster.ts";
 
 /** Makes the transaction that inserts such a row wait, until `release` is called. */
-export async function holdInsert({ runtime: { pool } }: Muster, table: string, condition: string) {
+export async function holdInsert({ store: { pool } }: Muster, table: string, condition: string) {
   const blocker = await pool.reserve();
   await blocker`select pg_advisory_lock(4242)`;
   await pool.unsafe(`
@@ -32,17 +32,7 @@ export async function attemptAt({ runtime }: Muster, agent: string) {
   return new Attempt({ runtime }, await runIfStageOpen(systemContext(runtime, "run"), stage), stage);
 }
 
-/** Like `settled`, but cancelled and failed runs may keep their input. */
-export function idle({ runtime: { pool } }: Muster) {
-  return eventually(async () => {
-    const waiting = await pool`
-      select from deliveries where run_id is null union all select from stale where run_id is null
-      union all select from runs where status in ('queued', 'running')`;
-    expect(waiting).toHaveLength(0);
-  });
-}
-
-export async function tablesHolding({ runtime: { pool } }: Muster, word: string) {
+export async function tablesHolding({ store: { pool } }: Muster, word: string) {
   const tables = await pool`select tablename as name from pg_tables where schemaname = 'public'`;
   const hex = Buffer.from(word).toString("hex");
   const found = await Promise.all(
