@@ -1,19 +1,14 @@
 import { lock } from "@muster/core/legacy-sql";
 import { runIfStageOpen } from "@muster/core/runs/progress";
-import { resumeLostRuns } from "@muster/core/runs/recovery";
+import { endFrozenBlockers, resumeLostRuns } from "@muster/core/runs/upkeep";
 import { transact } from "@muster/core/runtime/context";
 import { systemContext } from "@muster/core/runtime/system";
 import { auditTasks, rankTasks } from "@muster/core/tasks/judge";
 import { SimilarTasks } from "@muster/core/tasks/similar";
 import { updateTasks } from "@muster/core/tasks/update";
-import { endFrozenBlockers } from "@muster/core/upkeep";
-import { Attempt } from "@muster/worker/attempt";
-import { auditStage } from "@muster/worker/stages/audit";
-import { extractStage } from "@muster/worker/stages/extract";
-import { fuseStage } from "@muster/worker/stages/fuse";
-import { ingestStage } from "@muster/worker/stages/ingest";
-import { planStage } from "@muster/worker/stages/plan";
-import { rankStage } from "@muster/worker/stages/rank";
+import { agentNames } from "@muster/schema";
+import { Attempt } from "@muster/worker/consumer";
+import { stages } from "@muster/worker/stages/index";
 import { range } from "es-toolkit";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
@@ -123,11 +118,10 @@ test("a stage that runs at once with its twin does its work once", async () => {
   const scope = { runtime, similar: new SimilarTasks(runtime) };
   await scope.similar.warmUp(new AbortController().signal);
   const errors = vi.spyOn(runtime.log, "error");
-  const stages = { ingest: ingestStage, extract: extractStage, fuse: fuseStage, audit: auditStage, rank: rankStage };
-  for (const [agent, work] of Object.entries({ ...stages, plan: planStage })) {
+  for (const agent of agentNames) {
     const stage = { run: 1, agent, chunk: 0 };
     const run = await runIfStageOpen(systemContext(runtime, "run"), stage);
-    await Promise.all(range(2).map(() => work(new Attempt(scope, run, stage), scope)));
+    await Promise.all(range(2).map(() => stages[agent](new Attempt(scope, run, stage), scope)));
   }
 
   expect(await muster.api("run_show", { id: "R-1" })).toMatchObject({

@@ -12,7 +12,7 @@ import { status } from "@muster/cli/stack/status";
 import { up } from "@muster/cli/stack/up";
 import { cacheReply } from "@muster/core/model/cache";
 import { pruneModelLogs } from "@muster/core/model/decisions";
-import { pruneHistory } from "@muster/core/runs/recovery";
+import { pruneHistory } from "@muster/core/runs/upkeep";
 import { pruneIdempotencyKeys } from "@muster/core/runtime/idempotency";
 import { systemContext } from "@muster/core/runtime/system";
 import { readSettings } from "@muster/core/settings";

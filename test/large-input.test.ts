@@ -5,8 +5,7 @@ import { deliver, deliveryOfSignal, LONG_INPUT } from "@muster/core/runs/deliver
 import { systemContext } from "@muster/core/runtime/system";
 import { CANDIDATES_IN_A_PART } from "@muster/core/signals/extractions";
 import { shipped } from "@muster/schema/shipped";
-import { extractStage } from "@muster/worker/stages/extract";
-import { ingestStage } from "@muster/worker/stages/ingest";
+import { extractStage, ingestStage } from "@muster/worker/stages/branch";
 import { countBy, range } from "es-toolkit";
 import { expect, test } from "vitest";
 import { issue, type Muster, NOW, startMuster } from "./support/muster.ts";

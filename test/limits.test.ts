@@ -9,7 +9,7 @@ import { apiIsReady } from "@muster/cli/stack/address";
 import { LARGEST_KIB } from "@muster/core/approvals/payload";
 import { DEEPEST } from "@muster/core/operations/storable";
 import { RECORDS_IN_A_CHUNK } from "@muster/core/runs/deliveries";
-import { startRun } from "@muster/core/runs/start";
+import { startRun } from "@muster/core/runs/progress";
 import { Admission, BURST_SECONDS, MOST_WAITING_RUNS } from "@muster/core/runtime/admission";
 import { transact } from "@muster/core/runtime/context";
 import { systemContext } from "@muster/core/runtime/system";

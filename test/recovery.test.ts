@@ -1,6 +1,5 @@
 import { connectRedis } from "@muster/core/redis";
-import { failAttempt, staleTasks } from "@muster/core/runs/progress";
-import { startRun } from "@muster/core/runs/start";
+import { failAttempt, staleTasks, startRun } from "@muster/core/runs/progress";
 import { transact } from "@muster/core/runtime/context";
 import { systemContext } from "@muster/core/runtime/system";
 import { markStale } from "@muster/core/tasks/update";

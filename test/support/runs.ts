@@ -1,6 +1,6 @@
 import { runIfStageOpen } from "@muster/core/runs/progress";
 import { systemContext } from "@muster/core/store/context";
-import { Attempt } from "@muster/worker/attempt";
+import { Attempt } from "@muster/worker/consumer";
 import { expect } from "vitest";
 import { eventually, type Muster } from "./muster.ts";
 

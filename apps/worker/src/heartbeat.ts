@@ -6,7 +6,7 @@ import { isOutage } from "@muster/store/faults";
 import type { WorkerState } from "@muster/store/presence";
 import { withTimeout } from "es-toolkit";
 import type { Redis } from "ioredis";
-import type { Stage } from "./attempt.ts";
+import type { Stage } from "./consumer.ts";
 
 const BEAT = 1000;
 const REDIS_PATIENCE = 5000;

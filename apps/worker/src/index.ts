@@ -4,35 +4,14 @@ import { RECONNECTING } from "@muster/core/runtime/dispatcher";
 import { pollUntil } from "@muster/core/sources/polling";
 import { SimilarTasks } from "@muster/core/tasks/similar";
 import { sendWebhooksUntil } from "@muster/core/webhooks/sender";
-import { type StageName, stageNames } from "@muster/schema";
+import { stageNames } from "@muster/schema";
 import { limitAsync } from "es-toolkit";
-import type { Gate, Stage } from "./attempt.ts";
+import type { Gate } from "./consumer.ts";
 import { consume } from "./consumer.ts";
 import { Heartbeat } from "./heartbeat.ts";
 import { reviewUntil } from "./reviews.ts";
-import { auditStage } from "./stages/audit.ts";
-import { extractStage } from "./stages/extract.ts";
-import { fuseStage } from "./stages/fuse.ts";
-import { ingestStage } from "./stages/ingest.ts";
-import { planStage } from "./stages/plan.ts";
-import { rankStage } from "./stages/rank.ts";
-import { researchStage } from "./stages/research.ts";
+import { stages } from "./stages/index.ts";
 import { sweepUntil } from "./sweeps.ts";
-
-const stages: Record<StageName, Stage> = {
-  ingest: ingestStage,
-  extract: extractStage,
-  fuse: fuseStage,
-  audit: auditStage,
-  rank: rankStage,
-  plan: planStage,
-  outline: researchStage("outline"),
-  research: researchStage("research"),
-  summarize: researchStage("summarize"),
-  critique: researchStage("critique"),
-  safety: researchStage("safety"),
-  evaluate: researchStage("evaluate"),
-};
 
 /** Enough that the worker has work while Postgres has. */
 const IMPORTING_AT_ONCE = 5;

@@ -9,7 +9,7 @@ import { systemContext } from "@muster/core/runtime/system";
 import { ATTEMPTS } from "@muster/core/runtime/tree";
 import { runKey } from "@muster/schema";
 import { isOutage } from "@muster/store/faults";
-import type { WorkerScope } from "./attempt.ts";
+import type { WorkerScope } from "./consumer.ts";
 
 const REVIEWS_AT_ONCE = 4;
 const PAUSE = 1000;

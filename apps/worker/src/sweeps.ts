@@ -6,13 +6,12 @@ import { numberEvents } from "@muster/core/journal/journal";
 import { pruneModelLogs } from "@muster/core/model/decisions";
 import { dropFailedDrafts } from "@muster/core/research/reports";
 import { workScoutTasks } from "@muster/core/research/researcher";
-import { pruneHistory, resumeLostRuns } from "@muster/core/runs/recovery";
+import { analyzeGrownTables, endFrozenBlockers, pruneHistory, resumeLostRuns } from "@muster/core/runs/upkeep";
 import type { Context, Runtime } from "@muster/core/runtime/context";
 import { pruneIdempotencyKeys } from "@muster/core/runtime/idempotency";
 import { systemContext } from "@muster/core/runtime/system";
 import { pruneReceipts } from "@muster/core/sources/inbox";
 import { followClock } from "@muster/core/tasks/clock";
-import { analyzeGrownTables, endFrozenBlockers } from "@muster/core/upkeep";
 import { announcePlans } from "@muster/core/webhooks/morning";
 import { HOUR, MINUTE } from "@muster/schema";
 

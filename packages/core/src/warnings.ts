@@ -6,7 +6,7 @@ import { approvalWarnings } from "./approvals/warnings.ts";
 import { visible } from "./legacy-sql.ts";
 import { grantWarnings } from "./members/grants.ts";
 import { identityWarnings } from "./members/identity.ts";
-import { restartingRuns } from "./runs/warnings.ts";
+import { restartingRuns } from "./runs/upkeep.ts";
 import type { Context } from "./runtime/context.ts";
 import { sourceWarnings } from "./sources/warnings.ts";
 import { webhookWarnings } from "./webhooks/view.ts";

@@ -1,7 +1,7 @@
 import { inFusionOrder } from "@muster/agents/fusion-queue";
 import { fuseCandidates } from "@muster/core/fusion/fuse";
+import { setStoredSignalsAside } from "@muster/core/runs/deliveries";
 import type { Tally } from "@muster/core/runs/progress";
-import { setStoredSignalsAside } from "@muster/core/runs/rejects";
 import { type Context, isolating, transact } from "@muster/core/runtime/context";
 import {
   CANDIDATES_IN_A_PART,
@@ -17,7 +17,7 @@ import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import { updateTasks } from "@muster/core/tasks/update";
 import type { ExtractionRow } from "@muster/schema/tables/signals";
 import { chunk, range, sumBy } from "es-toolkit";
-import type { Attempt, Stage } from "../attempt.ts";
+import type { Attempt, Stage } from "../consumer.ts";
 
 /** Each slice of talk loads the recent tasks anew, and a flood of it must be kept up with. */
 const LIVE_CANDIDATES_IN_A_SLICE = 250;

@@ -6,7 +6,7 @@ import type { memberOperations } from "@muster/schema/operations/members";
 import { record } from "../journal/journal.ts";
 import { json, lock } from "../legacy-sql.ts";
 import { onePage, pageFrom, readNumberCursor } from "../paging.ts";
-import { startRun } from "../runs/start.ts";
+import { startRun } from "../runs/progress.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { loadSettings, loadTeam } from "../team.ts";
 import { enrolMembers, memberOrNewAgent } from "./enrol.ts";

@@ -1,9 +1,8 @@
 import type { Instant } from "@muster/schema";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import type { PendingQuery } from "postgres";
-import type { Pool } from "../legacy-sql.ts";
+import type { Fragment, Pool, Sql } from "../legacy-sql.ts";
 import { BYTES_IN_A_CHUNK, RECORDS_IN_A_CHUNK } from "./deliveries.ts";
-import { collectEdits } from "./start.ts";
 
 /**
  * Those of four full runs. Past that, only alerts and edits get a run, and the rest wait in Postgres, where they are in
@@ -45,4 +44,11 @@ export function gatherRun(pool: Pool, now: Instant): PendingQuery<[{ deferred: b
       update deliveries set run_id = ${run}, chunk = width_bucket(id, array(select first from branches order by 1)) - 1
       where id = any(array(select id from taken)))
     select crowded, young and (exists (${edits}) or (select id ${runless} limit 1) is not null) as deferred from gathered`;
+}
+
+/** Gives the run the stale tasks that have none. */
+export function collectEdits(sql: Sql, run: number | Fragment): Fragment {
+  return sql`
+    update stale set run_id = ${run}
+    where ${run}::int is not null and ctid = any(array(select ctid from stale where run_id is null for update skip locked))`;
 }

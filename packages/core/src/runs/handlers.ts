@@ -9,12 +9,9 @@ import { lock, visible } from "../legacy-sql.ts";
 import { pageFrom, readNumberCursor } from "../paging.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { loadSettings } from "../team.ts";
-import { cancelRun } from "./cancel.ts";
 import { OWN_SIGNAL_HINT, type Part, RECORDS_IN_A_CHUNK } from "./deliveries.ts";
-import { holdsOthersInput } from "./privacy.ts";
-import { runSeries } from "./series.ts";
-import { startRun } from "./start.ts";
-import { isUnderReview, loadRuns, noSuchRun, showRun } from "./view.ts";
+import { cancelRun, startRun } from "./progress.ts";
+import { holdsOthersInput, isUnderReview, loadRuns, noSuchRun, runSeries, showRun } from "./view.ts";
 
 const NEWEST = 2 ** 31 - 1;
 

@@ -1,9 +1,11 @@
-import { type Counts, runKey, type StageName } from "@muster/schema";
+import { type Counts, type Instant, runKey, type StageName } from "@muster/schema";
 import type { RunRow, StageRow } from "@muster/schema/tables/runs";
 import { record } from "../journal/journal.ts";
 import { type Fragment, json, lockShared, type Sql } from "../legacy-sql.ts";
 import { type Context, transact } from "../runtime/context.ts";
-import { ATTEMPTS } from "../runtime/tree.ts";
+import { ATTEMPTS, type StageJob } from "../runtime/tree.ts";
+import { deliverInChunks, LONG_INPUT, type Part } from "./deliveries.ts";
+import { collectEdits } from "./gather.ts";
 
 export interface StageId {
   run: number;
@@ -149,4 +151,119 @@ export async function countInterruption(context: Context, stage: StageId, error:
   const cause = `It was interrupted ${row.interruptions} times, though Postgres answers. The last time: ${error}`;
   if (isLast || Number.isInteger(attempts)) await failAttempt(context, stage, isLast ? cause : undefined);
   return isLast;
+}
+
+const BULK_FROM = 50;
+
+interface RunOptions {
+  parts?: Iterable<Part> | AsyncIterable<Part>;
+  full?: boolean;
+  since?: Instant;
+  shared?: boolean;
+}
+
+export async function insertRun(sql: Sql, run: Partial<RunRow>): Promise<number> {
+  const [{ id }] = await sql<[{ id: number }]>`insert into runs ${sql(run)} returning id`;
+  return id;
+}
+
+/** Stores a run with its deliveries, in a transaction. The dispatcher gives it a job tree after the commit. */
+export async function startRun(
+  context: Context,
+  { parts = [], full, since, shared = false }: RunOptions,
+): Promise<number> {
+  const run: Partial<RunRow> = {
+    mode: full ? "full" : "incremental",
+    bulk: false,
+    chunks: 1,
+    requested_by: context.actor,
+    since: since ?? null,
+    created_at: context.now,
+  };
+  const id = await insertRun(context.sql, run);
+  const { chunks, records, bytes } = await deliverInChunks(context, parts, { shared, run: id });
+  const bulk = full || records >= BULK_FROM || bytes >= LONG_INPUT;
+  await context.sql`update runs set ${context.sql({ chunks, bulk })} where id = ${id}`;
+  // An import may wait behind many others, and an urgent capture is among the edits.
+  if (!bulk) await collectEdits(context.sql, id);
+  return id;
+}
+
+// Signals that one run has stored and another sees through.
+
+/** Holds for the rows of `signals` whose run has not placed all that they hold. */
+export function isUntriaged(sql: Sql): Fragment {
+  return sql`(exists (select from extractions where run_id = signals.run_id and signal_id = signals.id)
+    or not exists (select from stages where run_id = signals.run_id and agent = 'extract' and chunk = signals.chunk and done))`;
+}
+
+/** Starts a run that takes these of a run's signals on from Extract. It is nobody's, so nobody cancels it. */
+export async function handOver({ sql, now }: Context, from: RunRow, signals: number[]): Promise<number> {
+  const { mode, chunks, bulk, since } = from;
+  const id = await insertRun(sql, {
+    mode: mode === "full" ? "incremental" : mode,
+    chunks,
+    bulk,
+    since,
+    created_at: now,
+  });
+  await sql`
+    with moved as (update signals set run_id = ${id} where id = any(${signals}::bigint[]))
+    delete from extractions where run_id = ${from.id} and signal_id = any(${signals}::bigint[])`;
+  return id;
+}
+
+/** A long transcript becomes an import, or the alerts that were gathered with it would wait for all its tasks. */
+export async function handOverLongProse(context: Context, run: RunRow, chunk: number): Promise<void> {
+  const long = await context.sql<{ id: number }[]>`
+    select id from signals where run_id = ${run.id} and chunk = ${chunk} and octet_length(body) >= ${LONG_INPUT}
+      and kind in ('meeting', 'note', 'email', 'message') and fields -> 'capture' is null`;
+  const ids = long.map(({ id }) => id);
+  if (ids.length) await handOver(context, { ...run, bulk: true }, ids);
+}
+
+/**
+ * A signal that a branch finds already known may not have reached its task. If its run has stopped, the branch takes it
+ * over, and otherwise that run must see it through. The caller has locked the signals. Returns how many it took.
+ */
+export async function takeOverUntriaged({ sql }: Context, { run, chunk }: StageJob, known: number[]): Promise<number> {
+  if (!known.length) return 0;
+  const taken = await sql`
+    with untriaged as (
+      select signals.id, run_id, status from signals join runs on runs.id = run_id
+      where signals.id = any(${known}::bigint[]) and run_id <> ${run} and status <> 'completed' and ${isUntriaged(sql)}),
+    stopped as (select id, run_id, status from untriaged where status in ('cancelled', 'failed')),
+    awaited as (
+      update signals set sent_twice = true
+      where id = any(array(select id from untriaged where status in ('queued', 'running'))) and not sent_twice),
+    outdated as (delete from extractions using stopped where extractions.run_id = stopped.run_id and signal_id = stopped.id)
+    update signals set run_id = ${run}, chunk = ${chunk}, sent_twice = sent_twice or status = 'failed'
+    from stopped where signals.id = stopped.id`;
+  return taken.count;
+}
+
+/**
+ * Stops a run where it is. Its new signals wait for a retry, or to be sent again. Another run sees through what cannot
+ * wait: the tasks that it has touched, the plans that its events concern, and the signals that have replaced an earlier
+ * version or that another run counts on. The caller holds the run's lock, so no slice of it is under way.
+ */
+export async function cancelRun(context: Context, run: RunRow): Promise<void> {
+  const { sql } = context;
+  // Another run may be finding them already known just now.
+  await sql`select from signals where run_id = ${run.id} order by source, source_id for update`;
+  const owed = await sql<{ id: number }[]>`
+    select id from signals
+    where run_id = ${run.id} and (kind = 'event' or ((revision > 1 or sent_twice) and ${isUntriaged(sql)}))`;
+  // The edits that it had collected must not wait as an import does.
+  await sql`update stale set run_id = null where run_id = ${run.id} and movable`;
+  const touched = await sql`select from stale where run_id = ${run.id} limit 1`;
+  if (owed.length || touched.length) {
+    const next = await handOver(
+      context,
+      run,
+      owed.map(({ id }) => id),
+    );
+    await sql`update stale set run_id = ${next} where run_id = ${run.id}`;
+  }
+  await endRun(context, run.id, { status: "cancelled", failed_agent: null, error: null });
 }

@@ -1,6 +1,7 @@
 import {
   agentNames,
   type Counts,
+  HOUR,
   type ModelCall,
   MusterError,
   type Run,
@@ -8,14 +9,15 @@ import {
   runKey,
   type StageName,
   sumCounts,
+  toInstant,
 } from "@muster/schema";
+import type { Output, Parsed } from "@muster/schema/operations/index";
 import type { RunRow, stages, tallies } from "@muster/schema/tables/runs";
 import { pick, pickBy, sumBy, uniq } from "es-toolkit";
-import type { Fragment, Sql } from "../legacy-sql.ts";
-import { visible } from "../legacy-sql.ts";
+import { type Fragment, type Sql, visible } from "../legacy-sql.ts";
+import { onePage } from "../paging.ts";
 import type { Context } from "../runtime/context.ts";
-import { isUntriaged } from "./handover.ts";
-import { errorAsSeen } from "./privacy.ts";
+import { isUntriaged } from "./progress.ts";
 
 /** The model calls of one agent that ended in one way. */
 type Calls = Pick<ModelCall, "agent" | "cause" | "tokens">;
@@ -126,4 +128,50 @@ function stagesOf(run: Loaded, actor: string | null): Run["stages"] {
 function statusOfUnfinished({ status }: RunRow, hasFailed: boolean, isReached: boolean): RunStatus {
   if (status === "failed") return hasFailed ? "failed" : "queued";
   return isReached || status === "cancelled" ? status : "queued";
+}
+
+/** Holds for the rows of `runs` with input that is, or once read may be, private to another than the actor. */
+export function holdsOthersInput({ sql, actor }: Context): Fragment {
+  return sql`(exists (select from deliveries where run_id = runs.id and not shared and added_by <> ${actor})
+    or exists (select from signals where run_id = runs.id and owner <> ${actor}))`;
+}
+
+/** An error may quote whatever its stage had read, and from Fuse on that is more than the run's own input. */
+export function errorAsSeen(context: Context): Fragment {
+  const { sql, actor } = context;
+  return sql`case
+    when error is not null and failed_agent is not null and (${holdsOthersInput(context)}
+      or (failed_agent not in ('ingest', 'extract') and exists (select from signals where owner <> ${actor})))
+    then ${"Its cause may quote what is private to another member, so only the worker's log has it."} else error end`;
+}
+
+const BUCKETS = 60;
+/** Bounds the cost of a read, whatever the size of the store. */
+const RUNS_READ = 20_000;
+
+export async function runSeries({ sql, now }: Context, { hours }: Parsed<"run_series">): Promise<Output<"run_series">> {
+  const width = (hours * HOUR) / BUCKETS;
+  const since = toInstant((Math.floor(Date.parse(now) / width) + 1 - BUCKETS) * width);
+  const step = sql`make_interval(secs => ${width / 1000}::float8)`;
+  const binOf = (column: string): Fragment => sql`date_bin(${step}, ${sql(column)}, ${since}::timestamptz)`;
+  const rows = await sql<Output<"run_series">["items"]>`
+    with recent as (
+      select * from (select id, status, created_at, finished_at from runs order by id desc limit ${RUNS_READ}) latest
+      where finished_at is null or finished_at >= ${since}),
+    steps as (
+      select moment, sum(change) over (order by moment, change desc) as depth, change from (
+        select greatest(created_at, ${since}::timestamptz) as moment, 1 as change from recent
+        union all select finished_at, -1 from recent where finished_at is not null) changes),
+    waiting as (select ${binOf("moment")} as at, max(depth) as peak, sum(change) as net from steps group by 1),
+    finished as (
+      select ${binOf("finished_at")} as at,
+        sum((select sum((counts ->> 'signals')::int) from tallies where run_id = recent.id)) as signals,
+        percentile_disc(0.95) within group (order by extract(epoch from finished_at - created_at) * 1000) as p95_ms
+      from recent where status = 'completed' group by 1)
+    select at, coalesce(signals, 0)::int as signals, round(p95_ms)::float8 as p95_ms,
+      greatest(peak, sum(net) over (order by at rows between unbounded preceding and 1 preceding), 0)::int as depth
+    from generate_series(${since}::timestamptz, ${now}::timestamptz, ${step}) at
+      left join waiting using (at) left join finished using (at)
+    order by at`;
+  return onePage(rows);
 }

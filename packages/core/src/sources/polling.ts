@@ -7,7 +7,7 @@ import { chunk } from "es-toolkit";
 import { json, keepLeased } from "../legacy-sql.ts";
 import { enrolMembers } from "../members/enrol.ts";
 import { deliver } from "../runs/deliveries.ts";
-import { startRun } from "../runs/start.ts";
+import { startRun } from "../runs/progress.ts";
 import type { Runtime } from "../runtime/context.ts";
 import { type Context, transact } from "../runtime/context.ts";
 import { databaseOf } from "../runtime/runtime.ts";

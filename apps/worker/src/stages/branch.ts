@@ -1,0 +1,163 @@
+import { admitAll } from "@muster/agents/ingest/files";
+import { enrolFromFiles } from "@muster/core/members/rosters";
+import {
+  failedSignal,
+  LONG_INPUT,
+  loadDeliveries,
+  readStored,
+  removeDeliveries,
+  setAside,
+  setStoredSignalsAside,
+  sourcesOf,
+  unreadRecords,
+} from "@muster/core/runs/deliveries";
+import { handOverLongProse, saveTally, type Tally, takeOverUntriaged, WARNINGS_KEPT } from "@muster/core/runs/progress";
+import { type Context, isolating } from "@muster/core/runtime/context";
+import { saveListing } from "@muster/core/signals/calendars";
+import { candidatesOf, type Extractable, loadExtractable } from "@muster/core/signals/extract";
+import { candidatesInThread } from "@muster/core/signals/extract-thread";
+import { CANDIDATES_IN_A_PART, saveExtractions } from "@muster/core/signals/extractions";
+import { loadKnown } from "@muster/core/signals/files";
+import { saveVersions } from "@muster/core/signals/ingest";
+import { loadSettings } from "@muster/core/team";
+import { mapInTurns } from "@muster/core/turns";
+import { type Candidate, messageOf, type Reading, runKey } from "@muster/schema";
+import type { DeliveryRow } from "@muster/schema/tables/runs";
+import type { ExtractionRow } from "@muster/schema/tables/signals";
+import { chunk, partition, sumBy } from "es-toolkit";
+import type { Attempt, Stage } from "../consumer.ts";
+
+class DeliveriesChanged extends Error {}
+
+export const ingestStage: Stage = (attempt, scope) =>
+  ingest(attempt).catch((error: unknown) => {
+    if (error instanceof DeliveriesChanged) return ingestStage(attempt, scope);
+    throw error;
+  });
+
+async function ingest(attempt: Attempt): Promise<void> {
+  const { run, stage } = attempt;
+  const [deliveries, { zone }] = await Promise.all([
+    loadDeliveries(attempt.context, stage),
+    loadSettings(attempt.context),
+  ]);
+  const readings = await Promise.all(
+    deliveries.map(async (delivery) => ({ delivery, ...(await readStored(delivery, zone)) })),
+  );
+  const arrived = readings.flatMap(({ delivery, signals }) => signals.map((read) => ({ ...read, arrival: delivery })));
+  const unread = readings.flatMap((reading) => unreadRecords(reading, reading.delivery));
+
+  await attempt.finish(async (context) => {
+    const versions = admitAll(arrived, await loadKnown(context, arrived));
+    const [areUnchanged, { results, failures }] = await Promise.all([
+      removeDeliveries(context, deliveries),
+      isolating(context, versions, (part, batch) => saveVersions(part, batch, { zone, chunk: stage.chunk })),
+    ]);
+    if (!areUnchanged) throw new DeliveriesChanged();
+    for (const { listing, delivery } of readings) if (listing) await saveListing(context, listing, delivery.added_by);
+    const takenOver = await takeOverUntriaged(
+      context,
+      stage,
+      results.flatMap(({ known }) => known),
+    );
+    if (run.mode === "gathered" && versions.some(({ signal }) => signal.body.length >= LONG_INPUT))
+      await handOverLongProse(context, run, stage.chunk);
+    const enrolled = await enrolFromFiles(
+      context,
+      readings.flatMap(({ members, delivery: { added_by } }) => members.map((profile) => ({ profile, added_by }))),
+    );
+    const rejects = [...unread, ...failures.map(({ item, cause }) => failedSignal(item.signal, item.arrival, cause))];
+    await setAside(context, rejects);
+    const warned = [...warningsOf(readings), { warnings: enrolled.warnings, about: { owner: null, sources: [] } }];
+    await Promise.all(
+      warned.filter(({ warnings }) => warnings?.length).map((tally) => saveTally(context, stage, tally)),
+    );
+    return {
+      counts: {
+        signals: versions.length - failures.length,
+        duplicates: sumBy(results, ({ duplicates }) => duplicates) - takenOver,
+        rejected: rejects.length,
+        members: enrolled.members.length,
+      },
+    };
+  });
+}
+
+/** Apart for each delivery, since one branch may read the input of several members. */
+function warningsOf(readings: (Reading & { delivery: DeliveryRow })[]): Tally[] {
+  return readings
+    .filter(({ warnings }) => warnings.length)
+    .slice(0, WARNINGS_KEPT)
+    .map((reading) => {
+      const { shared, added_by } = reading.delivery;
+      return { warnings: reading.warnings, about: { owner: shared ? null : added_by, sources: sourcesOf(reading) } };
+    });
+}
+
+const CANDIDATES_IN_A_COMMIT = 1000;
+
+/** The causes, by signal. */
+type Failures = Map<number, string>;
+
+export const extractStage: Stage = async (attempt) => {
+  const failures: Failures = new Map();
+  const save = async (context: Context, rows: ExtractionRow[]): Promise<void> => {
+    const saved = await isolating(context, rows, saveExtractions);
+    for (const { item, cause } of saved.failures) failures.set(item.signal_id, cause);
+  };
+  const counts = { candidates: 0, too_old: 0 };
+  let unsaved = { rows: [] as ExtractionRow[], candidates: 0 };
+  for await (const row of extractions(attempt, failures)) {
+    const found = row.candidates.filter(({ role }) => role !== "remark");
+    counts.candidates += found.filter(({ dropped }) => !dropped).length;
+    counts.too_old += found.filter(({ too_old }) => too_old).length;
+    unsaved.rows.push(row);
+    unsaved.candidates += row.candidates.length;
+    if (unsaved.candidates < CANDIDATES_IN_A_COMMIT) continue;
+    await attempt.commit((context) => save(context, unsaved.rows).then(() => ({})));
+    unsaved = { rows: [], candidates: 0 };
+  }
+  await attempt.finish(async (context) => {
+    await save(context, unsaved.rows);
+    await setStoredSignalsAside(
+      context,
+      [...failures].map(([id, cause]) => ({ id, cause })),
+    );
+    return { counts: { ...counts, rejected: failures.size } };
+  });
+};
+
+/** Works in no transaction, since a text may take longer than Postgres lets one wait. */
+async function* extractions({ context, run, stage }: Attempt, failures: Failures): AsyncGenerator<ExtractionRow> {
+  const [signals, { zone }] = await Promise.all([loadExtractable(context, stage), loadSettings(context)]);
+  const options = { zone, since: run.since ?? undefined };
+  const fail = ({ id }: Extractable, err: unknown): never[] => {
+    context.runtime.log.error({ err, run_id: runKey(run.id) }, "set an item aside");
+    failures.set(id, messageOf(err));
+    return [];
+  };
+  const rowOf = (
+    { id, revision }: Extractable,
+    candidates: Candidate[],
+    part: number,
+    parts: number,
+  ): ExtractionRow => ({
+    ...{ run_id: run.id, signal_id: id, revision },
+    ...{ part, parts, candidates },
+  });
+
+  const [long, short] = partition(signals, ({ body }) => body.length >= LONG_INPUT);
+  const rows = await mapInTurns(short, (signal) => {
+    try {
+      const parts = chunk(candidatesOf(signal, options), CANDIDATES_IN_A_PART);
+      return parts.map((candidates, part) => rowOf(signal, candidates, part, parts.length));
+    } catch (error) {
+      return fail(signal, error);
+    }
+  });
+  yield* rows.flat();
+  for (const signal of long) {
+    const parts = await candidatesInThread(signal, options).catch((error) => fail(signal, error));
+    for (const [part, unpack] of parts.entries()) yield rowOf(signal, unpack(), part, parts.length);
+  }
+}
