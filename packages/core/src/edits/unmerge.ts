@@ -131,7 +131,9 @@ async function moveBack({ sql }: Call, id: number, survivor: TaskRow, parts: Mer
   // The claim goes back with it, unless it has ended since.
   const claim = parts.task.claim_token === survivor.claim_token ? { lease_until: survivor.lease_until } : UNHELD;
   await insertRows(sql, "tasks", [{ ...parts.task, ...claim }]);
-  await sql`update tasks set parent = ${survivorOf(sql, sql`parent`)} where id = ${id}`;
+  // Its parent may have been merged or erased since.
+  await sql`
+    update tasks set parent = (select id from tasks above where above.id = ${survivorOf(sql, sql`tasks.parent`)}) where id = ${id}`;
 }
 
 /** Swaps the links that the survivor gained for those that the merged task had, and returns the tasks at their ends. */

@@ -33,6 +33,7 @@ export async function restoreStore(context: Context, lines: AsyncIterator<string
     for (const { table } of policies.toReversed()) await sql`delete from ${sql(table)}`;
 
     const tables = await exportedTables(sql);
+    await sql`set constraints all deferred`;
     for (const [file, expected] of Object.entries(manifest.files)) {
       const table = tables.find((known) => known.file === file);
       if (!table && file !== LABELS_FILE) throw fromNewerMuster(`it has ${file}`);
@@ -49,7 +50,10 @@ export async function restoreStore(context: Context, lines: AsyncIterator<string
     );
     await resumeSequences(sql, tables, manifest);
     for (const name of DATA_MIGRATIONS) await sql.file(join(shipped.migrations, name));
+    await sql`select clear_orphans()`;
     for (const { table } of policies) await sql`analyze ${sql(table)}`;
+    // Or the commit would plan the check of each row's foreign key anew.
+    await sql`set local plan_cache_mode = force_generic_plan`;
     return heir;
   });
   context.runtime.dispatcher.nudge();

@@ -98,6 +98,7 @@ async function eraseTasks(context: Context, ids: number[]): Promise<number[]> {
   // Someone's private request that had joined one of them is still their work.
   const strays = await sql<{ task_id: number; id: number; owner: string }[]>`
     select distinct task_id, signal_id as id, owner from candidates where task_id = any(${ids}) and data ->> 'role' <> 'remark'`;
+  const links = await sql<TaskLink[]>`select * from links where task = any(${ids}) or other = any(${ids})`;
   const gone = await sql<
     { task_id: number; owner: string | null }[]
   >`delete from tasks where id = any(${ids}) returning id as task_id, owner`;
@@ -105,16 +106,11 @@ async function eraseTasks(context: Context, ids: number[]): Promise<number[]> {
   await sql`
     update candidates set task_id = null, data = (data::jsonb - 'joined' || '{"dropped": "Its task was erased."}')::json
     where task_id = any(${ids})`;
-  for (const table of ["comments", "audits", "scores", "task_goals"])
-    await sql`delete from ${sql(table)} where task_id = any(${ids})`;
-  await sql`delete from task_terms where id = any(${ids})`;
-  await sql`delete from merges where survivor = any(${ids})`;
-  await sql`update tasks set parent = null where parent = any(${ids})`;
+  await sql`delete from task_goals where task_id = any(${ids})`;
   await record(
     context,
     gone.map((task) => ({ type: "task.erased", ...task })),
   );
-  const links = await sql<TaskLink[]>`delete from links where task = any(${ids}) or other = any(${ids}) returning *`;
   return difference(
     links.flatMap(({ task, other }) => [task, other]),
     ids,

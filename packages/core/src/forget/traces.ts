@@ -40,10 +40,7 @@ export async function eraseTraces(context: Context, signals: Forgotten[], affect
     delete from similars where task_id = any(${tasks})
       or exists (select from json_array_elements(items) item where (item ->> 'id')::int = any(${tasks}))
     returning task_id`;
-  await markStale(
-    context,
-    alike.map(({ task_id }) => task_id),
-  );
+  await markStale(context, [...affected.erased, ...alike.map(({ task_id }) => task_id)]);
   // Another signal's reason for joining may name or quote the forgotten one.
   await sql`
     update candidates set data = jsonb_set(data::jsonb, '{joined}', '"its reason was forgotten"', false)::json

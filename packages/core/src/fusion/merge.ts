@@ -24,17 +24,17 @@ export async function mergeTask(
 ): Promise<MergedParts & Pick<Linked, "cycles">> {
   const { sql } = context;
   const subtasks = await adoptSubtasks(context, from, into);
-  const [[survivor = null], [task = null], candidates, links, comments] = await Promise.all([
+  const [[survivor = null], , candidates, links, comments] = await Promise.all([
     sql<TaskRow[]>`select * from tasks where id = ${into} for update`,
-    sql<TaskRow[]>`delete from tasks where id = ${from} returning *`,
+    sql`select from tasks where id = ${from} for update`,
     sql<(MergedParts["candidates"][number] & { owner: string | null })[]>`
       update candidates set task_id = ${into} where task_id = ${from} returning signal_id, slot, owner`,
     sql<TaskLink[]>`delete from links where task = ${from} or other = ${from} returning *`,
     sql<{ id: number }[]>`update comments set task_id = ${into} where task_id = ${from} returning id`,
     sql`update merges set survivor = ${into} where survivor = ${from}`,
-    sql`delete from task_terms where id = ${from}`,
-    ...["audits", "scores", "similars"].map((table) => sql`delete from ${sql(table)} where task_id = ${from}`),
   ]);
+  // Last, since it takes along whatever has not been moved.
+  const [task = null] = await sql<TaskRow[]>`delete from tasks where id = ${from} returning *`;
   const owner = candidates.some((candidate) => candidate.owner === null) ? null : (candidates[0]?.owner ?? null);
   // A private task adds nothing to a shared one, so only the private tasks that waited for it follow.
   const following =

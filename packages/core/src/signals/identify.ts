@@ -77,7 +77,7 @@ async function recoverStableIds({ sql }: Context, versions: Version[], zone: str
       where stable is null and raw is not null and kind in ('issue', 'pull_request', 'alert')
         and source = wanted_source and coalesce(left(fields ->> 'created', 19), '') = moment
         and substring(raw for 1) = '{' and (kind <> 'alert' or state = 'open')
-      for update) stored`;
+      for no key update) stored`;
   const recovered = [];
   for (const { id, source_id, raw } of rows) {
     const { signals } = await readDelivery({ name: source_id, bytes: raw, hints: { format: "json" } }, { zone });

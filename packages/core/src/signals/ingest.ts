@@ -102,6 +102,6 @@ async function lockStored({ sql }: Context, groups: Version[][]): Promise<Map<st
         case when coalesce(history, wanted.history) is null then '' else body end as body
       from signals
       where source = wanted.source and source_id = wanted.source_id and owner is not distinct from wanted.owner
-      for update) stored`;
+      for no key update) stored`;
   return new Map(rows.map((row) => [identify(row), row]));
 }

@@ -77,7 +77,9 @@ export class SimilarTasks {
 
   /** Stores each task's most similar earlier tasks, as of the last catch-up. */
   async save({ sql }: Context, ids: number[]): Promise<void> {
-    const rows = await mapInTurns(ids, (id) => ({ task_id: id, items: this.#index.similarTo(id) }));
+    // One that has been merged or erased meanwhile would break the foreign key.
+    const left = await sql<{ id: number }[]>`select id from tasks where id = any(${ids}) order by id for update`;
+    const rows = await mapInTurns(left, ({ id }) => ({ task_id: id, items: this.#index.similarTo(id) }));
     await upsertRows(sql, "similars", ["task_id"], rows);
   }
 

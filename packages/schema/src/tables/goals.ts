@@ -1,4 +1,4 @@
-import { index, integer, pgTable, serial, text } from "drizzle-orm/pg-core";
+import { type AnyPgColumn, index, integer, pgTable, serial, text } from "drizzle-orm/pg-core";
 import type { GoalStatus } from "../goal.ts";
 
 export const goals = pgTable("goals", {
@@ -6,7 +6,7 @@ export const goals = pgTable("goals", {
   title: text().notNull(),
   why: text().notNull(),
   status: text().$type<GoalStatus>().notNull(),
-  parent: integer(),
+  parent: integer().references((): AnyPgColumn => goals.id),
 });
 export type GoalRow = typeof goals.$inferSelect;
 
@@ -16,7 +16,7 @@ export const taskGoals = pgTable(
   {
     task_id: integer().primaryKey(),
     /** Null once removed, which outweighs the goals of the tasks that were merged into it. */
-    goal_id: integer(),
+    goal_id: integer().references(() => goals.id),
   },
   (table) => [index("task_goals_by_goal").on(table.goal_id)],
 );

@@ -16,8 +16,10 @@ import type { Candidate, Mention } from "../candidate.ts";
 import type { History, Signal, StableId } from "../signal.ts";
 import type { SignalKind, SourceState } from "../vocabulary.ts";
 import { bytes, instant, key } from "./columns.ts";
+import { tasks } from "./tasks.ts";
 
-const signalId = () => bigint({ mode: "number" }).notNull();
+/** The row goes with its signal. */
+const signalId = () => bigint({ mode: "number" }).references(() => signals.id, { onDelete: "cascade" });
 
 /** The latest version of each thing. */
 export const signals = pgTable(
@@ -84,24 +86,27 @@ export const extractions = pgTable(
   "extractions",
   {
     run_id: integer().notNull(),
-    signal_id: signalId(),
+    signal_id: signalId().notNull(),
     revision: integer().notNull(),
     /** A version with many candidates has several rows, numbered from 0. */
     part: integer().notNull().default(0),
     parts: integer().notNull().default(1),
     candidates: json().$type<Candidate[]>().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.run_id, table.signal_id, table.revision, table.part] })],
+  (table) => [
+    primaryKey({ columns: [table.run_id, table.signal_id, table.revision, table.part] }),
+    index("extractions_by_signal").on(table.signal_id),
+  ],
 );
 export type ExtractionRow = typeof extractions.$inferSelect;
 
 export const candidates = pgTable(
   "candidates",
   {
-    signal_id: signalId(),
+    signal_id: signalId().notNull(),
     slot: key().notNull(),
-    /** Null if it made no task, and then `data.dropped` says why. */
-    task_id: integer(),
+    /** Null if it made no task, and then `data.dropped` says why. Deferred, and it must leave a task that is deleted. */
+    task_id: integer().references(() => tasks.id),
     owner: text(),
     hidden: boolean().notNull(),
     data: json().$type<Candidate>().notNull(),
@@ -120,10 +125,15 @@ export const candidates = pgTable(
   ],
 );
 
-/** The names, threads and references through which Fuse finds a signal's tasks. */
-export const signalKeys = pgTable("signal_keys", { key: key().notNull(), signal_id: signalId() }, (table) => [
-  primaryKey({ columns: [table.key, table.signal_id] }),
-]);
+/**
+ * The names, threads and references through which Fuse finds a signal's tasks. It has no foreign key: a signal has
+ * several rows, and an import would pay for a check and a second index entry with each.
+ */
+export const signalKeys = pgTable(
+  "signal_keys",
+  { key: key().notNull(), signal_id: bigint({ mode: "number" }).notNull() },
+  (table) => [primaryKey({ columns: [table.key, table.signal_id] })],
+);
 
 /** Each text that was captured under a client key. */
 export const captures = pgTable(

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import {
+  type AnyPgColumn,
   bigint,
   boolean,
   doublePrecision,
@@ -19,6 +20,13 @@ import type { Plan } from "../plan.ts";
 import type { Status, TaskKind, TaskType, Tier, Urgency } from "../vocabulary.ts";
 import { instant } from "./columns.ts";
 
+/**
+ * The row goes with its task. Drizzle cannot declare when a key is checked, so the migration says it: each key to a
+ * task, signal or goal is `DEFERRABLE`, for a restore. One marked "deferred" is also `INITIALLY DEFERRED`, since fusion
+ * or an unmerge writes the row before its task.
+ */
+const taskId = () => integer().references(() => tasks.id, { onDelete: "cascade" });
+
 export const tasks = pgTable(
   "tasks",
   {
@@ -36,8 +44,8 @@ export const tasks = pgTable(
     start_at: instant(),
     /** The member who added it by hand. */
     created_by: text(),
-    /** The task that it was split from. */
-    parent: integer(),
+    /** The task that it was split from. Deferred. */
+    parent: integer().references((): AnyPgColumn => tasks.id, { onDelete: "set null" }),
     /** What a member needs in order to be offered it, in lower case. */
     skills: text().array().notNull().default([]),
 
@@ -115,8 +123,9 @@ export type TaskRow = typeof tasks.$inferSelect;
 export const links = pgTable(
   "links",
   {
-    task: integer().notNull(),
-    other: integer().notNull(),
+    // Both deferred.
+    task: taskId().notNull(),
+    other: taskId().notNull(),
     kind: text().$type<TaskLink["kind"]>().notNull(),
   },
   (table) => [
@@ -146,8 +155,8 @@ export const merges = pgTable(
   "merges",
   {
     id: integer().primaryKey(),
-    /** Follows later merges, while `merged_into` stays. */
-    survivor: integer().notNull(),
+    /** Follows later merges, while `merged_into` stays. Deferred. */
+    survivor: taskId().notNull(),
     merged_into: integer().notNull(),
     parts: json().$type<MergedParts>().notNull(),
   },
@@ -158,7 +167,8 @@ export const comments = pgTable(
   "comments",
   {
     id: serial().primaryKey(),
-    task_id: integer().notNull(),
+    /** Deferred. */
+    task_id: taskId().notNull(),
     /** Null for Muster's own. */
     author: text(),
     owner: text(),
@@ -170,12 +180,12 @@ export const comments = pgTable(
 
 export const similars = pgTable(
   "similars",
-  { task_id: integer().primaryKey(), items: json().$type<Similar[]>().notNull() },
+  { task_id: taskId().primaryKey(), items: json().$type<Similar[]>().notNull() },
   (table) => [index("similars_likely").on(table.task_id).where(sql`items::text like '%"likely":true%'`)],
 );
 
 export const audits = pgTable("audits", {
-  task_id: integer().primaryKey(),
+  task_id: taskId().primaryKey(),
   audit: json().$type<Audit>().notNull(),
 });
 
@@ -183,7 +193,7 @@ export const audits = pgTable("audits", {
 export const scores = pgTable(
   "scores",
   {
-    task_id: integer().primaryKey(),
+    task_id: taskId().primaryKey(),
     reasons: json().$type<string[]>().notNull(),
     factors: json().$type<FactorScore[]>().notNull(),
     scored_by: text().$type<MadeBy>().notNull().default("rules"),
