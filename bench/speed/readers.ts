@@ -1,4 +1,5 @@
-import { readDelivery, splitBytes } from "@muster/sources";
+import { readDelivery } from "@muster/connectors";
+import { splitBytes } from "@muster/sources";
 import { line, type Measure, milliseconds } from "./measure.ts";
 import { type IssueSignal, reportsOf } from "./reports.ts";
 

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Contract } from "@muster/schema/operations/contract";
 import { operations } from "@muster/schema/operations/index";
+import { sourceTypesFile } from "./source-types.ts";
 import { commandTables, routeTable, settingTable } from "./tables.ts";
 
 const MARK = '<!-- The rest is written by "npm run reference". -->';
@@ -18,6 +19,7 @@ function page(name: string, tables: string): [string, string] {
 export async function referenceFiles(): Promise<[path: string, text: string][]> {
   const routes = Object.fromEntries(Object.entries<Contract>(operations).map(([name, { route }]) => [name, route]));
   return [
+    sourceTypesFile(),
     page("cli.md", await commandTables()),
     page("api.md", routeTable()),
     page("settings.md", settingTable()),

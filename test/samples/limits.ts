@@ -4,7 +4,8 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { readDelivery, splitBytes, splitPaths } from "@muster/sources";
+import { readDelivery } from "@muster/connectors";
+import { splitBytes, splitPaths } from "@muster/sources";
 
 const SIZE = process.argv.includes("--large") ? 1_000_000 : 100_000;
 /** Ten times the input may cost this much more. A quadratic reader costs a hundred times. */

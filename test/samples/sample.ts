@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { readDelivery } from "@muster/connectors";
 import type { IncomingSignal, Reading } from "@muster/schema";
-import { readDelivery, splitPaths } from "@muster/sources";
+import { splitPaths } from "@muster/sources";
 import type { Entry } from "./expected.ts";
 
 /** Far from every sample's own zone, so that a time that wrongly falls back on it shows. */

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
+import { isLoopback } from "@muster/connectors/http";
 import type { Runtime } from "@muster/core/runtime/context";
-import { isLoopback } from "@muster/core/sources/address";
 import { MusterError } from "@muster/schema";
 import type { FastifyInstance } from "fastify";
 

@@ -1,4 +1,5 @@
 import { triage as triageReadings } from "@muster/agents/triage";
+import { readDelivery } from "@muster/connectors";
 import {
   defaultSettings,
   isZone,
@@ -11,7 +12,7 @@ import {
   type Task,
   toInstant,
 } from "@muster/schema";
-import { type Part, readDelivery, type signalRecord, splitBytes, splitPaths } from "@muster/sources";
+import { type Part, type signalRecord, splitBytes, splitPaths } from "@muster/sources";
 import type { z } from "zod";
 
 export type { Plan, Signal, Task };

@@ -2,6 +2,7 @@ import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { type Delivery, type FileOrigin, type MemberProfile, member, messageOf, type Reading } from "@muster/schema";
 import { z } from "zod";
 import { type Draft, digest, finish, type Setting, wellFormed } from "./draft.ts";
+import type { Fields } from "./fields.ts";
 import { limits } from "./limits.ts";
 import { lineCounter } from "./lines.ts";
 
@@ -33,14 +34,17 @@ export class Intake implements Setting {
   readonly delivery: Delivery;
   readonly hints: Record<string, string | undefined>;
   readonly zone: string;
+  /** The services' JSON that it may hold. The first that recognises a record reads it. */
+  readonly shapes: Shape[];
   readonly firstLine: number;
   readonly #warned = new Set<string>();
   #line: number | null = null;
 
-  constructor(delivery: Delivery, zone: string) {
+  constructor(delivery: Delivery, zone: string, shapes: Shape[]) {
     this.delivery = delivery;
     this.hints = delivery.hints ?? {};
     this.zone = zone;
+    this.shapes = shapes;
     this.firstLine = delivery.line ?? 1;
   }
 
@@ -120,4 +124,24 @@ export class Intake implements Setting {
 
 function bytesOf({ raw }: Place): Uint8Array {
   return typeof raw === "string" ? Buffer.from(raw) : raw;
+}
+
+/** What a format's `load` gives. */
+export interface Reader {
+  read(intake: Intake): void | Promise<void>;
+  /** Present if a file can be cut between records. It is given the file's first few megabytes. */
+  cutter?(opening: Uint8Array): Cutter | undefined;
+}
+
+export interface Cutter {
+  /** The offsets at which records begin in `text`, which has a character for each byte and may end in mid-record. */
+  starts(text: string): Iterable<number>;
+  /** What a part needs from the rest of its file. */
+  hints?(part: { bytes: Uint8Array; first: boolean }): Record<string, string>;
+}
+
+/** One kind of JSON record. It may be known and still hold no signal, as a webhook's ping does. */
+export interface Shape {
+  recognises(record: Fields): boolean;
+  read(record: Fields, intake: Intake): Draft[];
 }

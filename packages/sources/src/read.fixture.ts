@@ -1,5 +1,6 @@
+import { readDelivery } from "@muster/connectors";
 import type { Part } from "./index.ts";
-import { readDelivery, splitBytes } from "./index.ts";
+import { splitBytes } from "./index.ts";
 
 export const ZONE = "Europe/Berlin";
 

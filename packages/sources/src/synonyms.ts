@@ -1,4 +1,4 @@
-import type { SignalKind, SourceState, TaskType, Urgency } from "@muster/schema";
+import { isClosed, type SignalKind, type SourceState, type TaskType, type Urgency, urgencies } from "@muster/schema";
 
 /** Finds Muster's word for a source's, in any letter case and with any spacing. */
 export type Synonyms<Word> = (written: string | undefined) => Word | undefined;
@@ -65,3 +65,41 @@ export const typeOf = synonyms<TaskType>({
   chore: "technical debt, tech debt, refactoring, documentation, docs, maintenance",
   question: "support",
 });
+
+/** Urgent is the top of Linear's scale, and 0 is no priority. Its CSV export uses it too. */
+export const linearUrgency = synonyms({ critical: "1, urgent", high: "2", medium: "3, normal", low: "4" });
+
+const URGENCY_LABEL =
+  /^(?:(?:priority|prio|severity|urgency|p(?=\W))\W*(\w+)|(\w+)\W(?:priority|severity)|(p\d|sev\W?\d|critical|urgent|blocker))\b/i;
+
+/** What labels such as `bug`, `kind/feature`, `P1` and `priority: high` say of their item. */
+export function meaningOfLabels(labels: string[]): { labels: string[]; urgency?: Urgency; type?: TaskType } {
+  const short = labels.filter((label) => label.length < 50);
+  const named = short.map((label) => urgencyOf(URGENCY_LABEL.exec(label)?.slice(1).find(Boolean)));
+  const types = short.map((label) => typeOf(label.replace(/^(type|kind)\W+/i, "")));
+  return {
+    labels,
+    urgency: urgencies.findLast((urgency) => named.includes(urgency)),
+    type:
+      types.find((type) => type === "incident" || type === "security") ??
+      types.find((type) => type && type !== "review"),
+  };
+}
+
+/** Jira's status categories and Linear's state types, where `stateOf` does not know them. */
+const categoryOf = synonyms({ in_progress: "indeterminate" });
+
+/** Teams name their own statuses, so the tracker's category says whether an item is closed, and the name adds detail. */
+export function trackerState(status: { name?: string; category?: string; resolution?: string }): SourceState {
+  const named = stateOf(status.name) ?? guess(status.name ?? "");
+  const resolution = stateOf(status.resolution);
+  const resolved = status.resolution !== undefined && resolution !== "open";
+  const category = categoryOf(status.category) ?? stateOf(status.category) ?? named ?? (resolved ? "done" : "open");
+  if (isClosed(category)) return [category, named, resolution].includes("dismissed") ? "dismissed" : "done";
+  return named === "blocked" || named === "backlog" ? named : category;
+}
+
+function guess(name: string): SourceState | undefined {
+  if (/^(blocked|waiting|awaiting)\b/i.test(name)) return "blocked";
+  return /\bin (progress|review|test)/i.test(name) ? "in_progress" : undefined;
+}

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { readDelivery } from "@muster/connectors";
 import { defaultSettings } from "@muster/schema";
-import { readDelivery } from "@muster/sources";
 import { expect, it } from "vitest";
 import { triage } from "../triage.ts";
 

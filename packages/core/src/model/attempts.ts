@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { maskedOpening } from "@muster/agents/model/credentials";
+import { retryAfterIn } from "@muster/connectors/http";
 import { messageOf } from "@muster/schema";
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from "openai";
-import { retryAfterIn } from "../http-headers.ts";
 import type { ModelSettings } from "../model-settings.ts";
 import type { Question } from "./question.ts";
 import { type Completion, serverOf } from "./server.ts";

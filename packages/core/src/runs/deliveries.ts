@@ -1,8 +1,9 @@
 import type { Arrival } from "@muster/agents/ingest/ingest";
+import { readDelivery } from "@muster/connectors";
 import type { Delivery, Reading, Reject, Signal } from "@muster/schema";
 import type { DeliveryRow } from "@muster/schema/tables/runs";
 import type { SignalRow } from "@muster/schema/tables/signals";
-import { readDelivery } from "@muster/sources";
+import { deliveryOfSignal, OWN_SIGNAL_HINT } from "@muster/sources";
 import { chunk, uniq } from "es-toolkit";
 import { type Fragment, hex, insertRows, isTransaction, type Pool, type Sql } from "../legacy-sql.ts";
 import { batched } from "../runtime/batched.ts";
@@ -10,12 +11,7 @@ import type { Context } from "../runtime/context.ts";
 import type { StageJob } from "../runtime/tree.ts";
 import { SIGNAL_COLUMNS, toSignal } from "../signals/rows.ts";
 
-/** Marks bytes that Muster wrote itself, which are trusted unread. No caller may send it. */
-export const OWN_SIGNAL_HINT = "own_signal";
-
-export function deliveryOfSignal(signal: Signal): Delivery {
-  return { name: signal.source, bytes: Buffer.from(JSON.stringify(signal)), hints: { [OWN_SIGNAL_HINT]: "" } };
-}
+export { deliveryOfSignal, OWN_SIGNAL_HINT };
 
 /** That hint's value for what is left of a delivery once a part of it was forgotten. */
 const ALREADY_READ = "reading";

@@ -1,7 +1,7 @@
 import { identify, type Known, mayBeRenamed, namesOfComment } from "@muster/agents/ingest/identify";
 import type { Version } from "@muster/agents/ingest/ingest";
+import { readDelivery } from "@muster/connectors";
 import type { SignalRow } from "@muster/schema/tables/signals";
-import { readDelivery } from "@muster/sources";
 import { difference, uniq, uniqBy } from "es-toolkit";
 import { lock, updateRows } from "../legacy-sql.ts";
 import type { Context } from "../runtime/context.ts";

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { requireMember } from "@muster/agents/directory";
+import { checkSourceSecret, readSourceSettings } from "@muster/connectors/settings";
 import { MusterError } from "@muster/schema";
 import type { Parsed } from "@muster/schema/operations/index";
 import type { Source, sourceOperations } from "@muster/schema/operations/sources";
@@ -13,8 +14,6 @@ import type { Call, Handlers } from "../runtime/call.ts";
 import { seal } from "../secrets.ts";
 import { publicUrlOf } from "../settings.ts";
 import { loadTeam } from "../team.ts";
-import { readAddress } from "./address.ts";
-import { readSourceSettings } from "./settings.ts";
 
 function viewOf({ runtime, caller }: Call, source: SourceRow): Source {
   return {
@@ -28,7 +27,7 @@ function viewOf({ runtime, caller }: Call, source: SourceRow): Source {
 function secretFor({ type, secret }: Parsed<"source_add">): string | undefined {
   const { asks } = sourceTypes[type];
   if (asks && !secret) throw new MusterError("invalid", `Give "secret": ${asks}.`);
-  if (type === "ics" && secret) readAddress(secret);
+  if (secret) checkSourceSecret(type, secret);
   return secret ?? (isWebhook(type) ? randomBytes(24).toString("hex") : undefined);
 }
 

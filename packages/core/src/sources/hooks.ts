@@ -1,8 +1,8 @@
+import { senders } from "@muster/connectors";
+import type { HookRequest, Sender } from "@muster/connectors/webhook";
 import { MusterError } from "@muster/schema";
 import { isWebhook } from "@muster/schema/source-types";
 import type { SourceRow } from "@muster/schema/tables/sources";
-import type { HookRequest } from "@muster/sources/hooks/proof";
-import { type Sender, senders } from "@muster/sources/hooks/senders";
 import type { Runtime } from "../runtime/context.ts";
 import { unseal } from "../secrets.ts";
 import { Inbox } from "./inbox.ts";

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
+import { senders } from "@muster/connectors";
+import { isForm } from "@muster/connectors/webhook";
 import { after, DAY } from "@muster/schema";
 import type { WebhookType } from "@muster/schema/source-types";
-import { isForm, senders } from "@muster/sources/hooks/senders";
 import { uniqBy } from "es-toolkit";
 import { json } from "../legacy-sql.ts";
 import { batched } from "../runtime/batched.ts";

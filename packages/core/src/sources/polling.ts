@@ -1,4 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { pollers } from "@muster/connectors";
+import { RateLimited } from "@muster/connectors/http";
+import type { Page } from "@muster/connectors/poller";
 import { after, MINUTE, MusterError, messageOf } from "@muster/schema";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import { type PollerType, sourceTypes } from "@muster/schema/source-types";
@@ -14,9 +17,6 @@ import { databaseOf } from "../runtime/runtime.ts";
 import { systemContext } from "../runtime/system.ts";
 import { unseal } from "../secrets.ts";
 import { loadTeam } from "../team.ts";
-import { RateLimited } from "./http.ts";
-import type { Page } from "./poller.ts";
-import { pollers } from "./pollers/index.ts";
 import { NO_CREDENTIAL } from "./warnings.ts";
 
 const LOOK_EVERY = 1000;
@@ -69,7 +69,8 @@ async function poll(runtime: Runtime, source: Leased, signal: AbortSignal): Prom
       settings: source.settings as never,
       cursor: (source.cursor ?? undefined) as never,
     };
-    for await (const page of pollers[source.type]({ ...own, secret, now: runtime.now(), zone, signal })) {
+    const pagesOf = await pollers[source.type].load();
+    for await (const page of pagesOf({ ...own, secret, now: runtime.now(), zone, signal })) {
       if (!(await storeIfLeased(runtime, source, page)) || signal.aborted) return {};
       if (page.parts.length) failures = 0;
     }

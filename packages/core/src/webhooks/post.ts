@@ -1,6 +1,6 @@
+import { retryAfterIn, splitLogin } from "@muster/connectors/http";
 import { messageOf } from "@muster/schema";
 import { version } from "@muster/schema/version";
-import { retryAfterIn, splitLogin } from "../http-headers.ts";
 
 const ANSWER_TIME = 15_000;
 

@@ -1,6 +1,6 @@
 import { isZone, MusterError } from "@muster/schema";
 import type { Draft, Setting } from "../draft.ts";
-import type { Cutter } from "../format.ts";
+import type { Cutter } from "../intake.ts";
 import { decode, type Intake } from "../intake.ts";
 import { asLatin1, lineCounter, type Span } from "../lines.ts";
 import { type Calendar, eventDraft, isPrivate, type Series, todoDraft, uidOf } from "./event.ts";

@@ -1,9 +1,6 @@
 import { type Draft, digest } from "../draft.ts";
-import { meaningOfLabels } from "../labels.ts";
 import { facts, paragraphs } from "../markdown.ts";
-import { stateOf, typeOf, urgencyOf } from "../synonyms.ts";
-import { linearUrgency } from "../trackers/linear.ts";
-import { trackerState } from "../trackers/state.ts";
+import { linearUrgency, meaningOfLabels, stateOf, trackerState, typeOf, urgencyOf } from "../synonyms.ts";
 import type { Row } from "./row.ts";
 
 export interface Origin {

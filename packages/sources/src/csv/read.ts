@@ -1,6 +1,6 @@
 import { MusterError } from "@muster/schema";
 import { attempt, isEqual } from "es-toolkit";
-import type { Cutter } from "../format.ts";
+import type { Cutter } from "../intake.ts";
 import { decode, type Intake } from "../intake.ts";
 import { lineCounter } from "../lines.ts";
 import { dayOrderOf } from "../times.ts";

@@ -1,11 +1,11 @@
 import { MusterError } from "@muster/schema";
-import type { WebhookType } from "@muster/schema/source-types";
 import { isPlainObject } from "es-toolkit";
+import { busyOnly } from "../calendar/busy.ts";
+import { type Draft, type FieldName, fieldNames, flag } from "../draft.ts";
+import { Fields } from "../fields.ts";
 import type { Intake, Place } from "../intake.ts";
-import { isOwnRecord, takeOwnRecord } from "../own/read.ts";
-import { Fields } from "./fields.ts";
+import { kindOf, synonyms } from "../synonyms.ts";
 import { eachRecord } from "./records.ts";
-import { shapes, shapesOfSender } from "./shapes.ts";
 
 export { cutter } from "./records.ts";
 
@@ -20,13 +20,13 @@ export function read(intake: Intake, text = intake.text()): void {
 
 function takeFromSender(record: Fields, place: Place, intake: Intake): void {
   const { sender } = intake.hints;
-  const shape = shapesOfSender[sender as WebhookType].find((known) => known.recognises(record));
+  const shape = intake.shapes.find((known) => known.recognises(record));
   if (!shape) throw new MusterError("invalid", `This is not what ${sender} sends. Check the source's type.`);
   intake.take(place, () => shape.read(record, intake));
 }
 
 function takeRecord(record: Fields, place: Place, intake: Intake): void {
-  const shape = isOwnRecord(record.value) ? undefined : shapes.find((known) => known.recognises(record));
+  const shape = isOwnRecord(record.value) ? undefined : intake.shapes.find((known) => known.recognises(record));
   const listed = shape ? undefined : listIn(record.value);
   if (shape) {
     intake.take(place, () => shape.read(record, intake));
@@ -46,4 +46,56 @@ function listIn(wrapper: unknown): unknown[] | undefined {
     return list ? [list] : [];
   });
   return lists.length === 1 ? lists[0] : undefined;
+}
+
+/** GitHub and Gitea can send a webhook as a form, with the JSON in its `payload`. */
+export function readForm(intake: Intake): void {
+  read(intake, new URLSearchParams(intake.text()).get("payload") ?? "");
+}
+
+const otherNames: Partial<Record<FieldName, string>> = {
+  title: "subject, summary",
+  body: "description, text, content",
+  at: "updated_at, timestamp",
+  state: "status",
+  created: "created_at",
+  author: "from",
+  due: "due_date",
+  urgency: "priority, severity",
+  labels: "tags",
+};
+const ownNames = new Set<string>(fieldNames);
+const fieldOf = synonyms(
+  Object.fromEntries(fieldNames.map((name) => [name, otherNames[name] ?? ""])) as Record<FieldName, string>,
+);
+
+export function readOwn(intake: Intake): void {
+  eachRecord(intake.text(), intake, (record, place) => takeOwnRecord(record, place, intake));
+}
+
+function isOwnRecord(record: unknown): boolean {
+  const { source, id } = Object(record);
+  return typeof source === "string" && id !== undefined;
+}
+
+function takeOwnRecord(record: Record<string, unknown>, place: Place, intake: Intake): void {
+  intake.take(place, () => [draftOf(record)], false);
+}
+
+function draftOf(record: Record<string, unknown>): Draft {
+  const draft: Draft = record;
+  // Only a service's reader can vouch for it.
+  if (draft.provenance !== undefined) draft.provenance = undefined;
+  for (const key of Object.keys(record)) {
+    const field = ownNames.has(key) ? undefined : fieldOf(key);
+    if (field) draft[field] ??= record[key];
+  }
+  if (draft.source === undefined && draft.id === undefined) {
+    throw new MusterError("invalid", "This is no record that Muster knows. A signal needs a source and an id.");
+  }
+  return isPrivateEvent(draft) ? busyOnly(draft) : draft;
+}
+
+function isPrivateEvent({ kind, private: hidden }: Draft): boolean {
+  return Boolean(hidden) && kindOf(String(kind)) === "event" && flag(hidden);
 }

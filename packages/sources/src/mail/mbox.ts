@@ -1,5 +1,4 @@
-import type { Cutter } from "../format.ts";
-import type { Intake } from "../intake.ts";
+import type { Cutter, Intake } from "../intake.ts";
 import { limits } from "../limits.ts";
 import { asLatin1, lineCounter } from "../lines.ts";
 

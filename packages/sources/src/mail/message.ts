@@ -6,7 +6,6 @@ import { decode, type Intake } from "../intake.ts";
 import { LINE_FEED } from "../lines.ts";
 import { facts, paragraphs } from "../markdown.ts";
 import { readInstant } from "../times.ts";
-import { isAutomated } from "./automated.ts";
 import { newText } from "./new-text.ts";
 
 const MOST_FORWARDS = 10;
@@ -92,4 +91,38 @@ async function invitations(mail: Email, at: string | undefined, intake: Intake):
     intake.warn(`An invitation was left out: ${messageOf(error)}`);
     return [];
   }
+}
+
+const MACHINE_SENDER =
+  /^(mailer-daemon|postmaster|bounces?|notifications?|newsletters?)[@+]|(no|do[-_.]?not)[-_.]?reply/i;
+const AUTOMATIC_SUBJECT =
+  /^(auto(matic)?[- ]?(reply|response)|out of (the )?office( auto ?reply)?|automatische antwort|réponse automatique|undeliverable) ?:/i;
+
+/** Headers, and the values of each, that mark mail which no person wrote to this reader. */
+const marks = new Map([
+  ["auto-submitted", /^auto/i],
+  ["x-autoreply", /./],
+  ["x-autorespond", /./],
+  ["x-auto-response-suppress", /\ball\b/i],
+  ["precedence", /^(auto_reply|junk)/i],
+  ["content-type", /^multipart\/report/i],
+  ["x-spam-flag", /^yes/i],
+  ["x-gmail-labels", /(^|,)(spam|trash|drafts?|category promotions)(,|$)/i],
+]);
+
+/** A discussion list sends these too, but takes posts. */
+const bulkMarks = new Map([
+  ["precedence", /^bulk/i],
+  ["list-unsubscribe", /./],
+]);
+
+function isAutomated({ headers, from, subject }: Email): boolean {
+  const hasAny = (table: Map<string, RegExp>): boolean => headers.some(({ key, value }) => table.get(key)?.test(value));
+  const takesPosts = headers.some(({ key, value }) => key === "list-post" && value.includes("mailto:"));
+  return (
+    hasAny(marks) ||
+    (hasAny(bulkMarks) && !takesPosts) ||
+    MACHINE_SENDER.test(from?.address ?? "") ||
+    AUTOMATIC_SUBJECT.test(subject ?? "")
+  );
 }

@@ -1,9 +1,8 @@
-import type { Cutter } from "../format.ts";
 import { formatOf, HEAD_BYTES } from "../formats.ts";
+import type { Cutter } from "../intake.ts";
 import { inMegabytes, limits } from "../limits.ts";
-import { asLatin1 } from "../lines.ts";
+import { asLatin1, LINE_FEED } from "../lines.ts";
 import { type Piece, refusal } from "./entry.ts";
-import type { Window } from "./window.ts";
 
 const TOO_LARGE = `It is larger than ${inMegabytes(limits.recordBytes)}, the most for one record or document.`;
 /** Of a file that will only be rejected, enough to judge it by again. */
@@ -72,4 +71,47 @@ async function skipRecord(window: Window, cutter: Cutter): Promise<void> {
     next = [...cutter.starts(asLatin1(window.bytes))].find((start) => start > 0);
   }
   window.take(next ?? window.bytes.length);
+}
+
+/** The unread beginning of a stream. */
+export class Window {
+  bytes = Buffer.alloc(0);
+  ended = false;
+  /** How many bytes came before it. */
+  offset = 0;
+  /** The line on which it begins. */
+  line = 1;
+  readonly #chunks: AsyncGenerator<Uint8Array>;
+
+  constructor(stream: AsyncIterable<Uint8Array> | Iterable<Uint8Array>) {
+    this.#chunks = (async function* () {
+      yield* stream;
+    })();
+  }
+
+  /** Reads until it holds more than `size` bytes or the stream ends. */
+  async fill(size: number): Promise<void> {
+    const chunks: Uint8Array[] = [this.bytes];
+    let held = this.bytes.length;
+    while (held <= size && !this.ended) {
+      const next = await this.#chunks.next();
+      this.ended = next.done === true;
+      if (next.done) break;
+      chunks.push(next.value);
+      held += next.value.length;
+    }
+    if (chunks.length > 1) this.bytes = Buffer.concat(chunks);
+  }
+
+  take(length: number): Buffer {
+    const taken = this.bytes.subarray(0, length);
+    this.bytes = this.bytes.subarray(length);
+    this.offset += taken.length;
+    for (let at = taken.indexOf(LINE_FEED); at !== -1; at = taken.indexOf(LINE_FEED, at + 1)) this.line++;
+    return taken;
+  }
+
+  async close(): Promise<void> {
+    await this.#chunks.return(undefined);
+  }
 }

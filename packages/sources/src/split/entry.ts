@@ -1,4 +1,7 @@
-import type { Delivery } from "@muster/schema";
+import { createReadStream, type Stats, statSync } from "node:fs";
+import { readdir, realpath, stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { type Delivery, MusterError, messageOf } from "@muster/schema";
 
 /** A delivery, with an estimate of the signals in it, and the bytes read so far of all that there are. */
 export type Part = Delivery & { records: number; progress: { done: number; total: number } };
@@ -26,4 +29,70 @@ export function refusal(name: string, cause: string, line?: number): Piece {
 /** Hidden files, and what an operating system, an editor or a package manager leaves in folders. */
 export function isLitter(fileName: string): boolean {
   return /^(\.|~\$|__MACOSX$|node_modules$|thumbs\.db$|desktop\.ini$|Icon\r$)|(~|:Zone\.Identifier)$/i.test(fileName);
+}
+
+const CHUNK_BYTES = 1 << 20;
+
+/** The files at these paths, in a stable order. A path that is not there fails before anything is read. */
+export async function entriesAt(paths: string[]): Promise<Entry[]> {
+  const seen = new Set<string>();
+  const entries: Entry[] = [];
+  for (const path of paths) {
+    if (path === "-") entries.push({ name: "standard input", size: 0, open: () => process.stdin });
+    else for await (const entry of walk(path, await statOfNamed(path), seen)) entries.push(entry);
+  }
+  return entries;
+}
+
+async function statOfNamed(path: string): Promise<Stats> {
+  try {
+    return await stat(path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") {
+      throw new MusterError("not_found", `There is no file or folder at ${path}. Check the path.`);
+    }
+    throw new MusterError("invalid", `${path} cannot be read: ${messageOf(error)}`);
+  }
+}
+
+async function* walk(path: string, stats: Stats, seen: Set<string>): AsyncGenerator<Entry> {
+  if (!stats.isDirectory()) return yield fileEntry(path, stats);
+  // Links may lead in a circle.
+  const real = await realpath(path);
+  if (seen.has(real)) return;
+  seen.add(real);
+  for (const name of (await readdir(path)).filter((name) => !isLitter(name)).sort()) {
+    const child = join(path, name);
+    try {
+      const childStats = await stat(child);
+      if (childStats.isFile() || childStats.isDirectory()) yield* walk(child, childStats, seen);
+    } catch (error) {
+      yield unreadable(child, error);
+    }
+  }
+}
+
+function fileEntry(path: string, stats: Stats): Entry {
+  return {
+    name: path,
+    size: stats.size,
+    path: stats.isFile() ? path : undefined,
+    open: () => createReadStream(path, { highWaterMark: Math.min(CHUNK_BYTES, stats.size || CHUNK_BYTES) }),
+    near(relative) {
+      const other = join(dirname(path), relative);
+      const otherStats = statSync(other, { throwIfNoEntry: false });
+      return otherStats?.isFile() ? fileEntry(other, otherStats) : undefined;
+    },
+  };
+}
+
+/** Fails in its turn, so that the rest of its folder goes on. */
+function unreadable(name: string, error: unknown): Entry {
+  return {
+    name,
+    size: 0,
+    open() {
+      throw error;
+    },
+  };
 }

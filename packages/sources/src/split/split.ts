@@ -3,11 +3,9 @@ import { MusterError, messageOf } from "@muster/schema";
 import { sumBy } from "es-toolkit";
 import { folderOf } from "../intake.ts";
 import { inMegabytes, limits } from "../limits.ts";
-import { SlackExports } from "../slack/export.ts";
-import { cutFile } from "./cut.ts";
-import { entriesAt } from "./disk.ts";
-import { type Entry, type Part, type Piece, refusal } from "./entry.ts";
-import { Window } from "./window.ts";
+import { cutFile, Window } from "./cut.ts";
+import { type Entry, entriesAt, type Part, type Piece, refusal } from "./entry.ts";
+import { SlackExports } from "./slack-export.ts";
 
 const ZIP_SIGNATURES = ["504b0304", "504b0506"];
 
