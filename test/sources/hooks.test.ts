@@ -1,6 +1,6 @@
 import { request } from "node:http";
 import { systemContext } from "@muster/core/runtime/system";
-import { pruneReceipts } from "@muster/core/sources/inbox";
+import { pruneReceipts } from "@muster/core/sources/hooks";
 import { DAY } from "@muster/schema";
 import { chunk, range } from "es-toolkit";
 import postgres from "postgres";

@@ -1,4 +1,3 @@
-import { pollDueSources } from "@muster/core/sources/polling";
 import { HOUR, MINUTE } from "@muster/schema";
 import { range } from "es-toolkit";
 import { expect, test } from "vitest";
@@ -12,6 +11,7 @@ import {
   githubIssue,
   githubPull,
   pollAfter,
+  pollDueSources,
   sign,
   sourceOf,
   statuses,
@@ -78,7 +78,7 @@ test("of several workers only one polls, and the lease of one that died runs out
   const requestsOfRivals = async () => {
     github.requests.length = 0;
     muster.advance(HOUR);
-    await Promise.all(range(4).map(() => pollDueSources(muster.runtime, new AbortController().signal)));
+    await Promise.all(range(4).map(() => pollDueSources(muster)));
     return github.requests.length;
   };
   expect(await requestsOfRivals()).toBe(2);

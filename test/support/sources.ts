@@ -3,7 +3,10 @@ import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { pollDueSources } from "@muster/core/sources/polling";
+import { runJob } from "@muster/core/jobs";
+import { systemContext } from "@muster/core/runtime/system";
+import { pollJob } from "@muster/core/sources/polling";
+import { SimilarTasks } from "@muster/core/tasks/similar";
 import { HOUR } from "@muster/schema";
 import { expect, onTestFinished } from "vitest";
 import { eventually, type Muster } from "./muster.ts";
@@ -31,11 +34,18 @@ export async function sourceOf(muster: Muster, name: string) {
   return (await muster.api("source_list", {})).items.find((source) => source.name === name);
 }
 
+/** Runs the job of each source that is due, as a worker would. */
+export async function pollDueSources({ runtime }: Muster) {
+  const scope = { runtime, similar: new SimilarTasks(runtime), stopping: new AbortController().signal };
+  const due = await systemContext(runtime, "sweep").store.sources.due(runtime.now(), 100);
+  await Promise.all(due.map((id) => runJob(pollJob, id, scope)));
+}
+
 /** Lets time pass, and waits until the polls that are then due have ended and their signals are triaged. */
 export async function pollAfter(muster: Muster, milliseconds = HOUR / 4) {
   const { runtime } = muster;
   muster.advance(milliseconds);
-  await pollDueSources(runtime, new AbortController().signal);
+  await pollDueSources(muster);
   await eventually(async () => expect(await runtime.pool`select from sources where lease is not null`).toHaveLength(0));
   await muster.settled();
 }

@@ -1,7 +1,6 @@
 import { connectRedis } from "@muster/core/redis";
 import type { Runtime } from "@muster/core/runtime/context";
 import { RECONNECTING } from "@muster/core/runtime/dispatcher";
-import { pollUntil } from "@muster/core/sources/polling";
 import { SimilarTasks } from "@muster/core/tasks/similar";
 import { sendWebhooksUntil } from "@muster/core/webhooks/sender";
 import { stageNames } from "@muster/schema";
@@ -9,6 +8,7 @@ import { limitAsync } from "es-toolkit";
 import type { Gate } from "./consumer.ts";
 import { consume } from "./consumer.ts";
 import { Heartbeat } from "./heartbeat.ts";
+import { startJobs } from "./jobs.ts";
 import { reviewUntil } from "./reviews.ts";
 import { stages } from "./stages/index.ts";
 import { sweepUntil } from "./sweeps.ts";
@@ -20,7 +20,7 @@ function gateFor(atOnce: number): Gate {
   return limitAsync((work: () => Promise<void>) => work(), atOnce);
 }
 
-/** Starts a consumer for each agent, and the sweeps. `stop` lets the jobs under way finish. */
+/** Starts a consumer for each agent and each kind of background job, and the sweeps. `stop` lets the jobs under way finish. */
 export function startWorker(runtime: Runtime): { stop(): Promise<void> } {
   const redis = connectRedis(runtime.settings.redisUrl, { maxRetriesPerRequest: null, ...RECONNECTING });
   redis.on("error", (err) => runtime.log.debug({ err }, "Redis is not answering"));
@@ -29,11 +29,12 @@ export function startWorker(runtime: Runtime): { stop(): Promise<void> } {
   const scope = { runtime, similar: new SimilarTasks(runtime), ...gates, stopping: stopping.signal };
   const heartbeat = new Heartbeat(runtime, redis);
   const consumers = stageNames.map((agent) => consume(agent, heartbeat.watch(stages[agent]), scope, redis));
+  const jobs = startJobs(scope, redis);
   const background = [
     heartbeat.beatUntil(stopping.signal),
     sweepUntil(runtime, stopping.signal),
     reviewUntil(scope, stopping.signal),
-    pollUntil(runtime, stopping.signal),
+    jobs.ended,
     sendWebhooksUntil(runtime, stopping.signal),
     scope.similar.warmUp(stopping.signal),
   ];
@@ -42,7 +43,9 @@ export function startWorker(runtime: Runtime): { stop(): Promise<void> } {
     async stop(): Promise<void> {
       stopping.abort();
       // Draining needs Redis, and would wait for ever without it.
-      const drained = Promise.all(consumers.map((consumer) => consumer.close(redis.status !== "ready")));
+      const drained = Promise.all(
+        [...consumers, ...jobs.consumers].map((consumer) => consumer.close(redis.status !== "ready")),
+      );
       const redisIsLost = new Promise((resolve) => redis.once("close", resolve));
       await Promise.all([...background, Promise.race([drained, redisIsLost])]);
       redis.disconnect();

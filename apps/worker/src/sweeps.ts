@@ -7,10 +7,10 @@ import { pruneModelLogs } from "@muster/core/model/decisions";
 import { dropFailedDrafts } from "@muster/core/research/reports";
 import { workScoutTasks } from "@muster/core/research/researcher";
 import { analyzeGrownTables, endFrozenBlockers, pruneHistory, resumeLostRuns } from "@muster/core/runs/upkeep";
-import type { Context, Runtime } from "@muster/core/runtime/context";
+import type { Runtime, SystemContext } from "@muster/core/runtime/context";
 import { pruneIdempotencyKeys } from "@muster/core/runtime/idempotency";
 import { systemContext } from "@muster/core/runtime/system";
-import { pruneReceipts } from "@muster/core/sources/inbox";
+import { pruneReceipts } from "@muster/core/sources/hooks";
 import { followClock } from "@muster/core/tasks/clock";
 import { announcePlans } from "@muster/core/webhooks/morning";
 import { HOUR, MINUTE } from "@muster/schema";
@@ -18,7 +18,7 @@ import { HOUR, MINUTE } from "@muster/schema";
 const SWEEP_INTERVAL = 5000;
 
 /** Each is safe to run in several workers at once. */
-const sweeps: { runOnce: (context: Context) => Promise<unknown>; every: number }[] = [
+const sweeps: { runOnce: (context: SystemContext) => Promise<unknown>; every: number }[] = [
   { runOnce: resumeLostRuns, every: SWEEP_INTERVAL },
   { runOnce: endFrozenBlockers, every: SWEEP_INTERVAL },
   { runOnce: followClock, every: SWEEP_INTERVAL },

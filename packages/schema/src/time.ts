@@ -65,3 +65,11 @@ export function readInstant(text: string, zone: string, what: string): Instant {
     );
   }
 }
+
+/**
+ * The milliseconds to wait after so many failures in a row. The wait doubles from `first` up to `longest`, less up to a
+ * quarter at random, and is never shorter than the other side has `asked` for.
+ */
+export function backOff(failures: number, { first = 1000, longest = 10 * MINUTE, asked = 0 } = {}): number {
+  return Math.round(Math.max(asked, Math.min(first * 2 ** (failures - 1), longest) * (1 - Math.random() / 4)));
+}

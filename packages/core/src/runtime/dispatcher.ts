@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Instant, type StageName, stageNames } from "@muster/schema";
 import type { RunRow } from "@muster/schema/tables/runs";
 import { isOutage } from "@muster/store/faults";
-import { FlowProducer, Queue } from "bullmq";
+import { FlowProducer, Queue, type QueueOptions } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Pool } from "../legacy-sql.ts";
 import type { Log } from "../log.ts";
@@ -37,6 +37,7 @@ export class Dispatcher {
   readonly queues: Record<StageName, Queue>;
   readonly #options: DispatcherOptions;
   readonly #flows: FlowProducer;
+  readonly #opened = new Map<string, Queue>();
   /** Whether Postgres refused its last try to start runs. */
   isRefused = false;
   #nudged = false;
@@ -56,18 +57,23 @@ export class Dispatcher {
       this.redis.off("reconnecting", warn).once("reconnecting", warn);
       this.nudge();
     });
-    const shared = {
-      connection: this.redis,
-      prefix: options.queuePrefix,
-      skipVersionCheck: true,
-      skipWaitingForReady: true,
-    };
-    this.#flows = new FlowProducer(shared);
-    const queues = stageNames.map((agent) => [agent, new Queue(agent, { ...shared, skipMetasUpdate: true })] as const);
-    this.queues = Object.fromEntries(queues) as Record<StageName, Queue>;
-    for (const emitter of [this.redis, this.#flows, ...Object.values(this.queues)] as EventEmitter[]) {
-      emitter.on("error", (err) => options.log.debug({ err }, "Redis is not answering"));
-    }
+    this.#flows = new FlowProducer(this.#clientOptions);
+    this.queues = Object.fromEntries(stageNames.map((agent) => [agent, this.queueNamed(agent)])) as typeof this.queues;
+    for (const emitter of [this.redis, this.#flows] as EventEmitter[]) emitter.on("error", this.#logFault);
+  }
+
+  readonly #logFault = (err: Error): void => this.#options.log.debug({ err }, "Redis is not answering");
+
+  get #clientOptions(): QueueOptions {
+    const [connection, prefix] = [this.redis, this.#options.queuePrefix];
+    return { connection, prefix, skipVersionCheck: true, skipWaitingForReady: true, skipMetasUpdate: true };
+  }
+
+  /** The queue of an agent, or of a kind of background job. */
+  queueNamed(name: string): Queue {
+    const queue = this.#opened.get(name) ?? new Queue(name, this.#clientOptions).on("error", this.#logFault);
+    this.#opened.set(name, queue);
+    return queue;
   }
 
   get isConnected(): boolean {
@@ -86,7 +92,7 @@ export class Dispatcher {
   async close(): Promise<void> {
     this.#closed = true;
     await this.#working;
-    await Promise.all([this.#flows, ...Object.values(this.queues)].map((client) => client.close()));
+    await Promise.all([this.#flows, ...this.#opened.values()].map((client) => client.close()));
     this.redis.disconnect();
   }
 

@@ -8,7 +8,6 @@ import { isWebhook, sourceTypes } from "@muster/schema/source-types";
 import type { SourceRow } from "@muster/schema/tables/sources";
 import { isEqual, pick } from "es-toolkit";
 import { record } from "../journal/journal.ts";
-import { json } from "../legacy-sql.ts";
 import { onePage } from "../paging.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { seal } from "../secrets.ts";
@@ -33,24 +32,25 @@ function secretFor({ type, secret }: Parsed<"source_add">): string | undefined {
 
 export const sourceHandlers: Handlers<typeof sourceOperations> = {
   async source_add(call, input) {
-    const { sql, runtime, now } = call;
+    const { store, runtime, now } = call;
     const { type, name = type, shared } = input;
     const { every, setup } = sourceTypes[type];
     const secret = secretFor(input);
     const member = requireMember(await loadTeam(call), input.member ?? call.actor).name;
     const terms = { type, member, shared, settings: readSourceSettings(type, input.settings) };
-    const [old] = input.replace ? await sql<SourceRow[]>`delete from sources where name = ${name} returning *` : [];
+    const old = input.replace && (await store.sources.remove(name));
     // With only a new credential it goes on from where it was, and so learns what closed while the old one failed.
     const kept = old && isEqual(pick(old, ["type", "member", "shared", "settings"]), terms) ? old : undefined;
     const row = {
-      ...{ name, ...terms, settings: json(sql, terms.settings) },
-      cursor: kept?.cursor ? json(sql, kept.cursor) : null,
+      name,
+      ...terms,
+      cursor: kept?.cursor ?? null,
       imported: kept?.imported ?? false,
       sealed_secret: secret ? seal(runtime, secret) : null,
       every_seconds: every ? (input.every_seconds ?? every) : null,
       next_poll_at: every ? now : null,
     };
-    const [source] = await sql<SourceRow[]>`insert into sources ${sql(row)} on conflict (name) do nothing returning *`;
+    const [source] = await store.sources.insertIfAbsent([row]);
     if (!source) {
       throw new MusterError("conflict", `A source is already called ${name}. Give another name, or replace it.`);
     }
@@ -59,13 +59,12 @@ export const sourceHandlers: Handlers<typeof sourceOperations> = {
   },
 
   async source_list(call) {
-    const sources = await call.sql<SourceRow[]>`select * from sources order by name`;
-    return onePage(sources.map((source) => viewOf(call, source)));
+    return onePage((await call.store.sources.all()).map((source) => viewOf(call, source)));
   },
 
   async source_remove(call, { name }) {
-    const { count } = await call.sql`delete from sources where name = ${name}`;
-    if (!count) throw new MusterError("not_found", `No source is called ${name}. "muster source list" shows them.`);
+    const removed = await call.store.sources.remove(name);
+    if (!removed) throw new MusterError("not_found", `No source is called ${name}. "muster source list" shows them.`);
     await record(call, [{ type: "source.removed", data: { name } }]);
     return null;
   },

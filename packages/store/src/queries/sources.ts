@@ -1,3 +1,89 @@
-export const member = {};
+import type { Instant } from "@muster/schema";
+import { receipts, sources } from "@muster/schema/tables";
+import type { SourceRow } from "@muster/schema/tables/sources";
+import { columnsOf, command, db, eq, exists, insertInto, lt, lte, type Param, row, rows, sql } from "../builder.ts";
+import { leasing } from "../lease.ts";
 
-export const system = {};
+/** One of the bodies that travel end to end in a single parameter. With no digest, it is never a repeat. */
+type Part = { start: number; length: number; digest: string | null; hints: object };
+
+export const member = {
+  all: rows(() => db.select().from(sources).orderBy(sources.name)),
+  find: row((name: Param<string>) => db.select().from(sources).where(eq(sources.name, name))),
+  insertIfAbsent: insertInto(sources, {
+    ifAbsent: true,
+    returning: Object.keys(columnsOf(sources)) as (keyof SourceRow)[],
+  }),
+  remove: row((name: Param<string>) => db.delete(sources).where(eq(sources.name, name)).returning()),
+  failingOrUnpolled: rows((dueBefore: Param<Instant>) =>
+    db
+      .select(columnsOf(sources, "name", "status"))
+      .from(sources)
+      .where(sql`status = 'failing' or (next_poll_at < ${dueBefore} and (leased_until > now()) is not true)`)
+      .orderBy(sources.name),
+  ),
+};
+
+export const system = {
+  ...leasing(sources, {
+    key: sources.id,
+    until: sources.leased_until,
+    isDue: (now) => lte(sources.next_poll_at, now),
+    // Long, since reading one large calendar can hold up its renewal.
+    milliseconds: 30_000,
+  }),
+  saveCursorIfLeased: command((lease: Param<string>, cursor: Param<unknown>) =>
+    db.update(sources).set({ cursor }).where(eq(sources.lease, lease)),
+  ),
+  endPollIfLeased: command((lease: Param<string>, now: Param<Instant>, next_poll_at: Param<Instant>) =>
+    db
+      .update(sources)
+      .set({ status: "ok", imported: true, failures: 0, last_success_at: now, next_poll_at })
+      .where(eq(sources.lease, lease)),
+  ),
+  failPollIfLeased: command(
+    (
+      lease: Param<string>,
+      status: Param<SourceRow["status"]>,
+      failures: Param<number>,
+      last_error: Param<string>,
+      last_error_at: Param<Instant>,
+      next_poll_at: Param<Instant>,
+    ) =>
+      db
+        .update(sources)
+        .set({ status, failures, last_error, last_error_at, next_poll_at })
+        .where(eq(sources.lease, lease)),
+  ),
+
+  /** Stores the bodies that have no receipt yet as deliveries. False if the source is gone. */
+  deliverIfNew: exists(
+    (
+      id: Param<number>,
+      now: Param<Instant>,
+      parts: Param<Part[]>,
+      bytes: Param<Buffer>,
+      alerting: Param<boolean>,
+    ) => sql`
+    with source as (select name, member, shared, ${now}::timestamptz as at from sources where id = ${id}),
+      parts as (select * from json_to_recordset(${parts}::json) as part (start int, length int, digest text, hints json)),
+      fresh as (
+        insert into receipts select digest, at from parts, source where digest is not null order by digest
+        on conflict do nothing returning digest),
+      stored as (
+        insert into deliveries (name, bytes, hints, added_by, shared, received_at, alerting)
+        select name, substr(${bytes}::bytea, start, length), hints, member, shared, at, ${alerting}
+        from parts, source where digest is null or digest in (select digest from fresh) order by start)
+    select from source`,
+  ),
+  noteSuccess: command((id: Param<number>, now: Param<Instant>) =>
+    db.update(sources).set({ status: "ok", last_success_at: now }).where(eq(sources.id, id)),
+  ),
+  noteRefusals: command((id: Param<number>, count: Param<number>, last_error: Param<string>, now: Param<Instant>) =>
+    db
+      .update(sources)
+      .set({ status: "failing", refused: sql`least(refused + ${count}, 1e9)`, last_error, last_error_at: now })
+      .where(eq(sources.id, id)),
+  ),
+  pruneReceipts: command((before: Param<Instant>) => db.delete(receipts).where(lt(receipts.received_at, before))),
+};
