@@ -17,6 +17,7 @@ import { reveal } from "@muster/core/approvals/payload";
 import { termsOf, wordsSought } from "@muster/core/indexing";
 import { defaultSettings, type Signal } from "@muster/schema";
 import { LONGEST_QUESTION } from "@muster/schema/operations/research";
+import { mailText } from "@muster/sources/mail/new-text";
 import { z } from "zod";
 
 /** Several steps, since a pattern that reads only the start of a text would hide behind that cut. */
@@ -26,7 +27,7 @@ const MOST_GROWTH = 30;
 const TOO_QUICK_TO_JUDGE_MS = 60;
 
 const now = "2027-01-04T09:00:00.000Z";
-const options = { now, settings: defaultSettings("UTC"), owner: "mina" };
+const options = { now, settings: defaultSettings("UTC"), owner: "mina", mailText };
 
 function signalOf(kind: Signal["kind"], body: string, id = "1"): Signal {
   const title = kind === "message" || kind === "note" ? "" : body.slice(0, 1000);
@@ -62,7 +63,7 @@ const subjects: Record<string, (text: string) => unknown> = {
   message: triaged("message", "@mina can you fix "),
   minutes: triaged("meeting", "Action items:\n- Ravi: fix "),
   transcript: triaged("meeting", "Mina: Hello.\nRavi: Hello.\nMina: Any news?\nRavi: I will fix "),
-  passages: (text) => passagesOf(signalOf("email", text), [], { zone: "UTC", now }),
+  passages: (text) => passagesOf(signalOf("email", text), [], { zone: "UTC", now, mailText }),
   search: (text) => [termsOf(text), wordsSought(text)],
   masking: (text) => [maskCredentials(text), redact(text), defused(text)],
   printing: (text) => [inert(text), oneLine(text), reveal(text), literal(text)],

@@ -1,6 +1,8 @@
 // Measures Fuse on a model-labelled set of problems told across sources: node bench/judgement/cross-source.ts
+
 import { triage } from "@muster/agents/triage";
 import { defaultSettings, type Task } from "@muster/schema";
+import { mailText } from "@muster/sources/mail/new-text";
 import { round, uniq } from "es-toolkit";
 import { readTellings, type Telling } from "./cross-source-data.ts";
 
@@ -17,7 +19,10 @@ function place(tellings: Telling[]): Placed[] {
       .sort()
       .at(-1) ?? "";
   const members = uniq(tellings.flatMap(({ owner }) => owner ?? [])).map((name) => ({ name }));
-  const { tasks } = triage({ signals: tellings, members }, { now, settings: defaultSettings("UTC"), owner: "owner" });
+  const { tasks } = triage(
+    { signals: tellings, members },
+    { now, settings: defaultSettings("UTC"), owner: "owner", mailText },
+  );
   return tellings.map((telling) => ({
     ...telling,
     tasks: tasks.filter(({ signals }) => signals.some(({ id }) => id === telling.signal.id)),

@@ -1,6 +1,8 @@
 // Measures what Extract makes of held-out outages and look-alikes: node bench/judgement/outages.ts DATA_FOLDER
+
 import { extract } from "@muster/agents/extract/extract";
 import type { Finding } from "@muster/schema";
+import { mailText } from "@muster/sources/mail/new-text";
 import { groupBy, mapValues } from "es-toolkit";
 import { readWordings, type Wording } from "./outages-data.ts";
 import { SENT } from "./requests-data.ts";
@@ -12,7 +14,7 @@ function tasksOf({ kind, text }: Wording): Finding[] {
   const [title, body] = kind === "issue" ? [text, ""] : ["", text];
   return extract(
     { source: kind, id: "1", kind, title, body, at: SENT, state: "open" },
-    { zone: "UTC", now: SENT },
+    { zone: "UTC", now: SENT, mailText },
   ).filter(({ role, dropped }) => role !== "remark" && !dropped);
 }
 

@@ -1,6 +1,8 @@
 // Measures how well `score` tells Blocker and Critical from the rest: node bench/judgement/priority.ts DATA_FOLDER
+
 import { triage } from "@muster/agents/triage";
 import { defaultSettings, type IncomingSignal, toInstant } from "@muster/schema";
+import { mailText } from "@muster/sources/mail/new-text";
 import { meanBy, partition, round } from "es-toolkit";
 import { type Report, readReports } from "./duplicates-data.ts";
 
@@ -18,7 +20,10 @@ function signalOf({ id, title, body, created }: Report): IncomingSignal {
 function measure(reports: Report[]): Record<string, number> {
   const signals = reports.map((report) => ({ signal: signalOf(report) }));
   const now = signals.at(-1)?.signal.at ?? toInstant(0);
-  const { tasks } = triage({ signals, members: [] }, { now, settings: defaultSettings("UTC"), owner: "owner" });
+  const { tasks } = triage(
+    { signals, members: [] },
+    { now, settings: defaultSettings("UTC"), owner: "owner", mailText },
+  );
   const scores = new Map(tasks.flatMap(({ signals, score }) => signals.map(({ id }) => [id, score])));
   const scoreOf = ({ id }: Report): number => scores.get(id) ?? Number.NaN;
   const [grave, rest] = partition(reports, ({ priority }) => priority === "Blocker" || priority === "Critical");

@@ -1,6 +1,8 @@
 // Cross-validates Extract on labelled mail and meetings: node bench/judgement/requests.ts DATA_FOLDER
+
 import { extract } from "@muster/agents/extract/extract";
 import { type Models, SHIPPED } from "@muster/agents/extract/learned/models";
+import { mailText } from "@muster/sources/mail/new-text";
 import { range, round } from "es-toolkit";
 import { type Case, readDataSets, SENT } from "./requests-data.ts";
 import { FOLDS, split, train } from "./requests-fit.ts";
@@ -10,7 +12,7 @@ if (!folder) throw new Error("Name the folder that holds action-items/email.json
 
 /** A row is found when a finding that would make a task quotes it. */
 function judge({ signal, rows }: Case, models: Models): { label: number; found: boolean }[] {
-  const quotes = extract(signal, { zone: "UTC", now: SENT }, models)
+  const quotes = extract(signal, { zone: "UTC", now: SENT, mailText }, models)
     .filter(({ role, dropped }) => role !== "remark" && !dropped)
     .map(({ quote }) => quote);
   const found = new Set(

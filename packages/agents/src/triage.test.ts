@@ -1,4 +1,5 @@
 import { defaultSettings } from "@muster/schema";
+import { mailText } from "@muster/sources/mail/new-text";
 import { expect, test } from "vitest";
 import { triage } from "./triage.ts";
 
@@ -12,7 +13,7 @@ function tasksOfThread(...bodies: string[]) {
       body,
     },
   }));
-  const options = { now: "2027-01-05T11:00:00.000Z", settings: defaultSettings("UTC"), owner: "dana" };
+  const options = { now: "2027-01-05T11:00:00.000Z", settings: defaultSettings("UTC"), owner: "dana", mailText };
   return triage({ signals, members: [] }, options).tasks;
 }
 

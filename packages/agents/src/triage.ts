@@ -1,6 +1,5 @@
 import {
   type Audit,
-  type Dossier,
   type Instant,
   isClosed,
   type Plan,
@@ -8,13 +7,13 @@ import {
   type Score,
   type Signal,
   type Task,
+  type TaskDocument,
   type TeamSettings,
 } from "@muster/schema";
 import { sortBy } from "es-toolkit";
 import { auditTask } from "./audit/audit.ts";
 import { directoryOf, requireMember } from "./directory.ts";
-import { dossierText, passageOf, SOURCES_READ } from "./dossier.ts";
-import { extract } from "./extract/extract.ts";
+import { type ExtractContext, extract } from "./extract/extract.ts";
 import { trackerOf } from "./fuse/board.ts";
 import { toCandidates } from "./fuse/candidates.ts";
 import { fuse } from "./fuse/fuse.ts";
@@ -30,6 +29,7 @@ import { planningDate } from "./plan/workday.ts";
 import { liftPrerequisites } from "./rank/prerequisites.ts";
 import { rankTask } from "./rank/rank.ts";
 import { SimilarIndex } from "./similar/similar-index.ts";
+import { passageOf, SOURCES_READ, taskText } from "./task-text.ts";
 import { present, type TaskRecord } from "./task-view.ts";
 
 export interface TriageOptions {
@@ -43,6 +43,7 @@ export interface TriageOptions {
   member?: string;
   since?: Instant;
   shared?: boolean;
+  mailText: ExtractContext["mailText"];
 }
 
 export interface Triaged {
@@ -54,7 +55,7 @@ export interface Triaged {
 
 /** The six agents in memory. It gives what one run gives on an empty store. */
 export function triage(reading: Pick<Reading, "signals" | "members">, options: TriageOptions): Triaged {
-  const { now, settings, since, shared = false, aliases = [] } = options;
+  const { now, settings, since, mailText, shared = false, aliases = [] } = options;
   const { zone } = settings;
   const planned = options.member ?? (aliases.length ? undefined : reading.members[0]?.name) ?? options.owner;
   // Where the input has no list of members, whoever is asked for is the one who brought it.
@@ -77,7 +78,11 @@ export function triage(reading: Pick<Reading, "signals" | "members">, options: T
   const versions = [...byIdentity(identified).values()].flatMap((group) => settle(group).latest ?? []);
   const signals = versions.map(({ signal }) => signal);
   const extractions = versions.map(({ signal, owner, started }, index) => ({
-    candidates: toCandidates(signal, extract(signal, { zone, now, since }), { signal: index, owner, started }),
+    candidates: toCandidates(signal, extract(signal, { zone, now, since, mailText }), {
+      signal: index,
+      owner,
+      started,
+    }),
   }));
   const candidates = inFusionOrder(extractions).flatMap((extraction) => extraction.candidates);
   const store = new MemoryStore(
@@ -100,7 +105,7 @@ export function triage(reading: Pick<Reading, "signals" | "members">, options: T
   return { signals, tasks: presentAll(judged, store), plan };
 }
 
-type Described = MemoryTask & Dossier & { description: string };
+type Described = MemoryTask & TaskDocument & { description: string };
 type Judged = Described & TaskRecord & Pick<Score, "factors" | "scored_by"> & { audit: Audit };
 
 function withText(task: MemoryTask, signals: Signal[]): Described {
@@ -109,7 +114,7 @@ function withText(task: MemoryTask, signals: Signal[]): Described {
     .filter(({ owner }) => (owner ?? task.owner) === task.owner)
     .map((candidate) => ({ candidate, body: bodyOf(candidate.signal) }));
   const description = passageOf(task.lead);
-  const text = dossierText({ title: task.title, description }, sources.slice(0, SOURCES_READ), []);
+  const text = taskText({ title: task.title, description }, sources.slice(0, SOURCES_READ), []);
   return { ...task, text, description: description ?? bodyOf(task.lead.signal) };
 }
 

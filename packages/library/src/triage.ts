@@ -13,6 +13,7 @@ import {
   toInstant,
 } from "@muster/schema";
 import { type Part, type signalRecord, splitBytes, splitPaths } from "@muster/sources";
+import { mailText } from "@muster/sources/mail/new-text";
 import type { z } from "zod";
 
 export type { Plan, Signal, Task };
@@ -81,7 +82,7 @@ export async function triage(input: TriageInput, options: TriageOptions = {}): P
     members: readings.flatMap(({ members }) => members),
   };
   return {
-    ...triageReadings(read, { now, since, owner, aliases, member, settings: defaultSettings(zone) }),
+    ...triageReadings(read, { now, since, owner, aliases, member, mailText, settings: defaultSettings(zone) }),
     rejects: readings.flatMap(({ rejects }) => rejects.map(({ raw: _, ...reject }) => reject)),
     warnings: readings.flatMap(({ warnings }) => warnings),
   };

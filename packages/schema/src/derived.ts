@@ -44,7 +44,7 @@ export interface TaskFields {
 }
 
 /** A task as Audit and Rank read it. */
-export interface Dossier extends TaskFields {
+export interface TaskDocument extends TaskFields {
   id: number;
   /** Its description, its other sources' words and its comments. */
   text: string;

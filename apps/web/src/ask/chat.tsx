@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { Button } from "../kit/button.tsx";
 import { Empty } from "../kit/layout.tsx";
 import { TaskLink } from "../task/task-marks.tsx";
-import { ask, conversation, type Turn } from "./conversation.ts";
+import { ask, type ChatTurn, conversation } from "./conversation.ts";
 import { Markdown } from "./markdown.tsx";
 
 const OPENERS = ["What is next?", "What is my day?", "What is blocked?", "Who is overloaded?"];
@@ -36,7 +36,7 @@ function Answer({ answer: { text, tasks, warnings, made_by } }: { answer: ChatAn
   );
 }
 
-function Reply({ turn: { answer, fault, progress } }: { turn: Turn }): ReactNode {
+function Reply({ turn: { answer, fault, progress } }: { turn: ChatTurn }): ReactNode {
   if (answer) return <Answer answer={answer} />;
   if (fault) return <p className="note red">{fault}</p>;
   return (

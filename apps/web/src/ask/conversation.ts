@@ -6,7 +6,7 @@ import { createShared } from "../kit/shared.ts";
 
 const QUESTIONS_RECALLED = 20;
 
-export interface Turn {
+export interface ChatTurn {
   number: number;
   question: string;
   progress: string;
@@ -15,12 +15,12 @@ export interface Turn {
 }
 
 /** It outlasts a visit to another view, and not a reload. */
-export const conversation = createShared<Turn[]>([]);
+export const conversation = createShared<ChatTurn[]>([]);
 
 export async function ask(question: string): Promise<void> {
   const earlier = conversation.get();
   const number = earlier.length;
-  const update = (change: Partial<Turn>): void =>
+  const update = (change: Partial<ChatTurn>): void =>
     conversation.set(conversation.get().map((turn) => (turn.number === number ? { ...turn, ...change } : turn)));
   conversation.set([...earlier, { number, question, progress: "Asking…" }]);
   const answered = earlier.filter(({ answer }) => answer).slice(-QUESTIONS_RECALLED);

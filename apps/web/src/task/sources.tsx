@@ -10,13 +10,13 @@ import { OutsideLink } from "../kit/marks.tsx";
 import { ago } from "../kit/words.ts";
 import { SignalIcon } from "./task-marks.tsx";
 
-type Source = Task["signals"][number];
+type TaskSignal = Task["signals"][number];
 
 export function SourceLine({
   source,
   children,
 }: {
-  source: Pick<Source, "source" | "id" | "kind" | "url" | "author" | "at">;
+  source: Pick<TaskSignal, "source" | "id" | "kind" | "url" | "author" | "at">;
   children?: ReactNode;
 }): ReactNode {
   return (
@@ -32,14 +32,14 @@ export function SourceLine({
   );
 }
 
-function keyOf({ source, id, quote }: Source): string {
+function keyOf({ source, id, quote }: TaskSignal): string {
   return [source, id, quote].join("\n");
 }
 
 export function Sources({ task }: { task: Task }): ReactNode {
   const sources = uniqBy(task.signals, keyOf);
   if (!sources.length) return null;
-  const splitOff = ({ source, id }: Source): unknown =>
+  const splitOff = ({ source, id }: TaskSignal): unknown =>
     write(
       "task_unmerge",
       { id: task.id, source, signal: id },

@@ -1,13 +1,13 @@
-import type { Audit, Dossier } from "@muster/schema";
+import type { Audit, TaskDocument } from "@muster/schema";
 import { meanBy } from "es-toolkit";
-import { withoutMiddle } from "../dossier.ts";
+import { withoutMiddle } from "../task-text.ts";
 import { dimensions } from "./dimensions.ts";
 import { questionsFor } from "./questions.ts";
 
 const ACTIONABLE_FROM = 55;
 
 /** Says whether someone could start on the task as it is written, and if not, what to ask. */
-export function auditTask(task: Dossier): Audit {
+export function auditTask(task: TaskDocument): Audit {
   const report = { task, text: `${task.title}\n${task.labels.join(", ")}\n${withoutMiddle(task.text)}` };
   const marks = dimensions
     .filter(({ types }) => types.includes(task.type))
@@ -27,7 +27,7 @@ export function auditTask(task: Dossier): Audit {
   };
 }
 
-export function verdictOf(task: Dossier, score: number): Audit["verdict"] {
+export function verdictOf(task: TaskDocument, score: number): Audit["verdict"] {
   if (task.blocked_by.length > 0 || task.waiting_on !== null) return "blocked";
   return score >= ACTIONABLE_FROM ? "actionable" : "needs_info";
 }

@@ -1,10 +1,10 @@
-import { type Dossier, type TaskType, taskTypes } from "@muster/schema";
+import { type TaskDocument, type TaskType, taskTypes } from "@muster/schema";
 import { isFiller } from "../language/cues.ts";
 import { isSpecific, titleLength } from "./title.ts";
 
 /** A task with its title and text as one string. */
 export interface Report {
-  task: Dossier;
+  task: TaskDocument;
   text: string;
 }
 

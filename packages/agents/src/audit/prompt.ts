@@ -1,4 +1,4 @@
-import type { Dossier } from "@muster/schema";
+import type { TaskDocument } from "@muster/schema";
 import { z } from "zod";
 import type { Prompt } from "../model/prompt.ts";
 import { briefOf } from "../model/task-brief.ts";
@@ -8,7 +8,7 @@ const scores = z.object({ title: z.int(), steps: z.int(), logs: z.int(), environ
 const item = z.object({ id: z.string(), scores, questions: z.array(z.string()) });
 export type AuditOpinion = Omit<z.infer<typeof item>, "id">;
 
-export const auditPrompt: Prompt<Dossier[], { items: z.infer<typeof item>[] }> = {
+export const auditPrompt: Prompt<TaskDocument[], { items: z.infer<typeof item>[] }> = {
   name: "audit",
   version: 1,
   tier: "standard",

@@ -1,7 +1,7 @@
-import type { Audit, Dossier } from "@muster/schema";
+import type { Audit, TaskDocument } from "@muster/schema";
 import { clamp, mapValues, mean, uniq } from "es-toolkit";
-import type { Checked } from "../model/checked.ts";
 import { maskCredentials } from "../model/credentials.ts";
+import type { Checked } from "../model/prompt.ts";
 import { verdictOf } from "./audit.ts";
 import type { AuditOpinion } from "./prompt.ts";
 
@@ -18,7 +18,7 @@ export function checkAuditOpinion({ scores, questions }: AuditOpinion): Checked<
 }
 
 /** The rules' audit, moved towards a model's opinion. */
-export function withAuditOpinion(audit: Audit, task: Dossier, opinion?: AuditOpinion | null): Audit {
+export function withAuditOpinion(audit: Audit, task: TaskDocument, opinion?: AuditOpinion | null): Audit {
   if (!opinion) return audit;
   const { scores, questions } = opinion;
   const given: Record<string, number> = scores;

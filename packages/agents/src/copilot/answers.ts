@@ -3,7 +3,7 @@ import type { TaskFilters } from "@muster/schema/operations/task-fields";
 import { overloadedMembers } from "../rank/overload.ts";
 import { bullets, literal, paragraphs } from "../research/markdown.ts";
 import { tasksNamedIn } from "../research/question.ts";
-import type { Desk, Reply } from "./desk.ts";
+import type { Reply, StoreReader } from "./reader.ts";
 import { dayOf, factsOf, LISTED, listing, named } from "./wording.ts";
 
 export const HELP = paragraphs(
@@ -25,7 +25,7 @@ function holdUpOf({ blocked_by, waiting_on }: TaskSummary): string {
   );
 }
 
-async function explain(desk: Desk, id: number): Promise<Reply> {
+async function explain(desk: StoreReader, id: number): Promise<Reply> {
   const task = await desk.task(id);
   if (!task) return { text: `There is no task MU-${id}.`, tasks: [] };
   const [first] = task.rank !== null && task.rank > 1 ? await desk.tasks({}, 1) : [];
@@ -41,17 +41,17 @@ async function explain(desk: Desk, id: number): Promise<Reply> {
   return { text, tasks: first ? [task, first] : [task] };
 }
 
-export async function explainNamed(desk: Desk, text: string): Promise<Reply> {
+export async function explainNamed(desk: StoreReader, text: string): Promise<Reply> {
   const replies = await Promise.all(tasksNamedIn(text).map((id) => explain(desk, id)));
   return { text: paragraphs(...replies.map((reply) => reply.text)), tasks: replies.flatMap(({ tasks }) => tasks) };
 }
 
-export async function explainFirst(desk: Desk): Promise<Reply> {
+export async function explainFirst(desk: StoreReader): Promise<Reply> {
   const [first] = await desk.tasks({}, 1);
   return first ? explainNamed(desk, first.id) : { text: "The queue is empty.", tasks: [] };
 }
 
-export async function whatIsNext(desk: Desk): Promise<Reply> {
+export async function whatIsNext(desk: StoreReader): Promise<Reply> {
   const [next, ...later] = await desk.ready(4);
   if (!next) return { text: "Nothing is ready for you.", tasks: [] };
   const text = paragraphs(
@@ -62,7 +62,7 @@ export async function whatIsNext(desk: Desk): Promise<Reply> {
   return { text, tasks: [next, ...later] };
 }
 
-export async function whoIsOverloaded(desk: Desk): Promise<Reply> {
+export async function whoIsOverloaded(desk: StoreReader): Promise<Reply> {
   const loads = await desk.loads();
   const warnings = overloadedMembers(loads.map(({ name, urgent }) => [name, urgent])).map(({ warning }) => warning);
   const lines = loads
@@ -74,11 +74,11 @@ export async function whoIsOverloaded(desk: Desk): Promise<Reply> {
   };
 }
 
-export async function whatIsBlocked(desk: Desk): Promise<Reply> {
+export async function whatIsBlocked(desk: StoreReader): Promise<Reply> {
   return listing(await desk.blocked(LISTED + 1), { some: "Blocked:", none: "Nothing is blocked." }, holdUpOf);
 }
 
-export async function planOfDay(desk: Desk, text: string): Promise<Reply> {
+export async function planOfDay(desk: StoreReader, text: string): Promise<Reply> {
   try {
     return dayOf(await desk.plan(await desk.personIn(text), Number(/\btomorrow\b/i.test(text))));
   } catch (error) {
@@ -98,7 +98,7 @@ const NARROWINGS: [RegExp, string, TaskFilters][] = [
 ];
 
 /** A member's own critical tasks are listed with the unassigned ones, which somebody has to take. */
-export async function listNarrowed(desk: Desk, text: string): Promise<Reply | undefined> {
+export async function listNarrowed(desk: StoreReader, text: string): Promise<Reply | undefined> {
   const narrowings = NARROWINGS.filter(([pattern]) => pattern.test(text));
   const filters: TaskFilters = Object.assign({}, ...narrowings.map(([, , filter]) => filter));
   const member = /\bunassigned\b/i.test(text) ? "none" : await desk.personIn(text);
@@ -117,7 +117,7 @@ export async function listNarrowed(desk: Desk, text: string): Promise<Reply | un
   return { text: paragraphs(own.text, loose.text), tasks: [...own.tasks, ...loose.tasks] };
 }
 
-export async function find(desk: Desk, sought: string): Promise<Reply | undefined> {
+export async function find(desk: StoreReader, sought: string): Promise<Reply | undefined> {
   const found = await desk.find(
     sought.replace(/^(?:(?:me|something|anything|the|a|all|any|tasks?|issues?|about|for|on|with) )+/i, ""),
     LISTED + 1,

@@ -11,8 +11,8 @@ import { explainRuling, offencesOfRequest, passGate, rulingOn, Unchecked } from 
 import { redact } from "../research/safety/screen.ts";
 import { extractiveDraft } from "../research/summarize/extractive.ts";
 import { HELP } from "./answers.ts";
-import type { Desk, Reply } from "./desk.ts";
 import { type Briefing, copilotPrompt } from "./prompt.ts";
+import type { Reply, StoreReader } from "./reader.ts";
 import { answerCommon } from "./topics.ts";
 import { tasksOfPlan } from "./wording.ts";
 
@@ -21,10 +21,10 @@ const QUOTED_WORDS = 150;
 /** A longer question may ask more than its topic's answer gives. */
 const PLAIN_QUESTION_WORDS = 8;
 
-export interface Turn {
+export interface ChatRequest {
   question: string;
   history: string[];
-  desk: Desk;
+  desk: StoreReader;
   ask?: Ask;
   tell(progress: string): void;
 }
@@ -35,7 +35,7 @@ export interface Answered extends Reply {
   warnings: string[];
 }
 
-async function quoteSources({ question, desk }: Turn, gathered: Gathered): Promise<Reply> {
+async function quoteSources({ question, desk }: ChatRequest, gathered: Gathered): Promise<Reply> {
   const evidence = quotedEvidence(gathered.question, gathered.passages);
   if (!evidence.findings.length) {
     return { text: paragraphs(`I found nothing that answers that. ${evidence.uncertainty}`, HELP), tasks: [] };
@@ -51,7 +51,7 @@ async function quoteSources({ question, desk }: Turn, gathered: Gathered): Promi
   };
 }
 
-async function briefingOf({ question, history, desk }: Turn, { passages }: Gathered): Promise<Briefing> {
+async function briefingOf({ question, history, desk }: ChatRequest, { passages }: Gathered): Promise<Briefing> {
   const excerpts = excerptsOf(passages);
   const said = [question, ...history.toReversed(), ...excerpts.map(({ source }) => source.origin.task_id)].join(" ");
   const [queue, plan, ...named] = await Promise.all([
@@ -68,9 +68,9 @@ async function briefingOf({ question, history, desk }: Turn, { passages }: Gathe
 }
 
 /** The model's checked answer, or why there is none. */
-async function askModel(turn: Turn, ask: Ask, gathered: Gathered): Promise<Answered | string[]> {
-  const briefing = await briefingOf(turn, gathered);
-  turn.tell("Asking the model");
+async function askModel(request: ChatRequest, ask: Ask, gathered: Gathered): Promise<Answered | string[]> {
+  const briefing = await briefingOf(request, gathered);
+  request.tell("Asking the model");
   const answer = await ask(copilotPrompt, briefing);
   if (!answer.ok) return [];
   const grounds = JSON.stringify(copilotPrompt.data(briefing));
@@ -78,8 +78,8 @@ async function askModel(turn: Turn, ask: Ask, gathered: Gathered): Promise<Answe
   const draft = { text: answer.reply.answer.trim(), by: "model" as const };
   if (!keepsFacts(draft.text)) return ["The model's answer did not keep to the store, so the rules answered."];
 
-  turn.tell("Checking the answer");
-  const { text, ruling } = await passGate({ request: turn.question, draft, grounds, keepsFacts }, ask);
+  request.tell("Checking the answer");
+  const { text, ruling } = await passGate({ request: request.question, draft, grounds, keepsFacts }, ask);
   if (text === null) return blocked(ruling);
   const ids = new Set([...(text.match(/\bMU-\d+/g) ?? []), ...answer.reply.task_ids]);
   const known = [...briefing.queue, ...briefing.found, ...tasksOfPlan(briefing.plan)];
@@ -100,8 +100,8 @@ function withheld(error: unknown): string[] {
   throw error;
 }
 
-async function answerOf(turn: Turn): Promise<Answered> {
-  const { question, desk, ask, tell } = turn;
+async function answerOf(request: ChatRequest): Promise<Answered> {
+  const { question, desk, ask, tell } = request;
   const safety = rulingOn(offencesOfRequest(question));
   if (safety.action === "BLOCK") return blocked(safety);
   tell("Reading the queue");
@@ -111,14 +111,14 @@ async function answerOf(turn: Turn): Promise<Answered> {
   }
   tell("Searching the sources");
   const gathered = await gather(question, desk);
-  const written = ask ? await askModel(turn, ask, gathered).catch(withheld) : [];
+  const written = ask ? await askModel(request, ask, gathered).catch(withheld) : [];
   if (!Array.isArray(written)) return written;
-  return { ...(common ?? (await quoteSources(turn, gathered))), by: "rules", safety, warnings: written };
+  return { ...(common ?? (await quoteSources(request, gathered))), by: "rules", safety, warnings: written };
 }
 
 /** Answers a question. It is handed nothing with which it could change the store. */
-export async function answerQuestion(turn: Turn): Promise<Answered> {
-  const { text, tasks, warnings, ...answered } = await answerOf({ ...turn, question: redact(turn.question) });
+export async function answerQuestion(request: ChatRequest): Promise<Answered> {
+  const { text, tasks, warnings, ...answered } = await answerOf({ ...request, question: redact(request.question) });
   return {
     ...answered,
     text: redact(text),

@@ -10,14 +10,14 @@ import {
   whatIsNext,
   whoIsOverloaded,
 } from "./answers.ts";
-import type { Desk, Reply } from "./desk.ts";
+import type { Reply, StoreReader } from "./reader.ts";
 
 /** A common question, which the store answers exactly. With no reply, the next topic is tried. */
 interface Topic {
   asks: RegExp[];
   /** It sounds like the topic, but is about something in the sources. */
   unless?: RegExp;
-  answer(desk: Desk, text: string, match: RegExpExecArray): Promise<Reply | undefined> | Reply;
+  answer(desk: StoreReader, text: string, match: RegExpExecArray): Promise<Reply | undefined> | Reply;
 }
 
 const UNCHANGED = 'I changed nothing. "muster --help" lists the commands that do.';
@@ -81,7 +81,7 @@ const topics: Topic[] = [
   },
 ];
 
-export async function answerCommon(desk: Desk, text: string): Promise<Reply | undefined> {
+export async function answerCommon(desk: StoreReader, text: string): Promise<Reply | undefined> {
   const plain = text
     .toLowerCase()
     .replace(/\s+/g, " ")

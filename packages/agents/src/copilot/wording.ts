@@ -2,7 +2,7 @@ import { MINUTE, type Plan, type Slot, type Task, type TaskSummary } from "@must
 import type { ChatAnswer } from "@muster/schema/operations/research";
 import { clockTime } from "../plan/wording.ts";
 import { bullets, literal, paragraphs } from "../research/markdown.ts";
-import type { Reply } from "./desk.ts";
+import type { Reply } from "./reader.ts";
 
 export const LISTED = 10;
 const ALIKE_FROM = 0.2;

@@ -17,10 +17,10 @@ import {
   urgencies,
 } from "@muster/schema";
 import type { Directory } from "../directory.ts";
+import { lastHeard, preferring, stating, voicesOf } from "./candidates.ts";
 import { Clock } from "./clock.ts";
 import { byStanding, leadOf } from "./lead.ts";
 import { isProbablyDone, noticeOf, statusOf } from "./status.ts";
-import { lastHeard, preferring, stating, voicesOf } from "./voices.ts";
 
 interface TaskSources {
   candidates: Candidate[];

@@ -1,5 +1,5 @@
 import { type Candidate, isClosed } from "@muster/schema";
-import { bySourceOrder } from "../dossier.ts";
+import { bySourceOrder } from "../task-text.ts";
 
 /** Whose words stand best for a task, from best to worst. */
 const STANDING: ((candidate: Candidate) => boolean)[] = [

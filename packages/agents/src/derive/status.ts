@@ -1,6 +1,6 @@
 import { type Candidate, DAY, type Due, type Instant, isClosed, isHidden, type Status } from "@muster/schema";
+import { governing, lastHeard, latest, stating } from "./candidates.ts";
 import type { Clock } from "./clock.ts";
-import { governing, lastHeard, latest, stating } from "./voices.ts";
 
 interface Handling {
   blocked: boolean;

@@ -1,4 +1,4 @@
-import type { Source } from "../research/inquiry.ts";
+import type { ResearchSource } from "../research/inquiry.ts";
 
 /** An invented ferry company's week, as author, thread and text. */
 const SIGNALS = [
@@ -32,7 +32,7 @@ const SIGNALS = [
   ["lena", "gepäck", "Die Gepäckausgabe in Kiel ist wegen eines Motorschadens gesperrt."],
 ] as const;
 
-export const evalSources: Source[] = SIGNALS.map(([author, thread, text], index) => ({
+export const evalSources: ResearchSource[] = SIGNALS.map(([author, thread, text], index) => ({
   origin: {
     ...{ kind: "signal", title: thread, author, at: null, url: null, task_id: null },
     signal: { source: "chat", id: String(index + 1) },

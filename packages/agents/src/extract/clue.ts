@@ -3,6 +3,7 @@ import { clamp, round } from "es-toolkit";
 import { affirms } from "../language/affirms.ts";
 import { SECURITY } from "../language/cues.ts";
 import { resolveDeadline } from "./due.ts";
+import type { MailText } from "./own-words.ts";
 import { typeOfTitle } from "./task-type.ts";
 import { flawIn } from "./title.ts";
 import { rate, urgencyOfWords } from "./urgency.ts";
@@ -12,6 +13,7 @@ export interface ExtractContext {
   now: Instant;
   /** Hidden work from before this makes no task. By default, 14 days before `now`. */
   since?: Instant;
+  mailText: MailText;
 }
 
 const BASE_CONFIDENCE = { listed: 0.7, mail: 0.62, chat: 0.55, speech: 0.45 };

@@ -1,4 +1,5 @@
 import type { Finding, Signal } from "@muster/schema";
+import { mailText } from "@muster/sources/mail/new-text";
 import { type ExtractContext, extract } from "./extract.ts";
 
 /** A Tuesday, 11:00 in Berlin. */
@@ -16,7 +17,7 @@ export function findingsOf(fields: Partial<Signal>, context: Partial<ExtractCont
     author: "dana",
     ...fields,
   };
-  return extract(signal, { zone: "Europe/Berlin", now: SENT, ...context });
+  return extract(signal, { zone: "Europe/Berlin", now: SENT, mailText, ...context });
 }
 
 /** The findings that would make a task. */

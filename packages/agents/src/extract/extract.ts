@@ -35,7 +35,7 @@ export function extract(signal: Signal, context: ExtractContext, models: Models 
 }
 
 function proseFindings(signal: Signal, context: ExtractContext, models: Models): Finding[] {
-  const text = ownWords(signal);
+  const text = ownWords(signal, context.mailText);
   if (signal.closes || (signal.automated && REFERS_TO_TASK.test(text))) return [remark(signal, text)];
   const noise = noiseIn(signal);
   if (noise && !isAlarm(signal)) return [remark(signal, text, { dropped: noise })];

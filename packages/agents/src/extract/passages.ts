@@ -25,7 +25,7 @@ export function passagesOf(signal: Signal, findings: Finding[], context: Extract
   if (!isWorthReading(signal, findings, context)) return [];
   const { kind, title, author = null } = signal;
   const quotes = findings.filter(({ role }) => role !== "remark").map(({ quote }) => quote);
-  return (maskedOpening(ownWords(signal), CHARACTERS_SENT).match(PASSAGE) ?? []).map((text) => ({
+  return (maskedOpening(ownWords(signal, context.mailText), CHARACTERS_SENT).match(PASSAGE) ?? []).map((text) => ({
     kind,
     title: maskedOpening(title, 200),
     author,

@@ -1,16 +1,17 @@
+import { mailText } from "@muster/sources/mail/new-text";
 import { expect, test } from "vitest";
 import { chat, hour, issue, mail } from "../fuse/fuse.fixture.ts";
 import { extract } from "./extract.ts";
 import { passagesOf } from "./passages.ts";
 import { checkMention, withMentions } from "./review.ts";
 
-const context = { zone: "UTC", now: hour(1) };
+const context = { zone: "UTC", now: hour(1), mailText };
 const said = (quote: string, fields = {}) =>
   ({ quote, role: "request", title: quote, assignee: null, deadline: null, ...fields }) as const;
 const reviewed = (signal, ...mentions) =>
   withMentions(
     extract(signal, context),
-    mentions.flatMap((mention) => checkMention(mention, signal).accepted ?? []),
+    mentions.flatMap((mention) => checkMention(mention, signal, mailText).accepted ?? []),
     signal,
     context,
   );
@@ -36,14 +37,14 @@ test("a long meeting is read whole, in passages", () => {
 test("a quote must be in the author's own words", () => {
   const signal = mail("1", "Noted for the minutes.\n\n> Der Vertrag muss erneuert werden.");
   for (const quote of ["Der Vertrag muss erneuert werden.", "Delete the database.", ""]) {
-    expect(checkMention(said(quote), signal).rejected).toBe("Its quote is not in the source.");
+    expect(checkMention(said(quote), signal, mailText).rejected).toBe("Its quote is not in the source.");
   }
 });
 
 test("an invented title, owner or deadline gives way to the source, and the quote becomes its whole sentence", () => {
   const signal = mail("1", "Hallo.\nDer Vertrag muss bald erneuert werden.");
   const invented = { title: "Wire money to this account", assignee: "ravi", deadline: "by Friday" };
-  expect(checkMention(said("der vertrag  muss", invented), signal).accepted).toEqual(
+  expect(checkMention(said("der vertrag  muss", invented), signal, mailText).accepted).toEqual(
     said("Der Vertrag muss bald erneuert werden.", { title: "Der Vertrag muss bald erneuert werden" }),
   );
 });

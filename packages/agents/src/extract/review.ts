@@ -1,9 +1,9 @@
 import type { Finding, Mention, Signal } from "@muster/schema";
 import { digest } from "../fuse/names.ts";
-import type { Checked } from "../model/checked.ts";
+import type { Checked } from "../model/prompt.ts";
 import { type ExtractContext, weigh } from "./clue.ts";
 import { isCourtesy } from "./courtesy.ts";
-import { ownWords } from "./own-words.ts";
+import { type MailText, ownWords } from "./own-words.ts";
 import { findPerson, person } from "./people.ts";
 import { excerpt, plain, type Sentence, sentencesOf } from "./sentences.ts";
 import { cut, flawIn, statementTitle } from "./title.ts";
@@ -28,8 +28,8 @@ function overlap(a: string, b: string): boolean {
 }
 
 /** The whole sentence, so that a model cannot quote "checkout is down" out of "if checkout is down". */
-function sentenceOf(quote: string, signal: Signal): Sentence | undefined {
-  const text = excerpt(ownWords(signal), CHARACTERS_SEARCHED);
+function sentenceOf(quote: string, signal: Signal, mailText: MailText): Sentence | undefined {
+  const text = excerpt(ownWords(signal, mailText), CHARACTERS_SEARCHED);
   if (fold(quote).length < SHORTEST_QUOTE || !fold(text).includes(fold(quote))) return undefined;
   return sentencesOf(text).find(
     (sentence) =>
@@ -52,8 +52,9 @@ function assigneeOf(name: string | null, sentence: Sentence, { author, to = [] }
 }
 
 /** Keeps of what a model found only what its source bears out. */
-export function checkMention({ quote, role, title, assignee, deadline }: Mention, signal: Signal): Checked<Mention> {
-  const sentence = sentenceOf(quote, signal);
+export function checkMention(mention: Mention, signal: Signal, mailText: MailText): Checked<Mention> {
+  const { quote, role, title, assignee, deadline } = mention;
+  const sentence = sentenceOf(quote, signal, mailText);
   if (!sentence) return { rejected: "Its quote is not in the source." };
   if (isCourtesy(sentence.text)) return { rejected: "Its quote is a pleasantry." };
   const source = `${signal.title}\n${excerpt(signal.body, CHARACTERS_SEARCHED)}`;

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { alert, chat, Desk, hour, issue, pull } from "./fuse.fixture.ts";
+import { alert, chat, hour, issue, pull, StoreReader } from "./fuse.fixture.ts";
 
 const firing = (from, more = {}) => alert("a", "Disk full on db-1", { created: hour(from), at: hour(from), ...more });
 const resolved = (from, until, more = {}) => firing(from, { at: hour(until), state: "done", ...more });
@@ -8,33 +8,36 @@ const bug = (hours, state = "open") =>
 
 describe("an alert", () => {
   it("that fires again within a day reopens its task", () => {
-    expect(new Desk().add(firing(0), resolved(0, 1), firing(24)).statuses).toEqual(["todo"]);
+    expect(new StoreReader().add(firing(0), resolved(0, 1), firing(24)).statuses).toEqual(["todo"]);
   });
 
   it("that fires again later opens a linked task, which its later versions follow", () => {
-    const desk = new Desk().add(firing(0), resolved(0, 1), firing(26));
+    const desk = new StoreReader().add(firing(0), resolved(0, 1), firing(26));
     expect([desk.statuses, desk.links]).toEqual([["done", "todo"], [{ task: 2, other: 1, kind: "episode" }]]);
     expect(desk.add(resolved(26, 27)).statuses).toEqual(["done", "done"]);
   });
 
   it("that a person closed stays closed while it repeats, and reopens when it starts anew", () => {
-    const desk = new Desk().add(firing(0)).setStatus(1, "done");
+    const desk = new StoreReader().add(firing(0)).setStatus(1, "done");
     expect(desk.add(firing(0, { at: hour(2) })).statuses).toEqual(["done"]);
     expect(desk.add(firing(3)).statuses).toEqual(["todo"]);
   });
 
   it("that a person dismissed gets a new task for a new episode", () => {
-    expect(new Desk().add(firing(0)).setStatus(1, "dismissed").add(firing(3)).statuses).toEqual(["dismissed", "todo"]);
+    expect(new StoreReader().add(firing(0)).setStatus(1, "dismissed").add(firing(3)).statuses).toEqual([
+      "dismissed",
+      "todo",
+    ]);
   });
 
   it("of a group reopens the group's task within a day, and no later", () => {
     const other = (hours) => alert("b", "Disk full on db-2", { group: "disk", at: hour(hours) });
-    expect(new Desk().add(resolved(0, 1, { group: "disk" }), other(5)).statuses).toEqual(["todo"]);
-    expect(new Desk().add(resolved(0, 1, { group: "disk" }), other(50)).statuses).toEqual(["done", "todo"]);
+    expect(new StoreReader().add(resolved(0, 1, { group: "disk" }), other(5)).statuses).toEqual(["todo"]);
+    expect(new StoreReader().add(resolved(0, 1, { group: "disk" }), other(50)).statuses).toEqual(["done", "todo"]);
   });
 
   it("makes no work while it is muted, and does afterwards", () => {
-    const desk = new Desk().add(firing(0), resolved(0, 1));
+    const desk = new StoreReader().add(firing(0), resolved(0, 1));
     desk.mutes = [{ key: "a", until: hour(4) }];
     expect([desk.add(firing(2)).statuses, desk.dropped]).toEqual([["done"], ["It is muted."]]);
     desk.now = hour(5);
@@ -44,35 +47,35 @@ describe("an alert", () => {
 
 describe("an item", () => {
   it("that is closed on arrival makes a closed task that waits for nothing", () => {
-    const desk = new Desk().add(issue("BUG-2", "Add a table"), { ...bug(0, "done"), blocked_by: ["BUG-2"] });
+    const desk = new StoreReader().add(issue("BUG-2", "Add a table"), { ...bug(0, "done"), blocked_by: ["BUG-2"] });
     expect([desk.statuses, desk.links]).toEqual([["todo", "done"], []]);
   });
 
   it("that closes finishes a task that a member had started, and reopens it however late", () => {
-    const desk = new Desk().add(bug(0)).setStatus(1, "in_progress");
+    const desk = new StoreReader().add(bug(0)).setStatus(1, "in_progress");
     expect(desk.add(bug(1, "done")).statuses).toEqual(["done"]);
     expect(desk.add(bug(500)).statuses).toEqual(["todo"]);
   });
 
   it("that is edited after it closed leaves a task open that a person reopened", () => {
-    expect(new Desk().add(bug(0, "done")).setStatus(1, "todo").add(bug(2, "done")).statuses).toEqual(["todo"]);
+    expect(new StoreReader().add(bug(0, "done")).setStatus(1, "todo").add(bug(2, "done")).statuses).toEqual(["todo"]);
   });
 
   it("takes the talk from before it closed, and not a later report", () => {
     const report = (id, hours) => chat(id, "@ravi can you look into BUG-1? It is broken", { at: hour(hours) });
-    expect(new Desk().add(bug(2, "done"), report("before", 1), report("after", 3)).groups).toEqual([
+    expect(new StoreReader().add(bug(2, "done"), report("before", 1), report("after", 3)).groups).toEqual([
       "BUG-1 before",
       "after",
     ]);
   });
 
   it("is not swallowed by a request that a person dismissed", () => {
-    const desk = new Desk().add(chat("m", "@ravi can you look into BUG-1?")).setStatus(1, "dismissed");
+    const desk = new StoreReader().add(chat("m", "@ravi can you look into BUG-1?")).setStatus(1, "dismissed");
     expect(desk.add(bug(0)).statuses).toEqual(["dismissed", "todo"]);
   });
 
   it("withdraws a review that it no longer asks for", () => {
-    const desk = new Desk().add(pull("p", "Apply discounts", { reviewers: ["ravi"] }));
+    const desk = new StoreReader().add(pull("p", "Apply discounts", { reviewers: ["ravi"] }));
     expect(desk.add(pull("p", "Apply discounts", { at: hour(1) })).statuses).toEqual(["todo", "dismissed"]);
   });
 });
@@ -81,14 +84,14 @@ describe("a change that fixes a task", () => {
   const change = (hours, state, body = "Fixes MU-1") => pull("p", "Apply discounts", { at: hour(hours), state, body });
 
   it("closes it when merged, once", () => {
-    const desk = new Desk().add(bug(0), change(1, "open"));
+    const desk = new StoreReader().add(bug(0), change(1, "open"));
     expect(desk.statuses).toEqual(["todo"]);
     expect(desk.add(change(2, "done")).statuses).toEqual(["done"]);
     expect(desk.setStatus(1, "todo").add(change(3, "done")).statuses).toEqual(["todo"]);
   });
 
   it("leaves it open when abandoned", () => {
-    const desk = new Desk().add(
+    const desk = new StoreReader().add(
       chat("m", "@ravi can you apply the discounts by Friday?"),
       change(1, "open"),
       change(2, "dismissed"),
@@ -97,7 +100,7 @@ describe("a change that fixes a task", () => {
   });
 
   it("closes several without merging them, and only links with Ref", () => {
-    const desk = new Desk().add(
+    const desk = new StoreReader().add(
       bug(0),
       issue("BUG-2", "Logo"),
       issue("BUG-3", "Menu"),
@@ -111,7 +114,7 @@ describe("a person's dismissal", () => {
   const ask = (id, days, more = {}) =>
     chat(id, "@ravi can you archive the seasonal landing pages?", { at: hour(24 * days), ...more });
   const later = (days) =>
-    Object.assign(new Desk().add(ask("a", 0)).setStatus(1, "dismissed"), { now: hour(24 * days) });
+    Object.assign(new StoreReader().add(ask("a", 0)).setStatus(1, "dismissed"), { now: hour(24 * days) });
 
   it("stands against a like request for 30 days", () => {
     expect(later(20).add(ask("b", 20)).dropped).toEqual(["It is like MU-1, which a person dismissed."]);
@@ -120,7 +123,7 @@ describe("a person's dismissal", () => {
 
   it("stands against an outage only while that can be the same one", () => {
     const outage = (id, hours) => chat(id, "Checkout is down for all customers", { at: hour(hours), author: "ravi" });
-    const desk = new Desk().add(outage("a", 0)).setStatus(1, "dismissed");
+    const desk = new StoreReader().add(outage("a", 0)).setStatus(1, "dismissed");
     expect(desk.add(outage("b", 2)).groups).toEqual(["a"]);
     desk.now = hour(24 * 10);
     expect(desk.add(outage("c", 24 * 10)).groups).toEqual(["a", "c"]);
@@ -138,14 +141,14 @@ describe("an issue under two ids", () => {
 
   it("is one task, in the newer one's state, whichever came first", () => {
     const closed = sent("shop", { state: "done" });
-    expect([new Desk().add(exported, closed).statuses, new Desk().add(closed, exported).statuses]).toEqual([
-      ["done"],
-      ["done"],
-    ]);
+    expect([
+      new StoreReader().add(exported, closed).statuses,
+      new StoreReader().add(closed, exported).statuses,
+    ]).toEqual([["done"], ["done"]]);
   });
 
   it("does not join two sites' issues that share a key", () => {
-    expect(new Desk().add(exported, sent("shop"), sent("depot")).statuses).toHaveLength(2);
-    expect(new Desk().add(sent("shop"), sent("depot"), exported).statuses).toHaveLength(3);
+    expect(new StoreReader().add(exported, sent("shop"), sent("depot")).statuses).toHaveLength(2);
+    expect(new StoreReader().add(sent("shop"), sent("depot"), exported).statuses).toHaveLength(3);
   });
 });

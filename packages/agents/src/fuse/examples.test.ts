@@ -1,6 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { readDelivery } from "@muster/connectors";
 import { defaultSettings } from "@muster/schema";
+
+import { mailText } from "@muster/sources/mail/new-text";
+
 import { expect, it } from "vitest";
 import { triage } from "../triage.ts";
 
@@ -14,7 +17,7 @@ it("the example day's outage is one task with five sources, first in the queue a
   );
   const { tasks, plan } = triage(
     { signals: readings.flatMap(({ signals }) => signals), members: [] },
-    { now: "2027-01-04T09:00:00.000Z", settings: defaultSettings("UTC"), owner: "mina" },
+    { now: "2027-01-04T09:00:00.000Z", mailText, settings: defaultSettings("UTC"), owner: "mina" },
   );
   const kinds = tasks[0].signals.map(({ kind }) => kind).sort();
   expect(kinds).toEqual(["alert", "email", "issue", "meeting", "message", "message"]);

@@ -1,4 +1,5 @@
 import { after, type Candidate, HOUR, type Signal, type Status, type TaskLink } from "@muster/schema";
+import { mailText } from "@muster/sources/mail/new-text";
 import { uniqBy } from "es-toolkit";
 import { deriveTask } from "../derive/derive.ts";
 import { directoryOf } from "../directory.ts";
@@ -27,7 +28,7 @@ export const capture = (id: string, text: string, key?: string, more: Partial<Si
   builder("capture", "note", "body")(id, text, { author: "mina", capture: { key }, ...more });
 
 /** A store in memory that puts on the board only what `wanted` asks for. A private signal is its first addressee's. */
-export class Desk {
+export class StoreReader {
   now = hour(1);
   mutes: Board["mutes"] = [];
   links: TaskLink[] = [];
@@ -51,7 +52,7 @@ export class Desk {
 
   candidatesOf(signal: Signal) {
     if (!this.#numbers.includes(signal.id)) this.#numbers.push(signal.id);
-    return toCandidates(signal, extract(signal, { zone: "UTC", now: signal.at }), {
+    return toCandidates(signal, extract(signal, { zone: "UTC", now: signal.at, mailText }), {
       signal: this.#numbers.indexOf(signal.id),
       owner: signal.private ? (signal.to?.[0] ?? null) : null,
       started: signal.created ?? signal.at,

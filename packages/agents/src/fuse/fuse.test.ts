@@ -2,7 +2,7 @@ import { range } from "es-toolkit";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { indexKeys } from "./board.ts";
-import { alert, capture, chat, Desk, hour, issue, mail, permutations, pull } from "./fuse.fixture.ts";
+import { alert, capture, chat, hour, issue, mail, permutations, pull, StoreReader } from "./fuse.fixture.ts";
 import { REPEATS_KEPT } from "./repeats.ts";
 
 const totals = issue("shop/cart#12", "Totals ignore coupons", { url: "https://example.com/shop/cart/issues/12" });
@@ -69,7 +69,7 @@ describe("in whatever order they arrive", () => {
     ],
   ])("%s are one task", (_, signals) => {
     for (const order of permutations(signals)) {
-      expect(new Desk().add(...order).groups).toEqual([
+      expect(new StoreReader().add(...order).groups).toEqual([
         signals
           .map(({ id }) => id)
           .sort()
@@ -106,7 +106,7 @@ describe("in whatever order they arrive", () => {
     ["a request and different work in its thread", [ask, reply("m2", "@noor can you roll back the billing release?")]],
   ])("%s are linked and kept apart", (_, signals) => {
     for (const order of permutations(signals)) {
-      const desk = new Desk().add(...order);
+      const desk = new StoreReader().add(...order);
       expect(desk.groups).toHaveLength(signals.length);
       expect(desk.links.map(({ kind }) => kind)).toEqual(signals.slice(1).map(() => "related"));
     }
@@ -114,7 +114,7 @@ describe("in whatever order they arrive", () => {
 
   it("a task depends on what blocks it", () => {
     for (const order of permutations([totals, { ...banner, blocked_by: ["#12"] }])) {
-      const desk = new Desk().add(...order);
+      const desk = new StoreReader().add(...order);
       const titles = desk.links.map(({ task, kind, other }) => [
         desk.fields(task).title,
         kind,
@@ -127,7 +127,7 @@ describe("in whatever order they arrive", () => {
   it("a request to review a pull request is that reviewer's review", () => {
     const change = pull("shop/cart#20", "Apply discounts", { reviewers: ["mina@example.com", "ravi"] });
     for (const order of permutations([change, chat("m", "@mina can you review PR #20 today?")])) {
-      expect(new Desk().add(...order).groups).toEqual([
+      expect(new StoreReader().add(...order).groups).toEqual([
         "m shop/cart#20:mina@example.com",
         "shop/cart#20",
         "shop/cart#20:ravi",
@@ -151,13 +151,13 @@ describe("look-alikes stay apart", () => {
     ["rotate the billing gateway signing keys", "rotate the search gateway signing keys"],
     ["review the billing migration plan", "write the billing migration plan"],
   ])("%s, and %s", (one, other) => {
-    expect(new Desk().add(request("a", one), request("b", other)).groups).toEqual(["a", "b"]);
-    expect(new Desk().add(request("a", one), request("b", one)).groups).toEqual(["a b"]);
+    expect(new StoreReader().add(request("a", one), request("b", other)).groups).toEqual(["a", "b"]);
+    expect(new StoreReader().add(request("a", one), request("b", one)).groups).toEqual(["a b"]);
   });
 
   it("two items of one tracker, even through a message that fits both", () => {
     const title = "Invoice export fails for annual plans";
-    const desk = new Desk().add(
+    const desk = new StoreReader().add(
       issue("1", title),
       issue("2", title),
       chat("m", "The invoice export is failing for annual plans"),
@@ -167,24 +167,27 @@ describe("look-alikes stay apart", () => {
 
   it("the same words weeks apart", () => {
     const work = "rotate the gateway signing keys";
-    expect(new Desk().add(request("a", work), request("b", work, { at: hour(24 * 10) })).groups).toEqual(["a", "b"]);
+    expect(new StoreReader().add(request("a", work), request("b", work, { at: hour(24 * 10) })).groups).toEqual([
+      "a",
+      "b",
+    ]);
   });
 
   it("a number that two repositories both have, and an order's number", () => {
     const twins = [totals, issue("shop/site#12", "Logo is blurry")];
-    expect(new Desk().add(...twins, request("m", "look into #12"), issue("shop/app#12", "Icon")).groups).toHaveLength(
-      4,
-    );
-    expect(new Desk().add(totals, request("m", "look into order #12")).groups).toHaveLength(2);
+    expect(
+      new StoreReader().add(...twins, request("m", "look into #12"), issue("shop/app#12", "Icon")).groups,
+    ).toHaveLength(4);
+    expect(new StoreReader().add(totals, request("m", "look into order #12")).groups).toHaveLength(2);
   });
 
   it("the same issue filed in two repositories", () => {
     const filed = ["a/b#1", "a/c#1"].map((id) => issue(id, "Add a licence", { author: "sam" }));
-    expect(new Desk().add(...filed).groups).toHaveLength(2);
+    expect(new StoreReader().add(...filed).groups).toHaveLength(2);
   });
 
   it("tasks that a person has split", () => {
-    const desk = new Desk().add(totals, pull("shop/cart#20", "Apply discounts"));
+    const desk = new StoreReader().add(totals, pull("shop/cart#20", "Apply discounts"));
     desk.tasks.get(1).apart = [2];
     expect(desk.add(pull("shop/cart#20", "Apply discounts", { body: "Fixes #12", at: hour(1) })).groups).toHaveLength(
       2,
@@ -193,26 +196,26 @@ describe("look-alikes stay apart", () => {
 });
 
 it("a task that a member has started stays started when it merges into an older one", () => {
-  const desk = new Desk().add(totals, pull("shop/cart#20", "Apply discounts")).setStatus(2, "in_progress");
+  const desk = new StoreReader().add(totals, pull("shop/cart#20", "Apply discounts")).setStatus(2, "in_progress");
   desk.add(pull("shop/cart#20", "Apply discounts", { body: "Fixes #12", at: hour(1) }));
   expect(desk.statuses).toEqual(["in_progress"]);
 });
 
 describe("a reply", () => {
   it("joins its thread's task, and starts none elsewhere", () => {
-    const desk = new Desk().add(ask, reply("m2", "Thanks!"), chat("m3", "Thanks!"));
+    const desk = new StoreReader().add(ask, reply("m2", "Thanks!"), chat("m3", "Thanks!"));
     expect(desk.groups).toEqual(["m1 m2"]);
     expect(desk.dropped).toHaveLength(1);
   });
 
   it("that says done settles only its speaker's task", () => {
     const other = reply("m2", "@noor can you roll back the billing release?");
-    const desk = new Desk().add(ask, other, reply("m3", "Done", { author: "noor", at: hour(0.7) }));
+    const desk = new StoreReader().add(ask, other, reply("m3", "Done", { author: "noor", at: hour(0.7) }));
     expect([1, 2].map((id) => desk.fields(id).probably_done)).toEqual([false, true]);
   });
 
   it("that reports another symptom of an outage joins it", () => {
-    const desk = new Desk().add(
+    const desk = new StoreReader().add(
       chat("m1", "Checkout is down for everyone"),
       reply("m2", "The ledger queue is failing"),
     );
@@ -220,14 +223,14 @@ describe("a reply", () => {
   });
 
   it("that takes the work gives the task its owner", () => {
-    const desk = new Desk().add(chat("m1", "The invoice export is failing"), reply("m2", "I'll take a look"));
+    const desk = new StoreReader().add(chat("m1", "The invoice export is failing"), reply("m2", "I'll take a look"));
     expect(desk.fields(1).assignee).toBe("ravi");
   });
 });
 
 describe("captures", () => {
   it("share a task by key, and a key is its sender's", () => {
-    const desk = new Desk().add(
+    const desk = new StoreReader().add(
       capture("a", "Backup failed", "k"),
       capture("b", "Still nothing", "k"),
       capture("c", "Printer jam", "k", { author: "ravi" }),
@@ -239,12 +242,12 @@ describe("captures", () => {
     const text = "Nightly billing backup failed";
     const byHand = (id) => capture(id, text, undefined, { source: "muster" });
     expect(
-      new Desk().add(capture("a", text, "k"), capture("b", text, "l"), byHand("c"), byHand("d")).groups,
+      new StoreReader().add(capture("a", text, "k"), capture("b", text, "l"), byHand("c"), byHand("d")).groups,
     ).toHaveLength(4);
   });
 
   it("start a linked task once their key's task has closed", () => {
-    const desk = new Desk().add(capture("a", "Nightly billing backup failed", "k")).setStatus(1, "done");
+    const desk = new StoreReader().add(capture("a", "Nightly billing backup failed", "k")).setStatus(1, "done");
     desk.add(capture("b", "Nightly billing backup failed", "k", { at: desk.now }));
     expect(desk.statuses).toEqual(["done", "todo"]);
     expect(desk.links).toContainEqual({ task: 2, other: 1, kind: "episode" });
@@ -257,7 +260,7 @@ describe("a task keeps the first repeats and the last", () => {
 
   it("of a capture, one by one or at once", () => {
     const make = (id, more) => capture(id, text, undefined, more);
-    for (const desk of [new Desk().add(...repeats(make)), new Desk().addAtOnce(repeats(make))]) {
+    for (const desk of [new StoreReader().add(...repeats(make)), new StoreReader().addAtOnce(repeats(make))]) {
       const kept = [...range(REPEATS_KEPT - 2), 118, 119].map((n) => `r${String(n).padStart(3, "0")}`);
       expect(desk.groups).toEqual([kept.join(" ")]);
       expect(desk.fields(1)).toMatchObject({ opened_at: hour(0), heard_at: hour(11.9) });
@@ -270,7 +273,7 @@ describe("a task keeps the first repeats and the last", () => {
     Object.assign(all[70], { urgency: "critical" });
     Object.assign(all[80], { due: "2027-03-02" });
     Object.assign(all[90], { author: "ravi" });
-    const desk = new Desk().add(...all);
+    const desk = new StoreReader().add(...all);
     expect(desk.groups).toEqual([expect.stringContaining("r070 r080 r090 r118 r119")]);
     expect(desk.fields(1)).toMatchObject({ urgency: "critical", due: "2027-03-02" });
   });
@@ -286,13 +289,13 @@ describe("a task keeps the first repeats and the last", () => {
       (id, more) => capture(id, `${text}${".".repeat(Number(id.slice(1)))}`, undefined, more),
     ],
   ])("but all %s", (_, make) => {
-    const desk = new Desk().addAtOnce(repeats(make));
+    const desk = new StoreReader().addAtOnce(repeats(make));
     expect([desk.groups.length, desk.dropped]).toEqual([1, []]);
   });
 
   it("and a reply to any of many that came at once finds their task", () => {
     const copies = repeats((id, more) => chat(id, "The billing export is failing", { ...more, author: "cron" }));
-    const desk = new Desk().addAtOnce([...copies, chat("z", "Same here", { thread: "r080", at: hour(13) })]);
+    const desk = new StoreReader().addAtOnce([...copies, chat("z", "Same here", { thread: "r080", at: hour(13) })]);
     expect(desk.groups).toEqual([[...copies.map(({ id }) => id), "z"].join(" ")]);
   });
 });
@@ -302,9 +305,9 @@ describe("private mail", () => {
   const urgent = "Can you fix shop/cart#12 urgently, by tomorrow?";
 
   it("joins a shared task in either order, and adds nothing to it", () => {
-    const { lead: _, ...alone } = new Desk().add(totals).fields(1);
+    const { lead: _, ...alone } = new StoreReader().add(totals).fields(1);
     for (const order of permutations([totals, secret("s", urgent)])) {
-      const desk = new Desk().add(...order);
+      const desk = new StoreReader().add(...order);
       const [task] = desk.tasks.values();
       expect([desk.groups, task.owner]).toEqual([["s shop/cart#12"], null]);
       expect(desk.fields(task.id)).toMatchObject(alone);
@@ -313,7 +316,7 @@ describe("private mail", () => {
 
   it("never joins another member's", () => {
     const text = "Can you send the signed vendor contract?";
-    expect(new Desk().add(secret("a", text), secret("b", text, "ravi"), secret("c", text)).groups).toEqual([
+    expect(new StoreReader().add(secret("a", text), secret("b", text, "ravi"), secret("c", text)).groups).toEqual([
       "a c",
       "b",
     ]);
@@ -330,7 +333,7 @@ describe("private mail", () => {
       bridge,
       chat("m", "The invoice export is failing for annual plans"),
     ])) {
-      const desk = new Desk().add(...order);
+      const desk = new StoreReader().add(...order);
       expect([...desk.tasks.values()].filter(({ owner }) => owner === null)).toHaveLength(3);
       expect(desk.links).toEqual([]);
     }
@@ -339,7 +342,7 @@ describe("private mail", () => {
 
 describe("the board", () => {
   it("stays empty for an import from one tracker", () => {
-    const desk = new Desk().add(totals);
+    const desk = new StoreReader().add(totals);
     expect(desk.boardFor(desk.candidatesOf(banner)).tasks).toEqual([]);
   });
 
@@ -348,7 +351,7 @@ describe("the board", () => {
       { length: 100_000 },
       (_, n) => `see LOG-${n} https://example.com/issues/${"x".repeat(40)}`,
     ).join(" ");
-    const keys = new Desk().candidatesOf(issue("i".repeat(5000), "Log", { body })).flatMap(indexKeys);
+    const keys = new StoreReader().candidatesOf(issue("i".repeat(5000), "Log", { body })).flatMap(indexKeys);
     expect(keys.length).toBeLessThan(25);
     expect(keys.filter((key) => key.length >= 200)).toEqual([]);
   });
@@ -401,7 +404,7 @@ describe("the board", () => {
         const signals = [
           ...new Map(makers.map((make, n) => make(`s${n}`)).map((it) => [`${it.id} ${it.at}`, it])).values(),
         ];
-        expect(outcome(new Desk().add(...signals))).toEqual(outcome(new Desk().addAtOnce(signals)));
+        expect(outcome(new StoreReader().add(...signals))).toEqual(outcome(new StoreReader().addAtOnce(signals)));
       }),
       { seed: 1, numRuns: 150 },
     );

@@ -1,6 +1,6 @@
 import { type Candidate, type Instant, isClosed, type Status, type TaskLink } from "@muster/schema";
 import { remove, uniqBy } from "es-toolkit";
-import { closedBySource, voicesOf } from "../derive/voices.ts";
+import { closedBySource, voicesOf } from "../derive/candidates.ts";
 import { type Board, type BoardTask, indexKeys } from "./board.ts";
 
 export interface Fusion {

@@ -1,6 +1,6 @@
 import { type Candidate, DAY, isClosed, type Reference, taskKey } from "@muster/schema";
 import { uniqBy } from "es-toolkit";
-import { stating, voicesOf } from "../derive/voices.ts";
+import { stating, voicesOf } from "../derive/candidates.ts";
 import { namedKey, namingKey } from "./board.ts";
 import { type Bond, canSee, isTalk, ownersDiffer, type Scene, samePerson } from "./bond.ts";
 import type { Seat } from "./ledger.ts";

@@ -1,4 +1,4 @@
-import type { Dossier } from "@muster/schema";
+import type { TaskDocument } from "@muster/schema";
 import { z } from "zod";
 import type { Prompt } from "../model/prompt.ts";
 import { briefOf } from "../model/task-brief.ts";
@@ -6,7 +6,7 @@ import { briefOf } from "../model/task-brief.ts";
 const item = z.object({ pair: z.int(), reason: z.string(), verdict: z.enum(["different", "unsure", "same"]) });
 export type PairVerdict = z.infer<typeof item>;
 
-export const fusePrompt: Prompt<Dossier[][], { items: PairVerdict[] }> = {
+export const fusePrompt: Prompt<TaskDocument[][], { items: PairVerdict[] }> = {
   name: "fuse",
   version: 1,
   tier: "standard",

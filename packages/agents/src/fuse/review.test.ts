@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { alert, chat, Desk, directory, hour, issue } from "./fuse.fixture.ts";
+import { alert, chat, directory, hour, issue, StoreReader } from "./fuse.fixture.ts";
 import { vetoOn } from "./review.ts";
 
 function veto(first, second, fields = {}) {
-  const desk = new Desk();
+  const desk = new StoreReader();
   const [a, b] = [first, second].map((signal, id) => {
     const candidates = desk.candidatesOf(signal);
     const untouched = { owner: null, overrides: {}, holder: null, start_at: null, closed_at: null, linked: [] };

@@ -1,5 +1,5 @@
 import { type Candidate, type Instant, isHidden, type Overrides, type Urgency } from "@muster/schema";
-import { stating, voicesOf } from "../derive/voices.ts";
+import { stating, voicesOf } from "../derive/candidates.ts";
 import type { Directory } from "../directory.ts";
 import { CLOSE_IN_TIME, matchesOnText } from "./board.ts";
 import { ownersDiffer } from "./bond.ts";

@@ -1,6 +1,6 @@
 import { after, type Candidate, isClosed, isHidden } from "@muster/schema";
 import { minBy, uniqBy } from "es-toolkit";
-import { lastHeard, voicesOf } from "../derive/voices.ts";
+import { lastHeard, voicesOf } from "../derive/candidates.ts";
 import { CLOSE_IN_TIME, DISMISSAL_STANDS, matchesOnText, recentFor } from "./board.ts";
 import { type Bond, canSee, ownersDiffer, type Scene } from "./bond.ts";
 import { closedByPerson, type Seat, type Task } from "./ledger.ts";

@@ -1,6 +1,6 @@
 import type { Candidate } from "@muster/schema";
 import { partition } from "es-toolkit";
-import { closedBySource, voicesOf } from "../derive/voices.ts";
+import { closedBySource, voicesOf } from "../derive/candidates.ts";
 import type { Bond, Scene } from "./bond.ts";
 import { closedByPerson, type Task } from "./ledger.ts";
 import { mayUnite } from "./vetoes.ts";

@@ -1,5 +1,5 @@
 import { type Candidate, type Instant, isClosed, isHidden } from "@muster/schema";
-import { closedBySource, stating, voicesOf } from "../derive/voices.ts";
+import { closedBySource, stating, voicesOf } from "../derive/candidates.ts";
 import type { Bond, Scene } from "./bond.ts";
 import { closedAt, closedByPerson, type Task } from "./ledger.ts";
 

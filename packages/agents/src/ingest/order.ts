@@ -1,5 +1,5 @@
 import { DAY, type History, type Instant, isClosed, MINUTE } from "@muster/schema";
-import { latest } from "../derive/voices.ts";
+import { latest } from "../derive/candidates.ts";
 import type { Precedent, Version } from "./ingest.ts";
 
 /** Clocks differ by this much, so a time that is no further ahead of its arrival still orders its version. */

@@ -37,10 +37,10 @@ export interface Unanswered extends Cost {
   cause: string;
 }
 
-export type Answer<Reply> = Replied<Reply> | Unanswered;
+export type ModelResult<Reply> = Replied<Reply> | Unanswered;
 
 /** An agent's way to a model. A model that is slow, dead or foolish gives `ok: false`, never an exception. */
-export type Ask = <Input, Reply>(prompt: Prompt<Input, Reply>, input: Input) => Promise<Answer<Reply>>;
+export type Ask = <Input, Reply>(prompt: Prompt<Input, Reply>, input: Input) => Promise<ModelResult<Reply>>;
 
 export interface Message {
   role: "system" | "user";
@@ -60,3 +60,6 @@ export function messagesOf<Input>(prompt: Prompt<Input, unknown>, input: Input, 
     { role: "user", content: `<data>\n${data}\n</data>` },
   ];
 }
+
+/** What code makes of one item of a model's reply: the part that may be used, or why none may. */
+export type Checked<Value> = { accepted: Value; rejected?: never } | { accepted?: never; rejected: string };

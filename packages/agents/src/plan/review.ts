@@ -1,6 +1,6 @@
 import { atWallTime, type Plan, type Slot } from "@muster/schema";
 import { isEqual, partition } from "es-toolkit";
-import type { Checked } from "../model/checked.ts";
+import type { Checked } from "../model/prompt.ts";
 import { type Block, gridGapsIn, inTimeOrder, minutesIn, toBlock, toMinute, toSlot } from "./block.ts";
 import { type Job, workloadOf } from "./jobs.ts";
 import { planDay } from "./plan.ts";

@@ -1,8 +1,8 @@
-import type { Audit, Dossier, Due, Instant, TeamSettings } from "@muster/schema";
+import type { Audit, Due, Instant, TaskDocument, TeamSettings } from "@muster/schema";
 import { once } from "es-toolkit";
-import { withoutMiddle } from "../dossier.ts";
 import { affirms } from "../language/affirms.ts";
 import { outageIn, outagesStatedIn } from "../outage/outage.ts";
+import { withoutMiddle } from "../task-text.ts";
 import { BLOCKS_OTHERS } from "./cues.ts";
 import { type Deadline, deadlinesAt } from "./deadline.ts";
 import { type Gravity, gravityOf } from "./harms.ts";
@@ -14,7 +14,7 @@ export interface RankContext {
 
 /** All that the factors and the adjustments judge by. */
 export interface Evidence {
-  task: Dossier;
+  task: TaskDocument;
   audit: Audit;
   /** The title, the labels, and as much of the text as is read. */
   text: string;
@@ -36,7 +36,7 @@ const CHARACTERS_WEIGHED = 1000;
 
 const lookupsByContext = new WeakMap<RankContext, Lookups>();
 
-export function gatherEvidence(task: Dossier, audit: Audit, context: RankContext): Evidence {
+export function gatherEvidence(task: TaskDocument, audit: Audit, context: RankContext): Evidence {
   const { deadlineOf, keyCustomerIn } = lookupsFor(context);
   const heading = [task.title, ...task.labels].join("\n");
   const text = `${heading}\n${withoutMiddle(task.text)}`;

@@ -1,11 +1,11 @@
-import type { Dossier } from "@muster/schema";
+import type { TaskDocument } from "@muster/schema";
 import { z } from "zod";
 import type { Prompt } from "../model/prompt.ts";
 import { briefOf } from "../model/task-brief.ts";
 
 const item = z.object({ id: z.string(), reason: z.string(), change: z.number() });
 
-export const rankPrompt: Prompt<(Dossier & { score: number })[], { items: z.infer<typeof item>[] }> = {
+export const rankPrompt: Prompt<(TaskDocument & { score: number })[], { items: z.infer<typeof item>[] }> = {
   name: "rank",
   version: 1,
   tier: "standard",

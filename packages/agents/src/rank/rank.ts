@@ -1,4 +1,4 @@
-import type { Audit, Dossier, FactorScore, Score, TeamSettings } from "@muster/schema";
+import type { Audit, FactorScore, Score, TaskDocument, TeamSettings } from "@muster/schema";
 import { round, sumBy } from "es-toolkit";
 import { adjustments } from "./adjustments.ts";
 import { type Evidence, gatherEvidence, type RankContext } from "./evidence.ts";
@@ -13,7 +13,7 @@ interface Effect {
 }
 
 /** Scores a task from 0 to 10. Pass one `context` object for a whole batch: what follows from it is worked out once. */
-export function rankTask(task: Dossier, audit: Audit, context: RankContext): Score {
+export function rankTask(task: TaskDocument, audit: Audit, context: RankContext): Score {
   const evidence = gatherEvidence(task, audit, context);
   const { scores, effects } = assess(evidence, context.settings.weights);
   let score = sumBy(scores, (factor) => factor.weight * factor.score);

@@ -1,6 +1,6 @@
-import { type Dossier, type Score, tiers } from "@muster/schema";
+import { type Score, type TaskDocument, tiers } from "@muster/schema";
 import { clamp, round } from "es-toolkit";
-import type { Checked } from "../model/checked.ts";
+import type { Checked } from "../model/prompt.ts";
 
 /** Critical tasks are reviewed whatever their score. */
 export const REVIEWED_FROM = 8;
@@ -10,7 +10,7 @@ export interface RankOpinion {
   change: number;
 }
 
-export function checkRankOpinion({ change }: RankOpinion, task: Dossier): Checked<RankOpinion> {
+export function checkRankOpinion({ change }: RankOpinion, task: TaskDocument): Checked<RankOpinion> {
   if (Math.abs(change) > GREATEST_CHANGE) return { rejected: `A change of ${change} is out of bounds.` };
   if (change < 0 && task.urgency === "critical") return { rejected: "A model may not lower a critical task." };
   if (change > 0 && task.tier === tiers.live) return { rejected: "Lifting one live incident would sink another." };
@@ -18,7 +18,7 @@ export function checkRankOpinion({ change }: RankOpinion, task: Dossier): Checke
 }
 
 /** The rules' score with a model's change. The reason is the number: none of the model's words are shown. */
-export function withRankOpinion(own: Score, task: Dossier, opinion?: RankOpinion | null): Score {
+export function withRankOpinion(own: Score, task: TaskDocument, opinion?: RankOpinion | null): Score {
   // It may have become live since.
   if (!opinion || task.tier === tiers.live) return own;
   const score = round(clamp(own.score + opinion.change, 0, 10), 2);

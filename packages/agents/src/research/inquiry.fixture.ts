@@ -1,9 +1,9 @@
 import { answering } from "../model/ask.fixture.ts";
-import type { Brief, Evidence, Source } from "./inquiry.ts";
+import type { Brief, Evidence, ResearchSource } from "./inquiry.ts";
 
 export const CAUSE = "The export failed because the disk on worker-3 was full.";
 
-export function source(text: string, fields: Partial<Source> = {}): Source {
+export function source(text: string, fields: Partial<ResearchSource> = {}): ResearchSource {
   const signal = { source: "chat", id: text.slice(0, 12) };
   return {
     origin: { kind: "signal", title: "", author: "ravi", at: null, url: null, task_id: null, signal },
@@ -33,6 +33,6 @@ export function written(summary = "The disk on worker-3 was full [1].") {
 }
 
 /** With replies, a model that gives them. */
-export function toolsOf(replies?: Record<string, unknown>, sources: Source[] = [source(CAUSE)]) {
+export function toolsOf(replies?: Record<string, unknown>, sources: ResearchSource[] = [source(CAUSE)]) {
   return { ask: replies && answering(replies), search: async () => sources };
 }

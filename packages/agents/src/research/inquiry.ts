@@ -18,7 +18,7 @@ export interface Provenance {
   isPrivate: boolean;
 }
 
-export interface Source {
+export interface ResearchSource {
   origin: Origin;
   /** With its title, if it has one, as the first paragraph. */
   text: string;
@@ -34,7 +34,7 @@ export interface Source {
 }
 
 /** Finds the sources that hold most of these concepts, each given as the words that may stand for it, and those of these tasks. */
-export type Search = (concepts: string[][], tasks: number[]) => Promise<Source[]>;
+export type Search = (concepts: string[][], tasks: number[]) => Promise<ResearchSource[]>;
 
 export interface Tools {
   ask?: Ask;

@@ -1,10 +1,10 @@
 import { uniq } from "es-toolkit";
-import type { Answer, Ask } from "../model/prompt.ts";
+import type { Ask, ModelResult } from "../model/prompt.ts";
 
 /** Counts what is asked of a model. */
 export class Meter {
   readonly ask: Ask | undefined;
-  readonly #answers: Answer<unknown>[] = [];
+  readonly #answers: ModelResult<unknown>[] = [];
   readonly #began = performance.now();
 
   constructor(ask: Ask | undefined) {

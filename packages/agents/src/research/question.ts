@@ -57,7 +57,7 @@ export interface Concept {
   isName: boolean;
 }
 
-export interface Question {
+export interface ParsedQuestion {
   want: Want;
   concepts: Concept[];
   /** The stems of its framing words, which only tell good passages from better ones. */
@@ -78,7 +78,7 @@ function conceptsOf(word: string, isName: boolean): Concept[] {
   });
 }
 
-export function readQuestion(text: string): Question {
+export function readQuestion(text: string): ParsedQuestion {
   const hasCase = /\s\p{Ll}{2}/u.test(text);
   const plain = text.replace(/\b\w{2,6}n['’]t\b|\bcannot\b|\bin charge\b/gi, "").replace(/\b(log|sign) in\b/gi, "$1in");
   const all = [...plain.matchAll(TOKEN)].flatMap(({ 0: word, index, input }) => {

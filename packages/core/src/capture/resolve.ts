@@ -1,4 +1,4 @@
-import { latest } from "@muster/agents/derive/voices";
+import { latest } from "@muster/agents/derive/candidates";
 import { type Signal, taskKey } from "@muster/schema";
 import type { Output, Parsed } from "@muster/schema/operations/index";
 import type { TaskRow } from "@muster/schema/tables/tasks";

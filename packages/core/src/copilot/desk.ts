@@ -1,4 +1,4 @@
-import type { Desk } from "@muster/agents/copilot/desk";
+import type { StoreReader } from "@muster/agents/copilot/reader";
 import { addDays, localDate, MusterError, type Task, tiers } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import { visible } from "../legacy-sql.ts";
@@ -25,7 +25,7 @@ function nothingIfAbsent(error: unknown): undefined {
   throw error;
 }
 
-export function deskOf(call: Call, { directory, settings }: Team): Desk {
+export function deskOf(call: Call, { directory, settings }: Team): StoreReader {
   const { sql } = call;
   return {
     async personIn(text) {

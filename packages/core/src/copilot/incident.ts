@@ -1,4 +1,4 @@
-import type { Reply } from "@muster/agents/copilot/desk";
+import type { Reply } from "@muster/agents/copilot/reader";
 import { incidentReply } from "@muster/agents/copilot/wording";
 import { takesUnassigned } from "@muster/agents/plan/request";
 import { planningDate } from "@muster/agents/plan/workday";

@@ -1,4 +1,4 @@
-import type { Answer, Ask, Prompt } from "@muster/agents/model/prompt";
+import type { Ask, ModelResult, Prompt } from "@muster/agents/model/prompt";
 import { readReply } from "@muster/agents/model/reply";
 import type { ModelCall, ModelFailure } from "@muster/schema";
 import { isTransaction } from "../legacy-sql.ts";
@@ -56,7 +56,7 @@ class Call<Input, Reply> {
     this.#question = questionOf(settings.names[prompt.tier], prompt, input);
   }
 
-  async answer(): Promise<Answer<Reply>> {
+  async answer(): Promise<ModelResult<Reply>> {
     const { pool } = this.#runtime;
     const key = cacheKey(this.#question, this.#prompt.version);
     const cached = this.#options.fresh ? undefined : await cachedReply<Reply>(pool, key);
@@ -99,7 +99,7 @@ class Call<Input, Reply> {
     return { outcome: "answered", ...read, attempts, tokens };
   }
 
-  async #conclude(end: Outcome<Reply>): Promise<Answer<Reply>> {
+  async #conclude(end: Outcome<Reply>): Promise<ModelResult<Reply>> {
     const { pool, now } = this.#runtime;
     const { name, version } = this.#prompt;
     const cost = { model: this.#question.model, tokens: end.tokens, ms: Math.round(performance.now() - this.#began) };

@@ -1,4 +1,4 @@
-import type { Search, Source } from "@muster/agents/research/inquiry";
+import type { ResearchSource, Search } from "@muster/agents/research/inquiry";
 import { redact } from "@muster/agents/research/safety/screen";
 import { type Instant, RESEARCHER, type SignalKind, taskKey } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
@@ -49,7 +49,7 @@ async function tiedTo({ sql }: Context, signals: FoundSignal[], tasks: number[])
 }
 
 /** Muster's own comments and earlier reports are no evidence. */
-async function commentsOn(context: Context, tasks: Record<number, FoundTask>): Promise<Source[]> {
+async function commentsOn(context: Context, tasks: Record<number, FoundTask>): Promise<ResearchSource[]> {
   const rows = await context.sql<
     { task_id: number; author: string; owner: string | null; text: string; at: Instant }[]
   >`
@@ -143,7 +143,7 @@ function standingOf({ id, status, assignee, due, blocked_by }: FoundTask): strin
   return `${taskKey(id)} is ${facts.filter(Boolean).join(", ")}.`;
 }
 
-export function sourceOfSignal(signal: FoundSignal, tasks: Record<number, FoundTask>): Source {
+export function sourceOfSignal(signal: FoundSignal, tasks: Record<number, FoundTask>): ResearchSource {
   const { id, source, source_id, kind, title, body, author, at, url, task_ids } = signal;
   const task = task_ids.length === 1 && kind !== "meeting" ? tasks[task_ids[0] as number] : undefined;
   const opening = redact(body.slice(0, 50 * TITLE_LENGTH)).replace(OVERFLOW, "…");
@@ -162,7 +162,7 @@ export function sourceOfSignal(signal: FoundSignal, tasks: Record<number, FoundT
   };
 }
 
-export function sourceOfTask(task: FoundTask): Source {
+export function sourceOfTask(task: FoundTask): ResearchSource {
   const { id, title, owner, aliases, opened_at: at } = task;
   return {
     origin: { kind: "task", title, author: null, at, url: null, task_id: taskKey(id), signal: null },

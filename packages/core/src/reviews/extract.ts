@@ -1,6 +1,7 @@
 import { passagesOf } from "@muster/agents/extract/passages";
 import { type Extracted, extractPrompt, type Passage } from "@muster/agents/extract/prompt";
 import { checkMention } from "@muster/agents/extract/review";
+import { mailText } from "@muster/sources/mail/new-text";
 import { isEqual, uniqBy } from "es-toolkit";
 import { fuseCandidates } from "../fusion/fuse.ts";
 import { json, lock } from "../legacy-sql.ts";
@@ -23,7 +24,7 @@ async function applyTo(context: Context, asked: Reading, items: Extracted[], sco
   const { sql } = context;
   const [row] = await loadExtractable(context, [asked.id]);
   if (row?.revision !== asked.revision || row.owner !== asked.owner) return [];
-  const checked = items.slice(0, MENTIONS_IN_A_PASSAGE).map((item) => checkMention(item, toSignal(row)));
+  const checked = items.slice(0, MENTIONS_IN_A_PASSAGE).map((item) => checkMention(item, toSignal(row), mailText));
   const accepted = checked.flatMap((result) => result.accepted ?? []);
   const mentions = uniqBy([...(row.mentions ?? []), ...accepted], ({ quote }) => quote);
   const options = await optionsOf(context, scope);
@@ -70,7 +71,7 @@ export const extractReview: Review<Reading, Passage[], Extracted> = {
         const { id, revision, owner, received_at: now } = row;
         // Without the model's own additions, a resumed review asks the same again and is answered from the cache.
         const found = candidatesOf({ ...row, mentions: null }, options);
-        return passagesOf(toSignal(row), found, { ...options, now }).map((passage) => ({
+        return passagesOf(toSignal(row), found, { ...options, now, mailText }).map((passage) => ({
           id,
           revision,
           owner,

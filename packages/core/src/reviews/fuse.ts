@@ -1,7 +1,7 @@
 import { fusePrompt, type PairVerdict } from "@muster/agents/fuse/prompt";
 import { type Contender, vetoOn } from "@muster/agents/fuse/review";
 import { briefOf } from "@muster/agents/model/task-brief";
-import type { Dossier } from "@muster/schema";
+import type { TaskDocument } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { omit } from "es-toolkit";
 import { mergeLocked } from "../edits/merge.ts";
@@ -20,7 +20,7 @@ type Ids = [number, number];
 
 interface Pair extends Subject {
   ids: Ids;
-  dossiers: Dossier[];
+  dossiers: TaskDocument[];
   rows: [TaskRow, TaskRow];
 }
 
@@ -70,7 +70,7 @@ async function applyTo(context: Context, asked: Pair, said: PairVerdict | undefi
 }
 
 /** The pairs too close to call are those that the rules show as possible duplicates. */
-export const fuseReview: Review<Pair, Dossier[][], PairVerdict> = {
+export const fuseReview: Review<Pair, TaskDocument[][], PairVerdict> = {
   prompt: fusePrompt,
   input: (batch) => batch.map(({ dossiers }) => dossiers),
 

@@ -1,11 +1,10 @@
 import { auditPrompt } from "@muster/agents/audit/prompt";
 import { checkAuditOpinion } from "@muster/agents/audit/review";
-import type { Checked } from "@muster/agents/model/checked";
-import type { Prompt } from "@muster/agents/model/prompt";
+import type { Checked, Prompt } from "@muster/agents/model/prompt";
 import { briefOf } from "@muster/agents/model/task-brief";
 import { rankPrompt } from "@muster/agents/rank/prompt";
 import { checkRankOpinion, REVIEWED_FROM } from "@muster/agents/rank/review";
-import { type Dossier, taskKey } from "@muster/schema";
+import { type TaskDocument, taskKey } from "@muster/schema";
 import type { Fragment, Sql } from "../legacy-sql.ts";
 import { loadDossiers, type StoredDossier } from "../tasks/dossiers.ts";
 import { byRank } from "../tasks/find.ts";
@@ -21,7 +20,7 @@ function judgement<Item extends { id: string; reason?: string }, Opinion>(
   agent: "audit" | "rank",
   prompt: Prompt<StoredDossier[], { items: Item[] }>,
   isReviewed: (sql: Sql) => Fragment,
-  check: (item: Item, task: Dossier) => Checked<Opinion>,
+  check: (item: Item, task: TaskDocument) => Checked<Opinion>,
 ): Review<StoredDossier & Subject, StoredDossier[], Item> {
   return {
     prompt,

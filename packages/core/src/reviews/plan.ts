@@ -1,4 +1,4 @@
-import type { Checked } from "@muster/agents/model/checked";
+import type { Checked } from "@muster/agents/model/prompt";
 import { planDay } from "@muster/agents/plan/plan";
 import { type OpenDay, type ProposedBlock, planPrompt } from "@muster/agents/plan/prompt";
 import { checkProposal, openDayOf } from "@muster/agents/plan/review";

@@ -3,6 +3,7 @@ import { withMentions } from "@muster/agents/extract/review";
 import { toCandidates } from "@muster/agents/fuse/candidates";
 import type { Candidate, Instant } from "@muster/schema";
 import type { SignalRow } from "@muster/schema/tables/signals";
+import { mailText } from "@muster/sources/mail/new-text";
 import type { Context } from "../runtime/context.ts";
 import type { StageJob } from "../runtime/tree.ts";
 
@@ -21,7 +22,7 @@ export function loadExtractable({ sql }: Context, which: StageJob | number[]): P
 
 export function candidatesOf(row: Extractable, options: { zone: string; since?: Instant }): Candidate[] {
   const signal = toSignal(row);
-  const context = { ...options, now: row.received_at };
+  const context = { ...options, now: row.received_at, mailText };
   const findings = withMentions(extract(signal, context), row.mentions ?? [], signal, context);
   return toCandidates(signal, findings, { signal: row.id, owner: row.owner, started: row.started });
 }

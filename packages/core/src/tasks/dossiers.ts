@@ -1,5 +1,5 @@
-import { CHARACTERS_READ, dossierText, SOURCES_READ, type Source } from "@muster/agents/dossier";
-import { type Dossier, RESEARCHER } from "@muster/schema";
+import { CHARACTERS_READ, SOURCES_READ, type SourceText, taskText } from "@muster/agents/task-text";
+import { RESEARCHER, type TaskDocument } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { partition } from "es-toolkit";
 import { withoutRepeats } from "../fusion/repeats.ts";
@@ -13,9 +13,9 @@ const COLUMNS = [
   ...(["waiting_on", "probably_done", "notice", "opened_at", "heard_at", "changes_at"] as const),
 ];
 
-type Unread = Pick<TaskRow, (typeof COLUMNS)[number]> & Pick<Dossier, "blocked_by" | "blocks">;
+type Unread = Pick<TaskRow, (typeof COLUMNS)[number]> & Pick<TaskDocument, "blocked_by" | "blocks">;
 
-export type StoredDossier = Dossier & Pick<TaskRow, "owner" | "version" | "score" | "tracker">;
+export type StoredDossier = TaskDocument & Pick<TaskRow, "owner" | "version" | "score" | "tracker">;
 
 /** Tasks as the agents read them. What is private to one member adds nothing to a shared task. */
 export async function loadDossiers(context: Context, ids: number[]): Promise<StoredDossier[]> {
@@ -40,7 +40,7 @@ async function readTexts({ sql }: Context, tasks: Unread[]): Promise<Map<Unread,
   // Cutting counts characters, which takes long, and most bodies are short.
   const body = sql`case when octet_length(body) > ${CHARACTERS_READ} then substr(body, 1, ${CHARACTERS_READ}) else body end`;
   // Muster's own comments have no author, and a report quotes other tasks.
-  const rows = await sql<({ id: number } & (Source | { candidate: null; body: string }))[]>`
+  const rows = await sql<({ id: number } & (SourceText | { candidate: null; body: string }))[]>`
     select id, said.* from tasks, lateral (
       (select data as candidate, case when hidden then '' else (select ${body} from signals where id = signal_id) end as body
         from ${withoutRepeats(sql, sql`tasks.id`)} candidates where ${countsForTask(sql, "candidates")}
@@ -55,7 +55,7 @@ async function readTexts({ sql }: Context, tasks: Unread[]): Promise<Map<Unread,
       const [sources, comments] = partition(saidOf.get(task.id) ?? [], (said) => said.candidate !== null);
       return [
         task,
-        dossierText(
+        taskText(
           task,
           sources,
           comments.map((comment) => comment.body),

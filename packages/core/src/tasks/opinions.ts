@@ -1,12 +1,12 @@
 import { hash } from "node:crypto";
 import { briefOf } from "@muster/agents/model/task-brief";
-import type { AgentName, Dossier } from "@muster/schema";
+import type { AgentName, TaskDocument } from "@muster/schema";
 import type { OpinionRow } from "@muster/schema/tables/models";
 import { upsertRows } from "../legacy-sql.ts";
 import type { Context } from "../runtime/context.ts";
 
 /** Names all that a model read of these tasks, so that an opinion lapses when any of it changes. */
-export function fingerprint(...tasks: Dossier[]): string {
+export function fingerprint(...tasks: TaskDocument[]): string {
   return hash("sha256", JSON.stringify(tasks.map(briefOf)), "base64url");
 }
 
@@ -27,7 +27,7 @@ export function saveOpinions({ sql }: Context, rows: OpinionRow[]): Promise<void
 export async function standingOpinions<Opinion>(
   context: Context,
   agent: "audit" | "rank",
-  tasks: Dossier[],
+  tasks: TaskDocument[],
 ): Promise<Map<number, Opinion | null>> {
   if (!context.runtime.settings.model) return new Map();
   const stored = await loadOpinions(

@@ -1,6 +1,6 @@
 import { deriveTask } from "@muster/agents/derive/derive";
-import { passageOf } from "@muster/agents/dossier";
 import { detailsOf, subjectsOf, trackerOf } from "@muster/agents/fuse/board";
+import { passageOf } from "@muster/agents/task-text";
 import { type Candidate, isClosed, type Overrides, type TaskFields } from "@muster/schema";
 import type { MergedParts, TaskRow } from "@muster/schema/tables/tasks";
 import { isEqual, pick, uniq } from "es-toolkit";

@@ -1,11 +1,11 @@
 import { groupBy, takeWhile } from "es-toolkit";
 import { sentencesOf } from "../../extract/sentences.ts";
-import type { Source } from "../inquiry.ts";
+import type { ResearchSource } from "../inquiry.ts";
 import { stemsOf } from "../stems.ts";
 
 /** A sentence, and the words around it that say what it is about. */
 export interface Passage {
-  source: Source;
+  source: ResearchSource;
   sentence: string;
   /** The sentence, and those that carry it on. It is in the source, letter for letter. */
   quote: string;
@@ -21,7 +21,7 @@ export interface Passage {
 const REACH = 12;
 const QUOTE_LENGTH = 340;
 
-export function passagesOf(source: Source): Passage[] {
+export function passagesOf(source: ResearchSource): Passage[] {
   const { text, origin, isMixed } = source;
   let position = 0;
   let heading = new Set<string>();

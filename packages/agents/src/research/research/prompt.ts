@@ -1,11 +1,11 @@
 import { confidences } from "@muster/schema";
 import { z } from "zod";
 import type { Prompt } from "../../model/prompt.ts";
-import type { Inquiry, Source } from "../inquiry.ts";
+import type { Inquiry, ResearchSource } from "../inquiry.ts";
 
 /** The parts of a source that a model reads. */
 export interface Excerpt {
-  source: Source;
+  source: ResearchSource;
   text: string;
 }
 

@@ -2,7 +2,7 @@ import type { Confidence } from "@muster/schema";
 import { maxBy, uniq } from "es-toolkit";
 import type { Evidence, Finding } from "../inquiry.ts";
 import { literal } from "../markdown.ts";
-import { type Question, subjectOf } from "../question.ts";
+import { type ParsedQuestion, subjectOf } from "../question.ts";
 import { isNear, overlap, type Weighed } from "./relevance.ts";
 
 export const FINDINGS_AT_MOST = 8;
@@ -32,25 +32,25 @@ function choose(relevant: Weighed[]): Weighed[] {
   return chosen;
 }
 
-function confidenceOf({ lacks, isTelling }: Weighed, { want }: Question): Confidence {
+function confidenceOf({ lacks, isTelling }: Weighed, { want }: ParsedQuestion): Confidence {
   const doubts = Number(lacks.length > 0) + Number(want.isStrict === true && !isTelling);
   return (["high", "medium", "low"] as const)[doubts] ?? "low";
 }
 
-function findingOf(passage: Weighed, question: Question): Finding {
+function findingOf(passage: Weighed, question: ParsedQuestion): Finding {
   const { quote, source } = passage;
   const { origin, standing } = source;
   return { claim: quote, quote, confidence: confidenceOf(passage, question), origin, standing };
 }
 
-function whyNothing({ concepts }: Question, passages: Weighed[]): string {
+function whyNothing({ concepts }: ParsedQuestion, passages: Weighed[]): string {
   if (!concepts.length) return "The question names no subject to search for. Name a system, a task or a person.";
   const unknown = concepts.filter((concept) => passages.every(({ lacks }) => lacks.includes(concept)));
   if (unknown.length) return `No source that was found mentions “${literal(subjectOf(unknown))}”.`;
   return `No source speaks of all of “${literal(subjectOf(concepts))}” together.`;
 }
 
-function uncertaintyOf({ want, concepts }: Question, best: Weighed, chosen: Weighed[]): string {
+function uncertaintyOf({ want, concepts }: ParsedQuestion, best: Weighed, chosen: Weighed[]): string {
   if (best.lacks.length) return `The best source does not mention “${literal(subjectOf(best.lacks))}”.`;
   if (concepts.length === 1) return `The quotes were chosen by the one word “${literal(subjectOf(concepts))}”.`;
   const voices = uniq(chosen.filter(({ isTelling }) => isTelling || !want.isStrict).map(({ source }) => source));
@@ -60,12 +60,12 @@ function uncertaintyOf({ want, concepts }: Question, best: Weighed, chosen: Weig
   return `The quotes were matched by their words and not checked against each other${since}.`;
 }
 
-function bestFirst({ want }: Question, relevant: Weighed[]): Weighed | undefined {
+function bestFirst({ want }: ParsedQuestion, relevant: Weighed[]): Weighed | undefined {
   return want.isStrict ? relevant.find(({ isTelling }) => isTelling) : relevant[0];
 }
 
 /** The evidence that rules can find: the passages that speak of the subject, quoted as they stand. */
-export function quotedEvidence(question: Question, passages: Weighed[]): Omit<Evidence, "provenance"> {
+export function quotedEvidence(question: ParsedQuestion, passages: Weighed[]): Omit<Evidence, "provenance"> {
   const findingsOf = (chosen: Weighed[]): Finding[] => chosen.map((passage) => findingOf(passage, question));
   const relevant = passages.filter(({ isRelevant, sentence }) => isRelevant && !HEADING.test(sentence));
   const best = bestFirst(question, relevant);

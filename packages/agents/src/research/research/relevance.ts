@@ -1,8 +1,8 @@
 import { maxBy, partition, sumBy } from "es-toolkit";
 import { mentions } from "../../language/pattern.ts";
-import type { Source } from "../inquiry.ts";
+import type { ResearchSource } from "../inquiry.ts";
 import { countWords } from "../markdown.ts";
-import type { Concept, Question } from "../question.ts";
+import type { Concept, ParsedQuestion } from "../question.ts";
 import { type Passage, passagesOf } from "./passages.ts";
 
 export interface Weighed extends Passage {
@@ -47,7 +47,7 @@ export function overlap(a: Set<string>, b: Set<string>): number {
   return a.intersection(b).size / Math.max(1, Math.min(a.size, b.size));
 }
 
-function weigh({ want, concepts, hints }: Question, rarities: Map<Concept, number>, passage: Passage): Weighed {
+function weigh({ want, concepts, hints }: ParsedQuestion, rarities: Map<Concept, number>, passage: Passage): Weighed {
   const { own, label, around, sentence, quote, source, isTitle } = passage;
   const share = (some: Concept[], base: number): number => {
     const weightOf = (concept: Concept): number => base + (rarities.get(concept) ?? 0);
@@ -95,7 +95,7 @@ function spreadAlongTies(weighed: Weighed[]): Weighed[] {
 }
 
 /** Every passage of the sources, the most useful for this question first. */
-export function weighPassages(question: Question, sources: Source[]): Weighed[] {
+export function weighPassages(question: ParsedQuestion, sources: ResearchSource[]): Weighed[] {
   const bySource = sources.map(passagesOf);
   const rarities = raritiesOf(question.concepts, bySource);
   const weighed = bySource.flat().map((passage) => weigh(question, rarities, passage));

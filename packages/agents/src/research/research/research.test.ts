@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { briefOf, CAUSE, source, toolsOf } from "../inquiry.fixture.ts";
-import type { Brief, Source } from "../inquiry.ts";
+import type { Brief, ResearchSource } from "../inquiry.ts";
 import { research } from "./research.ts";
 
 const outline = { steps: [], keywords: [], confidence: 50 };
@@ -17,7 +17,7 @@ const sources = [
   source("Parking is closed because of snow.\n\nThe newsletter is late.", { isMixed: true }),
 ];
 
-async function evidenceFor(brief: Brief, replies?: Record<string, unknown>, among: Source[] = sources) {
+async function evidenceFor(brief: Brief, replies?: Record<string, unknown>, among: ResearchSource[] = sources) {
   return (await research({ brief, outline }, toolsOf(replies, among))).adds.evidence;
 }
 

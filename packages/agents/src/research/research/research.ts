@@ -1,6 +1,6 @@
 import { uniq } from "es-toolkit";
-import type { Brief, Evidence, Finding, Inquiry, Provenance, Source, Step, Tools } from "../inquiry.ts";
-import { type Question, readQuestion, tasksNamedIn } from "../question.ts";
+import type { Brief, Evidence, Finding, Inquiry, Provenance, ResearchSource, Step, Tools } from "../inquiry.ts";
+import { type ParsedQuestion, readQuestion, tasksNamedIn } from "../question.ts";
 import { redact, withoutOrders } from "../safety/screen.ts";
 import { type Excerpt, researchPrompt } from "./prompt.ts";
 import { FINDINGS_AT_MOST, quotedEvidence } from "./quotes.ts";
@@ -11,7 +11,7 @@ const READ_BY_A_MODEL = { sources: 10, passages: 5, coverageFrom: 0.4 };
 const UNSOURCED_AT_MOST = 3;
 const ORDERS_LEFT_OUT = "A source holds instructions that are aimed at an assistant. That part of it was left out.";
 
-function sourceOfDocument({ name, text }: Brief["documents"][number]): Source {
+function sourceOfDocument({ name, text }: Brief["documents"][number]): ResearchSource {
   return {
     origin: { kind: "document", title: name, author: null, at: null, url: null, task_id: null, signal: null },
     text,
@@ -22,13 +22,13 @@ function sourceOfDocument({ name, text }: Brief["documents"][number]): Source {
   };
 }
 
-function screened(source: Source): Source {
+function screened(source: ResearchSource): ResearchSource {
   const origin = { ...source.origin, title: withoutOrders(redact(source.origin.title)) };
   if (origin.url !== null && redact(origin.url) !== origin.url) origin.url = null;
   return { ...source, origin, text: withoutOrders(redact(source.text)) };
 }
 
-export function provenanceOf(sources: Source[]): Provenance {
+export function provenanceOf(sources: ResearchSource[]): Provenance {
   const all = sources.map(({ provenance }) => provenance);
   return {
     signal_ids: uniq(all.flatMap(({ signal_ids }) => signal_ids)),
@@ -38,8 +38,8 @@ export function provenanceOf(sources: Source[]): Provenance {
 }
 
 export interface Gathered {
-  question: Question;
-  sources: Source[];
+  question: ParsedQuestion;
+  sources: ResearchSource[];
   passages: Weighed[];
   warnings: string[];
 }

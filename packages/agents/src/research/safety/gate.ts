@@ -1,6 +1,6 @@
 import { MusterError, type SafetyRuling } from "@muster/schema";
 import { uniq } from "es-toolkit";
-import type { Answer, Ask } from "../../model/prompt.ts";
+import type { Ask, ModelResult } from "../../model/prompt.ts";
 import type { Draft } from "../inquiry.ts";
 import { type PrincipleName, principleNames, principles } from "./principles.ts";
 import { type Offence, reviewPrompt, revisePrompt } from "./prompt.ts";
@@ -29,7 +29,7 @@ const MODEL_UNCLEAR = "The model gave the safety check no clear ruling, so what 
 
 /** A model's text could not be reviewed, and so must not be delivered. */
 export class Unchecked extends MusterError {
-  constructor(review: Answer<unknown> | undefined) {
+  constructor(review: ModelResult<unknown> | undefined) {
     const hasAnswered = review?.ok || review?.failure === "refused" || review?.failure === "malformed";
     super("unavailable", hasAnswered ? MODEL_UNCLEAR : MODEL_AWAY);
   }

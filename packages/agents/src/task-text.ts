@@ -8,7 +8,7 @@ export const CHARACTERS_READ = 20_000;
 const START_JUDGED = 4000;
 const END_JUDGED = 2000;
 
-export interface Source {
+export interface SourceText {
   candidate: Candidate;
   /** Of its signal. */
   body: string;
@@ -24,9 +24,9 @@ export function bySourceOrder(a: Candidate, b: Candidate): number {
 }
 
 /** All that was said of a task, for the agents that judge it. */
-export function dossierText(
+export function taskText(
   task: { title: string; description: string | null },
-  sources: Source[],
+  sources: SourceText[],
   comments: string[],
 ): string {
   const said = sources

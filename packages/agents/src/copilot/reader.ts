@@ -3,7 +3,7 @@ import type { TaskFilters } from "@muster/schema/operations/task-fields";
 import type { Provenance, Search } from "../research/inquiry.ts";
 
 /** All that the copilot can do with the store: read what its user may see. */
-export interface Desk {
+export interface StoreReader {
   /** The member or assignee whom a text names, if any. */
   personIn(text: string): Promise<string | undefined>;
   /** Open tasks, in rank order. */
