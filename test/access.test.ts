@@ -1,6 +1,6 @@
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { tools } from "@muster/api/mcp/tools";
-import { redeemSignIn } from "@muster/core/members/sign-in";
+import { redeemSignIn } from "@muster/core/members/tokens";
 import { DAY, scopes } from "@muster/schema";
 import { createClient } from "@muster/schema/client";
 import { mapValues, uniq } from "es-toolkit";

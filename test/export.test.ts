@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
-import { hashToken } from "@muster/core/members/tokens";
+import { hashToken } from "@muster/core/secrets";
 import { EXPORT_TYPE, MANIFEST_FILE, startOfFile } from "@muster/schema/export";
 import { range } from "es-toolkit";
 import { expect, test } from "vitest";

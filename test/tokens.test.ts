@@ -1,5 +1,5 @@
 import { initStore } from "@muster/core/members/init";
-import { redeemSignIn } from "@muster/core/members/sign-in";
+import { redeemSignIn } from "@muster/core/members/tokens";
 import { createClient } from "@muster/schema/client";
 import { expect, test } from "vitest";
 import { type Muster, OWNER, startMuster } from "./support/muster.ts";

@@ -1,12 +1,18 @@
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { seal, unseal } from "@muster/core/secrets";
 import { HOUR } from "@muster/schema";
+import { createClient } from "@muster/schema/client";
+import { EXPORT_TYPE } from "@muster/schema/export";
 import { connectPostgres } from "@muster/store/connect";
+import { Webhook } from "standardwebhooks";
 import { expect, inject, test } from "vitest";
 import { contentsOf } from "./fixtures/contents.ts";
+import { calendarWith, TOKEN_PREFIX } from "./fixtures/populate.ts";
 import { createDatabase } from "./support/databases.ts";
-import { startMuster } from "./support/muster.ts";
+import { eventually, startMuster } from "./support/muster.ts";
 import { ids } from "./support/queue.ts";
+import { SIGNING_SECRET, startReceiver } from "./support/receiver.ts";
 import { githubEvent, githubIssue, sign } from "./support/sources.ts";
 
 const fixtures = join(import.meta.dirname, "fixtures");
@@ -19,16 +25,25 @@ async function load(dump: string) {
   return databaseUrl;
 }
 
+/** A task that was shared gains a copy of its words as a signal. */
+async function asBefore(api) {
+  const contents = await contentsOf(api);
+  for (const task of contents.tasks) task.signals = task.signals.filter(({ source }) => source !== "shared");
+  return contents;
+}
+
 test.each(globSync("store-*.sql", { cwd: fixtures }))(
   "%s migrates, reads as it did, and goes on working",
   async (name) => {
     const muster = await startMuster({ worker: false, env: { MUSTER_DATABASE_URL: await load(read(name)) } });
     const { api } = muster;
     const before = JSON.parse(read(name.replace(/sql$/, "json")));
-    expect(await contentsOf(api)).toMatchObject(before);
+    expect(await asBefore(api)).toMatchObject(before);
 
-    // Its receiver is long gone, and its port may be another program's.
+    // Their server is long gone, and its port may be another program's.
     await api("webhook_remove", { name: "ci" });
+    for (const { name } of before.source_list.filter(({ type }) => type === "ics"))
+      await api("source_remove", { name });
     muster.advance(HOUR);
     const body = JSON.stringify(githubEvent({ action: "opened", issue: githubIssue(2) }));
     const headers = { "x-hub-signature-256": `sha256=${sign(body)}` };
@@ -48,3 +63,52 @@ test.each(globSync("store-*.sql", { cwd: fixtures }))(
     expect(await muster.tasks()).toHaveLength(before.tasks.length + 3);
   },
 );
+
+const RELEASES = globSync("store-*.backup", { cwd: fixtures }).map((name) => name.replace(/\.backup$/, ""));
+
+test.each(RELEASES)("the tokens, poller and waiting webhook of %s go on working", async (name) => {
+  const muster = await startMuster({ worker: false, env: { MUSTER_DATABASE_URL: await load(read(`${name}.sql`)) } });
+  const { runtime, url } = muster;
+  const [mina, bot] = ["mina", "bot"].map((member) => createClient({ url, token: TOKEN_PREFIX + member }));
+  expect(await mina("member_me", {})).toMatchObject({ name: "mina", scope: "admin" });
+  const exported = await fetch(`${url}/export`, { headers: { authorization: `Bearer ${TOKEN_PREFIX}bot` } });
+  expect(await exported.text()).toMatch(/^(?!.*Between us).*laptops/s);
+  expect(await bot("task_search", { q: "laptops" })).toMatchObject({ items: [{ private: false }] });
+
+  // The secrets open as they were sealed, and only their server's port is today's.
+  const receiver = await startReceiver();
+  receiver.answer = (response) => response.end(calendarWith("Retrospective"));
+  const moved = (sealed: string) => seal(runtime, unseal(runtime, sealed).replace(/http:\/\/[\d.:]+/, receiver.url));
+  const [{ target, secret }] =
+    await runtime.pool`select target, sealed_secret as secret from webhooks, sources where type = 'ics'`;
+  await runtime.pool`update webhooks set target = ${moved(target)}`;
+  await runtime.pool`update sources set sealed_secret = ${moved(secret)} where type = 'ics'`;
+  muster.advance(HOUR);
+  muster.addWorker();
+  await eventually(async () => {
+    const meetings = (await mina("plan_show", { date: "today" })).slots.filter(({ start }) => start.includes("T15:00"));
+    expect(meetings).toMatchObject([{ title: "Retrospective" }]);
+    const posts = receiver.requests.filter(({ body }) => body);
+    const events = posts.map(({ body, headers }) => new Webhook(SIGNING_SECRET).verify(body, headers));
+    expect(events).toContainEqual(
+      expect.objectContaining({ data: expect.objectContaining({ title: "Answer within a day" }) }),
+    );
+  });
+});
+
+test.each(RELEASES)("the backup of %s is restored whole, and its waiting capture is triaged", async (name) => {
+  const muster = await startMuster({ worker: false });
+  const sent = { method: "POST", headers: { "content-type": EXPORT_TYPE }, body: read(`${name}.backup`) };
+  expect(await (await muster.fetch("/restore", sent)).json()).toMatchObject({ member: "mina" });
+  // A backup has no credentials, so its sources and webhooks ask for them.
+  const { source_list, webhook_list, ...before } = JSON.parse(read(`${name}.json`));
+  const named = (list) => list.map(({ name }) => ({ name }));
+  expect(await asBefore(muster.api)).toMatchObject({
+    ...before,
+    source_list: named(source_list),
+    webhook_list: named(webhook_list),
+  });
+  muster.addWorker();
+  await muster.settled();
+  expect(ids(await muster.api("task_search", { q: "parking" }))).toHaveLength(1);
+});

@@ -1,12 +1,14 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
-import { restoreStore } from "@muster/core/export/restore";
-import { exportStore } from "@muster/core/export/snapshot";
+import { numberEvents } from "@muster/core/journal/journal";
 import { requireScope } from "@muster/core/runtime/call";
 import type { Runtime } from "@muster/core/runtime/context";
+import { listWarnings } from "@muster/core/warnings";
 import { MusterError, parseInput } from "@muster/schema";
 import { EXPORT_TYPE } from "@muster/schema/export";
+import { exportStore } from "@muster/store/backup/export";
+import { restoreStore } from "@muster/store/backup/restore";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { contextOf, requiring } from "./identify.ts";
@@ -30,7 +32,9 @@ export function serveExport(app: FastifyInstance, runtime: Runtime): void {
     underWay++;
     const { readable, writable } = new TransformStream<Buffer, Buffer>();
     const writer = writable.getWriter();
-    exportStore(contextOf(runtime, request), all, (bytes) => writer.write(bytes))
+    const context = contextOf(runtime, request);
+    numberEvents(context)
+      .then(() => exportStore(context.store, all, (bytes) => writer.write(bytes)))
       .then(() => writer.close())
       .catch((err) => {
         runtime.log.warn({ err }, "an export was broken off");
@@ -50,7 +54,11 @@ export function serveRestore(app: FastifyInstance, runtime: Runtime): void {
       throw new MusterError("invalid", `Send a backup, as "Content-Type: ${EXPORT_TYPE}".`);
     const lines = createInterface({ input: body, crlfDelay: Number.POSITIVE_INFINITY });
     try {
-      return await restoreStore(contextOf(runtime, request), lines[Symbol.asyncIterator]());
+      const context = contextOf(runtime, request);
+      const restored = await restoreStore(context.store, lines[Symbol.asyncIterator]());
+      runtime.dispatcher.nudge();
+      runtime.committed.notifySoon();
+      return { ...restored, warnings: await listWarnings(contextOf(runtime, request, restored.member)) };
     } finally {
       // A client that is still sending would see a broken connection, and not the refusal.
       lines.close();

@@ -1,5 +1,5 @@
 import { unescape as unescapeHeader } from "node:querystring";
-import { authenticate } from "@muster/core/members/authenticate";
+import { authenticate } from "@muster/core/members/tokens";
 import type { Request } from "@muster/core/operations/perform";
 import { requireScope } from "@muster/core/runtime/call";
 import type { Context, Runtime } from "@muster/core/runtime/context";
@@ -36,6 +36,6 @@ export function requiring(runtime: Runtime, scope: Scope): onRequestAsyncHookHan
 }
 
 /** For a route that is no operation, behind the `requiring` hook. */
-export function contextOf(runtime: Runtime, { identity }: FastifyRequest): Context {
-  return asMember(systemContext(runtime, identity.via), identity.caller.name);
+export function contextOf(runtime: Runtime, { identity }: FastifyRequest, member = identity.caller.name): Context {
+  return asMember(systemContext(runtime, identity.via), member);
 }

@@ -1,4 +1,4 @@
-import { endSession, redeemSignIn, SESSION_LIFE } from "@muster/core/members/sign-in";
+import { endSession, redeemSignIn, SESSION_LIFE } from "@muster/core/members/tokens";
 import type { Runtime } from "@muster/core/runtime/context";
 import { parseInput } from "@muster/schema";
 import type { FastifyInstance } from "fastify";

@@ -1,4 +1,4 @@
-import { createCipheriv, createDecipheriv, randomBytes, scryptSync } from "node:crypto";
+import { createCipheriv, createDecipheriv, hash, randomBytes, scryptSync } from "node:crypto";
 import { MusterError } from "@muster/schema";
 import { memoize } from "es-toolkit";
 import type { Settings } from "./settings.ts";
@@ -39,4 +39,9 @@ export function unseal(runtime: KeyHolder, sealed: string): string {
       "A stored credential does not open with this MUSTER_SECRET_KEY. Bring the earlier key back, or enter the credential again.",
     );
   }
+}
+
+/** A token is 256 random bits, so a fast hash is as safe as a slow one. */
+export function hashToken(token: string): string {
+  return hash("sha256", token);
 }

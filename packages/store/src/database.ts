@@ -6,7 +6,7 @@ import { requireCurrentFormat } from "./migrate.ts";
 import { Notifier } from "./notifier.ts";
 import { openPresence, type Presence } from "./presence.ts";
 import type { Session } from "./statement.ts";
-import { type MemberStore, type Store, sessions, storeOn } from "./store.ts";
+import { type MemberStore, type Store, sessionOf, storeOn } from "./store.ts";
 import { type Dial, Watchdog } from "./watchdog.ts";
 
 /** Postgres refuses JSON with NUL or half a surrogate pair, which any cut through an emoji leaves. */
@@ -93,15 +93,15 @@ export class Database {
 
 /** On the same connection, and so in the same transaction. */
 export function boundTo(store: MemberStore, viewer: string | null): MemberStore {
-  return storeOn({ ...(sessions.get(store) as Session), viewer }, "member");
+  return storeOn({ ...sessionOf(store), viewer }, "member");
 }
 
 /** With the queries that read everyone's rows. Its other queries stay bound to the same member. */
 export function unrestricted(store: MemberStore): Store {
-  return storeOn(sessions.get(store) as Session, "system");
+  return storeOn(sessionOf(store), "system");
 }
 
 /** TRANSITIONAL */
 export function connectionOf(store: MemberStore): Session["connection"] {
-  return (sessions.get(store) as Session).connection;
+  return sessionOf(store).connection;
 }

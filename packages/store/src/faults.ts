@@ -40,3 +40,16 @@ export function unreachable(server: string, variable: string, cause: unknown): M
     `Cannot connect to ${server} (${messageOf(cause)}). Check ${variable}, and that the server runs.`,
   );
 }
+
+const DEADLOCK_RETRIES = 5;
+
+/** Runs a whole transaction again if it deadlocks. */
+export async function retryOnDeadlock<Result>(transaction: () => Promise<Result>): Promise<Result> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await transaction();
+    } catch (error) {
+      if (!isDeadlock(error) || attempt > DEADLOCK_RETRIES) throw error;
+    }
+  }
+}

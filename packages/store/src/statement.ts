@@ -41,7 +41,7 @@ function paramsFor(build: (...params: never) => unknown): never {
 }
 
 /** Numbers the arguments that a text uses, since Postgres refuses one that it cannot find a type for. */
-function prepare(named: string): {
+export function prepare(named: string): {
   text: string;
   send(session: Session, args: unknown[]): postgres.PendingQuery<Fields[]>;
 } {

@@ -28,7 +28,7 @@ export interface MemberStore extends MemberQueries, Transacting {}
 export interface Store extends AllQueries, Transacting {}
 
 /** Kept off the stores themselves, so that holding one gives no way to its connection. */
-export const sessions = new WeakMap<object, Session>();
+const sessions = new WeakMap<object, Session>();
 
 export type Reach = "member" | "system";
 
@@ -43,7 +43,7 @@ export function statementsOf(
   };
 }
 
-function sessionOf(holder: object): Session {
+export function sessionOf(holder: object): Session {
   return sessions.get(holder) as Session;
 }
 

@@ -1,19 +1,10 @@
 import { connectRedis } from "@muster/core/redis";
-import { connectPostgres } from "@muster/store/connect";
+
 import { unreachable } from "@muster/store/faults";
 import type { Redis } from "ioredis";
 
 const CONNECT_SECONDS = 5;
 const SILENT_SECONDS = 30;
-
-export async function askPostgres(url: string): Promise<{ version: string; fsync: string }> {
-  const sql = connectPostgres(url, { connect_timeout: CONNECT_SECONDS });
-  const [server] = await sql<[{ version: string; fsync: string }]>`
-    select current_setting('server_version') as version, current_setting('fsync') as fsync`
-    .catch((error) => Promise.reject(unreachable("Postgres", "MUSTER_DATABASE_URL", error)))
-    .finally(() => sql.end({ timeout: 0 }));
-  return server;
-}
 
 /** Asks one question over a connection of its own, with no retry. */
 export function askRedis<Answer>(url: string, ask: (redis: Redis) => Promise<Answer>): Promise<Answer> {

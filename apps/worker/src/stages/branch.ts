@@ -1,5 +1,5 @@
 import { admitAll } from "@muster/agents/ingest/files";
-import { enrolFromFiles } from "@muster/core/members/rosters";
+import { enrolFromFiles } from "@muster/core/members/enrol";
 import {
   failedSignal,
   LONG_INPUT,

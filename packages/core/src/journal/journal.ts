@@ -1,7 +1,7 @@
 import { type JournalEvent, runKey, taskKey } from "@muster/schema";
+import { retryOnDeadlock } from "@muster/store/faults";
 import type { Fragment, Sql } from "../legacy-sql.ts";
-import type { SystemContext } from "../runtime/context.ts";
-import { type Context, retryOnDeadlock } from "../runtime/context.ts";
+import type { Context, SystemContext } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
 
 export interface NewEvent {

@@ -4,18 +4,12 @@ import { factors } from "@muster/agents/rank/factors";
 import { type FactorName, type Member, type MemberProfile, MusterError } from "@muster/schema";
 import type { memberOperations } from "@muster/schema/operations/members";
 import { record } from "../journal/journal.ts";
-import { json, lock } from "../legacy-sql.ts";
 import { onePage, pageFrom, readNumberCursor } from "../paging.ts";
 import { startRun } from "../runs/progress.ts";
-import type { Call, Handlers } from "../runtime/call.ts";
+import { type Call, type Handlers, requirePerson } from "../runtime/call.ts";
 import { loadSettings, loadTeam } from "../team.ts";
-import { enrolMembers, memberOrNewAgent } from "./enrol.ts";
-import { grantAccessAs } from "./grants.ts";
-import { loadsOf } from "./load.ts";
-import { mergeMembers } from "./merge.ts";
-import { revokeToken } from "./revoke.ts";
-import { createSignInUrl } from "./sign-in.ts";
-import { insertToken, TOKEN_INFO, type TokenInfo } from "./tokens.ts";
+import { enrolMembers, memberOrNewAgent, mergeMembers } from "./enrol.ts";
+import { createSignInUrl, insertToken, noteGrant, revokeToken } from "./tokens.ts";
 
 function refuseTakenAliases(members: Member[], self: Member | undefined, profile: MemberProfile): void {
   for (const alias of namesOf(profile)) {
@@ -28,6 +22,13 @@ function refuseTakenAliases(members: Member[], self: Member | undefined, profile
   }
 }
 
+/** Whoever holds a person's token or link decides approvals and reads their private mail, so an agent gets none. */
+async function grantAccessAs(call: Call, { name, kind }: Pick<Member, "name" | "kind">, what: string): Promise<void> {
+  if (kind !== "person" || name === call.actor) return;
+  requirePerson(call, `make a person's ${what}`);
+  await noteGrant(call, name, what);
+}
+
 function meOr({ actor }: Call, name: string): string {
   return name === "me" ? actor : name;
 }
@@ -35,7 +36,7 @@ function meOr({ actor }: Call, name: string): string {
 export const memberHandlers: Handlers<typeof memberOperations> = {
   async member_add(call, given) {
     const profile = { ...given, name: meOr(call, given.name) };
-    await lock(call.sql, "members");
+    await call.store.locks.members();
     const team = await loadTeam(call);
     const known = team.members.find((member) => namesOf(member).includes(foldName(profile.name)));
     refuseTakenAliases(team.members, known, profile);
@@ -54,7 +55,7 @@ export const memberHandlers: Handlers<typeof memberOperations> = {
 
   async member_list(call, { q = "", limit = Number.POSITIVE_INFINITY, cursor }) {
     const { members } = await loadTeam(call);
-    const loadOf = await loadsOf(call, call.sql`select name from members`);
+    const loadOf = new Map((await call.store.team.loads()).map(({ name, ...load }) => [name, load]));
     const matches = (member: Member): boolean =>
       [member.name, member.aliases, member.skills, member.tools, member.mcp_servers]
         .flat()
@@ -86,15 +87,13 @@ export const memberHandlers: Handlers<typeof memberOperations> = {
   async token_create(call, { name, scope, member = name }) {
     const holder = await memberOrNewAgent(call, member);
     await grantAccessAs(call, holder, "token");
-    const token = await insertToken(call.sql, { name, scope, member: holder.name, created_at: call.now });
+    const token = await insertToken(call, { name, scope, member: holder.name });
     await record(call, [{ type: "token.created", data: { id: token.id, member: holder.name, scope } }]);
     return token;
   },
 
-  async token_list({ sql, now }, { links }) {
-    const listed = links ? sql`use = 'sign_in' and revoked_at is null and expires_at > ${now}` : sql`use = 'bearer'`;
-    return onePage(await sql<TokenInfo[]>`select ${sql(TOKEN_INFO)} from tokens where ${listed} order by id`);
-  },
+  token_list: async ({ store: { tokens }, now }, { links }) =>
+    onePage(await (links ? tokens.listUnusedLinks(now) : tokens.list())),
 
   token_revoke: (call, { id }) => revokeToken(call, id),
 
@@ -104,11 +103,11 @@ export const memberHandlers: Handlers<typeof memberOperations> = {
     Object.fromEntries(factors.map(({ name, weight }) => [name, weight])) as Record<FactorName, number>,
 
   async settings_edit(call, edit) {
-    await lock(call.sql, "members");
+    await call.store.locks.members();
     const team = await loadTeam(call);
     const settings = { ...team.settings, ...edit };
     if (edit.triage_owner) settings.triage_owner = requireMember(team, edit.triage_owner).name;
-    await call.sql`update team set settings = ${json(call.sql, settings)}`;
+    await call.store.team.saveSettings(settings);
     await record(call, [{ type: "settings.updated", data: edit }]);
     await startRun(call, { full: true });
     return settings;

@@ -1,52 +1,127 @@
-import { hash, randomBytes } from "node:crypto";
-import type { Instant, Scope } from "@muster/schema";
-import { uniq } from "es-toolkit";
-import type { Sql } from "../legacy-sql.ts";
-import type { Caller } from "../runtime/call.ts";
+import { randomBytes } from "node:crypto";
+import { after, DAY, type Instant, type Interface, MusterError, memberName, type Scope } from "@muster/schema";
+import type { Output } from "@muster/schema/operations/index";
+import { record } from "../journal/journal.ts";
+import { type Caller, type Context, type Runtime, transact } from "../runtime/context.ts";
+import { asMember, asSystem, systemContext } from "../runtime/system.ts";
+import { hashToken } from "../secrets.ts";
+import { publicUrlOf } from "../settings.ts";
+import { memberOrNewAgent } from "./enrol.ts";
 
-export interface TokenInfo {
-  id: number;
-  name: string;
-  member: string;
-  scope: Scope;
-  created_at: Instant;
-  revoked_at: Instant | null;
-}
+type TokenInfo = Output<"token_revoke">;
 
-export const TOKEN_INFO = ["id", "name", "member", "scope", "created_at", "revoked_at"];
-
-type NewToken = Omit<TokenInfo, "id" | "revoked_at"> & {
-  use?: "bearer" | "sign_in";
-  expires_at?: Instant;
-  made_with?: number[];
-};
-
-/** A token is 256 random bits, so a fast hash is as safe as a slow one. */
-export function hashToken(token: string): string {
-  return hash("sha256", token);
-}
-
-export async function insertToken(sql: Sql, fields: NewToken): Promise<TokenInfo & { token: string }> {
+export async function insertToken(
+  { store, now }: Pick<Context, "store" | "now">,
+  fields: Pick<TokenInfo, "name" | "member" | "scope"> & {
+    use?: "sign_in";
+    expires_at?: Instant;
+    made_with?: number[];
+  },
+): Promise<TokenInfo & { token: string }> {
   const token = `mu_${randomBytes(32).toString("base64url")}`;
-  const [info] = await sql<[TokenInfo]>`
-    insert into tokens ${sql({ use: "bearer", ...fields, hash: hashToken(token) })} returning ${sql(TOKEN_INFO)}`;
-  return { ...info, token };
+  const [info] = await store.tokens.insert([{ use: "bearer", ...fields, created_at: now, hash: hashToken(token) }]);
+  return { ...(info as TokenInfo), token };
 }
 
-/** For each token, whom it stands for. */
-export async function findCallers(sql: Sql, tokens: string[], now: Instant): Promise<(Caller | undefined)[]> {
-  const hashes = tokens.map(hashToken);
-  const rows = await sql<(Caller & { hash: string })[]>`
-    select hash, member as name, (select kind from members where name = member), scope, made_with || id as tokens
-    from tokens where hash = any(${uniq(hashes)}) and use = 'bearer' and revoked_at is null
-      and (expires_at is null or expires_at > ${now})`;
-  const callers = new Map(rows.map(({ hash: known, ...caller }) => [known, caller]));
-  return hashes.map((sought) => callers.get(sought));
+export interface Credentials {
+  token?: string;
+  /** An agent whom an admin's token stands in for. */
+  actor?: string;
+  via: Interface;
 }
 
-/** The tokens that can let anyone else in. A session runs out, and an agent can make no person's token. */
-export function findWaysIn(sql: Sql): Promise<Pick<TokenInfo, "id" | "member">[]> {
-  return sql<TokenInfo[]>`
-    select id, member from tokens where scope = 'admin' and revoked_at is null and expires_at is null
-      and member in (select name from members where kind = 'person')`;
+export async function authenticate(runtime: Runtime, { token, actor, via }: Credentials): Promise<Caller> {
+  if (!token) throw new MusterError("unauthorized", 'Send a token, as "Authorization: Bearer TOKEN".');
+
+  const caller = await runtime.callerOf(token);
+  if (!caller)
+    throw new MusterError(
+      "unauthorized",
+      'This token is unknown, expired or revoked. Ask an admin for one, or run "muster up" if you run Muster here.',
+    );
+  if (!actor || (actor === caller.name && caller.kind === "agent")) return caller;
+
+  if (caller.scope !== "admin") {
+    throw new MusterError("forbidden", `This token acts only as ${caller.name}. Use a token of ${actor}'s own.`);
+  }
+  const name = memberName.safeParse(actor).data;
+  if (!name) throw new MusterError("invalid", "An actor's name has 1 to 100 characters.");
+  const context = asMember(systemContext(runtime, via), caller.name);
+  const agent = await transact(context, (inTransaction) => memberOrNewAgent(inTransaction, name));
+  if (agent.kind !== "agent")
+    throw new MusterError("forbidden", `${agent.name} is a person. Only an agent can be the actor.`);
+  return { name: agent.name, kind: "agent", scope: "write" };
+}
+
+const LINK_LIFE = 7 * DAY;
+export const SESSION_LIFE = 30 * DAY;
+
+export async function createSignInUrl(
+  call: Context & { caller: Caller },
+  member: string,
+  scope: Scope,
+): Promise<string> {
+  const link = { use: "sign_in", made_with: call.caller.tokens ?? [], expires_at: after(call.now, LINK_LIFE) } as const;
+  const { token } = await insertToken(call, { name: "sign-in link", member, scope, ...link });
+  // In the fragment, the code reaches no log, and a chat's link preview cannot use it up.
+  return `${publicUrlOf(call.runtime.settings)}/#sign-in=${token}`;
+}
+
+/** Uses up a link's code, and returns the token of the browser's session. */
+export function redeemSignIn(runtime: Runtime, code: string): Promise<string> {
+  return transact(systemContext(runtime, "web"), async (context) => {
+    const { store, now } = context;
+    await store.locks.tokens();
+    const link = await store.tokens.takeLinkIfValid(hashToken(code), now);
+    if (!link)
+      throw new MusterError(
+        "unauthorized",
+        'This link is used or expired, or was revoked. "muster open" makes a new one.',
+      );
+    const { id, token } = await insertToken(context, {
+      name: "browser",
+      ...link,
+      expires_at: after(now, SESSION_LIFE),
+    });
+    const { member, scope } = link;
+    await record({ ...context, actor: member }, [{ type: "token.created", data: { id, member, scope } }]);
+    return token;
+  });
+}
+
+export async function endSession(runtime: Runtime, token: string): Promise<void> {
+  await systemContext(runtime, "web").store.tokens.endSession(hashToken(token));
+}
+
+/** Ends a token, session or link, and the links and sessions that were made with it. */
+export async function revokeToken(context: Context, id: number): Promise<TokenInfo> {
+  const { store, now } = context;
+  await store.locks.tokens();
+  const [wayIn, another] = await store.tokens.waysIn();
+  if (wayIn?.id === id && !another) {
+    throw new MusterError(
+      "conflict",
+      `This is the last admin token that a person holds, so nobody could manage the team without it. First make the next one: muster token create admin --scope admin --member ${JSON.stringify(wayIn.member)}`,
+    );
+  }
+  const token = (await store.tokens.revoke(id, now)).find((revoked) => revoked.id === id);
+  if (!token) throw new MusterError("not_found", `There is no token ${id}. "muster token list" shows them all.`);
+
+  await record(context, [{ type: "token.revoked", data: { id, member: token.member } }]);
+  return token;
+}
+
+const SHOWN_FOR = 7 * DAY;
+
+/** An admin must be able to let a person back in, but cannot open their private mail unseen. */
+export async function noteGrant(context: Context, name: string, what: string): Promise<void> {
+  if (await asSystem(context).store.team.ownsAnything(name))
+    await record(context, [{ type: "access.granted", owner: name, data: { what } }]);
+}
+
+export async function grantWarnings({ store, now }: Context): Promise<string[]> {
+  return (await store.tokens.grantsSince(after(now, -SHOWN_FOR))).map(
+    ({ at, actor, what }) =>
+      `On ${at.slice(0, 10)}, ${actor} made a ${what} that acts as you and opens your private tasks. If you did not ask for it, have it revoked.`,
+  );
 }

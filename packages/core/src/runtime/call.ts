@@ -1,15 +1,7 @@
-import { type Member, MusterError, type Scope, scopeAllows } from "@muster/schema";
+import { MusterError, type Scope, scopeAllows } from "@muster/schema";
 import type { Contract } from "@muster/schema/operations/contract";
 import type { z } from "zod";
-import { type Context, on } from "./context.ts";
-
-export interface Caller {
-  name: string;
-  kind: Member["kind"];
-  scope: Scope;
-  /** The ids of the tokens that theirs was made with, and last its own. */
-  tokens?: number[];
-}
+import { type Caller, type Context, on } from "./context.ts";
 
 /** The context of an operation that a member called. */
 export interface Call extends Context {

@@ -1,6 +1,7 @@
+import type { Member, Scope } from "@muster/schema";
 import { type Instant, type Interface, messageOf, runKey } from "@muster/schema";
 import { connectionOf } from "@muster/store/database";
-import { isDeadlock, isOutage } from "@muster/store/faults";
+import { isDeadlock, isOutage, retryOnDeadlock } from "@muster/store/faults";
 import type { Notifier } from "@muster/store/notifier";
 import type { MemberStore, Store } from "@muster/store/store";
 import type { LRUCache } from "lru-cache";
@@ -9,8 +10,15 @@ import type { Log } from "../log.ts";
 import type { Intake } from "../runs/deliveries.ts";
 import type { Settings } from "../settings.ts";
 import type { Admission } from "./admission.ts";
-import type { Caller } from "./call.ts";
 import type { Dispatcher } from "./dispatcher.ts";
+
+export interface Caller {
+  name: string;
+  kind: Member["kind"];
+  scope: Scope;
+  /** The ids of the tokens that theirs was made with, and last its own. */
+  tokens?: number[];
+}
 
 /** One process's hold on a team's Postgres and Redis. */
 export interface Runtime {
@@ -60,19 +68,6 @@ export interface SystemContext extends Context {
 /** TRANSITIONAL: gives a context its store. */
 export function on<Given extends MemberStore>(store: Given): { store: Given; sql: Sql } {
   return { store, sql: connectionOf(store) };
-}
-
-const COLLISIONS_BORNE = 5;
-
-/** Runs a whole transaction again if it deadlocks. */
-export async function retryOnDeadlock<Result>(transaction: () => Promise<Result>): Promise<Result> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await transaction();
-    } catch (error) {
-      if (!isDeadlock(error) || attempt > COLLISIONS_BORNE) throw error;
-    }
-  }
 }
 
 /** Runs `work` in the context's transaction, or else in a new one. */

@@ -3,8 +3,8 @@ import { after, DAY, MusterError } from "@muster/schema";
 import { type OperationName, operations } from "@muster/schema/operations/index";
 import { withoutSecrets } from "@muster/schema/secret";
 import { isPlainObject } from "es-toolkit";
-import type { Call } from "./call.ts";
-import type { Context } from "./context.ts";
+import type { Context, SystemContext } from "./context.ts";
+import { asSystem } from "./system.ts";
 
 const KEPT = DAY;
 /** Takes the place of an answer that quoted a forgotten signal. The key stays, so a retry still has no effect. */
@@ -17,7 +17,7 @@ export interface KeyedRequest {
 }
 
 /** Keyed, since a request may hold a password that a plain hash would let someone guess. */
-function fingerprintOf({ runtime }: Call, { name, input }: KeyedRequest): string {
+function fingerprintOf({ runtime }: Context, { name, input }: KeyedRequest): string {
   const sorted = (_name: string, value: unknown): unknown =>
     isPlainObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   return createHmac("sha256", runtime.settings.secretKey ?? "")
@@ -30,20 +30,17 @@ function fingerprintOf({ runtime }: Call, { name, input }: KeyedRequest): string
  * request ends: if that committed it gets the same answer, and otherwise it takes its place.
  */
 export async function onceForKey<Output>(
-  call: Call,
+  call: Context,
   request: KeyedRequest,
   write: () => Promise<Output>,
 ): Promise<Output> {
-  const { sql, actor: member, now } = call;
+  const { tokens } = asSystem(call).store;
   const { key, name } = request;
   if (!/^[ -~]{1,255}$/.test(key)) {
     throw new MusterError("invalid", "An idempotency key has 1 to 255 ASCII characters. A UUID makes a good one.");
   }
   const fingerprint = fingerprintOf(call, request);
-  const [first] = await sql<[{ fingerprint: string; answer: string | null }]>`
-    insert into idempotency_keys ${sql({ member, key, fingerprint, at: now })}
-    on conflict (member, key) do update set at = idempotency_keys.at
-    returning fingerprint, answer`;
+  const first = await tokens.takeKey(key, fingerprint, call.now);
   if (first.fingerprint !== fingerprint) {
     throw new MusterError("conflict", "This idempotency key was used for a different request. Send a new key.");
   }
@@ -54,10 +51,10 @@ export async function onceForKey<Output>(
 
   const output = await write();
   const answer = JSON.stringify(withoutSecrets(operations[name].output, output));
-  await sql`update idempotency_keys set answer = ${answer} where member = ${member} and key = ${key}`;
+  await tokens.saveAnswer(key, answer);
   return output;
 }
 
-export async function pruneIdempotencyKeys({ sql, now }: Context): Promise<void> {
-  await sql`delete from idempotency_keys where at < ${after(now, -KEPT)}`;
+export async function pruneIdempotencyKeys({ store, now }: SystemContext): Promise<void> {
+  await store.tokens.deleteKeysBefore(after(now, -KEPT));
 }

@@ -1,14 +1,16 @@
 import { type Instant, MusterError, toInstant } from "@muster/schema";
 import { connectionOf, Database } from "@muster/store/database";
+import type { Store } from "@muster/store/store";
+import { uniq } from "es-toolkit";
 import { LRUCache } from "lru-cache";
 import type { Pool } from "../legacy-sql.ts";
 import { createLog } from "../log.ts";
-import { findCallers } from "../members/tokens.ts";
 import { intakeOf } from "../runs/deliveries.ts";
+import { hashToken } from "../secrets.ts";
 import type { Settings } from "../settings.ts";
 import { Admission } from "./admission.ts";
 import { batched } from "./batched.ts";
-import type { Runtime } from "./context.ts";
+import type { Caller, Runtime } from "./context.ts";
 import { Dispatcher } from "./dispatcher.ts";
 
 /** Kept off the runtime, which every request holds. */
@@ -48,9 +50,17 @@ export async function openRuntime(settings: Settings): Promise<Runtime> {
   const runtime: Runtime = {
     ...{ pool, keyed, taskTexts, settings: own, log, now, queuePrefix, dispatcher, runEnded, committed, close },
     admission: new Admission(pool, own),
-    callerOf: batched((tokens: string[]) => findCallers(keyed, tokens, now())),
+    callerOf: batched((tokens: string[]) => findCallers(database.keyed, tokens, now())),
     intake: intakeOf(keyed),
   };
   databases.set(runtime, database);
   return runtime;
+}
+
+/** For each token, whom it stands for. */
+export async function findCallers(store: Store, tokens: string[], now: Instant): Promise<(Caller | undefined)[]> {
+  const hashes = tokens.map(hashToken);
+  const found = await store.tokens.findCallers(uniq(hashes), now);
+  const callers = new Map(found.map(({ hash, ...caller }) => [hash, caller]));
+  return hashes.map((hash) => callers.get(hash));
 }

@@ -1,23 +1,108 @@
-import type { Member } from "@muster/schema";
-import { members, team } from "@muster/schema/tables";
-
+import type { Member, TeamSettings } from "@muster/schema";
+import { members, plans, tasks, team, tokens } from "@muster/schema/tables";
 import { omit } from "es-toolkit";
-import { columnsOf, db, one, row, sql, value } from "../builder.ts";
+import {
+  anyOf,
+  column,
+  columnsOf,
+  command,
+  db,
+  eq,
+  exists,
+  insertInto,
+  isNotNull,
+  one,
+  type Param,
+  row,
+  rows,
+  type SQL,
+  sql,
+  upsertInto,
+  value,
+  viewer,
+} from "../builder.ts";
+import { byRank } from "../task-sql.ts";
 
 const roster = db
   .select(omit(columnsOf(members), ["position"]))
   .from(members)
   .orderBy(members.position);
 
+/** The open tasks of the members whom `names` selects. `failures` are failed attempts in a row, summed. */
+function loadsOf(names: SQL) {
+  return sql<{ name: string; open: number; urgent: number; held: number; failures: number }>`
+    select name, load.* from members, lateral (
+      select count(*) as open, count(holder) as held, count(*) filter (where urgency in ('high', 'critical')) as urgent,
+        coalesce(sum(failures), 0) as failures
+      from (
+        select holder, urgency, failures from tasks where assignee = name and holder is null and closed_at is null
+        union all select holder, urgency, failures from tasks where status = 'in_progress' and holder = name) own) load
+    where name in (${names})`;
+}
+
 export const member = {
   find: row(() => db.select().from(team)),
   settings: value(() => db.select({ settings: team.settings }).from(team)),
+  saveSettings: command((settings: Param<TeamSettings>) => db.update(team).set({ settings })),
   /** The first member first. */
   withMembers: one(() =>
     db
       .select({ settings: team.settings, members: sql<Member[]>`(select json_agg(member) from ${roster} member)` })
       .from(team),
   ),
+  saveMembers: upsertInto(members, "name"),
+  findByAlias: row((alias: Param<string>) =>
+    db
+      .select(columnsOf(members, "name", "kind"))
+      .from(members)
+      .where(sql`lower(${alias}) in (select lower(unnest(aliases || name)))`),
+  ),
+  replaceMember: command((name: Param<string>, successor: Param<string>) => [
+    db.delete(tokens).where(eq(tokens.member, name)),
+    db.delete(members).where(eq(members.name, name)),
+    db.delete(plans).where(eq(plans.member, name)),
+    db
+      .update(members)
+      .set({ manager: sql`nullif(${successor}, name)` })
+      .where(eq(members.manager, name)),
+  ]),
+  loads: rows(() => loadsOf(sql`select name from members`)),
+  loadsOfUrgentAssignees: rows((ids: Param<number[]>) =>
+    loadsOf(sql`select assignee from tasks where id = any(${ids}) and urgency in ('high', 'critical')`),
+  ),
+  /** Of the best-ranked tasks, the assignees who are not known to be someone else than the viewer. */
+  possibleAliases: column(
+    (read: Param<number>) => sql<{ assignee: string }>`
+    select assignee from (select assignee from tasks where closed_at is null order by ${byRank} limit ${read}) best
+    where assignee = ${viewer} or assignee not in (select member from tokens union all select name from members where kind = 'agent')`,
+  ),
 };
 
-export const system = {};
+export const system = {
+  found: insertInto(team),
+  /** Whoever got the store's first token. After a restore, that need not be its first member. */
+  owner: row(() =>
+    db
+      .select({ name: members.name })
+      .from(members)
+      .where(eq(members.kind, "person"))
+      .orderBy(sql`(select min(id) from tokens where member = members.name)`, members.position)
+      .limit(1),
+  ),
+  assignees: column(() =>
+    db.selectDistinct({ assignee: sql<string>`assignee` }).from(tasks).where(isNotNull(tasks.assignee)),
+  ),
+  tasksAssignedTo: rows((names: Param<string[]>) =>
+    db.select({ id: tasks.id }).from(tasks).where(anyOf(tasks.assignee, names)),
+  ),
+  ownsAnything: exists(
+    (name: Param<string>) => sql`
+    select from reports where owner = ${name} union all select from rejects where owner = ${name}
+    union all select from signals where owner = ${name} limit 1`,
+  ),
+  hasUsedMuster: exists(
+    (name: Param<string>) => sql`
+    select from tokens where member = ${name} and use = 'bearer' union all select from sources where member = ${name}
+    union all select from signals where ${name} in (owner, added_by) union all select from events where actor = ${name} limit 1`,
+  ),
+};

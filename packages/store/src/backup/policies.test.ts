@@ -1,14 +1,12 @@
-import { globSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+import * as schema from "@muster/schema/tables";
 import { is } from "drizzle-orm";
 import { getTableConfig, PgTable } from "drizzle-orm/pg-core";
 import { expect, test } from "vitest";
-import { policies } from "./policies.ts";
-import { isLeftOut } from "./policy.ts";
+import { isLeftOut, policies } from "./policies.ts";
 
-const files = globSync(fileURLToPath(new URL("../../../schema/src/tables/*.ts", import.meta.url)));
-const exported = (await Promise.all(files.map((file) => import(file)))).flatMap((module) => Object.values(module));
-const tables = exported.filter((value) => is(value, PgTable)).map((table) => getTableConfig(table));
+const tables = Object.values(schema)
+  .filter((value) => is(value, PgTable))
+  .map((table) => getTableConfig(table));
 const listed = policies.map(({ table }) => table);
 const columns = policies
   .filter(({ file }) => file)
