@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { REPEATS_KEPT } from "@muster/agents/fuse/repeats";
-import { loadBoard } from "@muster/core/fusion/board";
+import { loadBoard } from "@muster/core/fusion/fuse";
 import { deliver, deliveryOfSignal, LONG_INPUT } from "@muster/core/runs/deliveries";
 import { systemContext } from "@muster/core/runtime/system";
 import { CANDIDATES_IN_A_PART } from "@muster/core/signals/extractions";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { systemContext } from "@muster/core/runtime/system";
-import { followClock } from "@muster/core/tasks/clock";
+import { followClock } from "@muster/core/tasks/update";
 import { DAY, HOUR } from "@muster/schema";
 import { omit, range } from "es-toolkit";
 import { expect, test } from "vitest";

@@ -1,7 +1,7 @@
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { systemContext } from "@muster/core/runtime/system";
-import { followClock } from "@muster/core/tasks/clock";
+import { followClock } from "@muster/core/tasks/update";
 import { DAY, HOUR } from "@muster/schema";
 import { shipped } from "@muster/schema/shipped";
 import { expect, test } from "vitest";

@@ -9,7 +9,7 @@ import {
   saveProgress,
   type Tally,
 } from "@muster/core/runs/progress";
-import { type Context, type Runtime, transact } from "@muster/core/runtime/context";
+import { type Context, type Runtime, type SystemContext, transact } from "@muster/core/runtime/context";
 import { systemContext } from "@muster/core/runtime/system";
 import { ATTEMPTS, type StageJob } from "@muster/core/runtime/tree";
 import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
@@ -112,7 +112,7 @@ export class Attempt {
   }
 
   /** Outside any transaction, for reading by key. */
-  get context(): Context {
+  get context(): SystemContext {
     const { id, mode } = this.run;
     const { runtime } = this.#scope;
     return { ...systemContext(runtime, "run", "keyed"), run: { id, imported: mode !== "gathered" } };

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expireApprovals } from "@muster/core/approvals/expiry";
 import { expireLeases } from "@muster/core/claims/failure";
-import { endMutes } from "@muster/core/fusion/unmute";
+import { endMutes } from "@muster/core/fusion/fuse";
 import { numberEvents } from "@muster/core/journal/journal";
 import { pruneModelLogs } from "@muster/core/model/decisions";
 import { dropFailedDrafts } from "@muster/core/research/reports";
@@ -11,7 +11,7 @@ import type { Runtime, SystemContext } from "@muster/core/runtime/context";
 import { pruneIdempotencyKeys } from "@muster/core/runtime/idempotency";
 import { systemContext } from "@muster/core/runtime/system";
 import { pruneReceipts } from "@muster/core/sources/hooks";
-import { followClock } from "@muster/core/tasks/clock";
+import { followClock } from "@muster/core/tasks/update";
 import { announcePlans } from "@muster/core/webhooks/morning";
 import { HOUR, MINUTE } from "@muster/schema";
 

@@ -12,7 +12,6 @@ import {
   takeExtractions,
   withdrawals,
 } from "@muster/core/signals/extractions";
-import { openTaskIds } from "@muster/core/tasks/find";
 import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import { updateTasks } from "@muster/core/tasks/update";
 import type { ExtractionRow } from "@muster/schema/tables/signals";
@@ -116,7 +115,7 @@ async function fuseSlice(context: Context, slice: ExtractionRow[], isPart: boole
 }
 
 async function deriveOpenTasks(attempt: Attempt): Promise<void> {
-  for (const tasks of chunk(await openTaskIds(attempt.context), TASKS_IN_A_SLICE)) {
+  for (const tasks of chunk(await attempt.context.store.tasks.openIds(), TASKS_IN_A_SLICE)) {
     await attempt.commit(async (context) => {
       await updateTasks(context, tasks);
       return {};

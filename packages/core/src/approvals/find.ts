@@ -6,7 +6,7 @@ import type { NewEvent } from "../journal/journal.ts";
 import type { Fragment } from "../legacy-sql.ts";
 import { visible } from "../legacy-sql.ts";
 import type { Context } from "../runtime/context.ts";
-import { renewLease } from "../tasks/lease.ts";
+import { renewLease } from "../tasks/update.ts";
 import { reveal } from "./payload.ts";
 
 export type FoundApproval = Omit<ApprovalRow, "payload"> & { owner: string | null };

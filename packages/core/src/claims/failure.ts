@@ -2,7 +2,7 @@ import { after, type Member, MINUTE, taskKey } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { addComment } from "../edits/change.ts";
 import { type Context, transact } from "../runtime/context.ts";
-import { FAILURES_BORNE, released } from "../tasks/lease.ts";
+import { MAX_FAILURES, released } from "../tasks/lease.ts";
 import { overriding } from "../tasks/own-fields.ts";
 import { updateTasks } from "../tasks/update.ts";
 import { loadTeam } from "../team.ts";
@@ -31,7 +31,7 @@ export async function failTask(context: Context, task: TaskRow, reason: string, 
       },
     },
   ]);
-  if (counts && failures >= FAILURES_BORNE) await escalate({ ...context, actor: null }, task);
+  if (counts && failures >= MAX_FAILURES) await escalate({ ...context, actor: null }, task);
 }
 
 export function expireLease(context: Context, task: TaskRow): Promise<void> {

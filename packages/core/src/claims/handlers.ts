@@ -8,7 +8,7 @@ import { bestReady, isReadyFor } from "../queue/ready.ts";
 import { showTask } from "../queue/view.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { lockTask } from "../tasks/find.ts";
-import { claimed, hasLapsed, heldBy, released, requireSay } from "../tasks/lease.ts";
+import { claimed, hasExpired, heldBy, released, requireSay } from "../tasks/lease.ts";
 import { recordUndo } from "../tasks/undo-log.ts";
 import { expireLease, failTask } from "./failure.ts";
 
@@ -48,7 +48,7 @@ async function lockHeld(call: Call, id: number, token: string | undefined): Prom
 export const claimHandlers: Handlers<typeof claimOperations> = {
   async task_claim(call, { id, claim_token }) {
     let task = await lockTask(call, id);
-    if (hasLapsed(task, call.now)) {
+    if (hasExpired(task, call.now)) {
       await expireLease(call, task);
       task = await lockTask(call, id);
     }

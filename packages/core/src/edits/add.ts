@@ -4,7 +4,6 @@ import type { Parsed } from "@muster/schema/operations/index";
 import type { NewTask } from "@muster/schema/operations/task-fields";
 import { difference, isUndefined, omitBy } from "es-toolkit";
 import { triageAtOnce } from "../fusion/at-once.ts";
-import { lock } from "../legacy-sql.ts";
 import type { Call } from "../runtime/call.ts";
 import { lockTask } from "../tasks/find.ts";
 import { released, requireSay } from "../tasks/lease.ts";
@@ -30,7 +29,8 @@ function signalOf({ actor, now }: Call, task: NewTask): Signal {
 export async function addTask(call: Call, given: NewTask): Promise<number> {
   if (!given.title && !given.text) throw new MusterError("invalid", "title: is needed, or else text.");
   const task = readEdit(call, await loadTeam(call), given);
-  await lock(call.sql, "fusion");
+  // Both would be taken anyway, but only after the rows of other tasks.
+  if (task.parent ?? task.blocked_by ?? task.discovered_from) await call.store.locks.fusionAndLinks();
   const parent = task.parent === undefined ? undefined : await lockTask(call, task.parent);
   if (parent) requireSeenBy(parent, task.assignee);
   const { title, status, kind, pinned, skills = [], start_at = null } = task;
@@ -57,15 +57,11 @@ export async function addTask(call: Call, given: NewTask): Promise<number> {
 
 /** The subtasks take over the task's urgency, deadline and prerequisites. Its claim and its failures end. */
 export async function splitTask(call: Call, { id, subtasks }: Parsed<"task_plan">): Promise<number[]> {
-  await lock(call.sql, "fusion");
+  await call.store.locks.fusionAndLinks();
   const task = await lockTask(call, id);
   requireOpen(task);
   if (task.holder !== null) requireSay(call, task);
-  const earlier = await call.sql<{ id: number }[]>`select id from tasks where parent = ${task.id}`;
-  const prerequisites = difference(
-    task.blocked_by,
-    earlier.map((subtask) => subtask.id),
-  );
+  const prerequisites = difference(task.blocked_by, await call.store.tasks.subtasksOf(task.id));
   const inherited = { parent: task.id, urgency: task.urgency, due: task.due ?? undefined, skills: task.skills };
   const ids: number[] = [];
   for (const { after = [], ...subtask } of subtasks) {

@@ -5,12 +5,11 @@ import { showTask, summarizeTasks } from "../queue/view.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { type FoundTask, lockTask } from "../tasks/find.ts";
 import { addTask, splitTask } from "./add.ts";
-import { changeTask, commentOn, hasSaid, requireOpen } from "./change.ts";
+import { changeTask, commentOn, requireOpen } from "./change.ts";
 import { closeTask, editMany, editTask } from "./edit.ts";
 import { addLink, lockPair, removeLink } from "./links.ts";
-import { mergeByHand } from "./merge.ts";
+import { mergeByHand, unmerge } from "./merge.ts";
 import { undo } from "./undo.ts";
-import { unmerge } from "./unmerge.ts";
 
 /** Works on a task under its lock, and answers with it as it then is. */
 async function onTask(call: Call, id: number, work: (task: FoundTask) => Promise<void>): Promise<Task> {
@@ -26,13 +25,15 @@ function close(
 ): Promise<Task> {
   return onTask(call, input.id, async (task) => {
     const { note } = input;
-    const isRepeat = note && task.status === status && (await hasSaid(call, task, note));
+    const isRepeat = note && task.status === status && (await call.store.comments.hasSaid(task.id, note));
     if (note && !isRepeat) await commentOn(call, task, note);
     await closeTask(call, task, status, input.claim_token);
   });
 }
 
 async function setLink(call: Call, link: TaskLink, remove = false): Promise<Task> {
+  // A fusion under way may be merging the two.
+  if (link.kind === "apart") await call.store.locks.fusion();
   const [task, other] = await lockPair(call, link.task, link.other);
   await (remove ? removeLink : addLink)(call, task, other, link.kind);
   return showTask(call, task.id);

@@ -1,26 +1,19 @@
 import { MusterError, type TaskLink, taskKey } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
-import { linkUnlessCycle } from "../fusion/links.ts";
-import { lock } from "../legacy-sql.ts";
+import { cycleError, linkUnlessCycle } from "../fusion/links.ts";
 import type { Call } from "../runtime/call.ts";
-import { type FoundTask, lockTask } from "../tasks/find.ts";
+import { type FoundTask, lockTask, requireTask } from "../tasks/find.ts";
 import { recordUndo } from "../tasks/undo-log.ts";
 import { updateTasks } from "../tasks/update.ts";
 import { requireOpen } from "./change.ts";
 
 type Kind = TaskLink["kind"];
 
-/** Two tasks, under the fusion lock, which keeps links and merges from racing into a circle. */
+/** Takes the lock on links, and then two tasks in the order of their ids, as a fusion does. */
 export async function lockPair(call: Call, one: number, other: number): Promise<[FoundTask, FoundTask]> {
-  await lock(call.sql, "fusion");
+  await call.store.locks.links();
+  await call.store.tasks.lock([(await requireTask(call, one)).id, (await requireTask(call, other)).id]);
   return [await lockTask(call, one), await lockTask(call, other)];
-}
-
-export function cycleError(tasks: number[]): MusterError {
-  const cycle = tasks.map(taskKey);
-  return new MusterError("cycle", `That would make a cycle: ${cycle.join(" → ")}. Remove one of its links first.`, {
-    cycle,
-  });
 }
 
 /** Only those who see both ends learn of a link. */
@@ -57,9 +50,8 @@ export async function addLink(call: Call, task: TaskRow, other: TaskRow, kind: K
 
 export async function removeLink(call: Call, task: TaskRow, other: TaskRow, kind: Kind): Promise<void> {
   const isMutual = kind === "related" || kind === "apart";
-  const removed = await call.sql<TaskLink[]>`
-    delete from links where kind = ${kind}
-      and ((task = ${task.id} and other = ${other.id}) or (${isMutual} and task = ${other.id} and other = ${task.id}))
-    returning *`;
+  const link = { task: task.id, other: other.id, kind };
+  const reverse = { task: other.id, other: task.id, kind };
+  const removed = await call.store.links.delete(isMutual ? [link, reverse] : [link]);
   await announce(call, task, other, "unlink", removed);
 }

@@ -1,17 +1,17 @@
 import { MusterError, taskKey } from "@muster/schema";
+import type { Parsed } from "@muster/schema/operations/index";
 import type { TaskRow } from "@muster/schema/tables/tasks";
-import { uniq } from "es-toolkit";
-import { inherit } from "../fusion/inherit.ts";
-import { type Merge, mergeTask } from "../fusion/merge.ts";
+import { linkUnlessCycle } from "../fusion/links.ts";
+import { mergeLocked } from "../fusion/merge.ts";
+import { detachSignal, reverseMerge } from "../fusion/unmerge.ts";
 import type { Call } from "../runtime/call.ts";
-import type { Context } from "../runtime/context.ts";
 import { lockTask } from "../tasks/find.ts";
 import { heldBy, requireSay } from "../tasks/lease.ts";
 import { overriding } from "../tasks/own-fields.ts";
 import { recordUndo } from "../tasks/undo-log.ts";
 import { updateTasks } from "../tasks/update.ts";
 import { requireOpen } from "./change.ts";
-import { cycleError, lockPair } from "./links.ts";
+import { lockPair } from "./links.ts";
 
 function requireMergeable(call: Call, merged: TaskRow, survivor: TaskRow): void {
   const [from, into] = [taskKey(merged.id), taskKey(survivor.id)];
@@ -28,27 +28,9 @@ function requireMergeable(call: Call, merged: TaskRow, survivor: TaskRow): void 
     throw heldBy(merged, `Another holds ${into}: release one first.`);
 }
 
-/** The caller holds the fusion lock and both rows. */
-export async function mergeLocked(
-  context: Context,
-  merged: TaskRow,
-  survivor: TaskRow,
-  how: Pick<Merge, "reason" | "by_hand">,
-): Promise<void> {
-  const { id } = survivor;
-  const { links, cycles } = await mergeTask(context, { from: merged.id, into: id, ...how });
-  const circle = cycles.find((cycle) => cycle.length > 2);
-  if (circle) throw cycleError(circle);
-  const linked = uniq(links.flatMap(({ task, other }) => [task, other])).filter((other) => other !== id);
-  const event = merged.owner === survivor.owner ? { data: { merged: taskKey(merged.id) } } : undefined;
-  await updateTasks(context, [
-    { id, edit: (own) => inherit(own, merged, how), event },
-    ...linked.map((other) => ({ id: other })),
-  ]);
-}
-
 /** Returns the survivor's id. */
 export async function mergeByHand(call: Call, from: number, into: number): Promise<number> {
+  await call.store.locks.fusion();
   const [merged, survivor] = await lockPair(call, from, into);
   requireMergeable(call, merged, survivor);
   const { id } = survivor;
@@ -58,5 +40,41 @@ export async function mergeByHand(call: Call, from: number, into: number): Promi
     await updateTasks(call, [{ id, edit: (own) => overriding(own, { status: "todo" }) }]);
   }
   await recordUndo(call, merged.id, [{ did: "merge", into: id }]);
+  return id;
+}
+
+/** Returns the id of the task that comes out: the merged one that `id` names, or else the last to have joined it. */
+export async function unmerge(call: Call, { id, signal, source }: Parsed<"task_unmerge">): Promise<number> {
+  await call.store.locks.fusionAndLinks();
+  const task = await lockTask(call, id);
+  if (signal === undefined && task.id !== id) return reinstateTask(call, id, { apart: true });
+  const signals = await call.store.candidates.signalsOfTask(task.id);
+  const named = signals.find((other) => other.source_id === signal && other.source === (source ?? other.source));
+  const leaving = signal === undefined ? signals[0] : named;
+  if (!leaving) throw new MusterError("not_found", `${taskKey(task.id)} has no signal "${signal}".`);
+  const staying = signals.filter(
+    (other) => other.id !== leaving.id && (other.owner === null || other.owner === task.owner),
+  );
+  if (!staying.length) throw new MusterError("conflict", `${taskKey(task.id)} has nothing else merged into it.`);
+  const last = signal === undefined ? (leaving.merged ?? signals.find(({ merged }) => merged)?.merged) : undefined;
+  if (last) return reinstateTask(call, last, { apart: true });
+  const alone = await detachSignal(call, task.id, leaving);
+  await linkUnlessCycle(call, [{ task: alone, other: task.id, kind: "apart" }]);
+  await recordUndo(call, alone, [{ did: "unmerge", into: task.id }]);
+  return alone;
+}
+
+/** The caller holds the locks on fusion and links. */
+export async function reinstateTask(call: Call, id: number, how: { apart: boolean }): Promise<number> {
+  const survivor = await lockTask(call, id);
+  const merge = await call.store.merges.find(id);
+  if (!merge?.parts) throw new MusterError("conflict", `${taskKey(id)} is not merged into another task.`);
+  if (merge.merged_into !== merge.survivor) {
+    const between = taskKey(merge.merged_into);
+    const message = `${taskKey(id)} went into ${between}, which was merged in turn. Unmerge ${between} first.`;
+    throw new MusterError("conflict", message);
+  }
+  await reverseMerge(call, merge, survivor, how);
+  await recordUndo(call, id, [{ did: "unmerge", into: survivor.id }]);
   return id;
 }

@@ -2,11 +2,10 @@ import { randomUUID } from "node:crypto";
 import { captureFinding } from "@muster/agents/extract/explicit";
 import { toCandidates } from "@muster/agents/fuse/candidates";
 import { admit } from "@muster/agents/ingest/ingest";
-import { type Finding, MusterError, RESEARCHER, type Signal, taskKey } from "@muster/schema";
+import { type Finding, MusterError, type Signal, taskKey } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { savePlacements } from "../fusion/fuse.ts";
 import type { Fragment, Sql } from "../legacy-sql.ts";
-import { lock } from "../legacy-sql.ts";
 import type { Call } from "../runtime/call.ts";
 import { saveVersions } from "../signals/ingest.ts";
 import { lockTask } from "../tasks/find.ts";
@@ -21,18 +20,17 @@ const COPIES = "shared";
  * all that was derived from them, so nothing that they said or will say can reach the team.
  */
 export async function shareTask(call: Call, given: number): Promise<number> {
-  const { sql } = call;
-  await lock(sql, "fusion");
+  const { store } = call;
+  await store.locks.fusion();
   const task = await lockTask(call, given);
   const { id } = task;
   if (task.owner === null) return id;
   await requireSharedPrerequisites(call, id);
   await addCopy(call, task);
-  // A report quotes other signals of its owner.
-  await sql`update comments set owner = null where task_id = ${id} and author is distinct from ${RESEARCHER}`;
-  await sql`delete from similars where task_id = ${id}`;
+  await store.comments.shareExceptReports(id);
+  await store.scores.deleteSimilars(id);
   // An undo would bring back, for all to read, what its owner had removed.
-  await sql`delete from deeds where task_id = ${id}`;
+  await store.undo.deleteOfTasks([id]);
   await updateTasks(call, [
     { id, edit: () => ({ owner: null, touched_at: call.now }), event: { type: "task.shared" } },
   ]);
@@ -46,22 +44,16 @@ export function isCopyOf(sql: Sql, signals: number[]): Fragment {
   return sql`source = ${COPIES} and (fields -> 'capture' ->> 'copy_of')::bigint = any(${signals}::bigint[])`;
 }
 
-async function requireSharedPrerequisites({ sql }: Call, id: number): Promise<void> {
-  const unseen = await sql<{ id: number }[]>`
-    select id from links join tasks on id = other where task = ${id} and links.kind = 'depends' and owner is not null order by id`;
-  if (!unseen.length) return;
-  const names = unseen.map((task) => taskKey(task.id)).join(", ");
-  throw new MusterError(
-    "conflict",
-    `${taskKey(id)} waits for the private ${names}. Share that first, or remove the link.`,
-  );
+async function requireSharedPrerequisites({ store }: Call, id: number): Promise<void> {
+  const names = (await store.links.privatePrerequisites(id)).map(taskKey).join(", ");
+  const message = `${taskKey(id)} waits for the private ${names}. Share that first, or remove the link.`;
+  if (names) throw new MusterError("conflict", message);
 }
 
 async function addCopy(call: Call, task: TaskRow): Promise<void> {
   const { title, status, assignee, opened_at } = task;
   const { settings, directory } = await loadTeam(call);
-  const [lead] = await call.sql<[{ body: string; author: string | null }]>`
-    select body, fields ->> 'author' as author from signals where id = ${task.lead_signal}`;
+  const lead = await call.store.tasks.leadSignal(task.lead_signal);
   const signal: Signal = {
     ...{ source: COPIES, id: randomUUID(), kind: "note", capture: { copy_of: task.lead_signal } },
     ...{ title, body: task.description ?? lead.body, author: lead.author ?? undefined },

@@ -2,7 +2,7 @@ import { requireMember } from "@muster/agents/directory";
 import { MusterError, taskKey } from "@muster/schema";
 import type { Output, Parsed } from "@muster/schema/operations/index";
 import type { UndoEntry, UndoRow } from "@muster/schema/tables/undo";
-import { lock } from "../legacy-sql.ts";
+import { intersectionBy } from "es-toolkit";
 import { type Call, requirePerson, unlessRefused } from "../runtime/call.ts";
 import { type FoundTask, lockTask } from "../tasks/find.ts";
 import { released, requireSay } from "../tasks/lease.ts";
@@ -14,46 +14,45 @@ import { requireUnblocked } from "./change.ts";
 import { closeTask } from "./edit.ts";
 import { takeBackGoal } from "./goals.ts";
 import { addLink, removeLink } from "./links.ts";
-import { mergeByHand } from "./merge.ts";
-import { reinstateTask } from "./unmerge.ts";
+import { mergeByHand, reinstateTask } from "./merge.ts";
 
-export function describe(deed: UndoEntry): string {
-  switch (deed.did) {
+function describe(entry: UndoEntry): string {
+  switch (entry.did) {
     case "set":
-      return `the change of ${deed.field}`;
+      return `the change of ${entry.field}`;
     case "link":
     case "unlink":
-      return `${deed.did === "link" ? "the" : "removing the"} "${deed.link.kind}" link to ${taskKey(deed.link.other)}`;
+      return `${entry.did === "link" ? "the" : "removing the"} "${entry.link.kind}" link to ${taskKey(entry.link.other)}`;
     case "merge":
     case "unmerge":
-      return `the ${deed.did} with ${taskKey(deed.into)}`;
+      return `the ${entry.did} with ${taskKey(entry.into)}`;
     case "goal":
       return "the change of goal";
     case "add":
       return "adding it";
     default:
-      return `the ${deed.did}`;
+      return `the ${entry.did}`;
   }
 }
 
-/** Takes one deed back, or throws the reason why it stands. */
-export async function reverse(call: Call, row: UndoRow): Promise<void> {
-  const { deed, task_id } = row;
-  if (deed.did === "merge") return void (await reinstateTask(call, task_id, { apart: false }));
-  if (deed.did === "unmerge") return void (await mergeByHand(call, task_id, deed.into));
+/** Takes one entry back, or throws the reason why it stands. */
+async function reverse(call: Call, row: UndoRow): Promise<void> {
+  const { deed: entry, task_id } = row;
+  if (entry.did === "merge") return void (await reinstateTask(call, task_id, { apart: false }));
+  if (entry.did === "unmerge") return void (await mergeByHand(call, task_id, entry.into));
   const task = await lockTask(call, task_id);
   if (task.id !== task_id) throw changedSince(`It is now part of ${taskKey(task.id)}.`);
-  switch (deed.did) {
+  switch (entry.did) {
     case "set":
-      return unset(call, task, row, deed);
+      return unset(call, task, row, entry);
     case "link":
-      return removeLink(call, task, await lockTask(call, deed.link.other), deed.link.kind);
+      return removeLink(call, task, await lockTask(call, entry.link.other), entry.link.kind);
     case "unlink":
-      return addLink(call, task, await lockTask(call, deed.link.other), deed.link.kind);
+      return addLink(call, task, await lockTask(call, entry.link.other), entry.link.kind);
     case "goal":
-      return takeBackGoal(call, task.id, deed);
+      return takeBackGoal(call, task.id, entry);
     case "comment":
-      await call.sql`delete from comments where id = ${deed.comment}`;
+      await call.store.comments.delete(entry.comment);
       return apply(call, task);
     case "claim":
       if (task.holder !== row.actor) throw changedSince("It has ended already.");
@@ -73,10 +72,8 @@ function apply(call: Call, { id }: FoundTask, edit?: TaskChange["edit"]): Promis
 }
 
 /** Nobody else has since changed this field, or with none given, done anything to the task. */
-async function requireUntouched({ sql }: Call, { id, task_id, actor }: UndoRow, field?: string): Promise<void> {
-  const [later] = await sql<{ actor: string }[]>`
-    select actor from deeds where task_id = ${task_id} and id > ${id} and actor <> ${actor}
-    ${field === undefined ? sql`` : sql`and deed ->> 'field' = ${field}`} limit 1`;
+async function requireUntouched({ store }: Call, { id, task_id, actor }: UndoRow, field?: string): Promise<void> {
+  const later = await store.undo.laterByAnother(id, task_id, actor, field);
   if (later) throw changedSince(`${later.actor} has changed it since.`);
 }
 
@@ -90,43 +87,43 @@ async function unset(call: Call, task: FoundTask, row: UndoRow, setting: Setting
   await apply(call, task, (own) => takenBack(own, setting));
 }
 
-function lastStep({ sql, actor }: Call): Promise<UndoRow[]> {
-  return sql<UndoRow[]>`
-    select * from deeds where actor = ${actor}
-      and (at, step) = (select at, step from deeds where actor = ${actor} order by at desc, id desc limit 1)
-    order by id desc`;
-}
-
-async function deedsSince(call: Call, name: string, since: string): Promise<UndoRow[]> {
+/** The entries to take back, the latest first, with all the locks that this needs. */
+async function lockEntries(call: Call, { actor = call.actor, since }: Parsed<"undo">): Promise<UndoRow[]> {
+  const { store, now } = call;
   const team = await loadTeam(call);
-  const member = requireMember(team, name);
-  if (member.name !== call.actor) {
+  const { name, kind } = requireMember(team, actor);
+  if (name !== call.actor) {
     requirePerson(call, "take back what another did");
-    if (member.kind !== "agent")
-      throw new MusterError("forbidden", `${member.name} is a person, and can undo for themselves.`);
+    if (kind !== "agent") throw new MusterError("forbidden", `${name} is a person, and can undo for themselves.`);
   }
-  const from = readTime(since, { now: call.now, zone: team.settings.zone }, "back");
-  return call.sql<UndoRow[]>`select * from deeds where actor = ${member.name} and at >= ${from} order by id desc`;
+  const from = since && readTime(since, { now, zone: team.settings.zone }, "back");
+  const read = (): Promise<UndoRow[]> => (from ? store.undo.since(name, from) : store.undo.lastStep(name));
+  await store.locks.undo(name);
+  const rows = await read();
+  const links = rows.flatMap(({ deed: entry }) => ("link" in entry ? entry.link : []));
+  const isFusion = rows.some(({ deed: entry }) => "into" in entry) || links.some((link) => link.kind === "apart");
+  if (isFusion) await store.locks.fusion();
+  if (isFusion || links.length) await store.locks.links();
+  await store.tasks.lock([...rows.map(({ task_id }) => task_id), ...links.map(({ other }) => other)]);
+  // Sharing or forgetting may have deleted some while we waited.
+  return intersectionBy(rows, await read(), ({ id }) => id);
 }
 
-/** Each deed is tried once, the latest first, so that another undo goes further back. */
+/** Each entry is tried once, so that another undo goes further back. */
 export async function undo(call: Call, { actor, since }: Parsed<"undo">): Promise<Output<"undo">> {
-  const { sql } = call;
   if (actor && !since) throw new MusterError("invalid", "since: say from when, such as 2h, to undo what another did.");
-  await lock(sql, "fusion");
-  const deeds = await (since ? deedsSince(call, actor ?? call.actor, since) : lastStep(call));
+  const rows = await lockEntries(call, { actor, since });
   const outcome: Output<"undo"> = { undone: [], kept: [] };
-  for (const row of deeds) {
+  for (const row of rows) {
     const refusal = await unlessRefused(call, (part) => reverse(part, row));
-    const entry = { task_id: taskKey(row.task_id), what: describe(row.deed) };
+    const line = { task_id: taskKey(row.task_id), what: describe(row.deed) };
     // Neither a claim that is over nor a task that the caller cannot see is worth a line.
     if (refusal && (refusal.code === "not_found" || (since && row.deed.did === "claim"))) continue;
-    if (!refusal) outcome.undone.push(entry);
-    else outcome.kept.push({ ...entry, why: refusal.message });
+    if (!refusal) outcome.undone.push(line);
+    else outcome.kept.push({ ...line, why: refusal.message });
   }
-  // An undo is no deed of its own.
-  await sql`
-    delete from deeds where id = any(${deeds.map(({ id }) => id)}::bigint[])
-      or (actor = ${call.actor} and at = ${call.now} and step = pg_current_xact_id()::text::bigint)`;
+  // An undo cannot itself be undone.
+  const ids = rows.map(({ id }) => id);
+  await call.store.undo.deleteWithThisStep(ids, call.actor, call.now);
   return outcome;
 }

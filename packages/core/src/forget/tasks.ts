@@ -1,13 +1,13 @@
 import type { TaskLink } from "@muster/schema";
 import type { MergedParts } from "@muster/schema/tables/tasks";
 import { chunk, difference, omit, uniq } from "es-toolkit";
-import { detachSignal } from "../edits/unmerge.ts";
+import { detachSignal } from "../fusion/unmerge.ts";
 import { record } from "../journal/journal.ts";
 import { countsForTask, updateRows } from "../legacy-sql.ts";
 import type { Context } from "../runtime/context.ts";
 import { auditTasks, rankTasks } from "../tasks/judge.ts";
 import type { OwnFields } from "../tasks/own-fields.ts";
-import { updateTasks } from "../tasks/update.ts";
+import { deleteTasks, updateTasks } from "../tasks/update.ts";
 import type { Affected, Forgotten } from "./traces.ts";
 
 const BATCH = 250;
@@ -99,9 +99,7 @@ async function eraseTasks(context: Context, ids: number[]): Promise<number[]> {
   const strays = await sql<{ task_id: number; id: number; owner: string }[]>`
     select distinct task_id, signal_id as id, owner from candidates where task_id = any(${ids}) and data ->> 'role' <> 'remark'`;
   const links = await sql<TaskLink[]>`select * from links where task = any(${ids}) or other = any(${ids})`;
-  const gone = await sql<
-    { task_id: number; owner: string | null }[]
-  >`delete from tasks where id = any(${ids}) returning id as task_id, owner`;
+  const gone = await deleteTasks(context, ids);
   for (const stray of strays) await detachSignal(context, stray.task_id, stray);
   await sql`
     update candidates set task_id = null, data = (data::jsonb - 'joined' || '{"dropped": "Its task was erased."}')::json

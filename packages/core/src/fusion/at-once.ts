@@ -1,6 +1,7 @@
 import { admit } from "@muster/agents/ingest/ingest";
 import type { Signal } from "@muster/schema";
 import type { Context } from "../runtime/context.ts";
+import { asSystem } from "../runtime/system.ts";
 import { candidatesOf, loadExtractable } from "../signals/extract.ts";
 import { saveVersions } from "../signals/ingest.ts";
 import { auditTasks, rankTasks } from "../tasks/judge.ts";
@@ -10,13 +11,10 @@ import { fuseCandidates } from "./fuse.ts";
 
 /** The task that holds a shared signal. */
 export async function taskOfSignal(
-  { sql }: Context,
+  { store }: Context,
   signal: Pick<Signal, "source" | "id">,
 ): Promise<number | undefined> {
-  const [placed] = await sql<{ task_id: number | null }[]>`
-    select max(task_id) as task_id from candidates join signals on signals.id = signal_id
-    where source = ${signal.source} and source_id = ${signal.id} and signals.owner is null`;
-  return placed?.task_id ?? undefined;
+  return (await store.candidates.taskOfSharedSignal(signal.source, signal.id)) ?? undefined;
 }
 
 /** Takes signals to their tasks within the caller's transaction, with no wait for Redis, and returns the tasks' ids. */
@@ -31,9 +29,7 @@ export async function fuseAtOnce(context: Context, signals: Signal[], preset?: P
     rows.flatMap((row) => candidatesOf(row, { zone })),
     { preset },
   );
-  const tasks = await context.sql<{ id: number }[]>`
-    select distinct task_id as id from candidates where signal_id = any(${ids}::bigint[]) and task_id is not null order by id`;
-  return tasks.map(({ id }) => id);
+  return asSystem(context).store.candidates.tasksOfSignals(ids);
 }
 
 /** Takes one signal to a ranked task at once. A run then plans it. */

@@ -1,15 +1,19 @@
 import { liftedBlockers } from "@muster/agents/fuse/blockers";
-import { indexKeys } from "@muster/agents/fuse/board";
-import { fuse } from "@muster/agents/fuse/fuse";
+import { type Board, DISMISSAL_STANDS, indexKeys, wanted } from "@muster/agents/fuse/board";
+import { fuse, isMuted, MUTED } from "@muster/agents/fuse/fuse";
 import { markRepeats, mayBeRepeat, type Placement } from "@muster/agents/fuse/repeats";
+import { STRONG_MATCH } from "@muster/agents/fuse/resemblance";
 import { finalPlacements } from "@muster/agents/fusion-queue";
-import { type Candidate, isHidden } from "@muster/schema";
-import type { Sql } from "../legacy-sql.ts";
-import { insertRows, lock, recordset, upsertRows } from "../legacy-sql.ts";
-import type { Context } from "../runtime/context.ts";
+import { after, type Candidate, isClosed, isHidden } from "@muster/schema";
+import type { Store } from "@muster/store/store";
+import { chunk, uniq, uniqBy } from "es-toolkit";
+import { LRUCache } from "lru-cache";
+import { type Context, type SystemContext, transact } from "../runtime/context.ts";
+import { asSystem } from "../runtime/system.ts";
+import { candidatesOf, loadExtractable } from "../signals/extract.ts";
+import { CANDIDATES_IN_A_PART } from "../signals/extractions.ts";
 import type { OwnFields } from "../tasks/own-fields.ts";
-import { loadTeam } from "../team.ts";
-import { loadBoard } from "./board.ts";
+import { loadSettings, loadTeam } from "../team.ts";
 import { linkUnlessCycle, unlinkLifted } from "./links.ts";
 import { mergeTask } from "./merge.ts";
 import { TouchedTasks } from "./touched.ts";
@@ -28,35 +32,35 @@ interface Options {
 
 /** Places candidates, given in fusion order, in tasks. Holds the fusion lock until the transaction ends. */
 export async function fuseCandidates(
-  context: Context,
+  given: Context,
   candidates: Candidate[],
   { preset = {}, isPart = false }: Options = {},
 ): Promise<Fused> {
-  const { sql, now } = context;
   if (!candidates.length) return { created: 0, merged: 0 };
-  const [, board, { directory }] = await Promise.all([
-    lock(sql, "fusion"),
-    loadBoard(context, candidates, isPart),
-    loadTeam(context),
-  ]);
+  const context = asSystem(given);
+  const { store, now } = context;
+  await store.locks.fusion();
+  const [board, { directory }] = await Promise.all([loadBoard(context, candidates, isPart), loadTeam(context)]);
   const fusion = fuse(candidates, board, { now, directory, isPart });
   const touched = new TouchedTasks(board, fusion);
+  const lifted = liftedBlockers(board, fusion);
 
+  if (lifted.length || fusion.links.length || fusion.merged.length) await store.locks.links();
   await Promise.all([
     savePlacements(context, markRepeats(board, finalPlacements(fusion))),
-    fusion.created.length && sql`update team set last_task_id = last_task_id + ${fusion.created.length}`,
+    fusion.created.length && store.tasks.takeIds(fusion.created.length),
   ]);
-  touched.link(await unlinkLifted(context, liftedBlockers(board, fusion)));
-  const { added } = await linkUnlessCycle(context, fusion.links);
-  touched.link(added);
+  touched.link(await unlinkLifted(context, lifted));
+  touched.link((await linkUnlessCycle(context, fusion.links)).added);
   for (const merge of fusion.merged) touched.merge(merge, await mergeTask(context, merge));
   await touched.save(context, preset);
 
-  const stillborn = fusion.merged.filter(({ from }) => from >= board.next_id).length;
-  return { created: fusion.created.length - stillborn, merged: fusion.joined + fusion.merged.length };
+  const mergedAtOnce = fusion.merged.filter(({ from }) => from >= board.next_id).length;
+  return { created: fusion.created.length - mergedAtOnce, merged: fusion.joined + fusion.merged.length };
 }
 
-export async function savePlacements({ sql }: Context, placed: Placement[]): Promise<void> {
+export async function savePlacements(context: Context, placed: Placement[]): Promise<void> {
+  const { candidates } = asSystem(context).store;
   const rows = placed.map(({ candidate, task, likeness = null }) => ({
     signal_id: candidate.signal,
     slot: candidate.slot,
@@ -69,24 +73,81 @@ export async function savePlacements({ sql }: Context, placed: Placement[]): Pro
   const keys = placed.flatMap(({ candidate, task, keys }) =>
     task === null && candidate.role !== "remark" ? [] : keyRows(candidate, keys),
   );
+  // Captures that have left their task lose their keys, or every further repeat would look them all up.
   const repeats = placed.flatMap(({ candidate, task }) =>
     task === null && mayBeRepeat(candidate) ? keyRows(candidate) : [],
   );
-  await Promise.all([
-    repeats.length && removeKeys(sql, repeats),
-    upsertRows(sql, "candidates", ["signal_id", "slot"], rows),
-    insertRows(sql, "signal_keys", keys, sql`on conflict do nothing`),
-  ]);
+  // One signal may both lose a key and keep it, for another of its candidates.
+  if (repeats.length) await candidates.removeKeys(repeats);
+  await Promise.all([candidates.save(rows), candidates.addKeys(keys)]);
 }
 
 function keyRows(candidate: Candidate, keys = indexKeys(candidate)): { key: string; signal_id: number }[] {
   return keys.map((key) => ({ key, signal_id: candidate.signal }));
 }
 
-/** For captures that have left their task, or every further repeat would look them all up. */
-async function removeKeys(sql: Sql, rows: object[]): Promise<void> {
-  await sql`
-    delete from signal_keys where ctid = any(array(
-      select (select ctid from signal_keys where (key, signal_id) = (gone.key, gone.signal_id))
-      from ${recordset(sql, "signal_keys", rows)} gone))`;
+/** One fusion after another loads the same recent tasks, and Fuse remembers what it has unpacked of a candidate. */
+const parsed = new LRUCache<string, Candidate[]>({
+  maxSize: 2 ** 23,
+  sizeCalculation: (_, json) => json.length,
+  memoMethod: (json) => JSON.parse(json),
+});
+
+/** The tasks that these candidates could join, and no others. The caller holds the fusion lock. */
+export async function loadBoard(
+  { store, now }: SystemContext,
+  candidates: Candidate[],
+  isPart: boolean,
+): Promise<Board> {
+  const { keys, tasks: named, recent, dismissed } = wanted(candidates);
+  const [recentIds, dismissedIds, redirects, loose, mutes, next_id] = await Promise.all([
+    recent ? recentTasks(store, recent) : [],
+    dismissed ? store.candidates.dismissedHiddenTasks(after(now, -DISMISSAL_STANDS)) : [],
+    store.merges.survivors(named),
+    store.candidates.looseRemarks(keys),
+    store.candidates.activeMutes(now),
+    store.tasks.lockNextId(),
+  ]);
+  const [signals, slots] = [uniq(candidates.map(({ signal }) => signal)), candidates.map(({ slot }) => slot)];
+  const ids = [...named, ...redirects.map(({ survivor }) => survivor), ...recentIds, ...dismissedIds];
+  const tasks = await store.candidates[isPart ? "boardTasksInSlots" : "boardTasks"](signals, slots, keys, ids);
+  // The repeats that are sought by themselves, beside those that stand for the others.
+  const repeats = tasks.some(({ has_repeats }) => has_repeats)
+    ? await store.candidates[isPart ? "boardRepeatsInSlots" : "boardRepeats"](signals, slots, keys)
+    : [];
+  const repeatsOf = Map.groupBy(repeats, ({ task_id }) => task_id);
+  const candidatesOf = (id: number, json: string | null): Candidate[] => {
+    const [standing, sought] = [parsed.memo(json ?? "[]"), repeatsOf.get(id)?.map(({ data }) => data)];
+    return sought ? uniqBy([...standing, ...sought], ({ signal, slot }) => `${signal} ${slot}`) : standing;
+  };
+  return {
+    tasks: tasks.map((task) => ({ ...task, candidates: candidatesOf(task.id, task.candidates) })),
+    redirects: new Map(redirects.map(({ id, survivor }) => [id, survivor])),
+    ...{ loose, mutes, next_id },
+  };
+}
+
+function recentTasks(store: Store, recent: NonNullable<ReturnType<typeof wanted>["recent"]>): Promise<number[]> {
+  const { from, to, skip_tracker, subjects, lone } = recent;
+  return store.candidates.recentTasks(from, to, skip_tracker, subjects, lone?.terms, lone?.subject, STRONG_MATCH);
+}
+
+/** An alert that a mute kept from its task may still fire when the mute ends, and its sender has nothing new to say. */
+export async function endMutes(context: SystemContext): Promise<void> {
+  const { store, now } = context;
+  const keys = await store.candidates.endedMutes(now);
+  if (!keys.length) return;
+  const [muted, { zone }] = [new Set(keys), await loadSettings(context)];
+  const firing = (await store.candidates.droppedFor(MUTED))
+    .filter((candidate) => candidate.kind === "alert" && !isClosed(candidate.state) && isMuted(candidate, { muted }))
+    .map(({ signal }) => signal);
+  for (const signals of chunk(firing, CANDIDATES_IN_A_PART)) {
+    await transact(context, async (inTransaction) => {
+      await inTransaction.store.locks.fusion();
+      const alerts = await loadExtractable(inTransaction, signals);
+      const candidates = alerts.flatMap((alert) => candidatesOf(alert, { zone }));
+      await fuseCandidates(inTransaction, candidates);
+    });
+  }
+  await store.candidates.deleteMutesIfEnded(keys, now);
 }

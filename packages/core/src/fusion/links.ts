@@ -1,8 +1,7 @@
 import { Dependencies } from "@muster/agents/dependencies";
 import { isNamed, type LiftedBlocker } from "@muster/agents/fuse/blockers";
-import type { Candidate, TaskLink } from "@muster/schema";
-import { insertRows } from "../legacy-sql.ts";
-import type { Context } from "../runtime/context.ts";
+import { MusterError, type TaskLink, taskKey } from "@muster/schema";
+import type { Context, SystemContext } from "../runtime/context.ts";
 
 export interface Linked {
   added: TaskLink[];
@@ -10,33 +9,30 @@ export interface Linked {
   cycles: number[][];
 }
 
-/** The caller holds the fusion lock, so two links cannot race to close a cycle. */
-export async function linkUnlessCycle({ sql }: Context, links: TaskLink[]): Promise<Linked> {
+/** A caller that locks tasks must take the lock on links before it does so. */
+export async function linkUnlessCycle({ store }: Context, links: TaskLink[]): Promise<Linked> {
   const prerequisites = links.filter(({ kind }) => kind === "depends").map(({ other }) => other);
-  const upstream = prerequisites.length
-    ? await sql<TaskLink[]>`
-        with recursive upstream as (
-          select * from links where task = any(${prerequisites}) and kind = 'depends'
-          union select links.* from links join upstream on links.task = upstream.other where links.kind = 'depends')
-        select * from upstream`
-    : [];
-  const dependencies = new Dependencies(upstream);
+  if (prerequisites.length) await store.locks.links();
+  const dependencies = new Dependencies(prerequisites.length ? await store.links.upstreamOf(prerequisites) : []);
   const cycles = links.map((link) => dependencies.addUnlessCycle(link));
   const allowed = links.filter((_, index) => !cycles[index]).map(({ task, other, kind }) => ({ task, other, kind }));
-  const added = await insertRows<TaskLink>(sql, "links", allowed, sql`on conflict do nothing returning *`);
+  const added = await store.links.insertIfAbsent(allowed);
   return { added, cycles: cycles.filter((cycle) => cycle !== undefined) };
 }
 
 /** Takes back the dependencies that a tracker has, and returns them. */
-export async function unlinkLifted({ sql }: Context, lifted: LiftedBlocker[]): Promise<TaskLink[]> {
-  const removed: TaskLink[] = [];
+export async function unlinkLifted({ store }: SystemContext, lifted: LiftedBlocker[]): Promise<TaskLink[]> {
+  const named: TaskLink[] = [];
   for (const { task, name } of lifted) {
-    const prerequisites = await sql<{ other: number; data: Candidate }[]>`
-      select other, data from links join candidates on task_id = other where task = ${task} and kind = 'depends'`;
-    const named = prerequisites.filter(({ other, data }) => isNamed(name, other, data)).map(({ other }) => other);
-    const links = await sql<TaskLink[]>`
-      delete from links where task = ${task} and kind = 'depends' and other = any(${named}) returning *`;
-    removed.push(...links);
+    for (const { other, data } of await store.links.candidatesOfPrerequisites(task)) {
+      if (isNamed(name, other, data)) named.push({ task, other, kind: "depends" });
+    }
   }
-  return removed;
+  return named.length ? store.links.delete(named) : [];
+}
+
+export function cycleError(tasks: number[]): MusterError {
+  const cycle = tasks.map(taskKey);
+  const message = `That would make a cycle: ${cycle.join(" → ")}. Remove one of its links first.`;
+  return new MusterError("cycle", message, { cycle });
 }

@@ -1,10 +1,14 @@
 import { redirectLink } from "@muster/agents/dependencies";
-import { type TaskLink, taskKey } from "@muster/schema";
+import { dueInstant, type Overrides, type TaskFields, taskKey, urgencies } from "@muster/schema";
 import type { MergedParts, TaskRow } from "@muster/schema/tables/tasks";
+import { isUndefined, omit, omitBy, pick, union, uniq, without } from "es-toolkit";
 import { record } from "../journal/journal.ts";
-import { insertRows } from "../legacy-sql.ts";
-import type { Context } from "../runtime/context.ts";
-import { type Linked, linkUnlessCycle } from "./links.ts";
+import type { Context, SystemContext } from "../runtime/context.ts";
+import { asSystem } from "../runtime/system.ts";
+import { type OwnFields, UNHELD } from "../tasks/own-fields.ts";
+import { settingsChanged, stillStands, takenBack } from "../tasks/undo-log.ts";
+import { deleteTasks, moveSubtasks, updateTasks } from "../tasks/update.ts";
+import { cycleError, type Linked, linkUnlessCycle } from "./links.ts";
 
 export interface Merge {
   from: number;
@@ -15,62 +19,114 @@ export interface Merge {
 }
 
 /**
- * Moves all that one task has to another, and keeps what undoing needs. The caller holds the fusion lock, and then
- * updates the survivor with `inherit`, and the tasks of the returned links.
+ * Moves all that one task has to another, and keeps what undoing needs. The caller holds the locks on fusion and
+ * links, and then updates the survivor with `inherit`, and the tasks of the returned links.
  */
 export async function mergeTask(
-  context: Context,
+  context: SystemContext,
   { from, into, reason, by_hand }: Merge,
 ): Promise<MergedParts & Pick<Linked, "cycles">> {
-  const { sql } = context;
-  const subtasks = await adoptSubtasks(context, from, into);
-  const [[survivor = null], , candidates, links, comments] = await Promise.all([
-    sql<TaskRow[]>`select * from tasks where id = ${into} for update`,
-    sql`select from tasks where id = ${from} for update`,
-    sql<(MergedParts["candidates"][number] & { owner: string | null })[]>`
-      update candidates set task_id = ${into} where task_id = ${from} returning signal_id, slot, owner`,
-    sql<TaskLink[]>`delete from links where task = ${from} or other = ${from} returning *`,
-    sql<{ id: number }[]>`update comments set task_id = ${into} where task_id = ${from} returning id`,
-    sql`update merges set survivor = ${into} where survivor = ${from}`,
+  const { store } = context;
+  const rows = await store.tasks.lockRows([from, into]);
+  const [task = null, survivor = null] = [from, into].map((id) => rows.find((row) => row.id === id));
+  const [subtasks, candidates, links, comments] = await Promise.all([
+    moveSubtasks(context, from, into),
+    store.candidates.moveAll(from, into),
+    store.links.deleteAllOf(from),
+    store.comments.moveAll(from, into),
+    store.merges.redirect(from, into),
   ]);
-  // Last, since it takes along whatever has not been moved.
-  const [task = null] = await sql<TaskRow[]>`delete from tasks where id = ${from} returning *`;
   const owner = candidates.some((candidate) => candidate.owner === null) ? null : (candidates[0]?.owner ?? null);
   // A private task adds nothing to a shared one, so only the private tasks that waited for it follow.
   const following =
     owner === null || owner === survivor?.owner
       ? links
       : links.filter((link) => link.kind === "depends" && link.other === from);
-  const { added: gained, cycles } = await linkUnlessCycle(
-    context,
-    following.map((link) => redirectLink(link, from, into)),
-  );
-  const parts = {
-    task,
-    owner,
-    candidates,
-    links,
-    comments: comments.map(({ id }) => id),
-    subtasks,
-    survivor,
-    gained,
-    reason,
-    by_hand,
-  };
-  await insertRows(sql, "merges", [{ id: from, survivor: into, merged_into: into, parts }]);
-  if (task) {
-    await record(context, [
-      { type: "task.merged", task_id: from, owner: task.owner, data: { into: taskKey(into), reason } },
-    ]);
-  }
+  const redirected = following.map((link) => redirectLink(link, from, into));
+  const { added: gained, cycles } = await linkUnlessCycle(context, redirected);
+  const parts = { task, owner, candidates, links, comments, subtasks, survivor, gained, reason, by_hand };
+  const data = { into: taskKey(into), reason };
+  await Promise.all([
+    store.merges.insert([{ id: from, survivor: into, merged_into: into, parts }]),
+    task && deleteTasks(context, [from]),
+    task && record(context, [{ type: "task.merged", task_id: from, owner: task.owner, data }]),
+  ]);
   return { ...parts, cycles };
 }
 
-/** A subtask that is the survivor, or lies above it, moves up instead, so that no task is its own ancestor. */
-async function adoptSubtasks({ sql }: Context, from: number, into: number): Promise<number[]> {
-  const moved = await sql<{ id: number }[]>`
-    with recursive above (id) as (select ${into}::int union select parent from tasks join above using (id) where parent <> ${from})
-    update tasks set parent = case when id in (select id from above) then (select parent from tasks where id = ${from}) else ${into} end
-    where parent = ${from} returning id`;
-  return moved.map(({ id }) => id);
+/** The caller holds the locks on fusion and links, and both rows. */
+export async function mergeLocked(
+  context: Context,
+  merged: TaskRow,
+  survivor: TaskRow,
+  how: Pick<Merge, "reason" | "by_hand">,
+): Promise<void> {
+  const { id } = survivor;
+  const { links, cycles } = await mergeTask(asSystem(context), { from: merged.id, into: id, ...how });
+  const circle = cycles.find((cycle) => cycle.length > 2);
+  if (circle) throw cycleError(circle);
+  const linked = uniq(links.flatMap(({ task, other }) => [task, other])).filter((other) => other !== id);
+  const event = merged.owner === survivor.owner ? { data: { merged: taskKey(merged.id) } } : undefined;
+  await updateTasks(context, [
+    { id, edit: (own) => inherit(own, merged, how), event },
+    ...linked.map((other) => ({ id: other })),
+  ]);
+}
+
+/** A task that its fusion has only just made has no derived fields yet. */
+type Party = OwnFields & Partial<TaskFields>;
+
+/** The fields on which a merge must not let go of the more pressing value, each with how pressing a task's is. */
+const PRESSURE = {
+  urgency: ({ urgency = "low" }: Party): number => urgencies.indexOf(urgency),
+  due: ({ due }: Party): number => (due ? -Date.parse(dueInstant(due, "UTC")) : -Infinity),
+};
+type Pressing = keyof typeof PRESSURE;
+const PRESSING = Object.keys(PRESSURE) as Pressing[];
+
+/** Whose setting holds. The lack of one counts too, since the sources then decide. */
+function decisive(field: Pressing, survivor: Party, merged: Party, byHand: boolean): Party {
+  const [own, other] = [PRESSURE[field](survivor), PRESSURE[field](merged)];
+  const isSet = ({ overrides }: Party): boolean => overrides[field] !== undefined;
+  if (own === other) return isSet(survivor) ? survivor : merged;
+  // Only a member may do away with what a member set.
+  return other > own && (byHand || isSet(merged)) ? merged : survivor;
+}
+
+function inheritedOverrides(survivor: Party, merged: Party, byHand: boolean): Overrides {
+  const passed = omit(merged.overrides, byHand ? ["status", "title", "description"] : ["status", "description"]);
+  const pressing = PRESSING.map((field) => [field, decisive(field, survivor, merged, byHand).overrides[field]]);
+  const labels = { ...merged.overrides.labels, ...survivor.overrides.labels };
+  return omitBy({ ...passed, ...survivor.overrides, ...Object.fromEntries(pressing), labels }, isUndefined);
+}
+
+/**
+ * What members set on a merged task holds for its survivor, unless they set that there too. The survivor keeps its
+ * description, and gets the earlier deadline and the higher urgency.
+ */
+export function inherit(survivor: Party, merged: Party, { by_hand = false }: Pick<MergedParts, "by_hand"> = {}): Party {
+  if (merged.owner !== survivor.owner) return survivor;
+  const { holder, claim_token, claimed_at, lease_until } = survivor.holder === null ? merged : survivor;
+  return {
+    ...survivor,
+    ...Object.fromEntries(PRESSING.map((field) => [field, decisive(field, survivor, merged, by_hand)[field]])),
+    ...{ holder, claim_token, claimed_at, lease_until },
+    overrides: inheritedOverrides(survivor, merged, by_hand),
+    skills: union(survivor.skills, merged.skills),
+    ousted: without(union(survivor.ousted, merged.ousted), holder ?? ""),
+    created_by: survivor.created_by ?? merged.created_by,
+    touched_at: survivor.touched_at ?? merged.touched_at,
+  };
+}
+
+/** Takes from the survivor what it has of the merged task, unless somebody has changed that since. */
+export function disinherit(task: OwnFields, parts: MergedParts): OwnFields {
+  const { survivor, task: merged } = parts;
+  if (!survivor || !merged || merged.owner !== survivor.owner) return task;
+  const joined = inherit(survivor, merged, parts);
+  // Merges in an older store passed on the words too.
+  const overrides = { ...pick(merged.overrides, ["title", "description"]), ...joined.overrides };
+  const inherited = settingsChanged(survivor, { ...joined, overrides }).filter((setting) => stillStands(task, setting));
+  const hasItsClaim = merged.claim_token !== null && merged.claim_token === task.claim_token;
+  return { ...inherited.reduce(takenBack, task), created_by: survivor.created_by, ...(hasItsClaim && UNHELD) };
 }

@@ -4,12 +4,11 @@ import { type Candidate, type Status, type TaskLink, taskKey } from "@muster/sch
 import type { MergedParts } from "@muster/schema/tables/tasks";
 import { omit, uniqBy } from "es-toolkit";
 import { type NewEvent, record } from "../journal/journal.ts";
-import type { Context } from "../runtime/context.ts";
-import { openPrerequisites } from "../tasks/find.ts";
+import type { SystemContext } from "../runtime/context.ts";
 import type { OwnFields } from "../tasks/own-fields.ts";
 import { type TaskChange, updateTasks } from "../tasks/update.ts";
-import { inherit } from "./inherit.ts";
 import type { Merge } from "./merge.ts";
+import { inherit } from "./merge.ts";
 
 interface Touch {
   arrived: Candidate[];
@@ -43,7 +42,7 @@ export class TouchedTasks {
     this.#touches.delete(from);
   }
 
-  async save(context: Context, preset: Partial<OwnFields>): Promise<void> {
+  async save(context: SystemContext, preset: Partial<OwnFields>): Promise<void> {
     const refusals = await this.#keepBlockedOpen(context);
     const touches = [...this.#touches].sort(([a], [b]) => a - b);
     await updateTasks(
@@ -59,12 +58,12 @@ export class TouchedTasks {
     return touch;
   }
 
-  async #keepBlockedOpen({ sql }: Context): Promise<NewEvent[]> {
+  async #keepBlockedOpen({ store }: SystemContext): Promise<NewEvent[]> {
     const closing = [...this.#touches].filter(([, { status }]) => status === "done").map(([id]) => id);
     if (!closing.length) return [];
-    const tasks = await sql<{ id: number; owner: string | null; blocked_by: number[] }[]>`
-      select id, owner, ${openPrerequisites(sql)} as blocked_by from tasks where id = any(${closing})`;
-    const blocked = tasks.filter(({ blocked_by }) => blocked_by.length);
+    // So that none gains a prerequisite between this check and its closing.
+    await store.tasks.lock([...this.#touches.keys()]);
+    const blocked = (await store.tasks.withDependencies(closing)).filter(({ blocked_by }) => blocked_by.length);
     for (const { id } of blocked) this.#of(id).status = undefined;
     return blocked.map(({ id, owner, blocked_by }) => ({
       type: "task.close_refused",
@@ -83,7 +82,7 @@ export class TouchedTasks {
       create: id >= this.#firstNewId ? { ...preset, owner } : undefined,
       edit: (task) =>
         withStatus(
-          inherits.reduce((heir, merged) => inherit(heir, merged), task),
+          inherits.reduce((survivor, merged) => inherit(survivor, merged), task),
           status,
         ),
       event: hasNews ? { data: { signals: nameSignals(own) } } : undefined,

@@ -12,7 +12,7 @@ import { type Fragment, literal, visible } from "../legacy-sql.ts";
 import type { Context } from "../runtime/context.ts";
 import { SIGNAL_COLUMNS, type SignalColumns, toSignal } from "../signals/rows.ts";
 import { byRank, openPrerequisites, prerequisitesOf } from "../tasks/find.ts";
-import { FAILURES_BORNE } from "../tasks/lease.ts";
+import { MAX_FAILURES } from "../tasks/lease.ts";
 import type { Team } from "../team.ts";
 
 /** Of each sort of task, a plan reads no more than this. */
@@ -58,7 +58,7 @@ export async function loadPlanRequest(
   const isToDo = sql`tier < ${literal(sql, tiers.backlog)} and status = 'todo' and not probably_done
     and (start_at is null or start_at <= ${now})`;
   // One that agents keep failing at is on offer to nobody, but is still its owner's to plan.
-  const isReady = sql`${isToDo} and (offered_to is not null or (failures >= ${FAILURES_BORNE}
+  const isReady = sql`${isToDo} and (offered_to is not null or (failures >= ${MAX_FAILURES}
     and holder is null and waiting_on is null and cardinality(${openPrerequisites(sql)}) = 0))`;
   const due = dueWindow(date);
   const rareSorts = [

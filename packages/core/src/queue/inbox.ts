@@ -5,7 +5,7 @@ import { type Need, needs } from "@muster/schema/operations/queue";
 import type { Fragment } from "../legacy-sql.ts";
 import { visible } from "../legacy-sql.ts";
 import type { Context } from "../runtime/context.ts";
-import { FAILURES_BORNE } from "../tasks/lease.ts";
+import { MAX_FAILURES } from "../tasks/lease.ts";
 import { listTasks } from "./view.ts";
 
 /** A weaker match is worth a line on the task, but not a question. */
@@ -26,7 +26,7 @@ function duplicates(context: Context): Fragment {
 
 function conditionOf(context: Context, need: Need): Fragment {
   const { sql } = context;
-  if (need === "escalated") return sql`failures >= ${FAILURES_BORNE}`;
+  if (need === "escalated") return sql`failures >= ${MAX_FAILURES}`;
   if (need === "probably_done") return sql`probably_done`;
   return need === "triage" ? sql`status = 'triage'` : sql`exists (${duplicates(context)})`;
 }

@@ -13,8 +13,9 @@ import { isReadyFor } from "../queue/ready.ts";
 import type { Call } from "../runtime/call.ts";
 import { type Context, transact } from "../runtime/context.ts";
 import { byRank } from "../tasks/find.ts";
-import { released, renewLease } from "../tasks/lease.ts";
+import { released } from "../tasks/lease.ts";
 import { overriding } from "../tasks/own-fields.ts";
+import { renewLease } from "../tasks/update.ts";
 import { failureOf, startResearch } from "./reports.ts";
 
 const TASKS_AT_ONCE = 4;

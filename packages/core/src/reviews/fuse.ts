@@ -4,11 +4,9 @@ import { briefOf } from "@muster/agents/model/task-brief";
 import type { TaskDocument } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { omit } from "es-toolkit";
-import { mergeLocked } from "../edits/merge.ts";
-import { lock } from "../legacy-sql.ts";
+import { mergeLocked } from "../fusion/merge.ts";
 import { type Context, isolating } from "../runtime/context.ts";
-import { loadDossiers } from "../tasks/dossiers.ts";
-import { fingerprint, loadOpinions, saveOpinions } from "../tasks/opinions.ts";
+import { fingerprint, loadDossiers, loadOpinions, saveOpinions } from "../tasks/dossiers.ts";
 import { loadTeam } from "../team.ts";
 import { countFused, type Review, type Ruling, type Scope, type Subject, UNANSWERED } from "./review.ts";
 
@@ -92,7 +90,7 @@ export const fuseReview: Review<Pair, TaskDocument[][], PairVerdict> = {
   },
 
   async apply(context, batch, items, scope) {
-    await lock(context.sql, "fusion");
+    await context.store.locks.fusionAndLinks();
     await context.sql`select from tasks where id = any(${batch.flatMap(({ ids }) => ids)}) order by id for update`;
     const rulings: Ruling[] = [];
     for (const [index, asked] of batch.entries()) {

@@ -6,9 +6,8 @@ import { rankPrompt } from "@muster/agents/rank/prompt";
 import { checkRankOpinion, REVIEWED_FROM } from "@muster/agents/rank/review";
 import { type TaskDocument, taskKey } from "@muster/schema";
 import type { Fragment, Sql } from "../legacy-sql.ts";
-import { loadDossiers, type StoredDossier } from "../tasks/dossiers.ts";
+import { fingerprint, loadDossiers, type StoredDossier, saveOpinions, standingOpinions } from "../tasks/dossiers.ts";
 import { byRank } from "../tasks/find.ts";
-import { fingerprint, saveOpinions, standingOpinions } from "../tasks/opinions.ts";
 import { markStale } from "../tasks/update.ts";
 import { type Review, type Subject, UNANSWERED } from "./review.ts";
 

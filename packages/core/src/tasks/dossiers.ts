@@ -1,66 +1,66 @@
-import { CHARACTERS_READ, SOURCES_READ, type SourceText, taskText } from "@muster/agents/task-text";
-import { RESEARCHER, type TaskDocument } from "@muster/schema";
+import { hash } from "node:crypto";
+import { briefOf } from "@muster/agents/model/task-brief";
+import { CHARACTERS_READ, SOURCES_READ, taskText } from "@muster/agents/task-text";
+import type { AgentName, TaskDocument } from "@muster/schema";
+import type { OpinionRow } from "@muster/schema/tables/models";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { partition } from "es-toolkit";
-import { withoutRepeats } from "../fusion/repeats.ts";
-import { countsForTask, isTransaction } from "../legacy-sql.ts";
 import type { Context } from "../runtime/context.ts";
-import { openDependents, openPrerequisites } from "./find.ts";
-
-const COLUMNS = [
-  ...(["id", "version", "owner", "score", "title", "description", "tracker", "status", "kind", "type"] as const),
-  ...(["urgency", "assignee", "due", "estimate_minutes", "labels", "hidden", "confidence", "tier"] as const),
-  ...(["waiting_on", "probably_done", "notice", "opened_at", "heard_at", "changes_at"] as const),
-];
-
-type Unread = Pick<TaskRow, (typeof COLUMNS)[number]> & Pick<TaskDocument, "blocked_by" | "blocks">;
+import { asSystem } from "../runtime/system.ts";
 
 export type StoredDossier = TaskDocument & Pick<TaskRow, "owner" | "version" | "score" | "tracker">;
 
 /** Tasks as the agents read them. What is private to one member adds nothing to a shared task. */
 export async function loadDossiers(context: Context, ids: number[]): Promise<StoredDossier[]> {
-  const { sql, runtime } = context;
-  const tasks = await sql<Unread[]>`
-    select ${sql(COLUMNS)}, ${openPrerequisites(sql)} as blocked_by, ${openDependents(sql)} as blocks
-    from tasks where id = any(${ids}) order by id`;
-  const keyOf = ({ id, version }: Unread): string => `${id} ${version}`;
+  const { store, runtime } = asSystem(context);
+  const tasks = await store.tasks.withDependencies(ids);
+  const keyOf = ({ id, version }: Pick<TaskRow, "id" | "version">): string => `${id} ${version}`;
   // Only what is committed is remembered: a transaction may be rolled back, and its version be used again.
-  const isCommitted = !isTransaction(sql);
+  const isCommitted = !store.isInTransaction;
   const known = new Map(isCommitted ? [] : tasks.map((task) => [task.id, runtime.taskTexts.get(keyOf(task))]));
-  const read = await readTexts(
-    context,
-    tasks.filter(({ id }) => known.get(id) === undefined),
-  );
-  if (isCommitted) for (const [task, text] of read) runtime.taskTexts.set(keyOf(task), text);
-  return tasks.map((task) => Object.assign(task, { text: known.get(task.id) ?? read.get(task) ?? "" }));
+  const unread = tasks.map(({ id }) => id).filter((id) => known.get(id) === undefined);
+  const rows = unread.length ? await store.tasks.texts(unread, SOURCES_READ, CHARACTERS_READ) : [];
+  const textsOf = Map.groupBy(rows, ({ id }) => id);
+  return tasks.map((task) => {
+    const [sources, comments] = partition(textsOf.get(task.id) ?? [], (row) => row.candidate !== null);
+    const remarks = comments.map(({ body }) => body);
+    const text = known.get(task.id) ?? taskText(task, sources, remarks);
+    if (isCommitted) runtime.taskTexts.set(keyOf(task), text);
+    return Object.assign(task, { text });
+  });
 }
 
-async function readTexts({ sql }: Context, tasks: Unread[]): Promise<Map<Unread, string>> {
-  if (!tasks.length) return new Map();
-  // Cutting counts characters, which takes long, and most bodies are short.
-  const body = sql`case when octet_length(body) > ${CHARACTERS_READ} then substr(body, 1, ${CHARACTERS_READ}) else body end`;
-  // Muster's own comments have no author, and a report quotes other tasks.
-  const rows = await sql<({ id: number } & (SourceText | { candidate: null; body: string }))[]>`
-    select id, said.* from tasks, lateral (
-      (select data as candidate, case when hidden then '' else (select ${body} from signals where id = signal_id) end as body
-        from ${withoutRepeats(sql, sql`tasks.id`)} candidates where ${countsForTask(sql, "candidates")}
-        order by hidden, signal_id limit ${SOURCES_READ})
-      union all
-      (select null, text from comments
-        where task_id = tasks.id and author <> ${RESEARCHER} and ${countsForTask(sql, "comments")} order by comments.id)) said
-    where id = any(${tasks.map(({ id }) => id)})`;
-  const saidOf = Map.groupBy(rows, ({ id }) => id);
+/** Names all that a model read of these tasks, so that an opinion no longer counts when any of it changes. */
+export function fingerprint(...tasks: TaskDocument[]): string {
+  return hash("sha256", JSON.stringify(tasks.map(briefOf)), "base64url");
+}
+
+export async function loadOpinions(
+  context: Context,
+  agent: AgentName,
+  subjects: string[],
+): Promise<Map<string, OpinionRow>> {
+  const rows = await asSystem(context).store.scores.opinions(agent, subjects);
+  return new Map(rows.map((row) => [row.subject, row]));
+}
+
+export async function saveOpinions(context: Context, rows: OpinionRow[]): Promise<void> {
+  await asSystem(context).store.scores.saveOpinions(rows);
+}
+
+/** What a model said of each task that is still as it read it: null where that was of no use. */
+export async function standingOpinions<Opinion>(
+  context: Context,
+  agent: "audit" | "rank",
+  tasks: TaskDocument[],
+): Promise<Map<number, Opinion | null>> {
+  if (!context.runtime.settings.model) return new Map();
+  const subjects = tasks.map(({ id }) => String(id));
+  const stored = await loadOpinions(context, agent, subjects);
   return new Map(
-    tasks.map((task) => {
-      const [sources, comments] = partition(saidOf.get(task.id) ?? [], (said) => said.candidate !== null);
-      return [
-        task,
-        taskText(
-          task,
-          sources,
-          comments.map((comment) => comment.body),
-        ),
-      ];
+    tasks.flatMap((task) => {
+      const row = stored.get(String(task.id));
+      return row && row.input === fingerprint(task) ? [[task.id, row.opinion as Opinion | null]] : [];
     }),
   );
 }

@@ -5,54 +5,43 @@ import { liftPrerequisites } from "@muster/agents/rank/prerequisites";
 import { rankTask } from "@muster/agents/rank/rank";
 import { type RankOpinion, withRankOpinion } from "@muster/agents/rank/review";
 import { type Audit, isClosed, type Score } from "@muster/schema";
-import type { Fragment } from "../legacy-sql.ts";
-import { upsertRows } from "../legacy-sql.ts";
 import type { Context } from "../runtime/context.ts";
+import { asSystem } from "../runtime/system.ts";
 import { loadSettings } from "../team.ts";
 import { mapInTurns } from "../turns.ts";
-import { loadDossiers, type StoredDossier } from "./dossiers.ts";
-import { prerequisitesOf } from "./find.ts";
-import { standingOpinions } from "./opinions.ts";
+import { loadDossiers, type StoredDossier, standingOpinions } from "./dossiers.ts";
+import { setUnjournaled } from "./update.ts";
 
 /** As many as one transaction should keep locked. */
 export const TASKS_IN_A_SLICE = 250;
 
-/**
- * Tasks are locked before they are read, so that a slow run cannot save an old judgement over a newer one. A version
- * would not tell: neither a new audit nor a new prerequisite raises it.
- */
-async function lockInOrder({ sql }: Context, ids: number[] | Fragment): Promise<number[]> {
-  const rows = await sql<{ id: number }[]>`select id from tasks where id = any(${ids}) order by id for update`;
-  return rows.map(({ id }) => id);
-}
+// Tasks are locked before they are read, so that a slow run cannot save an old judgement over a newer one. A version
+// would not tell: neither a new audit nor a new prerequisite raises it.
 
 /** Returns how many it audited. */
 export async function auditTasks(context: Context, ids: number[]): Promise<number> {
-  const [, dossiers] = await Promise.all([lockInOrder(context, ids), loadDossiers(context, ids)]);
+  await context.store.tasks.lock(ids);
+  const dossiers = await loadDossiers(context, ids);
   const opinions = await standingOpinions<AuditOpinion>(context, "audit", dossiers);
   const rows = await mapInTurns(dossiers, (task) => ({
     task_id: task.id,
     audit: withAuditOpinion(auditTask(task), task, opinions.get(task.id)),
   }));
-  await upsertRows(context.sql, "audits", ["task_id"], rows);
+  await asSystem(context).store.scores.saveAudits(rows);
   return rows.length;
 }
 
 /** Scores these tasks and all that they wait for, and returns how many that was. */
 export async function rankTasks(context: Context, staleIds: number[]): Promise<number> {
-  const { sql, now } = context;
-  const affected = sql`array(
-    with recursive affected (id) as (
-      select unnest(${staleIds}::int[])
-      union select unnest(${prerequisitesOf(sql, sql`affected.id`)}) from affected)
-    select id from affected)`;
-  const ids = await lockInOrder(context, affected);
+  const system = asSystem(context);
+  const { store, now } = system;
+  const ids = await store.tasks.lockWithPrerequisites(staleIds);
   const [audited, locked, settings] = await Promise.all([
-    sql<{ id: number; audit: Audit }[]>`select task_id as id, audit from audits where task_id = any(${ids})`,
+    store.scores.audits(ids),
     loadDossiers(context, ids),
     loadSettings(context),
   ]);
-  const audits = new Map(audited.map(({ id, audit }) => [id, audit]));
+  const audits = new Map(audited.map(({ task_id, audit }) => [task_id, audit]));
   const dossiers = locked.filter(({ id }) => audits.has(id));
   const rankContext = { now, settings };
   const opinions = await standingOpinions<RankOpinion>(context, "rank", dossiers);
@@ -62,32 +51,13 @@ export async function rankTasks(context: Context, staleIds: number[]): Promise<n
   const open = dossiers.filter(({ status }) => !isClosed(status));
   const edges = open.flatMap(({ id, blocks }) => blocks.map((task) => ({ task, other: id })));
   const outside = edges.map(({ task }) => task).filter((task) => !own.has(task));
-  const scores = liftPrerequisites(own, edges, await storedScores(context, outside));
-  await saveScores(
-    context,
-    dossiers.map(({ id }) => ({ task_id: id, ...(scores.get(id) as Score) })),
-  );
-  return dossiers.length;
-}
-
-async function storedScores({ sql }: Context, ids: number[]): Promise<Map<number, number>> {
-  const rows = ids.length
-    ? await sql<{ id: number; score: number }[]>`select id, score from tasks where id = any(${ids})`
-    : [];
-  return new Map(rows.map(({ id, score }) => [id, score]));
-}
-
-async function saveScores({ sql }: Context, scores: (Score & { task_id: number })[]): Promise<void> {
-  const ids = scores.map(({ task_id }) => task_id);
+  const stored = outside.length ? await store.scores.ofTasks(outside) : [];
+  const scores = liftPrerequisites(own, edges, new Map(stored.map(({ id, score }) => [id, score])));
+  const scored = dossiers.map(({ id, score: before }) => ({ id, before, ...(scores.get(id) as Score) }));
+  const changed = scored.filter(({ before, score }) => score !== before).map(({ id, score }) => ({ id, score }));
   await Promise.all([
-    upsertRows(
-      sql,
-      "scores",
-      ["task_id"],
-      scores.map(({ score: _, ...reasons }) => reasons),
-    ),
-    sql`
-      update tasks set score = new.score from unnest(${ids}::int[], ${scores.map(({ score }) => score)}::float8[]) new (id, score)
-      where tasks.id = new.id and tasks.id = any(${ids}) and tasks.score <> new.score`.execute(),
+    store.scores.save(scored.map(({ id, before, score, ...reasons }) => ({ task_id: id, ...reasons }))),
+    setUnjournaled(system, changed),
   ]);
+  return dossiers.length;
 }

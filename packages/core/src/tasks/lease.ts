@@ -9,7 +9,7 @@ import { type OwnFields, overriding, UNHELD } from "./own-fields.ts";
 const LEASE = 30 * MINUTE;
 const LONGEST_CLAIM = 4 * HOUR;
 
-export function hasLapsed({ lease_until }: OwnFields, now: Instant): boolean {
+export function hasExpired({ lease_until }: OwnFields, now: Instant): boolean {
   return lease_until !== null && lease_until <= now;
 }
 
@@ -30,14 +30,12 @@ export function released({ actor }: Context, task: OwnFields): Partial<OwnFields
   return { ...UNHELD, ...status, ousted: union(task.ousted, losers) };
 }
 
-/** Agents forget heartbeats, so whatever the holder does with its task is one. Returns the lease's end. */
-export async function renewLease({ sql, actor, now }: Context, task: TaskRow): Promise<Instant | null> {
-  const { id, holder, claim_token, claimed_at, lease_until } = task;
-  if (holder !== actor || !claimed_at || !lease_until || hasLapsed(task, now)) return lease_until;
+/** The later end that the actor's lease would get now, if any. */
+export function renewedLease({ actor, now }: Context, task: OwnFields): Instant | undefined {
+  const { holder, claimed_at, lease_until } = task;
+  if (holder !== actor || !claimed_at || !lease_until || hasExpired(task, now)) return undefined;
   const end = after(now, Math.min(LEASE, Date.parse(claimed_at) + LONGEST_CLAIM - Date.parse(now)));
-  if (end <= lease_until) return lease_until;
-  await sql`update tasks set lease_until = ${end} where id = ${id} and claim_token is not distinct from ${claim_token} and lease_until < ${end}`;
-  return end;
+  return end > lease_until ? end : undefined;
 }
 
 export function heldBy({ id, holder }: TaskRow, wayOut: string): MusterError {
@@ -50,14 +48,14 @@ export function requireSay({ caller, now }: Call, task: TaskRow, token?: string)
   // A backup has no secrets, so a restored claim is known by its holder alone.
   const isRestored = isOwn && task.claim_token === null;
   const isStale = token !== undefined && token !== task.claim_token && task.closed_at === null && !isRestored;
-  if (isStale || task.ousted.includes(caller.name) || (isOwn && hasLapsed(task, now))) {
+  if (isStale || task.ousted.includes(caller.name) || (isOwn && hasExpired(task, now))) {
     throw new MusterError("claim_lost", `Your claim on ${taskKey(task.id)} has ended. Claim it again to go on.`);
   }
   if (task.holder !== null && !isOwn && caller.kind === "agent")
     throw heldBy(task, "Leave it to them, or ask a person.");
 }
 
-export const FAILURES_BORNE = 3;
+export const MAX_FAILURES = 3;
 const AGENT_OK = "agent-ok";
 
 type Offerable = Omit<TaskRow, "offered_to">;
@@ -77,7 +75,7 @@ export function offeredTo(
   task: Offerable,
   { blocked, candidates }: { blocked: boolean; candidates: Candidate[] },
 ): string | null {
-  const isWaiting = blocked || task.waiting_on !== null || task.failures >= FAILURES_BORNE;
+  const isWaiting = blocked || task.waiting_on !== null || task.failures >= MAX_FAILURES;
   if (isWaiting || task.holder !== null || (task.status !== "todo" && task.status !== "backlog")) return null;
   if (task.assignee === null) return isVouchedFor(task) ? "anyone" : "people";
   return `${isVouchedFor(task) || isAssignedOnPurpose(task, candidates) ? "@" : "?"}${task.assignee}`;

@@ -2,9 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SimilarIndex } from "@muster/agents/similar/similar-index";
 import { chunk, Mutex } from "es-toolkit";
 import { tasksChangedAfter } from "../journal/journal.ts";
-import { upsertRows } from "../legacy-sql.ts";
-import type { Runtime } from "../runtime/context.ts";
-import { type Context, transact } from "../runtime/context.ts";
+import { type Context, type Runtime, transact } from "../runtime/context.ts";
 import { systemContext } from "../runtime/system.ts";
 import { mapInTurns } from "../turns.ts";
 import { loadDossiers } from "./dossiers.ts";
@@ -76,22 +74,18 @@ export class SimilarTasks {
   }
 
   /** Stores each task's most similar earlier tasks, as of the last catch-up. */
-  async save({ sql }: Context, ids: number[]): Promise<void> {
-    // One that has been merged or erased meanwhile would break the foreign key.
-    const left = await sql<{ id: number }[]>`select id from tasks where id = any(${ids}) order by id for update`;
-    const rows = await mapInTurns(left, ({ id }) => ({ task_id: id, items: this.#index.similarTo(id) }));
-    await upsertRows(sql, "similars", ["task_id"], rows);
+  async save({ store }: Context, ids: number[]): Promise<void> {
+    const rows = await mapInTurns(ids, (id) => ({ task_id: id, items: this.#index.similarTo(id) }));
+    if (rows.length) await store.scores.saveSimilars(rows);
   }
 
   async #saveMissing(signal: AbortSignal): Promise<void> {
     if (signal.aborted) return;
     this.#warm.resolve(false);
-    const missing = await this.#runtime.pool<{ id: number }[]>`
-      select id from tasks where not exists (select from similars where task_id = id) order by id`;
+    const missing = await systemContext(this.#runtime, "sweep").store.scores.tasksWithoutSimilars();
     await this.catchUp(signal);
-    for (const tasks of chunk(missing, BATCH)) {
+    for (const ids of chunk(missing, BATCH)) {
       if (signal.aborted) return;
-      const ids = tasks.map(({ id }) => id);
       await transact(systemContext(this.#runtime, "sweep"), (context) => this.save(context, ids));
     }
   }

@@ -1,15 +1,11 @@
 import type { UndoEntry } from "@muster/schema/tables/undo";
 import { isEqual, mapKeys, omitBy, union } from "es-toolkit";
-import { json } from "../legacy-sql.ts";
 import type { Call } from "../runtime/call.ts";
 import type { OwnFields } from "./own-fields.ts";
 
 /** Keeps what the caller did to a task, for `undo`. */
-export async function recordUndo({ sql, actor, now }: Call, task: number, deeds: UndoEntry[]): Promise<void> {
-  if (!deeds.length) return;
-  await sql`
-    insert into deeds (actor, at, step, task_id, deed)
-    select ${actor}, ${now}, pg_current_xact_id()::text::bigint, ${task}, json_array_elements(${json(sql, deeds)})`;
+export async function recordUndo({ store, actor, now }: Call, task: number, entries: UndoEntry[]): Promise<void> {
+  if (entries.length) await store.undo.insert(actor, now, task, entries);
 }
 
 export type Setting = Extract<UndoEntry, { did: "set" }>;

@@ -1,18 +1,19 @@
 import { deriveTask } from "@muster/agents/derive/derive";
 import { detailsOf, subjectsOf, trackerOf } from "@muster/agents/fuse/board";
 import { passageOf } from "@muster/agents/task-text";
-import { type Candidate, isClosed, type Overrides, type TaskFields } from "@muster/schema";
-import type { MergedParts, TaskRow } from "@muster/schema/tables/tasks";
+import { type Instant, isClosed, type Overrides, type TaskFields } from "@muster/schema";
+import type { TaskRow } from "@muster/schema/tables/tasks";
+import type { TaskInputs } from "@muster/store/queries/tasks";
 import { isEqual, pick, uniq } from "es-toolkit";
-import { withoutRepeats } from "../fusion/repeats.ts";
 import { indexTasks } from "../indexing.ts";
 import { type NewEvent, record } from "../journal/journal.ts";
-import { insertRows, updateRows } from "../legacy-sql.ts";
-import type { Context } from "../runtime/context.ts";
+import { type Context, type SystemContext, transact } from "../runtime/context.ts";
+import { asSystem } from "../runtime/system.ts";
 import { loadTeam, type Team } from "../team.ts";
-import { openPrerequisites } from "./find.ts";
-import { offeredTo } from "./lease.ts";
+import { offeredTo, renewedLease } from "./lease.ts";
 import { NOTHING_SET, OWN_FIELDS, type OwnFields, UNHELD } from "./own-fields.ts";
+
+// No other file writes the rows of `tasks`.
 
 export interface TaskChange {
   id: number;
@@ -30,74 +31,88 @@ export interface TaskChange {
  */
 export async function updateTasks(context: Context, changes: TaskChange[]): Promise<void> {
   if (!changes.length) return;
-  const { sql } = context;
+  const { store } = asSystem(context);
   const ids = changes.map(({ id }) => id);
-  const [stored, inputs, team] = await Promise.all([
-    lockRows(context, ids),
-    loadInputs(context, ids),
-    loadTeam(context),
-  ]);
+  const stored = new Map((await store.tasks.lockRows(ids)).map((task) => [task.id, task]));
+  const [loaded, team] = await Promise.all([store.tasks.inputs(uniq(ids)), loadTeam(context)]);
+  const inputs = new Map(loaded.map(({ id, ...input }) => [id, input]));
 
   const outcomes = changes.flatMap((change) => {
     const [before, input] = [stored.get(change.id), inputs.get(change.id)];
     if (!input || !(before || change.create)) return [];
     const task = derivedRow(context, team, before ?? blankTask(context, change), input, change);
-    const happening = eventOf(before, task, change);
-    return [
-      { before, task: { ...task, version: task.version + (happening ? 1 : 0) }, happening, comments: input.comments },
-    ];
+    const event = eventOf(before, task, change);
+    return [{ before, task: { ...task, version: task.version + (event ? 1 : 0) }, event, comments: input.comments }];
   });
 
   const created = outcomes.filter(({ before }) => !before).map(({ task }) => task);
   const changed = outcomes.filter(({ before, task }) => before && !isEqual(before, task)).map(({ task }) => task);
-  const turned = outcomes
+  const closedOrReopened = outcomes
     .filter(({ before, task }) => !before?.closed_at !== !task.closed_at)
     .map(({ task }) => task.id);
   await Promise.all([
-    insertRows(sql, "tasks", created),
-    updateRows(sql, "tasks", changed),
+    store.tasks.insert(created),
+    store.tasks.update(changed),
     record(
       context,
-      outcomes.flatMap(({ happening }) => happening ?? []),
+      outcomes.flatMap(({ event }) => event ?? []),
     ),
     indexTasks(context, outcomes, [...stored.keys()]),
     markStale(context, ids),
   ]);
-  if (!turned.length) return;
-  const waiting = await sql<{ id: number }[]>`
-    select distinct task as id from links where other = any(${turned}) and kind = 'depends'`;
-  await updateTasks({ ...context, actor: null }, waiting);
+  if (closedOrReopened.length)
+    await updateTasks({ ...context, actor: null }, await store.links.dependentsOf(closedOrReopened));
 }
 
 /** The context's run, or else the next, will audit, score and plan these tasks. */
-export async function markStale({ sql, run }: Context, ids: number[]): Promise<void> {
-  if (ids.length) await sql`insert into stale (run_id, task_ids, movable) values (${run?.id ?? null}, ${ids}, ${!run})`;
+export async function markStale(context: Context, ids: number[]): Promise<void> {
+  if (ids.length) await asSystem(context).store.tasks.markStale(context.run?.id, ids, !context.run);
 }
 
-async function lockRows({ sql }: Context, ids: number[]): Promise<Map<number, TaskRow>> {
-  const rows = await sql<TaskRow[]>`select * from tasks where id = any(${ids}) order by id for update`;
-  return new Map(rows.map((row) => [row.id, row]));
+const CLOCK_BATCH = 500;
+
+/** Brings up to date the tasks whose fields or score the passing of time has changed. */
+export async function followClock(context: SystemContext): Promise<void> {
+  for (let more = true; more; ) {
+    more = await transact(context, async (inTransaction) => {
+      const { store, now } = inTransaction;
+      const due = await store.tasks.changedByClock(now, CLOCK_BATCH);
+      await updateTasks(inTransaction, due);
+      const rescore = await store.scores.takeChangedByClock(now, CLOCK_BATCH);
+      await markStale(inTransaction, rescore);
+      return due.length === CLOCK_BATCH || rescore.length === CLOCK_BATCH;
+    });
+  }
 }
 
-interface Inputs {
-  candidates: Candidate[];
-  merged_by_hand: MergedParts["candidates"];
-  blocked: boolean;
-  comments: string[];
+/** Agents forget heartbeats, so whatever the holder does with its task is one. Returns the lease's end. */
+export async function renewLease(context: Context, task: TaskRow): Promise<Instant | null> {
+  const end = renewedLease(context, task);
+  if (end) await asSystem(context).store.tasks.extendLeaseIfHeld(task.id, task.claim_token, end);
+  return end ?? task.lease_until;
 }
 
-async function loadInputs({ sql }: Context, ids: number[]): Promise<Map<number, Inputs>> {
-  const isAsOpenAsItsTask = sql`owner is not distinct from (select owner from tasks own where own.id = task_id)`;
-  const rows = await sql<(Inputs & { id: number })[]>`
-    select id, candidates, cardinality(${openPrerequisites(sql)}) > 0 as blocked,
-      to_json(array(
-        select json_array_elements(parts -> 'candidates') from merges
-        where survivor = tasks.id and parts ->> 'by_hand' = 'true')) as merged_by_hand,
-      array(select text from comments where task_id = tasks.id and ${isAsOpenAsItsTask} order by id) as comments
-    from (
-      select id, json_agg(data) as candidates from unnest(${uniq(ids)}::int[]) id, lateral ${withoutRepeats(sql, sql`id`)} held
-      group by id) tasks`;
-  return new Map(rows.map(({ id, ...inputs }) => [id, inputs]));
+/** Sets what nothing is derived from, with no event and no new version. All rows name the same fields. */
+export async function setUnjournaled(
+  { store }: SystemContext,
+  rows: Pick<TaskRow, "id" | "score">[] | Pick<TaskRow, "id" | "parent">[],
+): Promise<void> {
+  await store.tasks.update(rows);
+}
+
+/** For a merge. Returns the subtasks. */
+export function moveSubtasks({ store }: SystemContext, from: number, into: number): Promise<number[]> {
+  return store.tasks.moveSubtasks(from, into);
+}
+
+/** Their comments, links and judgements go with them, and their subtasks lose their parent. The caller journals it. */
+export function deleteTasks(context: Context, ids: number[]): Promise<{ task_id: number; owner: string | null }[]> {
+  return asSystem(context).store.tasks.delete(ids);
+}
+
+/** Puts back the row of a merged task, which the caller then updates. */
+export async function restoreTask({ store }: SystemContext, task: TaskRow): Promise<void> {
+  await store.tasks.insert([task]);
 }
 
 type Underived = OwnFields & Pick<TaskRow, "id" | "version" | "score" | "created_at" | "closed_at">;
@@ -112,7 +127,13 @@ function withClaim({ overrides, holder }: OwnFields): Overrides {
   return isUnderWay ? { ...overrides, status: "in_progress" } : overrides;
 }
 
-function derivedRow({ now }: Context, team: Team, stored: Underived, inputs: Inputs, { edit }: TaskChange): TaskRow {
+function derivedRow(
+  { now }: Context,
+  team: Team,
+  stored: Underived,
+  inputs: TaskInputs,
+  { edit }: TaskChange,
+): TaskRow {
   const task = { ...stored, ...pick(edit?.(stored) ?? {}, OWN_FIELDS) };
   const { lead, ...fields } = deriveTask(
     { ...task, ...inputs, overrides: withClaim(task), held: task.holder !== null },

@@ -1,3 +1,225 @@
-export const member = {};
+import type { Candidate, Instant, Overrides, Status } from "@muster/schema";
+import { candidates, mutes, signalKeys, signals, tasks } from "@muster/schema/tables";
+import type { MergedParts } from "@muster/schema/tables/tasks";
+import {
+  and,
+  anyOf,
+  column,
+  columnsOf,
+  command,
+  db,
+  desc,
+  eq,
+  exists,
+  gt,
+  ifGiven,
+  insertInto,
+  isNotNull,
+  isNull,
+  lte,
+  not,
+  or,
+  type Param,
+  recordset,
+  rows,
+  type SQL,
+  sql,
+  upsertInto,
+  value,
+} from "../builder.ts";
 
-export const system = {};
+const RECENT_TASKS = 500;
+/** Of a signal that is named or answered. A reply to a day's transcript must not load tens of thousands of tasks. */
+const CANDIDATES_OF_A_SIGNAL = 1000;
+
+/**
+ * The rows of `candidates` that stand for all of a task's: every one that is no repeat, and of each set of repeats the
+ * one that began first and the two that were heard last. However many there are, it reads only those, and none that
+ * belongs to a signal in `except`.
+ */
+export function withoutRepeats(task: SQL, except: SQL = sql`'{}'`): SQL {
+  const repeats = sql`
+    select * from candidates where task_id = ${task} and likeness = sets.likeness and signal_id <> all(${except}::bigint[])`;
+  const firstSet = sql`select min(likeness) as likeness from candidates where task_id = ${task}`;
+  return sql`(
+    with recursive sets as (
+      ${firstSet} union all select (${firstSet} and likeness > sets.likeness) from sets where likeness is not null)
+    select * from candidates where task_id = ${task} and likeness is null
+    union all select ends.* from sets, lateral (
+      select distinct on (signal_id, slot) * from (
+        (${repeats} order by data ->> 'started', signal_id limit 1)
+        union all (${repeats} order by data ->> 'at' desc, signal_id desc limit 2)) both_ends) ends
+    where sets.likeness is not null)`;
+}
+
+const selectData = () => db.select({ data: candidates.data }).from(candidates);
+const withKeys = (keys: SQL) => sql<number[]>`array(select signal_id from signal_keys where key = any(${keys}))`;
+
+export const member = {
+  taskOfSharedSignal: value((source: Param<string>, id: Param<string>) =>
+    db
+      .select({ id: sql<number | null>`max(${candidates.task_id})` })
+      .from(candidates)
+      .innerJoin(signals, eq(signals.id, candidates.signal_id))
+      .where(and(eq(signals.source, source), eq(signals.source_id, id), isNull(signals.owner))),
+  ),
+  /** The last to have joined comes first. `merged` is the task that it came with, if that can be unmerged. */
+  signalsOfTask: rows(
+    (task: Param<number>) =>
+      sql<{ id: number; owner: string | null; source: string; source_id: string; merged: number | null }>`
+    select signal_id as id, owner, data ->> 'source' as source, data ->> 'source_id' as source_id,
+      (select min(id) from merges, json_array_elements(parts -> 'candidates') moved
+        where survivor = ${task} and merged_into = survivor and (moved ->> 'signal_id')::bigint = signal_id) as merged
+    from candidates where task_id = ${task}
+    order by data ->> 'joined' is null, data ->> 'started' desc, id desc`,
+  ),
+};
+
+interface BoardRow {
+  id: number;
+  status: Status;
+  owner: string | null;
+  overrides: Overrides;
+  closed_at: Instant | null;
+  /** As JSON. */
+  candidates: string | null;
+  has_repeats: boolean;
+  apart: number[];
+}
+
+/** What a fusion reads of the candidates that its signals have, or with `inSlots` those in its slots, and that its keys lead to. */
+function board(inSlots: boolean) {
+  const sought = (signals: SQL, slots: SQL, keys: SQL): SQL => sql`(
+    select task_id, likeness, data from candidates
+    where signal_id = any(${signals}::bigint[]) ${inSlots ? sql`and slot = any(${slots})` : sql``}
+    union all select found.* from (select distinct unnest(${withKeys(keys)}) as signal) keyed, lateral (
+      select task_id, likeness, data from candidates where signal_id = signal limit ${CANDIDATES_OF_A_SIGNAL}) found
+    where signal <> all(${signals}::bigint[])) sought`;
+  return {
+    tasks: rows(
+      (signals: Param<number[]>, slots: Param<string[]>, keys: Param<string[]>, more: Param<number[]>) => sql<BoardRow>`
+      select id, status, owner, overrides, closed_at,
+        (select json_agg(data)::text from ${withoutRepeats(sql`tasks.id`, signals)} held) as candidates,
+        (select true from candidates where task_id = tasks.id and likeness is not null limit 1) is true as has_repeats,
+        array(select other from links where task = tasks.id and kind = 'apart') as apart
+      from tasks where id = any(array(select task_id from ${sought(signals, slots, keys)} union select unnest(${more}::int[])))
+      order by id`,
+    ),
+    repeats: rows(
+      (signals: Param<number[]>, slots: Param<string[]>, keys: Param<string[]>) => sql<{
+        task_id: number;
+        data: Candidate;
+      }>`
+      select task_id, data from ${sought(signals, slots, keys)} where likeness is not null`,
+    ),
+  };
+}
+
+const [whole, part] = [board(false), board(true)];
+
+export const system = {
+  save: upsertInto(candidates, "signal_id", "slot"),
+  addKeys: insertInto(signalKeys, { ifAbsent: true }),
+  removeKeys: command(
+    (keys: Param<(typeof signalKeys.$inferSelect)[]>) => sql`
+    delete from signal_keys where ctid = any(array(
+      select (select ctid from signal_keys where (key, signal_id) = (gone.key, gone.signal_id))
+      from ${recordset(signalKeys, keys)} gone))`,
+  ),
+  tasksOfSignals: column((ids: Param<number[]>) =>
+    db
+      .selectDistinct({ id: sql<number>`${candidates.task_id}` })
+      .from(candidates)
+      .where(and(anyOf(candidates.signal_id, ids), isNotNull(candidates.task_id)))
+      .orderBy(candidates.task_id),
+  ),
+
+  boardTasks: whole.tasks,
+  boardRepeats: whole.repeats,
+  boardTasksInSlots: part.tasks,
+  boardRepeatsInSlots: part.repeats,
+  looseRemarks: column((keys: Param<string[]>) =>
+    selectData().where(
+      and(
+        anyOf(candidates.signal_id, withKeys(keys)),
+        isNull(candidates.task_id),
+        sql`${candidates.data} ->> 'role' = 'remark'`,
+      ),
+    ),
+  ),
+  /**
+   * With `terms`, a task of one candidate must have `share` of as many of them as it has subjects, up to `most`. The
+   * inner limit keeps a flood from one tracker from being searched through for the few tasks that are not its own.
+   */
+  recentTasks: column(
+    (
+      from: Param<Instant>,
+      to: Param<Instant>,
+      skipTracker: Param<string | null | undefined>,
+      subjects: Param<number[] | null | undefined>,
+      terms: Param<number[] | undefined>,
+      most: Param<number | undefined>,
+      share: Param<number>,
+    ) => {
+      const mayFit = sql`details is null or ${share}::float8 * least(cardinality(subjects), ${most})
+        <= (select count(*) from (select unnest(subjects || details) as term) terms where term = any(${terms}::smallint[]))`;
+      return sql<{ id: number }>`
+      select id from (
+        select id, tracker, subjects, details from tasks where heard_at between ${from} and ${to}
+        order by heard_at desc limit ${RECENT_TASKS * 4}) latest
+      where (tracker <> ${skipTracker}) is not false and (subjects && ${subjects}::smallint[]) is not false
+        and ${ifGiven(terms, "smallint[]", mayFit)}
+      limit ${RECENT_TASKS}`;
+    },
+  ),
+  dismissedHiddenTasks: column((since: Param<Instant>) =>
+    db
+      .select({ id: tasks.id })
+      .from(tasks)
+      .where(and(gt(tasks.closed_at, since), eq(tasks.status, "dismissed"), tasks.hidden))
+      .orderBy(desc(tasks.closed_at))
+      .limit(RECENT_TASKS),
+  ),
+
+  activeMutes: rows((now: Param<Instant>) =>
+    db
+      .select(columnsOf(mutes, "key", "until"))
+      .from(mutes)
+      .where(gt(mutes.until, now)),
+  ),
+  endedMutes: column((now: Param<Instant>) => db.select({ key: mutes.key }).from(mutes).where(lte(mutes.until, now))),
+  deleteMutesIfEnded: command((keys: Param<string[]>, now: Param<Instant>) =>
+    db.delete(mutes).where(and(anyOf(mutes.key, keys), lte(mutes.until, now))),
+  ),
+  droppedFor: column((reason: Param<string>) =>
+    selectData()
+      .where(and(isNull(candidates.task_id), not(candidates.hidden), sql`${candidates.data} ->> 'dropped' = ${reason}`))
+      .orderBy(candidates.signal_id),
+  ),
+
+  moveAll: rows((from: Param<number>, into: Param<number>) =>
+    db
+      .update(candidates)
+      .set({ task_id: into })
+      .where(eq(candidates.task_id, from))
+      .returning(columnsOf(candidates, "signal_id", "slot", "owner")),
+  ),
+  moveSignal: command((signal: Param<number>, from: Param<number>, into: Param<number>) =>
+    db
+      .update(candidates)
+      .set({ task_id: into, data: sql`(${candidates.data}::jsonb - 'joined')::json` })
+      .where(and(eq(candidates.task_id, from), eq(candidates.signal_id, signal))),
+  ),
+  /** An ended episode has its time added to its slot. */
+  moveSlots: command(
+    (slots: Param<MergedParts["candidates"]>, from: Param<number>, into: Param<number>) => sql`
+    update candidates set task_id = ${into} from ${recordset(candidates, slots)} own
+    where candidates.task_id = ${from} and candidates.signal_id = own.signal_id
+      and (candidates.slot = own.slot or starts_with(candidates.slot, own.slot || '@'))`,
+  ),
+  anyCountsFor: exists((task: Param<number>, owner: Param<string | null>) =>
+    selectData()
+      .where(and(eq(candidates.task_id, task), or(isNull(candidates.owner), eq(candidates.owner, owner))))
+      .limit(1),
+  ),
+};

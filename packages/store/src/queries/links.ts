@@ -1,3 +1,53 @@
-export const member = {};
+import type { TaskLink } from "@muster/schema";
+import { candidates, links, tasks } from "@muster/schema/tables";
+import { and, anyOf, column, db, eq, insertInto, isNotNull, or, type Param, recordset, rows, sql } from "../builder.ts";
 
-export const system = {};
+const depends = eq(links.kind, "depends");
+
+export const member = {
+  insertIfAbsent: insertInto(links, { ifAbsent: true, returning: ["task", "other", "kind"] }),
+  delete: rows((given: Param<TaskLink[]>) =>
+    db
+      .delete(links)
+      .where(sql`(task, other, kind) in (select task, other, kind from ${recordset(links, given)})`)
+      .returning(),
+  ),
+  /** All dependencies that can be reached from these tasks. */
+  upstreamOf: rows(
+    (ids: Param<number[]>) => sql<TaskLink>`
+    with recursive upstream as (
+      select * from links where task = any(${ids}) and kind = 'depends'
+      union select links.* from links join upstream on links.task = upstream.other where links.kind = 'depends')
+    select * from upstream`,
+  ),
+  privatePrerequisites: column((task: Param<number>) =>
+    db
+      .select({ id: tasks.id })
+      .from(links)
+      .innerJoin(tasks, eq(tasks.id, links.other))
+      .where(and(eq(links.task, task), depends, isNotNull(tasks.owner)))
+      .orderBy(tasks.id),
+  ),
+};
+
+export const system = {
+  deleteAllOf: rows((task: Param<number>) =>
+    db
+      .delete(links)
+      .where(or(eq(links.task, task), eq(links.other, task)))
+      .returning(),
+  ),
+  dependentsOf: rows((ids: Param<number[]>) =>
+    db
+      .selectDistinct({ id: links.task })
+      .from(links)
+      .where(and(anyOf(links.other, ids), depends)),
+  ),
+  candidatesOfPrerequisites: rows((task: Param<number>) =>
+    db
+      .select({ other: links.other, data: candidates.data })
+      .from(links)
+      .innerJoin(candidates, eq(candidates.task_id, links.other))
+      .where(and(eq(links.task, task), depends)),
+  ),
+};

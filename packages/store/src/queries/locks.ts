@@ -11,7 +11,12 @@ export const LOCKS = {
   approvals: 11,
   goals: 12,
   members: 2,
+  /** One member's undo log, so that two undos take back two steps. */
+  undo: 8,
+  /** Which candidates are in which task: to fuse, merge, keep apart, unmerge, share or forget. */
   fusion: 3,
+  /** To add or remove links, so that two cannot race to close a cycle. */
+  links: 7,
   plan: 4,
   journal: 5,
   claim: 6,
@@ -34,7 +39,10 @@ export const member = {
   approvals: whole("approvals"),
   goals: whole("goals"),
   members: whole("members"),
+  undo: oneOf("undo"),
   fusion: whole("fusion"),
+  links: whole("links"),
+  fusionAndLinks: command(() => [locking("fusion"), locking("links")]),
   plan: oneOf("plan"),
 };
 

@@ -1,3 +1,58 @@
-export const member = {};
+import type { AgentName, Instant } from "@muster/schema";
+import { audits, opinions, scores, similars, tasks } from "@muster/schema/tables";
+import {
+  and,
+  anyOf,
+  column,
+  columnsOf,
+  command,
+  db,
+  eq,
+  type Param,
+  recordset,
+  rows,
+  sql,
+  upsertInto,
+} from "../builder.ts";
 
-export const system = {};
+// What the agents made of each task: its audit, its score, its similar tasks, and a model's opinion.
+
+export const member = {
+  /** Leaves out the tasks that have been merged or erased meanwhile. */
+  saveSimilars: command(
+    (found: Param<(typeof similars.$inferSelect)[]>) => sql`
+    insert into similars select found.* from ${recordset(similars, found)} found
+    where (select true from tasks where id = task_id for key share)
+    on conflict (task_id) do update set items = excluded.items`,
+  ),
+  deleteSimilars: command((task: Param<number>) => db.delete(similars).where(eq(similars.task_id, task))),
+};
+
+export const system = {
+  save: upsertInto(scores, "task_id"),
+  ofTasks: rows((ids: Param<number[]>) =>
+    db
+      .select(columnsOf(tasks, "id", "score"))
+      .from(tasks)
+      .where(anyOf(tasks.id, ids)),
+  ),
+  takeChangedByClock: column(
+    (now: Param<Instant>, limit: Param<number>) => sql<{ task_id: number }>`
+    update scores set changes_at = null
+    where task_id in (select task_id from scores where changes_at <= ${now} limit ${limit} for update skip locked)
+    returning task_id`,
+  ),
+  saveAudits: upsertInto(audits, "task_id"),
+  audits: rows((ids: Param<number[]>) => db.select().from(audits).where(anyOf(audits.task_id, ids))),
+  tasksWithoutSimilars: column(
+    () =>
+      sql<{ id: number }>`select id from tasks where not exists (select from similars where task_id = id) order by id`,
+  ),
+  saveOpinions: upsertInto(opinions, "agent", "subject"),
+  opinions: rows((agent: Param<AgentName>, subjects: Param<string[]>) =>
+    db
+      .select()
+      .from(opinions)
+      .where(and(eq(opinions.agent, agent), anyOf(opinions.subject, subjects))),
+  ),
+};

@@ -1,3 +1,69 @@
-export const member = {};
+import type { Instant } from "@muster/schema";
+import { undoLog } from "@muster/schema/tables";
+import type { UndoEntry } from "@muster/schema/tables/undo";
+import {
+  and,
+  anyOf,
+  command,
+  db,
+  desc,
+  eq,
+  gt,
+  gte,
+  ifGiven,
+  ne,
+  or,
+  type Param,
+  row,
+  rows,
+  type SQL,
+  sql,
+} from "../builder.ts";
+
+const thisStep = sql`pg_current_xact_id()::text::bigint`;
+
+const entriesOf = (actor: SQL, condition: SQL) =>
+  db
+    .select()
+    .from(undoLog)
+    .where(and(eq(undoLog.actor, actor), condition))
+    .orderBy(desc(undoLog.id));
+
+export const member = {
+  insert: command(
+    (actor: Param<string>, at: Param<Instant>, task: Param<number>, entries: Param<UndoEntry[]>) => sql`
+    insert into deeds (actor, at, step, task_id, deed)
+    select ${actor}, ${at}, ${thisStep}, ${task}, json_array_elements(${entries}::json)`,
+  ),
+  lastStep: rows((actor: Param<string>) =>
+    entriesOf(
+      actor,
+      sql`(at, step) = (select at, step from deeds where actor = ${actor} order by at desc, id desc limit 1)`,
+    ),
+  ),
+  since: rows((actor: Param<string>, from: Param<Instant>) => entriesOf(actor, gte(undoLog.at, from))),
+  laterByAnother: row(
+    (id: Param<number>, task: Param<number>, actor: Param<string>, field: Param<string | undefined>) =>
+      db
+        .select({ actor: undoLog.actor })
+        .from(undoLog)
+        .where(
+          and(
+            eq(undoLog.task_id, task),
+            gt(undoLog.id, id),
+            ne(undoLog.actor, actor),
+            ifGiven(field, "text", sql`${undoLog.deed} ->> 'field' = ${field}`),
+          ),
+        )
+        .limit(1),
+  ),
+  /** Also what this transaction has entered. */
+  deleteWithThisStep: command((ids: Param<number[]>, actor: Param<string>, at: Param<Instant>) =>
+    db
+      .delete(undoLog)
+      .where(or(anyOf(undoLog.id, ids), and(eq(undoLog.actor, actor), eq(undoLog.at, at), eq(undoLog.step, thisStep)))),
+  ),
+  deleteOfTasks: command((ids: Param<number[]>) => db.delete(undoLog).where(anyOf(undoLog.task_id, ids))),
+};
 
 export const system = {};
