@@ -43,7 +43,7 @@ test("the manual's backup and restore, as written, bring a store back in a new d
   const token = await shell([init, 'printf %s "$MUSTER_TOKEN"'], env);
   spawnMuster(["api"], env);
   await eventually(async () => expect(await apiIsReady(url)).toBe(true));
-  expect(await shell(rest, { ...env, MUSTER_TOKEN: token })).toMatch(/github.*\n.*\bci\b/);
+  expect(await shell(rest, { ...env, MUSTER_TOKEN: token })).toMatch(/github.*\n.*\bics\b.*\n.*\bci\b/);
 
   const api = createClient({ url, token });
   const { source_list: _, webhook_list: __, ...withNoSecret } = await contentsOf(old.api);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { seal, unseal } from "@muster/core/secrets";
 import { HOUR } from "@muster/schema";
 import { createClient } from "@muster/schema/client";
-import { EXPORT_TYPE } from "@muster/schema/export";
+import { EXPORT_TYPE, MANIFEST_FILE, startOfFile } from "@muster/schema/export";
 import { connectPostgres } from "@muster/store/connect";
 import { Webhook } from "standardwebhooks";
 import { expect, inject, test } from "vitest";
@@ -98,7 +98,13 @@ test.each(RELEASES)("the tokens, poller and waiting webhook of %s go on working"
 
 test.each(RELEASES)("the backup of %s is restored whole, and its waiting capture is triaged", async (name) => {
   const muster = await startMuster({ worker: false });
-  const sent = { method: "POST", headers: { "content-type": EXPORT_TYPE }, body: read(`${name}.backup`) };
+  // An export ends with its manifest, and a restore begins with it.
+  const [files, manifest] = read(`${name}.backup`).split(startOfFile(MANIFEST_FILE));
+  const sent = {
+    method: "POST",
+    headers: { "content-type": EXPORT_TYPE },
+    body: startOfFile(MANIFEST_FILE) + manifest + files,
+  };
   expect(await (await muster.fetch("/restore", sent)).json()).toMatchObject({ member: "mina" });
   // A backup has no credentials, so its sources and webhooks ask for them.
   const { source_list, webhook_list, ...before } = JSON.parse(read(`${name}.json`));
