@@ -1,4 +1,4 @@
-import { expireApprovals } from "@muster/core/approvals/expiry";
+import { expireApprovals } from "@muster/core/approvals/approvals";
 import { systemContext } from "@muster/core/runtime/system";
 import { after, HOUR } from "@muster/schema";
 import { createClient } from "@muster/schema/client";

@@ -1,7 +1,6 @@
 import type { Runtime } from "@muster/core/runtime/context";
 import { systemContext } from "@muster/core/runtime/system";
-import { isTriageStalled } from "@muster/core/warnings";
-import { bestWorkerState } from "@muster/store/presence";
+
 import type { FastifyInstance } from "fastify";
 
 export function serveHealth(app: FastifyInstance, runtime: Runtime): void {
@@ -9,10 +8,8 @@ export function serveHealth(app: FastifyInstance, runtime: Runtime): void {
 
   // While Postgres answers, the API can store what is sent, so it stays in a load balancer's rotation.
   app.get("/readyz", async () => {
-    const [state, stalled] = await Promise.all([
-      bestWorkerState(runtime.pool),
-      isTriageStalled(systemContext(runtime, "sweep")),
-    ]);
+    const { store, now } = systemContext(runtime, "sweep");
+    const [state, stalled] = await Promise.all([store.health.bestWorkerState(), store.health.isTriageStalled(now)]);
     const [redis, worker] = [runtime.dispatcher.isConnected, state === "working"];
     return { status: redis && worker && !stalled ? "ready" : "degraded", postgres: true, redis, worker, stalled };
   });

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { expireApprovals } from "@muster/core/approvals/expiry";
+import { expireApprovals } from "@muster/core/approvals/approvals";
 import { expireLeases } from "@muster/core/claims/failure";
 import { endMutes } from "@muster/core/fusion/fuse";
 import { numberEvents } from "@muster/core/journal/journal";

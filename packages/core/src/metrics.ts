@@ -1,18 +1,15 @@
-import { bestWorkerState } from "@muster/store/presence";
+import type { Sample } from "@muster/store/queries/health";
 import { Gauge, Registry } from "prom-client";
 import { numberEvents } from "./journal/journal.ts";
 import { modelStatus, tokensToday } from "./model/status.ts";
-import { waitingDeliveries } from "./runs/deliveries.ts";
-import type { Context } from "./runtime/context.ts";
+import type { Context, SystemContext } from "./runtime/context.ts";
+import { asSystem } from "./runtime/system.ts";
 import { listWebhooks } from "./webhooks/view.ts";
-
-/** Its `value`, and a label for each other field. */
-type Sample = { value: number } & Record<string, string | number>;
 
 interface Metric {
   name: string;
   help: string;
-  read(context: Context): Promise<Sample[]> | Sample[];
+  read(context: SystemContext): Promise<Sample[]> | Sample[];
 }
 
 const RECENT_RUNS = 200;
@@ -28,48 +25,38 @@ const metrics: Metric[] = [
   {
     name: "muster_worker_up",
     help: "Whether any worker is at work",
-    read: async ({ sql }) => [{ value: Number((await bestWorkerState(sql)) === "working") }],
+    read: async ({ store }) => [{ value: Number((await store.health.bestWorkerState()) === "working") }],
   },
   { name: "muster_queue_jobs", help: "Jobs in each agent's queue", read: queueDepths },
   {
     name: "muster_waiting_deliveries",
     help: "Acknowledged deliveries that Ingest has not read yet",
-    read: ({ sql }) => sql<Sample[]>`select count(*) as value from ${waitingDeliveries(sql)}`,
+    read: ({ store }) => store.health.waitingDeliveries(),
   },
   {
     name: "muster_oldest_waiting_signal_seconds",
     help: "Age of the oldest input that is not yet through triage, or 0",
-    read: ({ sql, now }) => sql<Sample[]>`
-      select greatest(0, extract(epoch from ${now}::timestamptz - least(
-        (select min(received_at) from ${waitingDeliveries(sql)}),
-        (select min(created_at) from runs where mode <> 'research' and status in ('queued', 'running', 'failed')))))::float8 as value`,
+    read: ({ store, now }) => store.health.oldestWaitingSeconds(now),
   },
   {
     name: "muster_unfinished_runs",
     help: "Runs that are queued, running or failed",
-    read: ({ sql }) => sql<Sample[]>`
-      select status, count(id) as value from unnest(array['queued', 'running', 'failed']) as status
-      left join (select id, status from runs where status <> 'completed' and mode <> 'research') runs using (status) group by 1 order by 1`,
+    read: ({ store }) => store.health.unfinishedRuns(),
   },
   {
     name: "muster_stage_seconds",
     help: `Time that a stage took at the median, the 95th percentile and the most, in the last ${RECENT_RUNS} runs`,
-    read: ({ sql }) => sql<Sample[]>`
-      select agent, percentile, percentile_disc(percentile / 100.0) within group (order by ms) / 1000::float8 as value
-      from stages, unnest(array[50, 95, 100]) as percentile
-      where done and run_id > (select max(id) from runs) - ${RECENT_RUNS} group by 1, 2 order by 1, 2`,
+    read: ({ store }) => store.health.stageSeconds(RECENT_RUNS),
   },
   {
     name: "muster_stage_failures",
     help: `Attempts at a stage that failed, in the last ${RECENT_RUNS} runs`,
-    read: ({ sql }) => sql<Sample[]>`
-      select agent, sum(attempts - done::int) as value from stages
-      where run_id > (select max(id) from runs) - ${RECENT_RUNS} group by 1 order by 1`,
+    read: ({ store }) => store.health.stageFailures(RECENT_RUNS),
   },
   {
     name: "muster_rejected_items",
     help: "Unreadable items that are set aside",
-    read: ({ sql }) => sql<Sample[]>`select count(*) as value from rejects`,
+    read: ({ store }) => store.health.allRejects(),
   },
   {
     name: "muster_webhook_lag_events",
@@ -80,14 +67,12 @@ const metrics: Metric[] = [
   {
     name: "muster_webhook_lag_seconds",
     help: "Age of the oldest event that a webhook has yet to go through, or 0",
-    read: ({ sql, now }) => sql<Sample[]>`
-      select name as webhook, greatest(0, extract(epoch from ${now}::timestamptz - at))::float8 as value
-      from webhooks left join events on events.position = webhooks.position + 1 order by 1`,
+    read: ({ store, now }) => store.health.webhookLagSeconds(now),
   },
   {
     name: "muster_webhook_failures",
     help: "A webhook's failed attempts in a row",
-    read: ({ sql }) => sql<Sample[]>`select name as webhook, failures as value from webhooks order by 1`,
+    read: ({ store }) => store.health.webhookFailures(),
   },
   {
     name: "muster_model_breaker_open",
@@ -106,7 +91,7 @@ const metrics: Metric[] = [
   {
     name: "muster_waiting_reviews",
     help: "Completed runs that a model has yet to review",
-    read: ({ sql }) => sql<Sample[]>`select count(*) as value from reviews`,
+    read: ({ store }) => store.health.waitingReviews(),
   },
 ];
 
@@ -125,7 +110,7 @@ export async function readMetrics(context: Context): Promise<{ contentType: stri
   const registry = new Registry();
   await numberEvents(context);
   for (const { name, help, read } of metrics) {
-    const samples = await read(context);
+    const samples = await read(asSystem(context));
     if (!samples[0]) continue;
     const labelNames = Object.keys(samples[0]).filter((field) => field !== "value");
     const gauge = new Gauge({ name, help, labelNames, registers: [registry] });

@@ -17,3 +17,7 @@ export async function loadTeam({ store }: Pick<Context, "store">): Promise<Team>
 export function loadSettings({ store }: Pick<Context, "store">): Promise<TeamSettings> {
   return store.team.settings();
 }
+
+export function readAssignee({ actor }: { actor: string }, { directory }: Team, name: string): string {
+  return directory(name) ?? (name === "me" ? actor : name);
+}

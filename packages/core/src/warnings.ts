@@ -1,22 +1,18 @@
 import { runKey } from "@muster/schema";
-import type { RunRow } from "@muster/schema/tables/runs";
 import { NO_WORKER } from "@muster/schema/words";
-import { bestWorkerState } from "@muster/store/presence";
-import { approvalWarnings } from "./approvals/warnings.ts";
-import { visible } from "./legacy-sql.ts";
+import { approvalWarnings } from "./approvals/approvals.ts";
 import { identityWarnings } from "./members/load.ts";
 import { grantWarnings } from "./members/tokens.ts";
 import { restartingRuns } from "./runs/upkeep.ts";
 import type { Context } from "./runtime/context.ts";
+import { asSystem } from "./runtime/system.ts";
 import { sourceWarnings } from "./sources/warnings.ts";
 import { webhookWarnings } from "./webhooks/view.ts";
 
 type Check = (context: Context) => Promise<string[]>;
 
-const failedRuns: Check = async ({ sql }) => {
-  const runs = await sql<
-    RunRow[]
-  >`select id, failed_agent from runs where status = 'failed' and mode <> 'research' order by id limit 3`;
+const failedRuns: Check = async ({ store }) => {
+  const runs = await store.health.firstFailedRuns();
   return runs.map(({ id, failed_agent }) => {
     const run = runKey(id);
     return `Run ${run} failed${failed_agent ? ` in ${failed_agent}` : ""}, and its signals wait. Resume it: muster runs retry ${run}`;
@@ -29,30 +25,18 @@ const whyNoWorker = {
   "refused by postgres": "Postgres refuses to store results, so check that its disk has room.",
 };
 
-const noWorker: Check = async ({ sql }) => {
-  const state = await bestWorkerState(sql);
+const noWorker: Check = async ({ store }) => {
+  const state = await store.health.bestWorkerState();
   return state === "working" ? [] : [`${NO_WORKER} ${whyNoWorker[state]}`];
 };
 
-export async function isTriageStalled({ sql, now }: Context): Promise<boolean> {
-  const late = sql`${now}::timestamptz - interval '1 minute'`;
-  const stalled = await sql`
-    select where (select received_at from deliveries where run_id is null order by run_id, id limit 1) < ${late}
-      or exists (
-        select from runs where status = 'queued' and mode <> 'research' and created_at < ${late}
-          and not (bulk and exists (select from runs ahead where bulk and finished_at > ${late})))`;
-  return stalled.length > 0;
-}
-
 const stalledTriage: Check = async (context) =>
-  (await isTriageStalled(context))
+  (await asSystem(context).store.health.isTriageStalled(context.now))
     ? ["Signals have waited over a minute for triage. Check that Redis and a worker are running."]
     : [];
 
-const setAside: Check = async (context) => {
-  const [{ count }] = await context.sql<
-    [{ count: number }]
-  >`select count(*) from rejects where ${visible(context, "rejects")}`;
+const setAside: Check = async ({ store }) => {
+  const count = await store.health.rejectCount();
   return count ? [`${count} unreadable ${count === 1 ? "item is" : "items are"} set aside. See: muster rejects`] : [];
 };
 

@@ -42,3 +42,5 @@ export function taskKey(number: number): string {
 
 /** A plan counts its other ready tasks no further, so that it costs no more in a large store. */
 export const MORE_COUNTED = 1000;
+/** A plan draws on this many of the best ready tasks. */
+export const READY_PLANNED = 50;

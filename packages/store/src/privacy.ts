@@ -70,8 +70,7 @@ const visible: Record<TableName, string> = {
 
 /** For a table whose rows are not all of one piece. */
 const columns: Partial<Record<TableName, string>> = {
-  merges:
-    "id, survivor, merged_into, case when coalesce(parts ->> 'owner' = $viewer, parts ->> 'owner' is null) then parts end as parts",
+  merges: "id, survivor, merged_into, case when nullif(parts ->> 'owner', $viewer) is null then parts end as parts",
 };
 
 const restricted = (Object.keys(visible) as TableName[]).filter(

@@ -2,9 +2,11 @@
 
 export * as approvals from "./queries/approvals.ts";
 export * as candidates from "./queries/candidates.ts";
+export * as claims from "./queries/claims.ts";
 export * as comments from "./queries/comments.ts";
 export * as events from "./queries/events.ts";
 export * as goals from "./queries/goals.ts";
+export * as health from "./queries/health.ts";
 export * as links from "./queries/links.ts";
 export * as locks from "./queries/locks.ts";
 export * as merges from "./queries/merges.ts";

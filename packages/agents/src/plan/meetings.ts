@@ -6,7 +6,11 @@ import type { CalendarEntry, PlanRequest } from "./request.ts";
 import { expandAmong } from "./series.ts";
 import { minuteAt, routineOf } from "./workday.ts";
 
-const BUSY = "Busy";
+export const BUSY = "Busy";
+
+export function meetingTitle({ event, concealed }: CalendarEntry): string {
+  return concealed ? BUSY : event.title || (event.out_of_office ? "Out of office" : BUSY);
+}
 
 export interface Meeting extends Span {
   title: string;
@@ -31,9 +35,10 @@ export function diaryOf({ member, members, settings, calendar }: PlanRequest, sp
   const theirs = withoutOthersCopies(calendar, member.name).filter(
     (entry) => takesTime(entry) && isTheirs(entry, member.name, directory),
   );
-  for (const { event, concealed } of theirs) {
+  for (const entry of theirs) {
+    const { event } = entry;
     const away = event.out_of_office ?? false;
-    const title = concealed ? BUSY : event.title || (away ? "Out of office" : BUSY);
+    const title = meetingTitle(entry);
     const { occurrences, brokenRule } = expandAmong(
       events,
       event,

@@ -1,5 +1,5 @@
 import type { Instant, LocalDate, Member, Plan, Signal, TaskFields, TeamSettings } from "@muster/schema";
-import { addDays } from "@muster/schema";
+import { addDays, READY_PLANNED } from "@muster/schema";
 
 export interface PlanTask
   extends Pick<
@@ -46,7 +46,7 @@ export interface PlanRequest {
   previous: Plan | null;
 }
 
-export const limits = { readyTasks: 50, dueDays: 7, tasksPerDay: 12 } as const;
+export const limits = { readyTasks: READY_PLANNED, dueDays: 7, tasksPerDay: 12 } as const;
 
 /** A task is due within a week of `date` if its `due` sorts at or after `from` and before `before`. */
 export function dueWindow(date: LocalDate): { from: LocalDate; before: LocalDate } {

@@ -1,16 +1,68 @@
-import { type ApprovalSummary, dueInstant, type Instant, isWholeDay, MusterError, readInstant } from "@muster/schema";
+import {
+  type ApprovalStatus,
+  type ApprovalSummary,
+  approvalKey,
+  dueInstant,
+  type ErrorCode,
+  type Instant,
+  isWholeDay,
+  MusterError,
+  readInstant,
+} from "@muster/schema";
 import type { approvalOperations } from "@muster/schema/operations/approvals";
 import type { Parsed } from "@muster/schema/operations/index";
+import type { ApprovalRow } from "@muster/schema/tables/approvals";
 import { record } from "../journal/journal.ts";
-import { lock } from "../legacy-sql.ts";
 import { pageFrom, readNumberCursor } from "../paging.ts";
-import type { Call, Handlers } from "../runtime/call.ts";
+import { type Call, type Handlers, nothingIfAbsent } from "../runtime/call.ts";
 import { requireTask } from "../tasks/find.ts";
 import { loadSettings } from "../team.ts";
-import { expireApprovals } from "./expiry.ts";
-import { currentApprovals, eventOf, findApprovals, requireApproval, summarizeApproval } from "./find.ts";
+import { eventOf, expireApprovals, type FoundApproval, summarizeApproval } from "./approvals.ts";
 import { bindPayload, displayOf } from "./payload.ts";
-import { refusal, takeStep } from "./steps.ts";
+
+type Stage = ApprovalStatus | "consumed";
+
+const WHAT_NEXT: Record<Stage, string> = {
+  pending: "is still pending. Wait for a person to decide it.",
+  approved: "is already approved.",
+  consumed: "is already used. To act again, ask again.",
+  rejected: "was rejected. Do not go ahead.",
+  withdrawn: "was withdrawn. To go ahead, ask again.",
+  expired: "has expired. To go ahead, ask again.",
+};
+
+function refusal(code: ErrorCode, { id, status }: FoundApproval, words: string): MusterError {
+  return new MusterError(code, `${approvalKey(id)} ${words}`, { status });
+}
+
+interface Step {
+  /** Names the event. */
+  verb: Stage;
+  from: Stage[];
+  /** Throws if the caller may not take this step. */
+  guard: (approval: FoundApproval) => void;
+  change: Partial<Pick<ApprovalRow, "status" | "decided_by" | "decided_at" | "note" | "consumed_at">>;
+}
+
+/** Moves an approval on under its row's lock, so that of any rivals exactly one does. */
+async function takeStep(call: Call, id: number, { verb, from, guard, change }: Step): Promise<ApprovalSummary> {
+  await call.store.approvals.lock(id);
+  const approval = await requireApproval(call, id);
+  guard(approval);
+  const stage = approval.consumed_at ? "consumed" : approval.status;
+  if (!from.includes(stage)) throw refusal("conflict", approval, WHAT_NEXT[stage]);
+  await call.store.approvals.update([{ id, ...change }]);
+  await record(call, [eventOf(approval, verb)]);
+  return summarizeApproval({ ...approval, ...change });
+}
+
+/** To attend to a request is to work on its task, so this renews the actor's lease on that. */
+async function requireApproval(call: Call, id: number): Promise<FoundApproval> {
+  const approval = await call.store.approvals.find(id, call.now);
+  if (!approval) throw new MusterError("not_found", `There is no approval request ${approvalKey(id)}.`);
+  if (approval.task_id !== null) await requireTask(call, approval.task_id).catch(nothingIfAbsent);
+  return approval;
+}
 
 /** An approval that expires on a date holds until that day ends. */
 async function readExpiry(call: Call, time: string): Promise<Instant> {
@@ -40,42 +92,33 @@ function decide(
 
 export const approvalHandlers: Handlers<typeof approvalOperations> = {
   async approval_request(call, { kind, title, payload, task, expires_at }) {
-    const { sql, actor: requester } = call;
+    const { store, actor: requester, now } = call;
     const bound = bindPayload(payload);
-    await lock(sql, "approvals", requester);
+    await store.locks.approvals(requester);
     await expireApprovals(call);
     const task_id = typeof task === "number" ? (await requireTask(call, task)).id : null;
-    const [pending] = await sql<{ id: number }[]>`
-      select id from ${currentApprovals(call)}
-      where id in (
-          select id from approvals
-          where requester = ${requester} and payload_hash = ${bound.payload_hash} and status = 'pending')
-        and kind = ${kind} and task_id is not distinct from ${task_id}
-      order by id limit 1`;
+    const pending = await store.approvals.ownPending(bound.payload_hash, kind, task_id, now);
     if (pending) return { ...summarizeApproval(await requireApproval(call, pending.id)), duplicate: true };
 
-    const life = { created_at: call.now, expires_at: expires_at ? await readExpiry(call, expires_at) : null };
-    const [{ id }] = await sql<[{ id: number }]>`
-      insert into approvals ${sql({ kind, title, status: "pending", task_id, requester, ...bound, ...life })}
-      returning id`;
+    const life = { created_at: now, expires_at: expires_at ? await readExpiry(call, expires_at) : null };
+    const row = { kind, title, status: "pending" as const, task_id, requester, ...bound, ...life };
+    const [{ id }] = (await store.approvals.insert([row])) as [{ id: number }];
     const approval = await requireApproval(call, id);
     await record(call, [eventOf(approval, "requested")]);
     return { ...summarizeApproval(approval), duplicate: false };
   },
 
   async approval_list(call, { status, task, limit, cursor }) {
-    const { sql } = call;
-    const condition = sql`id < ${readNumberCursor(cursor, Number.MAX_SAFE_INTEGER)}::bigint
-      ${status ? sql`and status = ${status}` : sql``}
-      ${task === undefined ? sql`` : sql`and task_id = ${(await requireTask(call, task)).id}`}`;
-    const page = pageFrom(await findApprovals(call, condition, limit + 1), limit, ({ id }) => id);
+    const before = readNumberCursor(cursor, Number.MAX_SAFE_INTEGER);
+    const taskId = task === undefined ? undefined : (await requireTask(call, task)).id;
+    const rows = await call.store.approvals.list(status, taskId, before, call.now, limit + 1);
+    const page = pageFrom(rows, limit, ({ id }) => id);
     return { ...page, items: page.items.map(summarizeApproval) };
   },
 
   async approval_show(call, { id }) {
     const approval = await requireApproval(call, id);
-    const [stored] = await call.sql<[{ payload: string }]>`select payload from approvals where id = ${id}`;
-    const payload: unknown = JSON.parse(stored.payload);
+    const payload: unknown = JSON.parse(await call.store.approvals.payload(id));
     return { ...summarizeApproval(approval), payload, display: displayOf(payload) };
   },
 

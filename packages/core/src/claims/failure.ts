@@ -1,7 +1,8 @@
 import { after, type Member, MINUTE, taskKey } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { addComment } from "../edits/change.ts";
-import { type Context, transact } from "../runtime/context.ts";
+import { type Context, type SystemContext, transact } from "../runtime/context.ts";
+import { asSystem } from "../runtime/system.ts";
 import { MAX_FAILURES, released } from "../tasks/lease.ts";
 import { overriding } from "../tasks/own-fields.ts";
 import { updateTasks } from "../tasks/update.ts";
@@ -31,7 +32,7 @@ export async function failTask(context: Context, task: TaskRow, reason: string, 
       },
     },
   ]);
-  if (counts && failures >= MAX_FAILURES) await escalate({ ...context, actor: null }, task);
+  if (counts && failures >= MAX_FAILURES) await escalate({ ...asSystem(context), actor: null }, task);
 }
 
 export function expireLease(context: Context, task: TaskRow): Promise<void> {
@@ -39,23 +40,20 @@ export function expireLease(context: Context, task: TaskRow): Promise<void> {
 }
 
 /** Takes their tasks from the agents that have gone silent. */
-export async function expireLeases(context: Context): Promise<void> {
+export async function expireLeases(context: SystemContext): Promise<void> {
   for (let more = true; more; ) {
     more = await transact(context, async (inTransaction) => {
-      const [task] = await inTransaction.sql<TaskRow[]>`
-        select * from tasks where lease_until <= ${context.now} order by lease_until limit 1 for update skip locked`;
+      const task = await inTransaction.store.claims.lockFirstExpired(context.now);
       if (task) await expireLease(inTransaction, task);
       return task !== undefined;
     });
   }
 }
 
-async function escalate(context: Context, task: TaskRow): Promise<void> {
+async function escalate(context: SystemContext, task: TaskRow): Promise<void> {
   const [{ members }, attempts, creator] = await Promise.all([
     loadTeam(context),
-    context.sql<Attempt[]>`
-      select data ->> 'member' as member, coalesce(data ->> 'reason', '') as reason, at from events
-      where task_id = ${task.id} and type = 'task.failed' order by id`,
+    context.store.claims.failedAttempts(task.id),
     creatorOf(context, task),
   ]);
   const fresh = members.filter(
@@ -77,12 +75,8 @@ async function escalate(context: Context, task: TaskRow): Promise<void> {
 }
 
 /** A script that captures work is no creator to hand it back to: nobody would look. */
-async function creatorOf({ sql }: Context, task: TaskRow): Promise<string | undefined> {
-  if (task.created_by !== null) return task.created_by;
-  const [capturer] = await sql<{ name: string }[]>`
-    select name from signals join members on name = added_by
-    where id = ${task.lead_signal} and members.kind = 'person' and fields -> 'capture' is not null`;
-  return capturer?.name;
+async function creatorOf({ store }: SystemContext, task: TaskRow): Promise<string | undefined> {
+  return task.created_by ?? (await store.claims.personWhoCaptured(task.lead_signal))?.name;
 }
 
 function fits({ skills, title, labels }: TaskRow, member: Member): boolean {

@@ -2,40 +2,19 @@ import { MusterError, taskKey } from "@muster/schema";
 import type { claimOperations } from "@muster/schema/operations/claims";
 import type { Output } from "@muster/schema/operations/index";
 import type { TaskRow } from "@muster/schema/tables/tasks";
-import { LOCKS as locks } from "@muster/store/queries/locks";
 import { changeTask, commentOn, requireOpen, requireUnblocked } from "../edits/change.ts";
-import { bestReady, isReadyFor } from "../queue/ready.ts";
 import { showTask } from "../queue/view.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
-import { lockTask } from "../tasks/find.ts";
-import { claimed, hasExpired, heldBy, released, requireSay } from "../tasks/lease.ts";
+import { lockTask, requireTask } from "../tasks/find.ts";
+import { claimed, hasExpired, heldBy, offersFor, released, requireSay } from "../tasks/lease.ts";
 import { recordUndo } from "../tasks/undo-log.ts";
 import { expireLease, failTask } from "./failure.ts";
-
-/** More than can be in the middle of a claim at once. */
-const RIVALS_AT_MOST = 200;
 
 async function take(call: Call, task: TaskRow): Promise<Output<"task_claim">> {
   const claim = claimed(call, task);
   await changeTask(call, task, claim, { type: "task.claimed" });
   await recordUndo(call, task.id, [{ did: "claim" }]);
   return { ...(await showTask(call, task.id)), claim_token: claim.claim_token as string };
-}
-
-/**
- * Skips the tasks that a rival is claiming, by a lock that only claims take. `skip locked` on the row would also
- * skip each task that a run is scoring, and so hand out a worse one, or none.
- */
-async function lockBestReady(call: Call): Promise<TaskRow | undefined> {
-  const { sql } = call;
-  for (;;) {
-    const [best] = await sql<{ id: number }[]>`
-      with ready as materialized (${bestReady(call, RIVALS_AT_MOST)})
-      select id from ready where pg_try_advisory_xact_lock(${locks.claim}, id) limit 1`;
-    if (!best) return undefined;
-    const [task] = await sql<TaskRow[]>`select * from tasks where id = ${best.id} and ${isReadyFor(call)} for update`;
-    if (task) return task;
-  }
 }
 
 async function lockHeld(call: Call, id: number, token: string | undefined): Promise<TaskRow> {
@@ -67,8 +46,12 @@ export const claimHandlers: Handlers<typeof claimOperations> = {
   },
 
   async task_claim_next(call) {
-    const task = await lockBestReady(call);
-    return task ? take(call, task) : null;
+    const [{ claims }, offers] = [call.store, offersFor(call.caller)];
+    for (;;) {
+      const best = await claims.reserveBestReady(offers, call.now);
+      if (!best) return null;
+      if (await claims.lockIfReady(best.id, offers, call.now)) return take(call, await requireTask(call, best.id));
+    }
   },
 
   async task_release(call, { id, claim_token, note }) {

@@ -8,12 +8,8 @@ import { type FoundTask, lockTask } from "../tasks/find.ts";
 import { released, requireSay } from "../tasks/lease.ts";
 import { type OwnFields, overriding } from "../tasks/own-fields.ts";
 import { readDue, readTime } from "../tasks/times.ts";
-import { loadTeam, type Team } from "../team.ts";
+import { loadTeam, readAssignee, type Team } from "../team.ts";
 import { changeTask, requireOpen, requireUnblocked } from "./change.ts";
-
-export function readAssignee({ actor }: Call, { directory }: Team, name: string): string {
-  return directory(name) ?? (name === "me" ? actor : name);
-}
 
 /** An edit in the store's terms: members by name, times as instants, and nothing that was not given. */
 export function readEdit<Edit extends TaskEdit>(call: Call, team: Team, edit: Edit): Edit {
@@ -98,6 +94,6 @@ export async function editMany(
     for (const id of pending) await attempt(id);
     pending = edited.length > before ? pending.filter((id) => refusals.get(id)?.code === "blocked").reverse() : [];
   }
-  const { items } = await listTasks(call, call.sql`id = any(${edited})`, { limit: ids.length });
+  const { items } = await listTasks(call, { ids: edited }, { limit: ids.length });
   return { items, refused: [...refusals].map(([id, { code, message }]) => ({ id: taskKey(id), code, message })) };
 }

@@ -3,18 +3,8 @@ import { goalId } from "@muster/schema/operations/contract";
 import type { goalOperations } from "@muster/schema/operations/goals";
 import type { GoalRow } from "@muster/schema/tables/goals";
 import { record } from "../journal/journal.ts";
-import { lock, upsertRows, visible } from "../legacy-sql.ts";
 import { pageFrom, readNumberCursor } from "../paging.ts";
-import {
-  briefOf,
-  chainOf,
-  goalsUnder,
-  goalTrees,
-  requireGoal,
-  servesGoal,
-  tasksOfGoals,
-  withGoal,
-} from "../queue/goals.ts";
+import { briefOf, chainOf, requireGoal, withGoal } from "../queue/goals.ts";
 import { listTasks } from "../queue/view.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { lockTask } from "../tasks/find.ts";
@@ -35,7 +25,7 @@ async function ownGoalOf(call: Call, task: number): Promise<number | null> {
 export async function linkGoal(call: Call, task: number, to: number | null): Promise<void> {
   const from = await ownGoalOf(call, task);
   if (from === to) return;
-  await upsertRows(call.sql, "task_goals", ["task_id"], [{ task_id: task, goal_id: to }]);
+  await call.store.goals.link([{ task_id: task, goal_id: to }]);
   const changes = { goal: { from: from && goalKey(from), to: to && goalKey(to) } };
   await updateTasks(call, [{ id: task, event: { data: { changes } } }]);
   await recordUndo(call, task, [{ did: "goal", from, to }]);
@@ -50,14 +40,7 @@ const TASKS_SHOWN = 10;
 
 /** Gives each goal its counts, of the tasks that the caller may see. */
 async function rollUp(call: Call, goals: GoalRow[]): Promise<Goal[]> {
-  const { sql } = call;
-  const ids = goals.map(({ id }) => id);
-  const rows = await sql<{ root: number; open: number; done: number }[]>`
-    select root, count(*) filter (where closed_at is null) as open, count(*) filter (where status = 'done') as done
-    from (${goalTrees(sql, ids)}) tree
-    join (${tasksOfGoals(sql, goalsUnder(sql, ids))}) serving on goal_id = tree.id
-    join tasks on tasks.id = serving.id
-    where ${visible(call, "tasks")} group by root`;
+  const rows = await call.store.goals.counts(goals.map(({ id }) => id));
   const counts = new Map(rows.map(({ root, ...count }) => [root, count]));
   return goals.map((goal) => ({
     ...briefOf(goal),
@@ -79,18 +62,19 @@ async function refuseCycle(call: Call, id: number, parent: number): Promise<void
 export const goalHandlers: Handlers<typeof goalOperations> = {
   async goal_add(call, { title, why = "", status = "active", parent = null }) {
     if (parent !== null) await requireGoal(call, parent);
-    const [row] = await call.sql<[GoalRow]>`insert into goals ${call.sql({ title, why, status, parent })} returning *`;
-    const [goal] = (await rollUp(call, [row])) as [Goal];
+    const fields = { title, why, status, parent };
+    const [{ id }] = (await call.store.goals.insert([fields])) as [{ id: number }];
+    const [goal] = (await rollUp(call, [{ id, ...fields }])) as [Goal];
     await record(call, [{ type: "goal.created", data: { id: goal.id, title, parent: goal.parent } }]);
     return goal;
   },
 
   async goal_edit(call, { id, ...edit }) {
-    await lock(call.sql, "goals");
+    await call.store.locks.goals();
     const stored = await requireGoal(call, id);
     if (typeof edit.parent === "number") await refuseCycle(call, id, edit.parent);
     const edited = { ...stored, ...edit };
-    await upsertRows(call.sql, "goals", ["id"], [edited]);
+    await call.store.goals.update([edited]);
     const [before, goal] = (await rollUp(call, [stored, edited])) as [Goal, Goal];
     const fields = (["title", "why", "status", "parent"] as const).filter((field) => before[field] !== goal[field]);
     const changes = Object.fromEntries(fields.map((field) => [field, { from: before[field], to: goal[field] }]));
@@ -99,20 +83,17 @@ export const goalHandlers: Handlers<typeof goalOperations> = {
   },
 
   async goal_list(call, { status, limit, cursor }) {
-    const { sql } = call;
-    const rows = await sql<GoalRow[]>`
-      select * from goals where id > ${readNumberCursor(cursor, 0)}::bigint ${status ? sql`and status = ${status}` : sql``}
-      order by id limit ${limit + 1}`;
+    const rows = await call.store.goals.list(status, readNumberCursor(cursor, 0), limit + 1);
     const page = pageFrom(rows, limit, ({ id }) => id);
     return { ...page, items: await rollUp(call, page.items) };
   },
 
   async goal_show(call, { id }) {
-    const { sql } = call;
+    const { goals } = call.store;
     const row = await requireGoal(call, id);
-    const below = await sql<GoalRow[]>`select * from goals where parent = ${id} order by id`;
-    const [goal, ...children] = (await rollUp(call, [row, ...below])) as [Goal, ...Goal[]];
-    const open = await listTasks(call, sql`closed_at is null and ${servesGoal(sql, id)}`, { limit: TASKS_SHOWN });
+
+    const [goal, ...children] = (await rollUp(call, [row, ...(await goals.children(id))])) as [Goal, ...Goal[]];
+    const open = await listTasks(call, { open: true, ids: await goals.taskIds([id]) }, { limit: TASKS_SHOWN });
     return { ...goal, ancestors: (await chainOf(call, id)).slice(1), children, tasks: open.items };
   },
 

@@ -3,6 +3,7 @@ import { approvalHandlers } from "../approvals/handlers.ts";
 import { captureHandlers } from "../capture/handlers.ts";
 import { muteHandlers } from "../capture/mutes.ts";
 import { claimHandlers } from "../claims/handlers.ts";
+import { chat } from "../copilot/chat.ts";
 import { goalHandlers } from "../edits/goals.ts";
 import { taskHandlers } from "../edits/handlers.ts";
 import { privacyHandlers } from "../forget/handlers.ts";
@@ -20,6 +21,7 @@ import { journalHandlers } from "./status.ts";
 export const handlers: Handlers<Operations> = {
   ...approvalHandlers,
   ...captureHandlers,
+  chat,
   ...goalHandlers,
   ...journalHandlers,
   ...memberHandlers,

@@ -1,7 +1,5 @@
-import type { Output } from "@muster/schema/operations/index";
 import type { journalOperations } from "@muster/schema/operations/journal";
 import { readEvents } from "../journal/journal.ts";
-import { visible } from "../legacy-sql.ts";
 import { onePage, pageFrom, readNumberCursor } from "../paging.ts";
 import type { Handlers } from "../runtime/call.ts";
 import { listWarnings } from "../warnings.ts";
@@ -13,18 +11,7 @@ export const journalHandlers: Handlers<typeof journalOperations> = {
     return pageFrom(events, limit, (event) => event.position);
   },
 
-  async overview(call) {
-    const [overview] = await call.sql<[Output<"overview">]>`
-      select count(*) as open_tasks, round(avg((audit ->> 'score')::float8)) as mean_audit_score, (
-        select json_build_object(
-          'unfinished', count(*) filter (where status in ('queued', 'running')),
-          'failed', count(*) filter (where status = 'failed'),
-          'median_ms', percentile_disc(0.5) within group (order by extract(epoch from finished_at - created_at) * 1000))
-        from (select * from runs where mode <> 'research' order by id desc limit 1000) recent) as runs
-      from tasks left join audits on task_id = id
-      where closed_at is null and ${visible(call, "tasks")}`;
-    return overview;
-  },
+  overview: ({ store }) => store.health.overview(),
 
   warning_list: async (call) => onePage(await listWarnings(call)),
 };

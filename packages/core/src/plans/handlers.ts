@@ -9,7 +9,6 @@ import { transact } from "../runtime/context.ts";
 import { readDay } from "../tasks/times.ts";
 import { loadTeam } from "../team.ts";
 import { type Day, replan, requestAsSeen } from "./plans.ts";
-import { loadCalendar } from "./request.ts";
 
 async function dayOf(call: Call, asked: { date: string; member?: string }): Promise<Day & { isCurrent: boolean }> {
   const team = await loadTeam(call);
@@ -17,7 +16,7 @@ async function dayOf(call: Call, asked: { date: string; member?: string }): Prom
   const current = planningDate(member, team.settings, call.now);
   const clock = { now: call.now, zone: member.zone ?? team.settings.zone };
   const date = (asked.date !== "today" && readDay(asked.date, clock)) || current;
-  return { team, member, date, isCurrent: date === current, calendar: await loadCalendar(call, date) };
+  return { team, member, date, isCurrent: date === current };
 }
 
 export const planHandlers: Handlers<typeof planOperations> = {

@@ -1,25 +1,78 @@
+import { BUSY, meetingTitle } from "@muster/agents/plan/meetings";
 import { planDay } from "@muster/agents/plan/plan";
-import { type PlanRequest, takesUnassigned } from "@muster/agents/plan/request";
+import { type CalendarEntry, dueWindow, type PlanRequest, takesUnassigned } from "@muster/agents/plan/request";
 import { planningDate } from "@muster/agents/plan/workday";
-import { type LocalDate, localDate, type Member, type Plan, taskKey } from "@muster/schema";
+import { addDays, type LocalDate, localDate, type Member, type Plan, taskKey } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import { record } from "../journal/journal.ts";
-import { lock, upsertRows, visible } from "../legacy-sql.ts";
 import type { Context } from "../runtime/context.ts";
-import { asMember } from "../runtime/system.ts";
+import { asMember, asSystem } from "../runtime/system.ts";
+import { toSignal } from "../signals/rows.ts";
+import { MAX_FAILURES } from "../tasks/lease.ts";
 import { loadTeam, type Team } from "../team.ts";
-import { loadCalendar, loadPlanRequest, type StoredEvent } from "./request.ts";
+
+type StoredEvent = CalendarEntry & { owner: string | null };
 
 export interface Day {
   team: Team;
   member: Member;
   date: LocalDate;
-  calendar: StoredEvent[];
+  /** Everyone's events, if they were loaded once for several days. */
+  calendar?: StoredEvent[];
 }
 
-async function storedPlan({ sql }: Context, { member, date }: Day): Promise<Plan | null> {
-  const [stored] = await sql<{ plan: Plan }[]>`select plan from plans where member = ${member.name} and date = ${date}`;
-  return stored?.plan ?? null;
+async function loadCalendar(context: Context, from: LocalDate): Promise<StoredEvent[]> {
+  const earliest = addDays([from, localDate(context.now, "UTC")].sort()[0] as LocalDate, -1);
+  const rows = await asSystem(context).store.plans.calendarFrom(earliest);
+  return rows.map((row) => ({ event: toSignal(row), added_by: row.added_by, owner: row.owner }));
+}
+
+async function storedPlan(context: Context, { member, date }: Day): Promise<Plan | null> {
+  return (await asSystem(context).store.plans.find(member.name, date))?.plan ?? null;
+}
+
+function asSeenBy(viewer: string | null, { event, added_by, owner }: StoredEvent): CalendarEntry {
+  if (owner === null || owner === viewer) return { event, added_by };
+  return { event: { ...event, title: "", body: "" }, added_by, concealed: true };
+}
+
+function taskIdsIn(lines: { task_id: string | null }[]): number[] {
+  return lines.flatMap(({ task_id }) => (task_id ? taskId.parse(task_id) : []));
+}
+
+/** Of the tasks that the actor may see, by key. */
+async function titlesOf({ store }: Context, lines: { task_id: string | null }[]): Promise<Map<string, string>> {
+  return new Map((await store.queue.titles(taskIdsIn(lines))).map(({ id, title }) => [taskKey(id), title]));
+}
+
+/** Another member's plan, without their private tasks and with no title that the actor could not read elsewhere. */
+async function concealed(context: Context, plan: Plan, calendar: CalendarEntry[]): Promise<Plan> {
+  // A block may have the title that its task had while it was private.
+  const titles = await titlesOf(context, plan.slots);
+  const meetings = new Set(calendar.map(meetingTitle));
+  const slots = plan.slots.flatMap((slot) => {
+    if (slot.type === "meeting" && !meetings.has(slot.title)) return { ...slot, title: BUSY };
+    const title = slot.task_id === null ? slot.title : titles.get(slot.task_id);
+    return title === undefined ? [] : { ...slot, title };
+  });
+  return { ...plan, slots, overflow: [], at_risk: [], pushed: [], recommendations: [] };
+}
+
+const TASK_QUERIES = { none: "ownTasks", live: "ownAndLiveTasks", all: "ownAndUnassignedTasks" } as const;
+
+/** What the planner needs for a member's day, as far as the context's actor may see it. */
+export async function requestAsSeen(context: Context, day: Day): Promise<PlanRequest> {
+  const { store, actor, now } = context;
+  const { member, date } = day;
+  const { members, settings } = day.team;
+  const [stored, events] = await Promise.all([storedPlan(context, day), day.calendar ?? loadCalendar(context, date)]);
+  const calendar = events.map((event) => asSeenBy(actor, event));
+  const previous = stored && actor !== member.name ? await concealed(context, stored, calendar) : stored;
+  const { from, before } = dueWindow(date);
+  const [names, planned] = [members.map(({ name }) => name), taskIdsIn(previous?.slots ?? [])];
+  const query = TASK_QUERIES[takesUnassigned(member, members, settings)];
+  const tasks = await store.plans[query](member.name, names, now, from, before, planned, MAX_FAILURES);
+  return { member, members, settings, date, now, tasks, more: tasks[0]?.more ?? 0, calendar, previous };
 }
 
 /** The member's plan is made anew from the stored one, with their private tasks, and saved if it differs. */
@@ -28,33 +81,23 @@ export async function replan(
   day: Day,
   plan: (request: PlanRequest) => Plan = planDay,
 ): Promise<Plan> {
-  const { member, date } = day;
-  const [, previous] = await Promise.all([lock(context.sql, "plan", member.name), storedPlan(context, day)]);
-  const next = plan(await loadPlanRequest(asMember(context, member.name), { ...day, previous }));
-  if (JSON.stringify(next) === JSON.stringify(previous)) return next;
+  const [member, date] = [day.member.name, day.date];
+  await context.store.locks.plan(member);
+  const request = await requestAsSeen(asMember(context, member), day);
+  const next = plan(request);
+  if (JSON.stringify(next) === JSON.stringify(request.previous)) return next;
   await Promise.all([
-    upsertRows(context.sql, "plans", ["member", "date"], [{ member: member.name, date, plan: next }]),
-    record(context, [{ type: "plan.updated", owner: member.name, data: { member: member.name, date } }]),
+    context.store.plans.save([{ member, date, plan: next }]),
+    record(context, [{ type: "plan.updated", owner: member, data: { member, date } }]),
   ]);
   return next;
 }
 
-/** A request for the plan as the context's actor may see it. A block for another's private task is left out. */
-export async function requestAsSeen(context: Context, day: Day): Promise<PlanRequest> {
-  const stored = await storedPlan(context, day);
-  if (!stored || context.actor === day.member.name) return loadPlanRequest(context, { ...day, previous: stored });
-  const ids = [...stored.slots, ...stored.pushed].flatMap(({ task_id }) => (task_id ? taskId.parse(task_id) : []));
-  const shown = await context.sql<
-    { id: number; title: string }[]
-  >`select id, title from tasks where id = any(${ids}) and ${visible(context, "tasks")}`;
-  // A block may bear the title that its task had while it was private.
-  const titles = new Map(shown.map(({ id, title }) => [taskKey(id), title]));
-  const slots = stored.slots.flatMap((slot) => {
-    const title = slot.task_id === null ? slot.title : titles.get(slot.task_id);
-    return title === undefined ? [] : { ...slot, title };
-  });
-  const previous = { ...stored, slots, overflow: [], at_risk: [], pushed: [], recommendations: [] };
-  return loadPlanRequest(context, { ...day, previous });
+/** Plans any member's working day anew, and gives what that pushed back, of the tasks that the actor may see. */
+export async function refreshPlan(context: Context, team: Team, member: Member): Promise<Plan["pushed"]> {
+  const { pushed } = await replan(context, { team, member, date: planningDate(member, team.settings, context.now) });
+  const seen = await titlesOf(context, pushed);
+  return pushed.filter(({ task_id }) => seen.has(task_id));
 }
 
 /** Plans the working day of each person whom these tasks concern, or of everyone, and returns how many. */
@@ -65,7 +108,10 @@ export async function planPeople(context: Context, taskIds: number[] | "everyone
 }
 
 export async function daysConcerned(context: Context, taskIds: number[] | "everyone"): Promise<Day[]> {
-  const [team, names] = await Promise.all([loadTeam(context), taskIds !== "everyone" && ownersOf(context, taskIds)]);
+  const [team, names] = await Promise.all([
+    loadTeam(context),
+    taskIds !== "everyone" && asSystem(context).store.plans.holdersOrAssignees(taskIds),
+  ]);
   const people = team.members.filter(({ kind }) => kind === "person");
   const concerned = names ? concernedBy(team, people, names) : people;
   if (!concerned.length) return [];
@@ -76,12 +122,6 @@ export async function daysConcerned(context: Context, taskIds: number[] | "every
     calendar,
     date: planningDate(member, team.settings, context.now),
   }));
-}
-
-async function ownersOf({ sql }: Context, ids: number[]): Promise<(string | null)[]> {
-  const rows = await sql<{ name: string | null }[]>`
-    select distinct coalesce(holder, assignee) as name from tasks where id = any(${ids})`;
-  return rows.map(({ name }) => name);
 }
 
 function concernedBy(team: Team, people: Member[], owners: (string | null)[]): Member[] {

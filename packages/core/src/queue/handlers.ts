@@ -1,65 +1,128 @@
-import { addDays, atWallTime, isClosed, isWholeDay, localDate, tiers } from "@muster/schema";
-import type { queueOperations } from "@muster/schema/operations/queue";
+import { summarize } from "@muster/agents/task-view";
+import {
+  addDays,
+  atWallTime,
+  type Candidate,
+  isClosed,
+  isWholeDay,
+  localDate,
+  MusterError,
+  taskKey,
+} from "@muster/schema";
+import type { Output } from "@muster/schema/operations/index";
+import type { queueOperations, SignalLine } from "@muster/schema/operations/queue";
 import type { TaskFilters } from "@muster/schema/operations/task-fields";
-import { readAssignee } from "../edits/edit.ts";
-import { type Fragment, visible } from "../legacy-sql.ts";
+import type { QueueFilter } from "@muster/store/queries/queue";
+import { mapValues } from "es-toolkit";
+import { CHARACTERS_INDEXED } from "../indexing.ts";
+import { onePage } from "../paging.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { requireTask } from "../tasks/find.ts";
-import { readDue } from "../tasks/times.ts";
-import { loadTeam, type Team } from "../team.ts";
-import { digest } from "./digest.ts";
-import { requireGoal, servesGoal, withGoals } from "./goals.ts";
-import { inbox } from "./inbox.ts";
-import { bestReady } from "./ready.ts";
+import { MAX_FAILURES, offersFor } from "../tasks/lease.ts";
+import { readDue, readTime, teamClock } from "../tasks/times.ts";
+import { loadTeam, readAssignee } from "../team.ts";
+import { requireGoal, withGoals } from "./goals.ts";
 import { search } from "./search.ts";
-import { afterCursor, listTasks, showTask } from "./view.ts";
-import { passagesOf, whySignal, whyTask } from "./why.ts";
+import { listTasks, pageByRank, showTask } from "./view.ts";
+
+function keyed<Row extends { id: number }>(row: Row): Omit<Row, "id"> & { id: string } {
+  return { ...row, id: taskKey(row.id) };
+}
+
+function dueBy(time: string, clock: { now: string; zone: string }): QueueFilter["due"] {
+  const due = readDue(time, clock);
+  return { day: localDate(due, clock.zone), before: isWholeDay(due) ? atWallTime(addDays(due, 1), clock.zone) : due };
+}
+
+/** Without `all` or a status, only open tasks pass. */
+async function readFilters(call: Call, { all, assignee, due, goal, ...plain }: TaskFilters): Promise<QueueFilter> {
+  const team = await loadTeam(call);
+  const { status } = plain;
+  return {
+    ...plain,
+    ...(status && isClosed(status) ? { closed: true } : (status || !all) && { open: true }),
+    ...(assignee === "none" ? { unassigned: true } : { assignee: assignee && readAssignee(call, team, assignee) }),
+    ...(due && { due: dueBy(due, { now: call.now, zone: team.settings.zone }) }),
+    ...(goal !== undefined && { ids: await call.store.goals.taskIds([(await requireGoal(call, goal)).id]) }),
+  };
+}
+
+type Outcome = Output<"signal_why">["items"][number]["outcomes"][number];
+
+function outcomeOf({
+  task_id,
+  data: { quote, dropped, joined },
+}: {
+  task_id: number | null;
+  data: Candidate;
+}): Outcome {
+  if (task_id === null) return { task_id, quote, reason: dropped ?? "It made no task." };
+  const reason = joined ? `It joined this task: ${joined}.` : "It started this task.";
+  return { task_id: taskKey(task_id), quote, reason };
+}
+
+function whyNothing({ kind }: SignalLine, waiting: boolean): string {
+  if (kind === "event") return "A calendar event is busy time in the plan, and never a task.";
+  return waiting
+    ? "Its run has not finished."
+    : 'Nothing in it asks for work, or it was set aside: see "muster rejects".';
+}
 
 export const queueHandlers: Handlers<typeof queueOperations> = {
   task_list: async (call, { limit, cursor, ...filters }) =>
-    listTasks(call, (await filtered(call, filters)).condition, { limit, cursor }),
-  async task_next(call, { limit, cursor }) {
-    const ready = call.sql`id = any(array(${bestReady(call, limit + 1, afterCursor(call, cursor))}))`;
-    const page = await listTasks(call, ready, { limit });
-    return { ...page, items: await withGoals(call, page.items) };
+    listTasks(call, await readFilters(call, filters), { limit, cursor }),
+
+  async task_next(call, paging) {
+    const { store, caller, now } = call;
+    const page = await pageByRank(paging, (after, limit) => store.queue.ready(offersFor(caller), now, after, limit));
+    return { ...page, items: await withGoals(call, page.items.map(summarize)) };
   },
+
   task_show: async (call, { id }) => showTask(call, (await requireTask(call, id)).id),
+
   task_search: search,
-  task_digest: digest,
-  task_why: (call, { id }) => whyTask(call, id),
-  task_passages: (call, { id }) => passagesOf(call, id),
-  signal_why: whySignal,
-  inbox,
+
+  async task_digest(call, { since: given, limit }) {
+    const since = readTime(given, await teamClock(call), "back");
+    const { counts, ...lists } = await call.store.queue.digest(since, offersFor(call.caller), call.now, limit);
+    return { since, counts, ...mapValues(lists, (lines) => lines.map(keyed)) };
+  },
+
+  async task_why(call, given) {
+    const { id } = await requireTask(call, given.id);
+    const merges = (await call.store.queue.mergesInto(id)).map(({ merged_into, ...merge }) => ({
+      ...keyed(merge),
+      into: taskKey(merged_into),
+    }));
+    return { ...(await showTask(call, id)), merges };
+  },
+
+  task_passages: async (call, { id }) => onePage(await call.store.search.passages((await requireTask(call, id)).id)),
+
+  async signal_why({ store }, { id, source }) {
+    const rows = await store.search.signalsNamed(id, source, CHARACTERS_INDEXED);
+    if (!rows.length) {
+      const message = `No signal has the id "${id}". Find it with "muster search", or see "muster rejects".`;
+      throw new MusterError("not_found", message);
+    }
+    return onePage(
+      rows.map(({ placed, waiting, ...signal }) => ({
+        ...signal,
+        outcomes: placed.length
+          ? placed.map(outcomeOf)
+          : [{ task_id: null, quote: "", reason: whyNothing(signal, waiting) }],
+      })),
+    );
+  },
+
+  async inbox({ store, now }, { need, ...paging }) {
+    const page = await pageByRank(paging, (after, limit) => store.queue.inbox(need, now, MAX_FAILURES, after, limit));
+    const items = page.items.map(({ needs, quote, duplicates, ...task }) => ({
+      ...summarize(task),
+      needs,
+      quote,
+      duplicates: duplicates.map(keyed),
+    }));
+    return { ...page, items };
+  },
 };
-
-function dueBy({ sql, now }: Call, { settings: { zone } }: Team, time: string): Fragment {
-  const due = readDue(time, { now, zone });
-  const end = isWholeDay(due) ? atWallTime(addDays(due, 1), zone) : due;
-  const day = localDate(due, zone);
-  return sql`due is not null and case when length(due) = 10 then due <= ${day} else due < ${end} end`;
-}
-
-/** A condition on `tasks`, wrapped since awaiting it would run it. Without `all` or a status, only open ones meet it. */
-export async function filtered(call: Call, filters: TaskFilters): Promise<{ condition: Fragment }> {
-  const { sql } = call;
-  const { all, status, assignee, label, source, urgency, kind, due, parent, goal } = filters;
-  const team = await loadTeam(call);
-  if (goal !== undefined) await requireGoal(call, goal);
-  const isOpen = status ? !isClosed(status) : !all;
-  const conditions = [
-    isOpen ? sql`tier < ${tiers.closed} and closed_at is null` : sql`true`,
-    status && sql`status = ${status} ${isOpen ? sql`` : sql`and tier = ${tiers.closed}`}`,
-    assignee && (assignee === "none" ? sql`assignee is null` : sql`assignee = ${readAssignee(call, team, assignee)}`),
-    label && sql`${label} = any(labels)`,
-    source &&
-      sql`exists (
-        select from candidates join signals on signals.id = signal_id
-        where task_id = tasks.id and source = ${source} and ${visible(call, "candidates")})`,
-    urgency && sql`urgency = ${urgency}`,
-    kind && sql`kind = ${kind}`,
-    due && dueBy(call, team, due),
-    parent !== undefined && sql`parent = ${parent}`,
-    goal !== undefined && servesGoal(sql, goal),
-  ];
-  return { condition: sql` and `.join(conditions.filter((condition) => typeof condition === "object")) };
-}

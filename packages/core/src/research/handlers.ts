@@ -1,7 +1,6 @@
 import { runEvals } from "@muster/agents/evals/evals";
 import { hasEnded, MusterError } from "@muster/schema";
 import type { researchOperations } from "@muster/schema/operations/research";
-import { chat } from "../copilot/chat.ts";
 import { askFor } from "../model/client.ts";
 import { pageFrom, readNumberCursor } from "../paging.ts";
 import type { Handlers } from "../runtime/call.ts";
@@ -9,9 +8,7 @@ import { loadReports, showReport, startResearch } from "./reports.ts";
 
 const QUESTIONS_AT_ONCE = 50;
 
-export const researchHandlers: Handlers<typeof researchOperations> = {
-  chat,
-
+export const researchHandlers: Handlers<Omit<typeof researchOperations, "chat">> = {
   async research_start(call, brief) {
     const waiting = await call.sql`
       select from runs where status in ('queued', 'running') and mode = 'research' and requested_by = ${call.actor}`;

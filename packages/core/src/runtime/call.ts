@@ -53,3 +53,8 @@ export async function unlessRefused(
     throw error;
   }
 }
+
+export function nothingIfAbsent(error: unknown): undefined {
+  if (error instanceof MusterError && error.code === "not_found") return undefined;
+  throw error;
+}

@@ -4,7 +4,6 @@ import { routineOf, workingSpan } from "@muster/agents/plan/workday";
 import { type Instant, localDate, type Member, type Plan, type Slot, type TeamSettings } from "@muster/schema";
 import { ofTypes, record } from "../journal/journal.ts";
 import { type Day, requestAsSeen } from "../plans/plans.ts";
-import { loadCalendar } from "../plans/request.ts";
 import { type Context, transact } from "../runtime/context.ts";
 import { loadTeam } from "../team.ts";
 
@@ -33,13 +32,13 @@ function morningOf(member: Member, settings: TeamSettings, now: Instant): string
   return toMinute(now) >= start && toMinute(now) < (start + end) / 2 ? date : undefined;
 }
 
-async function announceOnce(context: Context, day: Omit<Day, "calendar">): Promise<void> {
+async function announceOnce(context: Context, day: Day): Promise<void> {
   const first = await context.sql`
     insert into mornings (member, date) values (${day.member.name}, ${day.date})
     on conflict (member) do update set date = excluded.date where mornings.date < excluded.date`;
   if (!first.count) return;
   // With no actor, the plan has nothing private in it.
-  const request = await requestAsSeen(context, { ...day, calendar: await loadCalendar(context, day.date) });
+  const request = await requestAsSeen(context, day);
   const { member, date, zone, load, slots } = planDay(request);
   const data: MorningPlan = { member, date, zone, load, tasks: slots.filter(({ type }) => type === "task") };
   if (data.tasks.length) await record(context, [{ type: MORNING_PLAN, data }]);

@@ -36,7 +36,7 @@ const oneOf = (name: Name) => command((subject: Param<string>) => locking(name, 
 export const member = {
   files: whole("files"),
   tokens: whole("tokens"),
-  approvals: whole("approvals"),
+  approvals: oneOf("approvals"),
   goals: whole("goals"),
   members: whole("members"),
   undo: oneOf("undo"),

@@ -1,3 +1,283 @@
-export const member = {};
+import {
+  type Audit,
+  type Candidate,
+  type FactorScore,
+  type Instant,
+  type MadeBy,
+  type Similar,
+  type Status,
+  type Task,
+  type TaskLink,
+  tiers,
+} from "@muster/schema";
+import type { Output } from "@muster/schema/operations/index";
+import { type Need, needs } from "@muster/schema/operations/queue";
+import { tasks } from "@muster/schema/tables";
+import {
+  and,
+  anyOf,
+  columnsOf,
+  db,
+  eq,
+  ifGiven,
+  isNull,
+  one,
+  or,
+  type Param,
+  row,
+  rows,
+  type SQL,
+  sql,
+  value,
+  viewer,
+} from "../builder.ts";
+import { byRank, keptApart, openPrerequisites } from "../task-sql.ts";
+
+const SOURCES_LISTED = 20;
+const SOURCES_SHOWN = 200;
+/** A weaker match is worth a line on the task, but not a question. */
+const WORTH_ASKING = 0.3;
+
+/** The tier, score, opening time and id of the last task on the page before. */
+export type RankCursor = [number, number, Instant, number];
+type After = Param<RankCursor | undefined>;
+
+export interface QueueFilter {
+  open?: true;
+  closed?: true;
+  blocked?: true;
+  unassigned?: true;
+  status?: Status;
+  assignee?: string;
+  label?: string;
+  urgency?: string;
+  kind?: string;
+  parent?: number;
+  /** The last day for a due date, and the first instant that is too late for a due time. */
+  due?: { day: string; before: Instant };
+  ids?: number[];
+}
+
+/** Postgres plans each call for its values, so it drops the filters that are not given and sees the others' constants. */
+const filters: Record<keyof QueueFilter, (given: SQL) => SQL> = {
+  open: () => sql`tier < ${tiers.closed} and closed_at is null`,
+  closed: () => eq(tasks.tier, tiers.closed),
+  blocked: () => sql`(waiting_on is not null or cardinality(${openPrerequisites}) > 0)`,
+  unassigned: () => isNull(tasks.assignee),
+  status: (status) => eq(tasks.status, status),
+  assignee: (name) => eq(tasks.assignee, name),
+  label: (label) => sql`${label} = any(labels)`,
+  urgency: (urgency) => eq(tasks.urgency, urgency),
+  kind: (kind) => eq(tasks.kind, kind),
+  parent: (id) => sql`parent = ${id}::int`,
+  due: (limits) => sql`due is not null
+    and case when length(due) = 10 then due <= ${limits}::json ->> 'day' else due < ${limits}::json ->> 'before' end`,
+  ids: (ids) => sql`id = any(translate(${ids}, '[]', '{}')::int[])`,
+};
+
+function passes(filter: Param<QueueFilter>): SQL[] {
+  return Object.entries(filters).map(([name, condition]) => {
+    const given = sql`(${filter}::json ->> ${name})`;
+    return ifGiven(given, "text", condition(given));
+  });
+}
+
+function isAfter(cursor: After): SQL {
+  const part = (place: number): SQL => sql`(${cursor}::json ->> ${place})`;
+  const last = sql`${part(0)}::smallint, -${part(1)}::float8, ${part(2)}::timestamptz, ${part(3)}::int`;
+  return ifGiven(cursor, "json", sql`(${byRank}) > (${last})`);
+}
+
+/** A condition on `tasks`: its time has come, and the viewer has the skills for it. */
+export function canStart(now: Param<Instant>): SQL {
+  return sql`(start_at is null or start_at <= ${now})
+    and (skills = '{}' or skills <@ array(select lower(unnest(members.skills)) from members where name = ${viewer}))`;
+}
+
+/** Selects the ids of the viewer's best ready tasks, best first. Each offer is one short walk along an index. */
+export function bestReady(offers: Param<string[]>, now: Param<Instant>, limit: SQL | number, after?: After): SQL {
+  return sql`
+    select id from unnest(${offers}::text[]) offer, lateral (
+      select id, tier, score, opened_at from tasks where offered_to = offer and ${and(canStart(now), after && isAfter(after))}
+      order by ${byRank} limit ${limit}) tasks
+    order by ${byRank} limit ${limit}`;
+}
+
+const withSources = (limit: number) => ({
+  ...columnsOf(tasks),
+  blocked_by: openPrerequisites,
+  candidates: sql<Candidate[]>`
+    to_json(array(select data from candidates where task_id = tasks.id order by signal_id limit ${limit}))`,
+});
+
+const summary = {
+  ...withSources(SOURCES_LISTED),
+  reasons: sql<string[]>`coalesce((select reasons from scores where task_id = tasks.id), '[]')`,
+};
+
+function page(limit: Param<number>, ...conditions: SQL[]) {
+  return db
+    .select(summary)
+    .from(tasks)
+    .where(and(...conditions))
+    .orderBy(byRank)
+    .limit(limit);
+}
+
+const details = {
+  description: sql<string>`coalesce(description, (select body from signals where id = lead_signal), '')`,
+  audit: sql<Audit | null>`(select audit from audits where task_id = tasks.id)`,
+  scoring: sql<{ reasons: string[]; factors: FactorScore[]; scored_by: MadeBy } | null>`(
+    select json_build_object('reasons', reasons, 'factors', factors, 'scored_by', scored_by)
+    from scores where task_id = tasks.id)`,
+  // Of each merge, the merged task's words, and the survivor's if a better source took their place. A shared task may
+  // have been private when it was merged, so the owner that is kept in `parts` counts too.
+  merged: sql<{ id: number; title: string; description: string }[]>`to_json(array(
+    select json_build_object('id', was.id, 'title', coalesce(nullif(was.title, ''), signals.title),
+      'description', coalesce(was.overrides ->> 'description', was.description, signals.body))
+    from merges, unnest(array[parts -> 'survivor', parts -> 'task']) as party,
+      json_to_record(nullif(party::text, 'null')::json)
+        as was (id int, owner text, title text, description text, overrides json, lead_signal bigint)
+      join signals on signals.id = was.lead_signal
+    where survivor = tasks.id and parts ->> 'task' is not null and (was.owner is null or was.owner = ${viewer})
+      and (was.id = merges.id or (was.lead_signal <> tasks.lead_signal and was.overrides ->> 'description' is null))
+    order by was.id, merges.id limit ${SOURCES_LISTED}))`,
+  similar: sql<(Similar & { title: string })[]>`to_json(array(
+    select item::jsonb || jsonb_build_object('title', alike.title)
+    from similars, json_array_elements(items) with ordinality as listed (item, place)
+    join tasks alike on alike.id = (item ->> 'id')::int
+    where task_id = tasks.id and not ${keptApart(sql`alike.id`)} order by place))`,
+  links: sql<(TaskLink & { title: string; status: Status })[]>`to_json(array(
+    select json_build_object('task', task, 'other', other, 'kind', links.kind, 'title', linked.title, 'status', linked.status)
+    from links join tasks linked on linked.id = task + other - tasks.id
+    where task = tasks.id or other = tasks.id order by linked.id, links.kind, task limit ${SOURCES_SHOWN}))`,
+  comments: sql<Task["comments"]>`to_json(array(
+    select json_build_object('author', author, 'text', text, 'at', at) from comments where task_id = tasks.id order by id))`,
+};
+
+/** Selects the open tasks that `tasks` is likely a duplicate of, unless a link, a parent or a signal says how they differ. */
+const duplicates = sql`
+  select alike.id, alike.title, item ->> 'reason' as reason
+  from similars, json_array_elements(items) item, lateral (
+    select id, title, closed_at, parent, lead_signal, type from tasks where id = (item ->> 'id')::int offset 0) alike
+  where task_id = tasks.id and (item ->> 'likely')::boolean and (item ->> 'score')::float8 >= ${WORTH_ASKING}
+    and alike.closed_at is null and (tasks.type = 'review') = (alike.type = 'review')
+    and tasks.lead_signal <> alike.lead_signal and (tasks.parent = alike.parent) is not true
+    and not exists (
+      select from links where (task = tasks.id and other = alike.id) or (task = alike.id and other = tasks.id))`;
+
+/** The conditions of two partial indexes, word for word. */
+const isInDoubt = sql`id in (
+  select id from tasks where closed_at is null and (status = 'triage' or probably_done or failures > 0)
+  union all select task_id from similars where items::text like '%"likely":true%')`;
+
+const inbox = rows(
+  (need: Param<Need | undefined>, now: Param<Instant>, failures: Param<number>, after: After, limit: Param<number>) => {
+    const has: Record<Need, SQL> = {
+      escalated: sql`failures >= ${failures}`,
+      probably_done: sql`probably_done`,
+      triage: sql`status = 'triage'`,
+      duplicate: sql`exists (${duplicates})`,
+    };
+    const met = needs.map((each) => sql`case when ${has[each]} then ${each} end`);
+    // An escalated task is parked too, and must be seen all the same.
+    const isAwake = sql`(start_at is null or start_at <= ${now} or ${has.escalated})`;
+    const isAskedFor = or(...needs.map((each) => and(ifGiven(need, "text", sql`${need} = ${each}`), has[each])));
+    return db
+      .select({
+        ...summary,
+        needs: sql<Need[]>`array_remove(array[${sql.join(met, sql`, `)}], null)`,
+        duplicates: sql<{ id: number; title: string; reason: string }[]>`
+          to_json(array(select listed from (${duplicates}) listed))`,
+        quote: sql<string>`coalesce((
+          select data ->> 'quote' from candidates where task_id = tasks.id and signal_id = lead_signal limit 1), '')`,
+      })
+      .from(tasks)
+      .where(and(isInDoubt, isNull(tasks.closed_at), isAwake, isAskedFor, isAfter(after)))
+      .orderBy(byRank)
+      .limit(limit);
+  },
+);
+
+type DigestList = "done" | "dismissed" | "ready" | "held";
+export type DigestLine = Omit<Output<"task_digest">[DigestList][number], "id"> & { id: number };
+
+const digest = one((since: Param<Instant>, offers: Param<string[]>, now: Param<Instant>, limit: Param<number>) => {
+  const lines = (condition: SQL, order: SQL): SQL => sql`to_json(array(
+    select line from (
+      select id, title, status, urgency, assignee from tasks where ${condition} order by ${order} limit ${limit}) line))`;
+  const count = (condition: SQL): SQL => sql`(select count(*) from tasks where ${condition})`;
+  const closed = (status: Status): SQL => sql`closed_at >= ${since} and status = ${status}`;
+  return sql<Record<DigestList, DigestLine[]> & Pick<Output<"task_digest">, "counts">>`
+    select json_build_object('created', ${count(sql`created_at >= ${since}`)}, 'done', ${count(closed("done"))},
+        'dismissed', ${count(closed("dismissed"))}) as counts,
+      ${lines(closed("done"), sql`closed_at desc`)} as done,
+      ${lines(closed("dismissed"), sql`closed_at desc`)} as dismissed,
+      ${lines(sql`id = any(array(${bestReady(offers, now, limit)}))`, byRank)} as ready,
+      ${lines(sql`status = 'in_progress' and holder = ${viewer}`, sql`claimed_at`)} as held`;
+});
+
+export const member = {
+  list: rows((filter: Param<QueueFilter>, after: After, limit: Param<number>) =>
+    page(limit, ...passes(filter), isAfter(after)),
+  ),
+  /** Apart from `list`, since Postgres makes no join of an `exists` that stands under an `or`. */
+  listFromSource: rows((filter: Param<QueueFilter>, after: After, limit: Param<number>, source: Param<string>) => {
+    const isFromSource = sql`exists (
+      select from candidates join signals on signals.id = signal_id where task_id = tasks.id and source = ${source})`;
+    return page(limit, ...passes(filter), isAfter(after), isFromSource);
+  }),
+  ready: rows((offers: Param<string[]>, now: Param<Instant>, after: After, limit: Param<number>) =>
+    page(limit, sql`id = any(array(${bestReady(offers, now, limit, after)}))`),
+  ),
+  inbox,
+  digest,
+  /** In the order given. */
+  summaries: rows((ids: Param<number[]>) =>
+    db.select(summary).from(tasks).where(anyOf(tasks.id, ids)).orderBy(sql`array_position(${ids}, id)`),
+  ),
+  titles: rows((ids: Param<number[]>) =>
+    db
+      .select(columnsOf(tasks, "id", "title"))
+      .from(tasks)
+      .where(anyOf(tasks.id, ids)),
+  ),
+  show: row((id: Param<number>) =>
+    db
+      .select({ ...withSources(SOURCES_SHOWN), ...details })
+      .from(tasks)
+      .where(eq(tasks.id, id)),
+  ),
+  mergesInto: rows(
+    (id: Param<number>) => sql<{ id: number; merged_into: number; title: string | null; reason: string }>`
+    select id, merged_into, parts -> 'task' ->> 'title' as title, parts ->> 'reason' as reason from merges
+    where survivor = ${id} and parts is not null order by id`,
+  ),
+  /** From 1. */
+  rankOf: value(
+    (id: Param<number>) => sql<{ count: number }>`
+    select count(*) from tasks where (${byRank}) <= (select ${byRank} from tasks where id = ${id})`,
+  ),
+  assigneeAmong: row((names: Param<string[]>) =>
+    db
+      .select({ name: sql<string>`assignee` })
+      .from(tasks)
+      .where(and(anyOf(tasks.assignee, names), isNull(tasks.closed_at)))
+      .limit(1),
+  ),
+  loads: rows(
+    () => sql<{ name: string; open: number; urgent: number }>`
+    select coalesce(holder, assignee) as name, count(*) as open,
+      count(*) filter (where urgency in ('high', 'critical')) as urgent
+    from tasks where closed_at is null and coalesce(holder, assignee) is not null
+    group by 1 order by urgent desc, open desc, name`,
+  ),
+  /** An open critical task that the viewer added with these words. */
+  ownIncident: row(
+    (text: Param<string>) => sql<{ id: number }>`
+    select tasks.id from tasks join signals on signals.id = lead_signal
+    where tier <= ${tiers.critical} and created_by = ${viewer} and body = ${text} limit 1`,
+  ),
+};
 
 export const system = {};

@@ -1,0 +1,57 @@
+import type { Instant } from "@muster/schema";
+import { events, tasks } from "@muster/schema/tables";
+import { and, command, db, eq, lte, type Param, row, rows, type SQL, sql } from "../builder.ts";
+import { LOCKS } from "./locks.ts";
+import { bestReady, canStart } from "./queue.ts";
+
+/** More than can be in the middle of a claim at once. */
+const RIVALS_AT_MOST = 200;
+
+/** A condition on `tasks`: it is ready, and the viewer may take it. */
+export function isReadyFor(offers: Param<string[]>, now: Param<Instant>): SQL {
+  return sql`offered_to = any(${offers}) and ${canStart(now)}`;
+}
+
+export const member = {
+  /**
+   * Skips the tasks that a rival is claiming, by a lock that only claims take. `skip locked` on the row would also
+   * skip each task that a run is scoring, and so hand out a worse one, or none.
+   */
+  reserveBestReady: row(
+    (offers: Param<string[]>, now: Param<Instant>) => sql<{ id: number }>`
+    with ready as materialized (${bestReady(offers, now, RIVALS_AT_MOST)})
+    select id from ready where pg_try_advisory_xact_lock(${LOCKS.claim}, id) limit 1`,
+  ),
+  lockIfReady: command(
+    (id: Param<number>, offers: Param<string[]>, now: Param<Instant>) =>
+      sql`select from tasks where id = ${id} and ${isReadyFor(offers, now)} for update`,
+  ),
+};
+
+export const system = {
+  lockFirstExpired: row((now: Param<Instant>) =>
+    db
+      .select()
+      .from(tasks)
+      .where(lte(tasks.lease_until, now))
+      .orderBy(tasks.lease_until)
+      .limit(1)
+      .for("update", { skipLocked: true }),
+  ),
+  failedAttempts: rows((task: Param<number>) =>
+    db
+      .select({
+        member: sql<string>`data ->> 'member'`,
+        reason: sql<string>`coalesce(data ->> 'reason', '')`,
+        at: events.at,
+      })
+      .from(events)
+      .where(and(eq(events.task_id, task), eq(events.type, "task.failed")))
+      .orderBy(events.id),
+  ),
+  personWhoCaptured: row(
+    (signal: Param<number>) => sql<{ name: string }>`
+    select name from signals join members on name = added_by
+    where id = ${signal} and members.kind = 'person' and fields -> 'capture' is not null`,
+  ),
+};
