@@ -1,5 +1,4 @@
 import { lock } from "@muster/core/legacy-sql";
-import { runIfStageOpen } from "@muster/core/runs/progress";
 import { endFrozenBlockers, resumeLostRuns } from "@muster/core/runs/upkeep";
 import { transact } from "@muster/core/runtime/context";
 import { systemContext } from "@muster/core/runtime/system";
@@ -12,6 +11,7 @@ import { stages } from "@muster/worker/stages/index";
 import { range } from "es-toolkit";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
+import { openRun } from "./support/runs.ts";
 
 function someoneWaitsForALock({ runtime }: Muster) {
   return eventually(async () => {
@@ -101,7 +101,7 @@ test("a twin that wakes after its run has ended writes nothing", async () => {
   const stage = { run: 1, agent: "fuse", chunk: 0 } as const;
   const twin = new Attempt(
     { runtime: muster.runtime, importing: (work) => work() },
-    await runIfStageOpen(systemContext(muster.runtime, "run"), stage),
+    await openRun(muster, stage),
     stage,
   );
   muster.addWorker();
@@ -120,7 +120,7 @@ test("a stage that runs at once with its twin does its work once", async () => {
   const errors = vi.spyOn(runtime.log, "error");
   for (const agent of agentNames) {
     const stage = { run: 1, agent, chunk: 0 };
-    const run = await runIfStageOpen(systemContext(runtime, "run"), stage);
+    const run = await openRun(muster, stage);
     await Promise.all(range(2).map(() => stages[agent](new Attempt(scope, run, stage), scope)));
   }
 
@@ -146,14 +146,12 @@ test("a cancel waits for the stage that is being committed, which does not bring
   const { id } = await muster.api("run_start", { signals: [issue(1)] });
   const stage = { run: 1, agent: "ingest", chunk: 0 };
   let cancelling: Promise<unknown>;
-  await new Attempt({ runtime }, await runIfStageOpen(systemContext(runtime, "run"), stage), stage).finish(
-    async ({ sql }) => {
-      await sql`select`;
-      cancelling = muster.api("run_cancel", { id });
-      await someoneWaitsForALock(muster);
-      return {};
-    },
-  );
+  await new Attempt({ runtime }, await openRun(muster, stage), stage).finish(async ({ sql }) => {
+    await sql`select`;
+    cancelling = muster.api("run_cancel", { id });
+    await someoneWaitsForALock(muster);
+    return {};
+  });
   await cancelling;
   expect(await muster.api("run_show", { id })).toMatchObject({ status: "cancelled" });
 });

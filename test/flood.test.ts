@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { REPEATS_KEPT } from "@muster/agents/fuse/repeats";
 import { planPeople } from "@muster/core/plans/plans";
-import { BYTES_IN_A_CHUNK, deliver, deliveryOfSignal, RECORDS_IN_A_CHUNK } from "@muster/core/runs/deliveries";
-import { gatherRun } from "@muster/core/runs/gather";
+import { deliver, deliveryOfSignal } from "@muster/core/runs/deliveries";
 import { transact } from "@muster/core/runtime/context";
 import { systemContext } from "@muster/core/runtime/system";
 import { MORE_COUNTED } from "@muster/schema";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
+import { BYTES_IN_A_CHUNK, RECORDS_IN_A_CHUNK } from "@muster/store/queries/deliveries";
 import { range } from "es-toolkit";
 import { expect, test } from "vitest";
 import { issue, type Muster, NOW, OWNER, startMuster } from "./support/muster.ts";
@@ -21,11 +21,16 @@ async function withBacklog(count: number) {
   return muster;
 }
 
+function gather({ runtime }: Muster) {
+  return systemContext(runtime, "run", "keyed").store.deliveries.gather(NOW);
+}
+
 /** Gathers a run as if the earlier ones were stuck, and returns the senders of its deliveries. */
-async function gatherNext({ runtime: { keyed } }: Muster) {
-  await keyed`update runs set enqueued_at = now() - interval '1 minute'`;
-  await gatherRun(keyed, NOW);
-  const rows = await keyed`select name from deliveries join runs on runs.id = run_id where enqueued_at is null`;
+async function gatherNext(muster: Muster) {
+  const { pool } = muster.runtime;
+  await pool`update runs set enqueued_at = now() - interval '1 minute'`;
+  const { runs } = await gather(muster);
+  const rows = await pool`select name from deliveries where run_id = any(${runs.map(({ id }) => id)})`;
   return rows.map(({ name }) => name);
 }
 
@@ -52,18 +57,21 @@ test("runs of edits, however slow, keep no delivery waiting", async () => {
 });
 
 test("deliveries are dealt to branches by their number and their size", async () => {
-  const { keyed } = (await withBacklog(2 * RECORDS_IN_A_CHUNK + 1)).runtime;
-  await gatherRun(keyed, NOW);
-  expect(await keyed`select id, chunks from runs`).toEqual([{ id: 1, chunks: 3 }]);
-  expect(await keyed`select run_id, chunk, count(*) from deliveries group by 1, 2 order by 2`).toEqual(
+  const muster = await withBacklog(2 * RECORDS_IN_A_CHUNK + 1);
+  const { pool } = muster.runtime;
+  await gather(muster);
+  expect(await pool`select id, chunks from runs`).toEqual([{ id: 1, chunks: 3 }]);
+  expect(await pool`select run_id, chunk, count(*) from deliveries group by 1, 2 order by 2`).toEqual(
     [RECORDS_IN_A_CHUNK, RECORDS_IN_A_CHUNK, 1].map((count, chunk) => ({ run_id: 1, chunk, count })),
   );
 
-  await keyed`update deliveries set run_id = null, bytes = repeat('x', ${3 * BYTES_IN_A_CHUNK})::bytea where id <= 2`;
-  expect(await gatherRun(keyed, NOW)).toEqual([{ deferred: true, crowded: false }]);
-  await keyed`update runs set status = 'completed'`;
-  await gatherRun(keyed, NOW);
-  expect(await keyed`select chunk from deliveries where run_id = 2 order by id`).toEqual([{ chunk: 0 }, { chunk: 1 }]);
+  await pool`update deliveries set run_id = null, bytes = repeat('x', ${3 * BYTES_IN_A_CHUNK})::bytea where id <= 2`;
+  // However slow this test is, the first run is still young.
+  await pool`update runs set enqueued_at = now() + interval '1 minute'`;
+  expect(await gather(muster)).toEqual({ deferred: true, crowded: false, runs: [] });
+  await pool`update runs set status = 'completed'`;
+  await gather(muster);
+  expect(await pool`select chunk from deliveries where run_id = 2 order by id`).toEqual([{ chunk: 0 }, { chunk: 1 }]);
 });
 
 test("a capture that is sent in a loop is one task of bounded size, and each repeat says where it went", async () => {

@@ -1,5 +1,5 @@
 import { connectRedis } from "@muster/core/redis";
-import { failAttempt, staleTasks, startRun } from "@muster/core/runs/progress";
+import { failAttempt, startRun } from "@muster/core/runs/progress";
 import { transact } from "@muster/core/runtime/context";
 import { systemContext } from "@muster/core/runtime/system";
 import { markStale } from "@muster/core/tasks/update";
@@ -92,7 +92,7 @@ test("edits that a failed run had collected go to one other run, and its own tas
   const second = await nextRun();
   await fail(second);
   const runs = [first, second, await nextRun()];
-  expect(await Promise.all(runs.map((run) => staleTasks(context, run)))).toEqual([[2], [1], []]);
+  expect(await Promise.all(runs.map((run) => context.store.runs.staleTasks(run)))).toEqual([[2], [1], []]);
 });
 
 test("an import does not take along the edits that wait, which would then wait as long as it", async () => {
@@ -102,7 +102,7 @@ test("an import does not take along the edits that wait, which would then wait a
   await markStale(context, [1]);
   await muster.api("run_start", { signals: range(50).map((id) => issue(id)) });
   await muster.api("run_start", { signals: [issue(50)] });
-  expect(await Promise.all([1, 2].map((run) => staleTasks(context, run)))).toEqual([[], [1]]);
+  expect(await Promise.all([1, 2].map((run) => context.store.runs.staleTasks(run)))).toEqual([[], [1]]);
 });
 
 test("a cancelled run makes no task until it is retried", async () => {

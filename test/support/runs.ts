@@ -1,11 +1,10 @@
-import { runIfStageOpen } from "@muster/core/runs/progress";
-import { systemContext } from "@muster/core/store/context";
+import { systemContext } from "@muster/core/runtime/system";
 import { Attempt } from "@muster/worker/consumer";
 import { expect } from "vitest";
 import { eventually, type Muster } from "./muster.ts";
 
 /** Makes the transaction that inserts such a row wait, until `release` is called. */
-export async function holdInsert({ store: { pool } }: Muster, table: string, condition: string) {
+export async function holdInsert({ runtime: { pool } }: Muster, table: string, condition: string) {
   const blocker = await pool.reserve();
   await blocker`select pg_advisory_lock(4242)`;
   await pool.unsafe(`
@@ -26,13 +25,17 @@ export async function holdInsert({ store: { pool } }: Muster, table: string, con
   };
 }
 
-/** A try at a stage of the first run, for a test to make by hand. */
-export async function attemptAt({ runtime }: Muster, agent: string) {
-  const stage = { run: 1, agent, chunk: 0 };
-  return new Attempt({ runtime }, await runIfStageOpen(systemContext(runtime, "run"), stage), stage);
+export function openRun({ runtime }: Muster, { run, agent, chunk }) {
+  return systemContext(runtime, "run").store.runs.findIfStageOpen(run, agent, chunk);
 }
 
-export async function tablesHolding({ store: { pool } }: Muster, word: string) {
+/** A try at a stage of the first run, for a test to make by hand. */
+export async function attemptAt(muster: Muster, agent: string) {
+  const stage = { run: 1, agent, chunk: 0 };
+  return new Attempt({ runtime: muster.runtime }, await openRun(muster, stage), stage);
+}
+
+export async function tablesHolding({ runtime: { pool } }: Muster, word: string) {
   const tables = await pool`select tablename as name from pg_tables where schemaname = 'public'`;
   const hex = Buffer.from(word).toString("hex");
   const found = await Promise.all(

@@ -1,20 +1,11 @@
-import type { Transaction } from "@muster/core/legacy-sql";
-import {
-  countInterruption,
-  failAttempt,
-  holdUnlessCancelled,
-  type OpenRun,
-  runIfStageOpen,
-  type StageId,
-  saveProgress,
-  type Tally,
-} from "@muster/core/runs/progress";
-import { type Context, type Runtime, type SystemContext, transact } from "@muster/core/runtime/context";
+import { countInterruption, failAttempt, type StageId, saveProgress, type Tally } from "@muster/core/runs/progress";
+import { type Runtime, type SystemContext, transact } from "@muster/core/runtime/context";
 import { systemContext } from "@muster/core/runtime/system";
 import { ATTEMPTS, type StageJob } from "@muster/core/runtime/tree";
 import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import type { SimilarTasks } from "@muster/core/tasks/similar";
-import { hasEnded, MINUTE, messageOf, runKey, type StageName } from "@muster/schema";
+import { agentNames, hasEnded, MINUTE, messageOf, runKey, type StageName } from "@muster/schema";
+import type { RunRow } from "@muster/schema/tables/runs";
 import { FROZEN_AFTER } from "@muster/store/connect";
 import { isDeadlock, isOutage, isShortage } from "@muster/store/faults";
 import { DelayedError, type Job, UnrecoverableError, Worker } from "bullmq";
@@ -31,7 +22,7 @@ export function consume(agent: StageName, stage: Stage, scope: WorkerScope, conn
   const { runtime, stopping } = scope;
 
   async function attemptStage(id: StageId): Promise<void> {
-    const run = await runIfStageOpen({ sql: runtime.keyed }, id);
+    const run = await systemContext(runtime, "run", "keyed").store.runs.findIfStageOpen(id.run, agent, id.chunk);
     if (!run) return;
     // Were this job to pass, a retry of the run could let its parent go on without this stage's work.
     if (hasEnded(run.status)) throw new UnrecoverableError(`The run is ${run.status}.`);
@@ -43,7 +34,7 @@ export function consume(agent: StageName, stage: Stage, scope: WorkerScope, conn
     const log = runtime.log.child({ run_id: runKey(id.run), agent, chunk: id.chunk });
     try {
       await attemptStage(id);
-      log[agent === "plan" ? "info" : "debug"]("stage done");
+      log[agent === agentNames.at(-1) ? "info" : "debug"]("stage done");
     } catch (err) {
       if (err instanceof UnrecoverableError) throw err;
       const context = systemContext(runtime, "run");
@@ -78,7 +69,7 @@ export function consume(agent: StageName, stage: Stage, scope: WorkerScope, conn
   });
 }
 
-type Work = (context: Context) => Promise<Tally>;
+type Work = (context: SystemContext) => Promise<Tally>;
 
 /** Lets only so many pieces of work be under way at once, in the order of their coming. */
 export type Gate = (work: () => Promise<void>) => Promise<void>;
@@ -97,6 +88,12 @@ export interface WorkerScope {
 
 /** A stage must end with `finish` or `finishInSlices`. It may run twice, or at once with its twin. */
 export type Stage = (attempt: Attempt, scope: WorkerScope) => Promise<void>;
+
+/** A run as a stage finds it, with the tasks that it must audit, score and plan. */
+type OpenRun = RunRow & { stale: number[] };
+
+/** Rolls a transaction back. */
+class FinishedByTwin extends Error {}
 
 /** One try at one stage of a run. */
 export class Attempt {
@@ -129,7 +126,7 @@ export class Attempt {
   }
 
   /** Keeps each transaction short, however many tasks a run has. */
-  async finishInSlices(ids: number[], work: (context: Context, ids: number[]) => Promise<Tally>): Promise<void> {
+  async finishInSlices(ids: number[], work: (context: SystemContext, ids: number[]) => Promise<Tally>): Promise<void> {
     const slices = chunk(ids, TASKS_IN_A_SLICE);
     const last = slices.pop() ?? [];
     for (const slice of slices) await this.commit((context) => work(context, slice));
@@ -140,11 +137,13 @@ export class Attempt {
     const begin = (): Promise<void> =>
       transact(this.context, async (context) => {
         // Only a run that a member started can be cancelled.
-        if (this.run.requested_by && !(await holdUnlessCancelled(context, this.run.id)))
+        if (this.run.requested_by && !(await context.store.runs.holdUnlessCancelled(this.run.id)))
           throw new UnrecoverableError("The run is cancelled.");
         const tally = await work(context);
         const progress = { done, attempts: Number(done), ms: done ? Math.round(performance.now() - this.#began) : 0 };
-        if (!(await saveProgress(context, this.stage, progress, tally))) await (context.sql as Transaction).rollback();
+        if (!(await saveProgress(context, this.stage, progress, tally))) throw new FinishedByTwin();
+      }).catch((error: unknown) => {
+        if (!(error instanceof FinishedByTwin)) throw error;
       });
     return this.run.bulk ? this.#scope.importing(begin) : begin();
   }

@@ -3,7 +3,7 @@ import { NO_WORKER } from "@muster/schema/words";
 import { approvalWarnings } from "./approvals/approvals.ts";
 import { identityWarnings } from "./members/load.ts";
 import { grantWarnings } from "./members/tokens.ts";
-import { restartingRuns } from "./runs/upkeep.ts";
+import { restartingRuns } from "./runs/view.ts";
 import type { Context } from "./runtime/context.ts";
 import { asSystem } from "./runtime/system.ts";
 import { sourceWarnings } from "./sources/warnings.ts";

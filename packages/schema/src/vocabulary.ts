@@ -22,7 +22,10 @@ export type Urgency = (typeof urgencies)[number];
 export const tiers = { live: 0, pinned: 1, critical: 2, normal: 3, backlog: 4, closed: 5 } as const;
 export type Tier = (typeof tiers)[keyof typeof tiers];
 
-export const agentNames = ["ingest", "extract", "fuse", "audit", "rank", "plan"] as const;
+/** A run has a job of each of these for every chunk of its input. Those branches meet in the next stage. */
+export const branchAgents = ["ingest", "extract"] as const;
+/** The stages of triage, in the order that a run's job tree, an urgent capture and `preview` all follow. */
+export const agentNames = [...branchAgents, "fuse", "audit", "rank", "plan"] as const;
 export type AgentName = (typeof agentNames)[number];
 
 export const researchAgents = ["outline", "research", "summarize", "critique", "safety", "evaluate"] as const;

@@ -4,6 +4,7 @@ export * as approvals from "./queries/approvals.ts";
 export * as candidates from "./queries/candidates.ts";
 export * as claims from "./queries/claims.ts";
 export * as comments from "./queries/comments.ts";
+export * as deliveries from "./queries/deliveries.ts";
 export * as events from "./queries/events.ts";
 export * as goals from "./queries/goals.ts";
 export * as health from "./queries/health.ts";

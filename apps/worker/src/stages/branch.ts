@@ -1,18 +1,17 @@
+// The stages that run once for each chunk of a run's input.
 import { admitAll } from "@muster/agents/ingest/files";
 import { enrolFromFiles } from "@muster/core/members/enrol";
 import {
   failedSignal,
   LONG_INPUT,
-  loadDeliveries,
   readStored,
-  removeDeliveries,
   setAside,
   setStoredSignalsAside,
   sourcesOf,
   unreadRecords,
 } from "@muster/core/runs/deliveries";
-import { handOverLongProse, saveTally, type Tally, takeOverUntriaged, WARNINGS_KEPT } from "@muster/core/runs/progress";
-import { type Context, isolating } from "@muster/core/runtime/context";
+import { handOverLongProse, saveTally, type Tally, WARNINGS_KEPT } from "@muster/core/runs/progress";
+import { isolating, type SystemContext } from "@muster/core/runtime/context";
 import { saveListing } from "@muster/core/signals/calendars";
 import { candidatesOf, type Extractable, loadExtractable } from "@muster/core/signals/extract";
 import { candidatesInThread } from "@muster/core/signals/extract-thread";
@@ -24,7 +23,7 @@ import { mapInTurns } from "@muster/core/turns";
 import { type Candidate, messageOf, type Reading, runKey } from "@muster/schema";
 import type { DeliveryRow } from "@muster/schema/tables/runs";
 import type { ExtractionRow } from "@muster/schema/tables/signals";
-import { chunk, partition, sumBy } from "es-toolkit";
+import { chunk, partition, sumBy, uniq } from "es-toolkit";
 import type { Attempt, Stage } from "../consumer.ts";
 
 class DeliveriesChanged extends Error {}
@@ -38,7 +37,7 @@ export const ingestStage: Stage = (attempt, scope) =>
 async function ingest(attempt: Attempt): Promise<void> {
   const { run, stage } = attempt;
   const [deliveries, { zone }] = await Promise.all([
-    loadDeliveries(attempt.context, stage),
+    attempt.context.store.deliveries.ofBranch(run.id, stage.chunk),
     loadSettings(attempt.context),
   ]);
   const readings = await Promise.all(
@@ -49,17 +48,16 @@ async function ingest(attempt: Attempt): Promise<void> {
 
   await attempt.finish(async (context) => {
     const versions = admitAll(arrived, await loadKnown(context, arrived));
-    const [areUnchanged, { results, failures }] = await Promise.all([
-      removeDeliveries(context, deliveries),
-      isolating(context, versions, (part, batch) => saveVersions(part, batch, { zone, chunk: stage.chunk })),
-    ]);
-    if (!areUnchanged) throw new DeliveriesChanged();
-    for (const { listing, delivery } of readings) if (listing) await saveListing(context, listing, delivery.added_by);
-    const takenOver = await takeOverUntriaged(
-      context,
-      stage,
-      results.flatMap(({ known }) => known),
+    const [ids, rowVersions] = [deliveries.map(({ id }) => id), uniq(deliveries.map(({ version }) => version))];
+    // `forget` or a twin may have come between.
+    if ((await context.store.deliveries.removeIfUnchanged(ids, rowVersions)) < ids.length)
+      throw new DeliveriesChanged();
+    const { results, failures } = await isolating(context, versions, (part, batch) =>
+      saveVersions(part, batch, { zone, chunk: stage.chunk }),
     );
+    for (const { listing, delivery } of readings) if (listing) await saveListing(context, listing, delivery.added_by);
+    const known = results.flatMap((result) => result.known);
+    const takenOver = known.length && (await context.store.runs.takeOverUntriaged(run.id, stage.chunk, known));
     if (run.mode === "gathered" && versions.some(({ signal }) => signal.body.length >= LONG_INPUT))
       await handOverLongProse(context, run, stage.chunk);
     const enrolled = await enrolFromFiles(
@@ -68,10 +66,10 @@ async function ingest(attempt: Attempt): Promise<void> {
     );
     const rejects = [...unread, ...failures.map(({ item, cause }) => failedSignal(item.signal, item.arrival, cause))];
     await setAside(context, rejects);
-    const warned = [...warningsOf(readings), { warnings: enrolled.warnings, about: { owner: null, sources: [] } }];
-    await Promise.all(
-      warned.filter(({ warnings }) => warnings?.length).map((tally) => saveTally(context, stage, tally)),
-    );
+    await saveTally(context, stage, ...warningsOf(readings), {
+      warnings: enrolled.warnings,
+      about: { owner: null, sources: [] },
+    });
     return {
       counts: {
         signals: versions.length - failures.length,
@@ -101,7 +99,7 @@ type Failures = Map<number, string>;
 
 export const extractStage: Stage = async (attempt) => {
   const failures: Failures = new Map();
-  const save = async (context: Context, rows: ExtractionRow[]): Promise<void> => {
+  const save = async (context: SystemContext, rows: ExtractionRow[]): Promise<void> => {
     const saved = await isolating(context, rows, saveExtractions);
     for (const { item, cause } of saved.failures) failures.set(item.signal_id, cause);
   };
@@ -119,10 +117,7 @@ export const extractStage: Stage = async (attempt) => {
   }
   await attempt.finish(async (context) => {
     await save(context, unsaved.rows);
-    await setStoredSignalsAside(
-      context,
-      [...failures].map(([id, cause]) => ({ id, cause })),
-    );
+    await setStoredSignalsAside(context, failures);
     return { counts: { ...counts, rejected: failures.size } };
   });
 };

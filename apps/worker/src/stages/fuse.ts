@@ -2,7 +2,7 @@ import { inFusionOrder } from "@muster/agents/fusion-queue";
 import { fuseCandidates } from "@muster/core/fusion/fuse";
 import { setStoredSignalsAside } from "@muster/core/runs/deliveries";
 import type { Tally } from "@muster/core/runs/progress";
-import { type Context, isolating, transact } from "@muster/core/runtime/context";
+import { isolating, type SystemContext, transact } from "@muster/core/runtime/context";
 import {
   CANDIDATES_IN_A_PART,
   loadExtractions,
@@ -24,7 +24,7 @@ const LIVE_CANDIDATES_IN_A_SLICE = 250;
 const SLICES_IN_A_TURN = 10;
 
 /** One transaction's work. The fusion lock is let go after each, so that an alert never waits behind an import. */
-type Slice = (context: Context) => Promise<Tally>;
+type Slice = (context: SystemContext) => Promise<Tally>;
 
 export const fuseStage: Stage = async (attempt, { similar, fusing }) => {
   const { id, mode, bulk } = attempt.run;
@@ -65,7 +65,7 @@ async function slicesOf({ context, run }: Attempt, extractions: NextExtraction[]
 }
 
 /** For a signal with many candidates: first those that it has lost are withdrawn, and then each part is placed. */
-async function slicesOfOne(context: Context, next: ExtractionRow): Promise<Slice[]> {
+async function slicesOfOne(context: SystemContext, next: ExtractionRow): Promise<Slice[]> {
   const gone = next.part === 0 ? await goneSlots(context, next) : [];
   const withdrawing = chunk(gone, CANDIDATES_IN_A_PART).map(
     (slots): Slice =>
@@ -82,7 +82,7 @@ async function slicesOfOne(context: Context, next: ExtractionRow): Promise<Slice
   return [...withdrawing, ...placing];
 }
 
-async function goneSlots(context: Context, version: ExtractionRow): Promise<string[]> {
+async function goneSlots(context: SystemContext, version: ExtractionRow): Promise<string[]> {
   const gone = new Set(await transact(context, (inTransaction) => placedSlots(inTransaction, version)));
   for (let part = 0; part < version.parts && gone.size; part++) {
     const [row] = await loadPart(context, version, part);
@@ -93,7 +93,7 @@ async function goneSlots(context: Context, version: ExtractionRow): Promise<stri
   return [...gone];
 }
 
-async function fuseSlice(context: Context, slice: ExtractionRow[], isPart: boolean): Promise<Tally> {
+async function fuseSlice(context: SystemContext, slice: ExtractionRow[], isPart: boolean): Promise<Tally> {
   const { results, failures } = await isolating(context, await takeExtractions(context, slice), (part, batch) =>
     fuseCandidates(
       part,
@@ -101,10 +101,7 @@ async function fuseSlice(context: Context, slice: ExtractionRow[], isPart: boole
       { isPart },
     ),
   );
-  await setStoredSignalsAside(
-    context,
-    failures.map(({ item, cause }) => ({ id: item.signal_id, cause })),
-  );
+  await setStoredSignalsAside(context, new Map(failures.map(({ item, cause }) => [item.signal_id, cause])));
   return {
     counts: {
       created: sumBy(results, ({ created }) => created),

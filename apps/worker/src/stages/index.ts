@@ -2,11 +2,10 @@ import { advance } from "@muster/agents/research/agents";
 import { overloadWarnings } from "@muster/core/members/load";
 import { askFor } from "@muster/core/model/client";
 import { planPeople } from "@muster/core/plans/plans";
-import { openReport, saveAdvance } from "@muster/core/research/reports";
+import { type OpenReport, saveAdvance } from "@muster/core/research/reports";
 import { searchAs } from "@muster/core/research/search";
 import { requestReview } from "@muster/core/reviews/pending";
-import { broughtEvents, completeRun } from "@muster/core/runs/progress";
-import { analyzeGrownTables } from "@muster/core/runs/upkeep";
+import { endRun } from "@muster/core/runs/progress";
 import { on } from "@muster/core/runtime/context";
 import { databaseOf } from "@muster/core/runtime/runtime";
 import { asMember } from "@muster/core/runtime/system";
@@ -19,7 +18,7 @@ import { fuseStage } from "./fuse.ts";
 
 /** Similar tasks are found here, since that needs Fuse's commit and not its lock. */
 const auditStage: Stage = async (attempt, { similar }) => {
-  if (attempt.run.bulk) await analyzeGrownTables(attempt.context);
+  if (attempt.run.bulk) await attempt.context.store.upkeep.analyzeGrownTables();
   const isWarm = !(await similar.isStillWarmingUp());
   if (isWarm) await similar.catchUp();
   await attempt.finishInSlices(attempt.run.stale, async (context, ids) => {
@@ -37,10 +36,10 @@ const rankStage: Stage = (attempt) =>
 const planStage: Stage = async (attempt, { runtime }) => {
   const { id, mode, stale } = attempt.run;
   await attempt.finish(async (context) => {
-    const concernsAll = mode === "full" || (await broughtEvents(context, id));
+    const concernsAll = mode === "full" || (await context.store.runs.broughtEvents(id));
     const planned = await planPeople(context, concernsAll ? "everyone" : stale);
     await requestReview(context, id);
-    await completeRun(context, id);
+    await endRun(context, id, "completed");
     return { counts: { planned } };
   });
   // What arrived during this run has waited for its end.
@@ -53,7 +52,7 @@ function researchStage(agent: ResearchAgent): Stage {
     const { run, stage } = attempt;
     // A search needs a plan for its own words.
     const context = { ...attempt.context, ...on(databaseOf(runtime).store) };
-    const report = await openReport(context, run.id);
+    const report = (await context.store.reports.findIfOpen(run.id)) as OpenReport | undefined;
     const tools = {
       ask: askFor(context, { run: runKey(run.id), signal: stopping }),
       search: searchAs(asMember(context, run.requested_by), report?.task_id),
@@ -61,7 +60,7 @@ function researchStage(agent: ResearchAgent): Stage {
     const advanced = report && (await advance(agent, report.inquiry, tools));
     await attempt.finish(async (inTransaction) => {
       if (report && advanced) await saveAdvance(inTransaction, stage, report, advanced);
-      if (agent === rootOf(run)) await completeRun(inTransaction, run.id);
+      if (agent === rootOf(run)) await endRun(inTransaction, run.id, "completed");
       return {};
     });
   };

@@ -4,24 +4,21 @@ import type { researchOperations } from "@muster/schema/operations/research";
 import { askFor } from "../model/client.ts";
 import { pageFrom, readNumberCursor } from "../paging.ts";
 import type { Handlers } from "../runtime/call.ts";
-import { loadReports, showReport, startResearch } from "./reports.ts";
+import { presentReport, showReport, startResearch } from "./reports.ts";
 
 const QUESTIONS_AT_ONCE = 50;
 
 export const researchHandlers: Handlers<Omit<typeof researchOperations, "chat">> = {
   async research_start(call, brief) {
-    const waiting = await call.sql`
-      select from runs where status in ('queued', 'running') and mode = 'research' and requested_by = ${call.actor}`;
-    if (waiting.length >= QUESTIONS_AT_ONCE) {
-      throw new MusterError("rate_limited", `${waiting.length} of your questions are being researched. Wait for one.`);
-    }
+    const waiting = await call.store.reports.countOwnUnfinished();
+    if (waiting >= QUESTIONS_AT_ONCE)
+      throw new MusterError("rate_limited", `${waiting} of your questions are being researched. Wait for one.`);
     return showReport(call, await startResearch(call, { ...brief, background: "" }, { owner: call.actor }));
   },
 
   async research_list(call, { limit, cursor, task }) {
-    const { sql } = call;
-    const before = sql`id < ${readNumberCursor(cursor, Number.MAX_SAFE_INTEGER)}::bigint`;
-    const reports = await loadReports(call, task ? sql`${before} and task_id = ${task}` : before, limit + 1);
+    const before = readNumberCursor(cursor, Number.MAX_SAFE_INTEGER);
+    const reports = (await call.store.reports.listBefore(before, task, limit + 1)).map(presentReport);
     return pageFrom(reports, limit, ({ id }) => id.replace(/^\D+/, ""));
   },
 

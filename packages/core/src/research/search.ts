@@ -1,18 +1,25 @@
 import type { ResearchSource, Search } from "@muster/agents/research/inquiry";
 import { redact } from "@muster/agents/research/safety/screen";
-import { type Instant, RESEARCHER, type SignalKind, taskKey } from "@muster/schema";
+import { taskKey } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
+import type { MemberStore } from "@muster/store/store";
 import { keyBy, union } from "es-toolkit";
 import { CHARACTERS_INDEXED, queryFor, wordsSought } from "../indexing.ts";
-import { visible } from "../legacy-sql.ts";
 import { bestOf, findByTerms } from "../queue/search.ts";
 import type { Context } from "../runtime/context.ts";
-import { openPrerequisites } from "../tasks/find.ts";
+import { asSystem } from "../runtime/system.ts";
 
 const MATCHES_OF_A_QUERY = 200;
-const READ = { signals: 60, tasks: 30, tied: 40, comments: 100 };
+const READ = { signals: 60, tasks: 30 };
 /** The best matches are followed to the rest of their tasks and threads. */
 const FOLLOWED = 8;
+/** The part of an id by which people call it. */
+const REFERENCE = /[#!]\d{1,12}$|^[A-Z]{1,20}-\d{1,12}$/i;
+const TITLE_LENGTH = 60;
+const OVERFLOW = new RegExp(`(?<=^.{${TITLE_LENGTH}}).+`, "su");
+
+type FoundSignal = Awaited<ReturnType<MemberStore["reports"]["signalsToRead"]>>[number];
+type FoundTask = TaskRow & { blocked_by: number[]; aliases: string[] };
 
 /** All of the concepts, all but one, and each alone. */
 function queriesFor(concepts: string[][]): string[] {
@@ -24,38 +31,15 @@ function queriesFor(concepts: string[][]): string[] {
   return union(together, each).filter(Boolean);
 }
 
-function loadSignals(context: Context, ids: number[]): Promise<FoundSignal[]> {
-  return context.sql<FoundSignal[]>`
-    select id, source, source_id, owner, kind, title, left(body, ${CHARACTERS_INDEXED}) as body, at,
-      fields ->> 'author' as author, fields ->> 'url' as url, fields ->> 'thread' as thread, fields -> 'keys' as keys,
-      array(
-        select distinct task_id from candidates join tasks on tasks.id = task_id
-        where signal_id = signals.id and ${visible(context, "candidates")} and ${visible(context, "tasks")}) as task_ids
-    from signals where id = any(${ids}::bigint[]) and ${visible(context, "signals")}
-    order by array_position(${ids}::bigint[], id)`;
-}
-
-/** The signals that share a task, or one of Fuse's keys for a thread, with these. */
-async function tiedTo({ sql }: Context, signals: FoundSignal[], tasks: number[]): Promise<number[]> {
+/** The ids of the signals that share a task or a thread with these. Those that the actor may not see are never loaded. */
+function tiedTo(context: Context, signals: FoundSignal[], tasks: number[]): Promise<number[]> {
   const followed = union(tasks, signals.flatMap(({ task_ids }) => task_ids).slice(0, FOLLOWED));
-  const talk = signals.filter(({ kind }) => kind === "message" || kind === "email").map(({ id }) => id);
-  const rows = await sql<{ id: number }[]>`
-    (select signal_id as id from candidates where task_id = any(${followed})
-      order by array_position(${followed}::int[], task_id), signal_id desc limit ${READ.tied})
-    union (select tied.signal_id from signal_keys own join signal_keys tied using (key)
-      where own.signal_id = any(${talk}::bigint[]) order by 1 desc limit ${READ.tied})
-    order by 1`;
-  return rows.map(({ id }) => id);
+  const messages = signals.filter(({ kind }) => kind === "message" || kind === "email").map(({ id }) => id);
+  return asSystem(context).store.reports.tiedSignals(followed, messages);
 }
 
-/** Muster's own comments and earlier reports are no evidence. */
-async function commentsOn(context: Context, tasks: Record<number, FoundTask>): Promise<ResearchSource[]> {
-  const rows = await context.sql<
-    { task_id: number; author: string; owner: string | null; text: string; at: Instant }[]
-  >`
-    select task_id, author, owner, text, at from comments
-    where task_id = any(${Object.keys(tasks).map(Number)}) and author <> ${RESEARCHER} and ${visible(context, "comments")}
-    order by id desc limit ${READ.comments}`;
+async function commentsOn({ store }: Context, tasks: Record<number, FoundTask>): Promise<ResearchSource[]> {
+  const rows = await store.reports.commentsToRead(Object.keys(tasks).map(Number));
   return rows.map(({ task_id, author, owner, text, at }) => {
     const { origin, provenance, ...source } = sourceOfTask(tasks[task_id] as FoundTask);
     const isPrivate = provenance.isPrivate || owner !== null;
@@ -70,7 +54,7 @@ async function commentsOn(context: Context, tasks: Record<number, FoundTask>): P
 
 /** Searches what the context's actor may see, and with no actor what is shared. A scout task is no source for itself. */
 export function searchAs(context: Context, scout: number | null = null): Search {
-  const { sql } = context;
+  const { reports } = context.store;
   return async (concepts, named) => {
     const matches = await Promise.all(
       queriesFor(concepts).map((query) => findByTerms(context, query, MATCHES_OF_A_QUERY)),
@@ -80,18 +64,15 @@ export function searchAs(context: Context, scout: number | null = null): Search 
         matches.map((match) => match[of]),
         READ[of],
       );
-    const matched = await loadSignals(context, best("signals"));
+    const matched = await reports.signalsToRead(best("signals"), CHARACTERS_INDEXED);
     const tied = await tiedTo(context, matched.slice(0, FOLLOWED), [...named, ...best("tasks").slice(0, FOLLOWED)]);
-    const signals = [
-      ...matched,
-      ...(await loadSignals(
-        context,
-        tied.filter((id) => !matched.some((known) => known.id === id)),
-      )),
-    ];
-    const loaded = await sql<Omit<FoundTask, "aliases">[]>`
-      select *, ${openPrerequisites(sql)} as blocked_by from tasks where ${visible(context, "tasks")}
-        and id = any(${[...named, ...best("tasks"), ...signals.flatMap(({ task_ids }) => task_ids)]}) order by id`;
+    const further = tied.filter((id) => !matched.some((known) => known.id === id));
+    const signals = [...matched, ...(await reports.signalsToRead(further, CHARACTERS_INDEXED))];
+    const loaded = await reports.tasksToRead([
+      ...named,
+      ...best("tasks"),
+      ...signals.flatMap(({ task_ids }) => task_ids),
+    ]);
     const rows = loaded.map((task) => ({
       ...task,
       aliases: signals.filter(({ id }) => id === task.lead_signal).flatMap(aliasesOf),
@@ -106,30 +87,7 @@ export function searchAs(context: Context, scout: number | null = null): Search 
   };
 }
 
-/** The part of an id by which people call it. */
-const REFERENCE = /[#!]\d{1,12}$|^[A-Z]{1,20}-\d{1,12}$/i;
-const TITLE_LENGTH = 60;
-const OVERFLOW = new RegExp(`(?<=^.{${TITLE_LENGTH}}).+`, "su");
-
-export interface FoundSignal {
-  id: number;
-  source: string;
-  source_id: string;
-  owner: string | null;
-  kind: SignalKind;
-  title: string;
-  body: string;
-  at: Instant;
-  author: string | null;
-  url: string | null;
-  thread: string | null;
-  keys: string[] | null;
-  task_ids: number[];
-}
-
-export type FoundTask = TaskRow & { blocked_by: number[]; aliases: string[] };
-
-export function aliasesOf({ source_id, keys }: FoundSignal): string[] {
+function aliasesOf({ source_id, keys }: FoundSignal): string[] {
   return [source_id, ...(keys ?? [])].flatMap((name) => name.match(REFERENCE) ?? []);
 }
 
@@ -143,7 +101,7 @@ function standingOf({ id, status, assignee, due, blocked_by }: FoundTask): strin
   return `${taskKey(id)} is ${facts.filter(Boolean).join(", ")}.`;
 }
 
-export function sourceOfSignal(signal: FoundSignal, tasks: Record<number, FoundTask>): ResearchSource {
+function sourceOfSignal(signal: FoundSignal, tasks: Record<number, FoundTask>): ResearchSource {
   const { id, source, source_id, kind, title, body, author, at, url, task_ids } = signal;
   const task = task_ids.length === 1 && kind !== "meeting" ? tasks[task_ids[0] as number] : undefined;
   const opening = redact(body.slice(0, 50 * TITLE_LENGTH)).replace(OVERFLOW, "…");
@@ -162,7 +120,7 @@ export function sourceOfSignal(signal: FoundSignal, tasks: Record<number, FoundT
   };
 }
 
-export function sourceOfTask(task: FoundTask): ResearchSource {
+function sourceOfTask(task: FoundTask): ResearchSource {
   const { id, title, owner, aliases, opened_at: at } = task;
   return {
     origin: { kind: "task", title, author: null, at, url: null, task_id: taskKey(id), signal: null },

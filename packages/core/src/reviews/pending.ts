@@ -1,7 +1,6 @@
 import type { ReviewRow } from "@muster/schema/tables/models";
 import type { Pool } from "../legacy-sql.ts";
-import { LEASE } from "../legacy-sql.ts";
-import { staleIn } from "../runs/progress.ts";
+import { LEASE, staleIn } from "../legacy-sql.ts";
 import type { Context } from "../runtime/context.ts";
 import type { Scope } from "./review.ts";
 

@@ -1,7 +1,6 @@
 import type { Ask } from "@muster/agents/model/prompt";
 import { chunk, union } from "es-toolkit";
 import { planPeople } from "../plans/plans.ts";
-import { staleTasks } from "../runs/progress.ts";
 import type { Runtime } from "../runtime/context.ts";
 import { type Context, transact } from "../runtime/context.ts";
 import { systemContext } from "../runtime/system.ts";
@@ -24,7 +23,7 @@ const steps = [
 
 /** Has the rules judge what a step changed. That happens here and not in a new run, which would be reviewed in turn. */
 async function judgeChanged(context: Context, run: number, similar: SimilarTasks): Promise<number[]> {
-  const changed = await staleTasks(context, run);
+  const changed = await context.store.runs.staleTasks(run);
   if (!changed.length) return [];
   await similar.catchUp();
   for (const ids of chunk(changed, TASKS_IN_A_SLICE)) {

@@ -1,21 +1,20 @@
-import { hasEnded, MusterError, type Run, type RunStatus, readInstant, runKey } from "@muster/schema";
+import { HOUR, hasEnded, MusterError, type RunStatus, readInstant, runKey, toInstant } from "@muster/schema";
 import type { Parsed } from "@muster/schema/operations/index";
 import type { runOperations } from "@muster/schema/operations/runs";
 import type { RejectRow, RunRow } from "@muster/schema/tables/runs";
 import { splitUpload } from "@muster/sources";
+import { RECORDS_IN_A_CHUNK } from "@muster/store/queries/deliveries";
 import { chunk, omit } from "es-toolkit";
 import { record } from "../journal/journal.ts";
-import { lock, visible } from "../legacy-sql.ts";
-import { pageFrom, readNumberCursor } from "../paging.ts";
+import { onePage, pageFrom, readNumberCursor } from "../paging.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { loadSettings } from "../team.ts";
-import { OWN_SIGNAL_HINT, type Part, RECORDS_IN_A_CHUNK } from "./deliveries.ts";
+import { OWN_SIGNAL_HINT, type Part } from "./deliveries.ts";
 import { cancelRun, startRun } from "./progress.ts";
-import { holdsOthersInput, isUnderReview, loadRuns, noSuchRun, runSeries, showRun } from "./view.ts";
+import { holdsOthersInput, noSuchRun, presentRuns, showRun } from "./view.ts";
 
 const NEWEST = 2 ** 31 - 1;
-
-type LockedRun = RunRow & { is_private: boolean };
+const STEPS_IN_A_SERIES = 60;
 
 async function* partsOf({ signals = [], files = [] }: Parsed<"run_start">): AsyncGenerator<Part> {
   for (const [index, records] of chunk(signals, RECORDS_IN_A_CHUNK).entries()) {
@@ -36,20 +35,17 @@ async function* partsOf({ signals = [], files = [] }: Parsed<"run_start">): Asyn
   yield* splitUpload(uncut);
 }
 
-async function takeReject(call: Call, id: number): Promise<RejectRow> {
-  const [reject] = await call.sql<
-    RejectRow[]
-  >`delete from rejects where id = ${id} and ${visible(call, "rejects")} returning *`;
-  if (!reject) throw new MusterError("not_found", `No item ${id} is set aside. "muster rejects" lists them.`);
+async function takeReject({ store }: Call, id: number): Promise<RejectRow> {
+  const reject = await store.deliveries.findReject(id);
+  if (!reject || !(await store.deliveries.removeReject(id)))
+    throw new MusterError("not_found", `No item ${id} is set aside. "muster rejects" lists them.`);
   return reject;
 }
 
 /** Waits for the slices of the run that are under way, and keeps out the next. */
-async function lockRun(call: Call, id: number, allowed: RunStatus[], rule: string): Promise<LockedRun> {
-  const { sql } = call;
-  await lock(sql, "run", String(id));
-  const [run] = await sql<LockedRun[]>`
-    select *, ${holdsOthersInput(call)} as is_private from runs where id = ${id} and mode <> 'research' for no key update`;
+async function lockRun({ store }: Call, id: number, allowed: RunStatus[], rule: string): Promise<RunRow> {
+  await store.locks.run(String(id));
+  const run = await store.runs.lock(id);
   if (!run) throw noSuchRun(id);
   if (!allowed.includes(run.status)) throw new MusterError("conflict", `${runKey(id)} is ${run.status}. ${rule}`);
   return run;
@@ -65,17 +61,20 @@ export const runHandlers: Handlers<typeof runOperations> = {
   },
 
   async run_list(call, { limit, cursor }) {
-    const runs = await loadRuns(call, call.sql`id < ${readNumberCursor(cursor, NEWEST)}::bigint`, limit + 1);
-    const page = pageFrom(runs, limit, ({ number }) => number);
-    return { ...page, items: page.items.map((run) => omit(run, ["number"])) };
+    const rows = await call.store.runs.listBefore(readNumberCursor(cursor, NEWEST), limit + 1);
+    const page = pageFrom(rows, limit, ({ id }) => id);
+    return { ...page, items: await presentRuns(call, page.items) };
   },
 
-  run_series: runSeries,
+  async run_series({ store, now }, { hours }) {
+    const width = (hours * HOUR) / STEPS_IN_A_SERIES;
+    const since = toInstant((Math.floor(Date.parse(now) / width) + 1 - STEPS_IN_A_SERIES) * width);
+    return onePage(await store.runs.series(since, now, width / 1000));
+  },
 
   async run_show(call, { id, wait, reviews }) {
     const isOver = async (): Promise<boolean> => {
-      const [run] = await call.sql<Pick<Run, "status" | "reviewing">[]>`
-        select status, ${isUnderReview(call.sql)} as reviewing from runs where id = ${id}`;
+      const run = await call.store.runs.status(id);
       return !run || (hasEnded(run.status) && !(reviews && run.reviewing));
     };
     if (wait) await call.runtime.runEnded.until(isOver, wait * 1000, call.draining);
@@ -86,12 +85,9 @@ export const runHandlers: Handlers<typeof runOperations> = {
     const run = await lockRun(call, id, ["failed", "cancelled"], "Only a failed or cancelled run can be retried.");
     // A run that nobody started may hold anyone's alerts, so anyone may get it going again.
     const isOthers = run.requested_by !== null && run.requested_by !== call.actor;
-    if (isOthers && (run.is_private || run.status === "cancelled"))
+    if (isOthers && (run.status === "cancelled" || (await holdsOthersInput(call, id))))
       throw new MusterError("forbidden", `Only ${run.requested_by}, who started ${runKey(id)}, can retry it.`);
-    await call.sql`update stages set interruptions = 0 where run_id = ${id}`;
-    await call.sql`
-      update runs set status = 'running', failed_agent = null, error = null, finished_at = null, enqueued_at = null, lost_trees = 0
-      where id = ${id}`;
+    await call.store.runs.retry(id);
     await record(call, [{ type: "run.retried", data: { run_id: runKey(id) } }]);
     return showRun(call, id);
   },
@@ -105,9 +101,7 @@ export const runHandlers: Handlers<typeof runOperations> = {
   },
 
   async reject_list(call, { limit, cursor }) {
-    const rows = await call.sql<RejectRow[]>`
-      select id, run_id, file, line, cause, substring(raw for 2000) as raw from rejects
-      where id < ${readNumberCursor(cursor, NEWEST)}::bigint and ${visible(call, "rejects")} order by id desc limit ${limit + 1}`;
+    const rows = await call.store.deliveries.rejectsBefore(readNumberCursor(cursor, NEWEST), limit + 1);
     const items = rows.map((row) => ({ ...row, run_id: runKey(row.run_id), raw: new TextDecoder().decode(row.raw) }));
     return pageFrom(items, limit, ({ id }) => id);
   },

@@ -1,8 +1,7 @@
 import { MusterError } from "@muster/schema";
 import { URGENT_SEVERITY } from "@muster/schema/operations/capture";
 import type { OperationName } from "@muster/schema/operations/index";
-import type { Pool } from "../legacy-sql.ts";
-import { waitingDeliveries } from "../runs/deliveries.ts";
+import type { Store } from "@muster/store/store";
 import type { Settings } from "../settings.ts";
 
 /** Each holds a job tree in Redis. */
@@ -19,15 +18,15 @@ function addsToBacklog(name: OperationName, { severity }: { severity?: unknown }
 
 /** Refuses calls past the limits on rate and backlog, before they have any effect. It waits for nothing. */
 export class Admission {
-  readonly #pool: Pool;
+  readonly #store: Store;
   readonly #limits: Pick<Settings, "rateLimit" | "backlogLimit">;
   /** For each member, when the calls so far will have been paid off. */
   readonly #evenAt = new Map<string, number>();
   #isBacklogFull = false;
   #nextRead = 0;
 
-  constructor(pool: Pool, limits: Pick<Settings, "rateLimit" | "backlogLimit">) {
-    this.#pool = pool;
+  constructor(store: Store, limits: Pick<Settings, "rateLimit" | "backlogLimit">) {
+    this.#store = store;
     this.#limits = limits;
   }
 
@@ -56,16 +55,10 @@ export class Admission {
   }
 
   async #readBacklog(): Promise<void> {
-    const { backlogLimit } = this.#limits;
     this.#nextRead = Number.POSITIVE_INFINITY;
-    // The span of ids takes two index lookups, and spares the count nearly always.
-    const full = await this.#pool`
-      select where ((select max(id) - min(id) + 1 from deliveries) >= ${backlogLimit}
-          and exists (select from ${waitingDeliveries(this.#pool)} offset ${backlogLimit - 1}))
-        or exists (select from runs where status in ('queued', 'running') offset ${MOST_WAITING_RUNS - 1})`
-      // If Postgres is away, the write itself will say so.
-      .catch(() => []);
-    this.#isBacklogFull = full.length > 0;
+    const reading = this.#store.deliveries.isBacklogFull(this.#limits.backlogLimit, MOST_WAITING_RUNS);
+    // If Postgres is away, the write itself will say so.
+    this.#isBacklogFull = await reading.catch(() => false);
     this.#nextRead = performance.now() + BACKLOG_READ_EVERY;
   }
 }

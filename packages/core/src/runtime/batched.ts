@@ -1,4 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { NewDelivery } from "@muster/store/queries/deliveries";
+import type { MemberStore } from "@muster/store/store";
+import { chunk } from "es-toolkit";
 
 const CALLS_IN_A_BATCH = 100;
 const BYTES_IN_A_BATCH = 2 ** 20;
@@ -64,4 +67,12 @@ export function batched<Item, Result>(
     else void serveWaiting();
     return call.promise;
   };
+}
+
+export async function insertDeliveries(store: MemberStore, deliveries: NewDelivery[]): Promise<never[]> {
+  for (const some of chunk(deliveries, CALLS_IN_A_BATCH)) {
+    const [rows, bytes] = [some.map(({ bytes: _, ...row }) => row), some.map(({ bytes }) => bytes)];
+    await store.deliveries.insert(rows, bytes);
+  }
+  return [];
 }

@@ -3,11 +3,11 @@ import { type Instant, type Interface, messageOf, runKey } from "@muster/schema"
 import { connectionOf } from "@muster/store/database";
 import { isDeadlock, isOutage, retryOnDeadlock } from "@muster/store/faults";
 import type { Notifier } from "@muster/store/notifier";
+import type { NewDelivery } from "@muster/store/queries/deliveries";
 import type { MemberStore, Store } from "@muster/store/store";
 import type { LRUCache } from "lru-cache";
 import type { Pool, Sql } from "../legacy-sql.ts";
 import type { Log } from "../log.ts";
-import type { Intake } from "../runs/deliveries.ts";
 import type { Settings } from "../settings.ts";
 import type { Admission } from "./admission.ts";
 import type { Dispatcher } from "./dispatcher.ts";
@@ -35,7 +35,8 @@ export interface Runtime {
   admission: Admission;
   /** Nothing is remembered, so a revoked token stops at once. Requests that come together share one query. */
   callerOf(token: string): Promise<Caller | undefined>;
-  intake: Intake;
+  /** Deliveries that arrive together, in no transaction, share one flush to disk. */
+  intake(delivery: NewDelivery): Promise<void>;
   runEnded: Notifier;
   /** The texts of the task versions that were read last. One run has three agents read each. */
   taskTexts: LRUCache<string, string>;

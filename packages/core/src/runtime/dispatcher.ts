@@ -1,18 +1,16 @@
 import type { EventEmitter } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Instant, type StageName, stageNames } from "@muster/schema";
-import type { RunRow } from "@muster/schema/tables/runs";
 import { isOutage } from "@muster/store/faults";
+import type { Store } from "@muster/store/store";
 import { FlowProducer, Queue, type QueueOptions } from "bullmq";
 import type { Redis } from "ioredis";
-import type { Pool } from "../legacy-sql.ts";
 import type { Log } from "../log.ts";
 import { connectRedis } from "../redis.ts";
-import { gatherRun } from "../runs/gather.ts";
 import { treeOf } from "./tree.ts";
 
 export interface DispatcherOptions {
-  pool: Pool;
+  store: Store;
   redisUrl: string;
   queuePrefix: string;
   log: Log;
@@ -21,9 +19,6 @@ export interface DispatcherOptions {
 
 /** While gathered runs are young or many there is little to start, so a flood of captures need not ask so often. */
 const BUSY_PAUSE = 20;
-
-/** Enough to keep a few cores busy. The rest wait in Postgres, where they are in no urgent run's way. */
-const IMPORTS_AT_ONCE = 4;
 
 export const RECONNECTING = {
   retryStrategy: (attempt: number): number => Math.min(attempt * 100, 2000),
@@ -103,15 +98,10 @@ export class Dispatcher {
   async #work(): Promise<void> {
     if (!this.#hasWork()) return;
     this.#nudged = false;
-    const { pool, log, now } = this.#options;
+    const { store, log, now } = this.#options;
     try {
-      const enqueuing = pool<RunRow[]>`
-        update runs set generation = generation + 1, enqueued_at = now()
-        where enqueued_at is null and status in ('queued', 'running') and (not bulk or id in (
-          select id from runs where bulk and status in ('queued', 'running') order by id limit ${IMPORTS_AT_ONCE}))
-        returning *`;
-      const [[{ deferred, crowded }], runs] = await pool.batch([gatherRun(pool, now()), enqueuing]);
-      if (runs.length) await this.#flows.addBulk(runs.sort((a, b) => a.id - b.id).map(treeOf));
+      const { deferred, crowded, runs } = await store.deliveries.gather(now());
+      if (runs.length) await this.#flows.addBulk(runs.map(treeOf));
       if (deferred || crowded) await sleep(BUSY_PAUSE);
       this.#nudged ||= deferred;
       this.isRefused = false;

@@ -5,11 +5,10 @@ import { uniq } from "es-toolkit";
 import { LRUCache } from "lru-cache";
 import type { Pool } from "../legacy-sql.ts";
 import { createLog } from "../log.ts";
-import { intakeOf } from "../runs/deliveries.ts";
 import { hashToken } from "../secrets.ts";
 import type { Settings } from "../settings.ts";
 import { Admission } from "./admission.ts";
-import { batched } from "./batched.ts";
+import { batched, insertDeliveries } from "./batched.ts";
 import type { Caller, Runtime } from "./context.ts";
 import { Dispatcher } from "./dispatcher.ts";
 
@@ -35,7 +34,7 @@ export async function openRuntime(settings: Settings): Promise<Runtime> {
   const log = createLog(settings.logLevel);
   const own = { ...settings, databaseUrl, redisUrl };
   const now = (): Instant => toInstant(Date.now() + own.clockOffset);
-  const dispatcher = new Dispatcher({ pool: keyed, redisUrl, queuePrefix, log, now });
+  const dispatcher = new Dispatcher({ store: database.keyed, redisUrl, queuePrefix, log, now });
   const close = async (): Promise<void> => {
     await dispatcher.close();
     await database.close();
@@ -49,9 +48,12 @@ export async function openRuntime(settings: Settings): Promise<Runtime> {
   });
   const runtime: Runtime = {
     ...{ pool, keyed, taskTexts, settings: own, log, now, queuePrefix, dispatcher, runEnded, committed, close },
-    admission: new Admission(pool, own),
+    admission: new Admission(database.store, own),
     callerOf: batched((tokens: string[]) => findCallers(database.keyed, tokens, now())),
-    intake: intakeOf(keyed),
+    intake: batched(
+      (rows) => insertDeliveries(database.keyed, rows),
+      ({ bytes }) => bytes.length,
+    ),
   };
   databases.set(runtime, database);
   return runtime;

@@ -1,7 +1,7 @@
-import { runKey, type StageName } from "@muster/schema";
-import type { RunRow } from "@muster/schema/tables/runs";
+import { agentNames, branchAgents, researchAgents, runKey, type StageName } from "@muster/schema";
+import type { EnqueuedRun } from "@muster/store/queries/deliveries";
 import type { FlowJobNode } from "bullmq";
-import { range } from "es-toolkit";
+import { partition, range } from "es-toolkit";
 
 /** All that a job carries. */
 export interface StageJob {
@@ -11,20 +11,26 @@ export interface StageJob {
 
 export const ATTEMPTS = 3;
 
-type Tree = Pick<RunRow, "id" | "generation" | "mode" | "chunks" | "bulk">;
-
-export function jobIdOf(run: Pick<Tree, "id" | "generation">, agent: StageName, chunk = 0): string {
+export function jobIdOf(run: Pick<EnqueuedRun, "id" | "generation">, agent: StageName, chunk = 0): string {
   return `${runKey(run.id)}-${run.generation}-${agent}-${chunk}`;
 }
 
-/** The job that runs last, outlives every other of its tree, and fails with any of them. */
-export function rootOf({ mode }: Pick<Tree, "mode">): StageName {
-  return mode === "research" ? "evaluate" : "plan";
+function agentsOf({ mode }: Pick<EnqueuedRun, "mode">): readonly StageName[] {
+  return mode === "research" ? researchAgents : agentNames;
 }
 
-/** Children run first. In triage each branch ingests and extracts, and the branches meet in Fuse. */
-export function treeOf(run: Tree): FlowJobNode {
-  const job = (agent: StageName, chunk: number, children?: FlowJobNode[]): FlowJobNode => ({
+export function isInBranch(agent: StageName): boolean {
+  return branchAgents.some((name) => name === agent);
+}
+
+/** The job that runs last, outlives every other of its tree, and fails with any of them. */
+export function rootOf(run: Pick<EnqueuedRun, "mode">): StageName {
+  return agentsOf(run).at(-1) as StageName;
+}
+
+/** Children run first, so each stage is the parent of the one before. */
+export function treeOf(run: EnqueuedRun): FlowJobNode {
+  const job = (agent: StageName, chunk: number, children: FlowJobNode[]): FlowJobNode => ({
     name: runKey(run.id),
     queueName: agent,
     data: { run: run.id, chunk } satisfies StageJob,
@@ -38,15 +44,11 @@ export function treeOf(run: Tree): FlowJobNode {
       removeOnComplete: { count: 200 },
       removeOnFail: { count: 200 },
     },
-    ...(children && { children }),
+    ...(children.length && { children }),
   });
-  const chain = (leaves: FlowJobNode[], ...agents: StageName[]): FlowJobNode =>
-    job(
-      rootOf(run),
-      0,
-      agents.reduce((children, agent) => [job(agent, 0, children)], leaves),
-    );
-  if (run.mode === "research") return chain([job("outline", 0)], "research", "summarize", "critique", "safety");
-  const branches = range(run.chunks).map((chunk) => job("extract", chunk, [job("ingest", chunk)]));
-  return chain(branches, "fuse", "audit", "rank");
+  const chain = (agents: StageName[], chunk: number, leaves: FlowJobNode[]): FlowJobNode[] =>
+    agents.reduce((children, agent) => [job(agent, chunk, children)], leaves);
+  const [branching, joined] = partition(agentsOf(run), isInBranch);
+  const branches = range(run.chunks).flatMap((chunk) => chain(branching, chunk, []));
+  return chain(joined, 0, branches)[0] as FlowJobNode;
 }

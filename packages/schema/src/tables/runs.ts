@@ -65,6 +65,7 @@ export const tallies = pgTable(
   },
   (table) => [index("tallies_by_run").on(table.run_id)],
 );
+export type TallyRow = typeof tallies.$inferSelect;
 
 const arrival = () => ({
   hints: json().$type<Record<string, string>>(),

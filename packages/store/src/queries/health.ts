@@ -5,13 +5,12 @@ import { count, type Table } from "drizzle-orm";
 import { and, columnsOf, db, eq, exists, ne, one, type Param, rows, type SQL, sql, value } from "../builder.ts";
 import { FROZEN_AFTER } from "../connect.ts";
 import { WORKER_PREFIX, type WorkerState, workerStates } from "../presence.ts";
+import { waitingDeliveries } from "./deliveries.ts";
 
 // What the overview, the warnings and the metrics read.
 
 /** Its `value`, and a label for each other field. */
 export type Sample = { value: number } & Record<string, string | number>;
-
-const waitingDeliveries = sql`deliveries where not exists (select from runs where runs.id = run_id and status = 'cancelled')`;
 
 const secondsSince = (time: SQL, now: Param<Instant>) =>
   sql`greatest(0, extract(epoch from ${now}::timestamptz - ${time}))::float8`;

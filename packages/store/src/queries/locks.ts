@@ -34,6 +34,7 @@ const whole = (name: Name) => command(() => locking(name));
 const oneOf = (name: Name) => command((subject: Param<string>) => locking(name, subject));
 
 export const member = {
+  run: oneOf("run"),
   files: whole("files"),
   tokens: whole("tokens"),
   approvals: oneOf("approvals"),

@@ -1,3 +1,177 @@
-export const member = {};
+import { type Instant, RESEARCHER, type Result } from "@muster/schema";
+import { comments, reports, runs, signals, tasks } from "@muster/schema/tables";
+import {
+  and,
+  anyOf,
+  column,
+  columnsOf,
+  command,
+  db,
+  desc,
+  eq,
+  exists,
+  ifGiven,
+  insertInto,
+  isNotNull,
+  isNull,
+  lt,
+  ne,
+  type Param,
+  row,
+  rows,
+  type SQL,
+  sql,
+  value,
+  viewer,
+} from "../builder.ts";
+import { byRank, openPrerequisites } from "../task-sql.ts";
+import { canStart } from "./queue.ts";
+import { isUnfinished, marks } from "./runs.ts";
 
-export const system = {};
+type Id = Param<number>;
+type Ids = Param<number[]>;
+
+const SCOUTS_AT_ONCE = 4;
+const TIED_READ = 40;
+const COMMENTS_READ = 100;
+
+const isOpen = (id: Id) => and(eq(reports.id, id), isNotNull(reports.inquiry));
+const isForResearcher = and(eq(tasks.offered_to, `@${RESEARCHER}`), eq(tasks.kind, "scout"));
+const isClaimed = and(eq(tasks.id, reports.task_id), eq(tasks.claim_token, reports.claim_token));
+
+const shown = (condition: SQL | undefined) =>
+  db
+    .select({ ...columnsOf(runs), ...columnsOf(reports, "question", "audience", "task_id", "result", "tokens"), marks })
+    .from(reports)
+    .innerJoin(runs, eq(runs.id, reports.id))
+    .where(condition);
+
+export const member = {
+  insert: insertInto(reports),
+  find: row((id: Id) => shown(eq(reports.id, id))),
+  listBefore: rows((id: Id, task: Param<number | undefined>, limit: Param<number>) =>
+    shown(and(sql`reports.id < ${id}::bigint`, ifGiven(task, "int", eq(reports.task_id, task))))
+      .orderBy(desc(reports.id))
+      .limit(limit),
+  ),
+  countOwnUnfinished: value(() =>
+    db
+      .select({ count: sql<number>`count(*)` })
+      .from(runs)
+      .where(and(isUnfinished, eq(runs.mode, "research"), eq(runs.requested_by, viewer))),
+  ),
+
+  /** In the order of their ids here. */
+  signalsToRead: rows((ids: Ids, characters: Param<number>) =>
+    db
+      .select({
+        ...columnsOf(signals, "id", "source", "source_id", "owner", "kind", "title", "at"),
+        body: sql<string>`left(body, ${characters})`,
+        author: sql<string | null>`fields ->> 'author'`,
+        url: sql<string | null>`fields ->> 'url'`,
+        thread: sql<string | null>`fields ->> 'thread'`,
+        keys: sql<string[] | null>`fields -> 'keys'`,
+        task_ids: sql<number[]>`array(
+          select distinct task_id from candidates join tasks on tasks.id = task_id where signal_id = signals.id)`,
+      })
+      .from(signals)
+      .where(anyOf(signals.id, ids))
+      .orderBy(sql`array_position(${ids}::bigint[], id)`),
+  ),
+  tasksToRead: rows((ids: Ids) =>
+    db
+      .select({ ...columnsOf(tasks), blocked_by: openPrerequisites })
+      .from(tasks)
+      .where(anyOf(tasks.id, ids))
+      .orderBy(tasks.id),
+  ),
+  /** Muster's own comments and earlier reports are no evidence. */
+  commentsToRead: rows((tasks: Ids) =>
+    db
+      .select()
+      .from(comments)
+      .where(and(anyOf(comments.task_id, tasks), ne(comments.author, RESEARCHER)))
+      .orderBy(desc(comments.id))
+      .limit(COMMENTS_READ),
+  ),
+
+  nextScoutIfRoom: row((now: Param<Instant>) =>
+    db
+      .select({ id: tasks.id })
+      .from(tasks)
+      .where(
+        and(
+          isForResearcher,
+          canStart(now),
+          sql`(select count(*) from reports where claim_token is not null) < ${SCOUTS_AT_ONCE}`,
+        ),
+      )
+      .orderBy(byRank)
+      .limit(1),
+  ),
+  lockScoutIfFree: command((id: Id) =>
+    db
+      .select({ id: tasks.id })
+      .from(tasks)
+      .where(and(eq(tasks.id, id), isForResearcher))
+      .for("update", { skipLocked: true }),
+  ),
+  attach: command((id: Id, comment_id: Id) => db.update(reports).set({ comment_id }).where(eq(reports.id, id))),
+};
+
+export const system = {
+  /** The signals of these tasks, and those that share one of Fuse's keys for a thread with these messages. */
+  tiedSignals: column(
+    (tasks: Ids, messages: Ids) => sql<{ id: number }>`
+    (select signal_id as id from candidates where task_id = any(${tasks})
+      order by array_position(${tasks}::int[], task_id), signal_id desc limit ${TIED_READ})
+    union (select tied.signal_id from signal_keys own join signal_keys tied using (key)
+      where own.signal_id = any(${messages}::bigint[]) order by 1 desc limit ${TIED_READ})
+    order by 1`,
+  ),
+  findIfOpen: row((id: Id) => db.select().from(reports).where(isOpen(id))),
+  hasPrivateSignals: exists((member: Param<string | null>) => sql`select from signals where owner = ${member} limit 1`),
+  /** Keeps them from being forgotten, and counts those that are left. */
+  holdSignals: command(
+    (ids: Ids) => sql`select from signals where id = any(${ids}::bigint[]) order by id for key share`,
+  ),
+  saveIfOpen: command(
+    (id: Id, signal_ids: Ids, task_ids: Ids, inquiry: Param<object | null>, result: Param<Result | undefined>) => {
+      const tokens = sql`(select coalesce(sum(tokens), 0) from model_calls where run = 'R-' || reports.id)`;
+      return db.update(reports).set({ signal_ids, task_ids, inquiry, result, tokens }).where(isOpen(id));
+    },
+  ),
+  /** Failed research is never resumed, so its drafts and documents can go. */
+  dropFailedDrafts: command(() =>
+    db
+      .update(reports)
+      .set({ inquiry: null })
+      .where(sql`inquiry is not null and id in (select id from runs where status = 'failed' and mode = 'research')`),
+  ),
+
+  endedUnderClaim: rows(() =>
+    shown(and(isNotNull(reports.claim_token), sql`status in ('completed', 'failed')`)).orderBy(reports.id),
+  ),
+  tasksWithLeaseBefore: rows((time: Param<Instant>) =>
+    db
+      .select(columnsOf(tasks))
+      .from(reports)
+      .innerJoin(tasks, isClaimed)
+      .where(and(isNotNull(reports.claim_token), lt(tasks.lease_until, time))),
+  ),
+  lockTaskIfClaimed: row((id: Id) =>
+    db
+      .select(columnsOf(tasks))
+      .from(reports)
+      .innerJoin(tasks, isClaimed)
+      .where(and(eq(reports.id, id), isNull(tasks.closed_at)))
+      .for("update", { of: tasks }),
+  ),
+  endClaimIfHeld: row((id: Id) =>
+    db
+      .update(reports)
+      .set({ claim_token: null })
+      .where(and(eq(reports.id, id), isNotNull(reports.claim_token)))
+      .returning({ result: reports.result }),
+  ),
+};

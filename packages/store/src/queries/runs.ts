@@ -1,3 +1,277 @@
-export const member = {};
+import type { Instant, ModelCall, Run, RunStatus, StageName } from "@muster/schema";
+import type { Output } from "@muster/schema/operations/index";
+import { runs, type StageRow, signals, stages, stale, type TallyRow, tallies } from "@muster/schema/tables";
+import {
+  and,
+  anyOf,
+  column,
+  columnsOf,
+  command,
+  db,
+  desc,
+  eq,
+  exists,
+  insertInto,
+  ne,
+  type Param,
+  recordset,
+  row,
+  rows,
+  type SQL,
+  sql,
+  value,
+  viewer,
+} from "../builder.ts";
+import { locking } from "./locks.ts";
 
-export const system = {};
+type Id = Param<number>;
+
+export const isUnfinished = sql`status in ('queued', 'running')`;
+const isTriage = ne(runs.mode, "research");
+const isUnderReview = sql<boolean>`exists (select from reviews where run_id = runs.id)`;
+export const marks = sql<StageRow[]>`to_json(array(select stages from stages where run_id = runs.id))`;
+
+/** The tasks that a run must audit, score and plan. */
+export function staleIn(run: SQL): SQL<number[]> {
+  return sql`array(select distinct unnest(task_ids) from stale where run_id = ${run} order by 1)`;
+}
+
+/** Gives the run the stale tasks that have none. */
+export function collectingEdits(run: SQL): SQL {
+  return sql`
+    update stale set run_id = ${run}
+    where ${run}::int is not null and ctid = any(array(select ctid from stale where run_id is null for update skip locked))`;
+}
+
+/** Holds for the rows of `signals` whose run has not placed all that they hold. */
+const isUntriaged = sql`(exists (select from extractions where run_id = signals.run_id and signal_id = signals.id)
+  or not exists (select from stages where run_id = signals.run_id and agent = 'extract' and chunk = signals.chunk and done))`;
+
+const shown = (condition: SQL) =>
+  db
+    .select({
+      ...columnsOf(runs, "id", "status", "chunks", "requested_by", "error", "created_at", "finished_at"),
+      mode: sql<Run["mode"]>`mode`,
+      failed_agent: sql<Run["failed_agent"]>`failed_agent`,
+      reviewing: isUnderReview,
+      marks,
+      calls: sql<Pick<ModelCall, "agent" | "cause" | "tokens">[]>`to_json(array(
+        select json_build_object('agent', agent, 'cause', cause, 'tokens', sum(tokens)) from model_calls
+        where run = 'R-' || runs.id group by agent, cause order by min(id)))`,
+      tallies: sql<TallyRow[]>`to_json(array(select tallies from tallies where run_id = runs.id))`,
+      rejects: sql<Run["rejects"]>`to_json(array(
+        select json_build_object('id', id, 'file', file, 'line', line, 'cause', cause) from rejects
+        where run_id = runs.id order by file, line limit 100))`,
+    })
+    .from(runs)
+    .where(and(isTriage, condition));
+
+/** Bounds the cost of a series, whatever the size of the store. */
+const RUNS_CHARTED = 20_000;
+
+export const member = {
+  insert: insertInto(runs, { returning: ["id"] }),
+  setSize: command((id: Id, chunks: Param<number>, bulk: Param<boolean>) =>
+    db.update(runs).set({ chunks, bulk }).where(eq(runs.id, id)),
+  ),
+  collectEdits: command((id: Id) => collectingEdits(id)),
+  staleTasks: value((id: Id) => sql<{ ids: number[] }>`select ${staleIn(id)}`),
+  insertTallies: insertInto(tallies),
+
+  show: rows((id: Id) => shown(eq(runs.id, id))),
+  listBefore: rows((id: Id, limit: Param<number>) =>
+    shown(sql`id < ${id}::bigint`).orderBy(desc(runs.id)).limit(limit),
+  ),
+  status: row((id: Id) =>
+    db.select({ status: runs.status, reviewing: isUnderReview }).from(runs).where(eq(runs.id, id)),
+  ),
+  lock: row((id: Id) =>
+    db
+      .select()
+      .from(runs)
+      .where(and(eq(runs.id, id), isTriage))
+      .for("no key update"),
+  ),
+  retry: command((id: Id) => [
+    db.update(stages).set({ interruptions: 0 }).where(eq(stages.run_id, id)),
+    db
+      .update(runs)
+      .set({ status: "running", failed_agent: null, error: null, finished_at: null, enqueued_at: null, lost_trees: 0 })
+      .where(eq(runs.id, id)),
+  ]),
+  /** Those that start one stage again and again, and have not yet used up their attempts. */
+  restarting: column(() =>
+    db
+      .select({ id: runs.id })
+      .from(runs)
+      .where(
+        sql`${isUnfinished} and ${isTriage}
+          and (lost_trees > 0 or exists (select from stages where run_id = runs.id and not done and interruptions > 2))`,
+      )
+      .orderBy(runs.id)
+      .limit(3),
+  ),
+  series: rows((since: Param<Instant>, now: Param<Instant>, seconds: Param<number>) => {
+    const [start, step] = [sql`${since}::timestamptz`, sql`make_interval(secs => ${seconds}::float8)`];
+    return sql<Output<"run_series">["items"][number]>`
+      with recent as (
+        select * from (select id, status, created_at, finished_at from runs order by id desc limit ${RUNS_CHARTED}) latest
+        where finished_at is null or finished_at >= ${start}),
+      steps as (
+        select moment, sum(change) over (order by moment, change desc) as depth, change from (
+          select greatest(created_at, ${start}) as moment, 1 as change from recent
+          union all select finished_at, -1 from recent where finished_at is not null) changes),
+      waiting as (select date_bin(${step}, moment, ${start}) as at, max(depth) as peak, sum(change) as net from steps group by 1),
+      finished as (
+        select date_bin(${step}, finished_at, ${start}) as at,
+          sum((select sum((counts ->> 'signals')::int) from tallies where run_id = recent.id)) as signals,
+          percentile_disc(0.95) within group (order by extract(epoch from finished_at - created_at) * 1000) as p95_ms
+        from recent where status = 'completed' group by 1)
+      select at, coalesce(signals, 0)::int as signals, round(p95_ms)::float8 as p95_ms,
+        greatest(peak, sum(net) over (order by at rows between unbounded preceding and 1 preceding), 0)::int as depth
+      from generate_series(${start}, ${now}::timestamptz, ${step}) at left join waiting using (at) left join finished using (at)
+      order by at`;
+  }),
+};
+
+export const system = {
+  /** What the viewer may know of runs, though it comes from rows that they may not read. */
+  outsideView: rows((ids: Param<number[]>) =>
+    db
+      .select({
+        id: runs.id,
+        /** Input that is, or once read may be, private to another. */
+        holdsOthersInput: sql<boolean>`exists (select from deliveries where run_id = runs.id and not shared and added_by <> ${viewer})
+          or exists (select from signals where run_id = runs.id and owner <> ${viewer})`,
+        othersHavePrivateSignals: sql<boolean>`exists (select from signals where owner <> ${viewer})`,
+        left: sql<Run["left"]>`case when status = 'cancelled' then json_build_object(
+          'signals', (select count(*) from signals where run_id = runs.id and ${isUntriaged}),
+          'deliveries', (select count(*) from deliveries where run_id = runs.id)) end`,
+      })
+      .from(runs)
+      .where(anyOf(runs.id, ids)),
+  ),
+
+  findIfStageOpen: row((id: Id, agent: Param<StageName>, chunk: Param<number>) =>
+    db
+      .select({ ...columnsOf(runs), stale: staleIn(id) })
+      .from(runs)
+      .where(
+        sql`id = ${id} and not exists (select from stages where run_id = ${id} and agent = ${agent} and chunk = ${chunk} and done)`,
+      ),
+  ),
+  /** Makes a cancel wait for this transaction, and then counts the run unless one came before it. */
+  holdUnlessCancelled: command((id: Id) => [
+    locking("run", sql`${id}::int::text`, "_shared"),
+    db
+      .select({ id: runs.id })
+      .from(runs)
+      .where(and(eq(runs.id, id), ne(runs.status, "cancelled"))),
+  ]),
+  /** A twin that gets here later waits for this transaction. The tallies are stored even if the stage was done. */
+  markStageIfOpen: command(
+    (
+      id: Id,
+      agent: Param<StageName>,
+      chunk: Param<number>,
+      done: Param<boolean>,
+      attempts: Param<number>,
+      ms: Param<number>,
+      tallied: Param<TallyRow[]>,
+    ) => sql`
+    with tallied as (insert into tallies select * from ${recordset(tallies, tallied)}),
+      running as (
+        update runs set status = 'running', lost_trees = 0
+        where id = ${id} and ${done} and (status = 'queued' or (status = 'running' and lost_trees > 0)))
+    insert into stages (run_id, agent, chunk, done, attempts, ms) values (${id}, ${agent}, ${chunk}, ${done}, ${attempts}, ${ms})
+    on conflict (run_id, agent, chunk) do update
+      set done = excluded.done, attempts = stages.attempts + excluded.attempts, ms = excluded.ms where not stages.done`,
+  ),
+  countInterruptionIfOpen: row((run_id: Id, agent: Param<StageName>, chunk: Param<number>) =>
+    db
+      .insert(stages)
+      .values({ run_id, agent, chunk, done: false, attempts: 0, ms: 0, interruptions: 1 })
+      .onConflictDoUpdate({
+        target: [stages.run_id, stages.agent, stages.chunk],
+        set: { interruptions: sql`stages.interruptions + 1` },
+        setWhere: eq(stages.done, false),
+      })
+      .returning({ interruptions: stages.interruptions }),
+  ),
+  /** A failed run has not ended for good. */
+  endIfOpen: row(
+    (
+      id: Id,
+      status: Param<RunStatus>,
+      finished_at: Param<Instant>,
+      failed_agent: Param<StageName | undefined>,
+      error: Param<string | undefined>,
+    ) =>
+      db
+        .update(runs)
+        .set({ status, finished_at, failed_agent, error })
+        .where(and(eq(runs.id, id), sql`status not in ('completed', 'cancelled')`))
+        .returning(columnsOf(runs, "mode", "requested_by")),
+  ),
+
+  clearStale: command((id: Id) => db.delete(stale).where(eq(stale.run_id, id))),
+  moveStale: command((from: Id, to: Id) => db.update(stale).set({ run_id: to }).where(eq(stale.run_id, from))),
+  /** Leaves the edits that a run had collected to the next. */
+  releaseEdits: command((id: Id, movable: Param<boolean>) =>
+    db
+      .update(stale)
+      .set({ run_id: null, movable })
+      .where(and(eq(stale.run_id, id), stale.movable)),
+  ),
+
+  broughtEvents: exists((id: Id) =>
+    db
+      .select({ id: signals.id })
+      .from(signals)
+      .where(and(eq(signals.run_id, id), eq(signals.kind, "event")))
+      .limit(1),
+  ),
+  lockSignals: command((id: Id) => sql`select from signals where run_id = ${id} order by source, source_id for update`),
+  /** Its events, and the untriaged signals that have replaced an earlier version or that another run counts on. */
+  signalsThatCannotWait: column(
+    (id: Id) => sql<{ id: number }>`
+    select id from signals where run_id = ${id} and (kind = 'event' or ((revision > 1 or sent_twice) and ${isUntriaged}))`,
+  ),
+  longProse: column(
+    (id: Id, chunk: Param<number>, bytes: Param<number>) => sql<{ id: number }>`
+    select id from signals where run_id = ${id} and chunk = ${chunk} and octet_length(body) >= ${bytes}
+      and kind in ('meeting', 'note', 'email', 'message') and fields -> 'capture' is null`,
+  ),
+  moveSignals: command(
+    (from: Id, to: Id, ids: Param<number[]>) => sql`
+    with moved as (update signals set run_id = ${to} where id = any(${ids}::bigint[]))
+    delete from extractions where run_id = ${from} and signal_id = any(${ids}::bigint[])`,
+  ),
+  /**
+   * A signal that a branch finds already known may not have reached its task. If its run has stopped, the branch takes it
+   * over, and otherwise that run must see it through. The caller has locked the signals.
+   */
+  takeOverUntriaged: command(
+    (id: Id, chunk: Param<number>, known: Param<number[]>) => sql`
+    with untriaged as (
+      select signals.id, run_id, status from signals join runs on runs.id = run_id
+      where signals.id = any(${known}::bigint[]) and run_id <> ${id} and status <> 'completed' and ${isUntriaged}),
+    stopped as (select id, run_id, status from untriaged where status in ('cancelled', 'failed')),
+    awaited as (
+      update signals set sent_twice = true where id = any(array(select id from untriaged where ${isUnfinished})) and not sent_twice),
+    outdated as (delete from extractions using stopped where extractions.run_id = stopped.run_id and signal_id = stopped.id)
+    update signals set run_id = ${id}, chunk = ${chunk}, sent_twice = sent_twice or status = 'failed'
+    from stopped where signals.id = stopped.id`,
+  ),
+
+  /** Those whose jobs should have reached Redis by now. */
+  enqueued: rows(() =>
+    db.select().from(runs).where(sql`${isUnfinished} and enqueued_at < now() - interval '3 seconds'`).orderBy(runs.id),
+  ),
+  requeueIfUnchanged: command((id: Id, generation: Param<number>, lost: Param<number>) =>
+    db
+      .update(runs)
+      .set({ enqueued_at: null, lost_trees: sql`lost_trees + ${lost}` })
+      .where(sql`id = ${id} and generation = ${generation} and enqueued_at is not null and finished_at is null`),
+  ),
+};
