@@ -7,7 +7,17 @@ import { shipped } from "@muster/schema/shipped";
 import { expect, test } from "vitest";
 import { issue, type Muster, startMuster } from "../support/muster.ts";
 import { startGithub } from "../support/services.ts";
-import { addHook, addPoller, githubIssue, pollAfter, SECRET, sign, statuses, upload } from "../support/sources.ts";
+import {
+  addHook,
+  addPoller,
+  githubEvent,
+  githubIssue,
+  pollAfter,
+  SECRET,
+  sign,
+  statuses,
+  upload,
+} from "../support/sources.ts";
 
 const FUTURE = "2072-01-04T08:00:00.000Z";
 const allStatuses = async (muster: Muster) => (await muster.tasks()).map(({ status }) => status);
@@ -80,6 +90,86 @@ test("the end of an alert's earlier episode does not close the one that is firin
   await send(notification("resolved", { endsAt: "2027-01-04T08:30:00Z" })).then(muster.settled);
   expect(await allStatuses(muster)).toEqual(["todo"]);
 });
+
+async function twoAlertmanagers() {
+  const muster = await startMuster();
+  const hook = await addHook(muster, "alertmanager", () => ({ authorization: `Bearer ${SECRET}` }));
+  const send = async (host: string, status: string, start: string) => {
+    const times = { startsAt: `2027-01-04T${start}:00Z`, endsAt: muster.runtime.now() };
+    await hook({ ...notification(status, times), externalURL: `http://${host}:9093` }).then(muster.settled);
+    muster.advance(1000);
+    return allStatuses(muster);
+  };
+  return { muster, send };
+}
+
+test.each([
+  ["eu", "08:00", "us", "08:10"],
+  ["us", "08:10", "eu", "08:00"],
+])("an alert that fires at two Alertmanagers is open until both resolve it, %s first", async (a, aStart, b, bStart) => {
+  const { send } = await twoAlertmanagers();
+  await send("eu", "firing", "08:00");
+  await send("us", "firing", "08:10");
+  expect([await send(a, "resolved", aStart), await send(b, "resolved", bStart)]).toEqual([["todo"], ["done"]]);
+});
+
+test("a replica resolves what another of its cluster has fired, and a sender that is long silent keeps nothing open", async () => {
+  const { muster, send } = await twoAlertmanagers();
+  await send("replica-0", "firing", "08:00");
+  expect(await send("replica-1", "firing", "08:00")).toEqual(["todo"]);
+  expect(await send("replica-2", "resolved", "08:00")).toEqual(["done"]);
+  await send("gone", "firing", "08:40");
+  muster.advance(2 * DAY);
+  expect(await send("replica-0", "resolved", "08:50")).toEqual(["done"]);
+});
+
+/** The result of a run, at so many minutes past eight. */
+type Result = [run: number, commit: string, passed: boolean, minute: number];
+
+function githubRun([id, head_sha, passed, minute]: Result) {
+  const conclusion = passed ? "success" : "failure";
+  return { id, head_sha, conclusion, name: "CI", head_branch: "main", updated_at: `2027-01-04T08:${minute}:00Z` };
+}
+
+const checks: Record<string, (result: Result) => object> = {
+  "a workflow": (result) => githubEvent({ workflow_run: githubRun(result) }),
+  "a job, which also comes as a check run,": (result) => {
+    const job = {
+      ...githubRun(result),
+      id: result[3],
+      html_url: `https://github.com/shop/cart/actions/runs/${result[0]}/job/1`,
+    };
+    const check_run = { ...job, app: { slug: "github-actions" } };
+    return githubEvent(result[2] ? { check_run } : { workflow_job: { ...job, run_id: result[0] } });
+  },
+  "a pipeline": ([id, sha, passed, minute]) => ({
+    object_kind: "pipeline",
+    project: { id: 1, web_url: "https://gitlab.com/shop/cart", default_branch: "main" },
+    object_attributes: {
+      id,
+      sha,
+      ref: "main",
+      status: passed ? "success" : "failed",
+      finished_at: `2027-01-04T08:${minute}:00Z`,
+    },
+  }),
+};
+
+test.each(Object.entries(checks))(
+  "%s that passes for an older commit leaves a newer one's failure open",
+  async (_, bodyOf) => {
+    const muster = await startMuster();
+    const send = (...result: Result) => upload(muster, bodyOf(result)).then(() => allStatuses(muster));
+    await send(2, "new", false, 10);
+    expect(await send(1, "old", true, 20)).toEqual(["todo"]);
+    await send(1, "old", false, 25);
+    expect(await send(1, "old", true, 30)).toEqual(["todo"]);
+    expect(await send(2, "new", true, 40)).toEqual(["done"]);
+    // The failure of a still newer commit is delivered late.
+    expect(await send(4, "newest", false, 35)).toEqual(["todo"]);
+    expect(await send(3, "newest", true, 50)).toEqual(["done"]);
+  },
+);
 
 function sentryEvent(action: string, count: number) {
   const issue = { id: "42", shortId: "SHOP-2A", title: "TypeError in basket", status: action, count };

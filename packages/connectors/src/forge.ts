@@ -1,5 +1,5 @@
 import type { SignalField, StableId } from "@muster/schema";
-import { type Draft, stableId } from "@muster/sources/draft";
+import { type Draft, digest, stableId } from "@muster/sources/draft";
 import type { Fields } from "@muster/sources/fields";
 import { facts } from "@muster/sources/markdown";
 
@@ -21,6 +21,7 @@ export interface Check {
   at: string | undefined;
   url: string | undefined;
   details?: string;
+  run: { scheme: string; id: string | undefined; commit: string | undefined };
   links: string[];
 }
 
@@ -107,6 +108,9 @@ export function checkDrafts(check: Check, repository: Repository): Draft[] {
   if (!failed && check.outcome !== "success") return [];
   const { name = "The build", branch = "a detached commit" } = check;
   const group = `${repository.name}/checks/${branch}`;
+  const { scheme, id, commit } = check.run;
+  const number = Number(id);
+  const run = commit && Number.isSafeInteger(number) ? { scheme, number, commit: digest(commit) } : undefined;
   return [
     {
       source: repository.source,
@@ -121,7 +125,7 @@ export function checkDrafts(check: Check, repository: Repository): Draft[] {
       type: "bug",
       links: check.links,
       group,
-      provenance: { stable: stableIn(repository, `/checks/${branch}/${name}`) },
+      provenance: { stable: stableIn(repository, `/checks/${branch}/${name}`), run },
     },
   ];
 }

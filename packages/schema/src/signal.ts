@@ -97,8 +97,23 @@ export interface Provenance {
   unsaid?: SignalField[];
   /** It says how things stand as it is sent, and none of its times says when that was. */
   present?: boolean;
-  /** It is private because the team may not be meant to read it. Another record of it may have shown that they are. */
+  /**
+   * True if it is private because the team may not be meant to read it. Another record of it may have shown that they
+   * are. False if its record says that it is not restricted.
+   */
   guarded?: boolean;
+  run?: CheckRun;
+  /** Tells its sender from others that may send an alert with the same id. */
+  sender?: string;
+}
+
+/** The run that a check's result is of. A rerun keeps its number, and a later run has a higher one. */
+export interface CheckRun {
+  /** Numbers of two schemes cannot be compared. */
+  scheme: string;
+  number: number;
+  /** A digest of its commit's id. */
+  commit: string;
 }
 
 /** What a signal must remember, beside its latest version, to put the next in order. Of most signals, nothing. */
@@ -113,6 +128,10 @@ export interface History {
   prints?: string[];
   /** The fields that the version left unsaid, and the time of the one that they are from. */
   gaps?: { fields: SignalField[]; since?: Instant };
+  /** Of a check: its latest result's run, or while it fails, the latest run that has failed. */
+  run?: CheckRun;
+  /** Of an alert: the senders at which it fires, each with the start that it gave and when it last said so. */
+  firing?: { sender: string; created?: Instant; heard: Instant }[];
 }
 
 /** Bytes as they arrived: a file, a part of one, or a request's body. */

@@ -78,9 +78,13 @@ export function indexKeys(candidate: Candidate): string[] {
   return uniq([...names.map(namedKey), ...references.map(({ name }) => namingKey(name)), ...sharedKeys(candidate)]);
 }
 
-/** Where the same issue may be found under another id. A bare number would be shared by every repository. */
+/**
+ * Where the same issue may be found under another id or owner. A bare number is shared by every repository, so it is
+ * sought only for GitLab, whose confidential issues have private copies.
+ */
 export function twinKeys(candidate: Candidate): string[] {
-  return mayHaveTwin(candidate) ? candidate.marks.names.filter((name) => tailOf(name) === name).map(namedKey) : [];
+  const isSought = (name: string): boolean => tailOf(name) === name || candidate.source === "gitlab";
+  return mayHaveTwin(candidate) ? candidate.marks.names.filter(isSought).map(namedKey) : [];
 }
 
 /** The keys of all that a candidate names, that names it, or that shares its thread, series or print. */

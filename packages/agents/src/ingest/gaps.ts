@@ -1,5 +1,5 @@
 import type { Signal, SignalField } from "@muster/schema";
-import { difference, intersection, isEqual, omit, pick } from "es-toolkit";
+import { difference, intersection, isEqual, omit, pick, union } from "es-toolkit";
 import type { Precedent, Version } from "./ingest.ts";
 
 function withFields(signal: Signal, from: Signal, fields: SignalField[]): Signal {
@@ -27,4 +27,17 @@ export function fillGaps(late: Version, before: Precedent): Version | undefined 
   if (isEqual(signal, before.signal)) return undefined;
   const history = { ...before.history, gaps: { ...gaps, since: late.signal.at } };
   return { ...late, signal, history, hash: before.hash, started: before.started };
+}
+
+const DETAILS_OF_AN_ISSUE: SignalField[] = [
+  ...(["title", "body", "created", "author", "url", "assignee", "due", "urgency", "type"] as const),
+  ...(["estimate_minutes", "labels", "keys", "links", "blocked_by"] as const),
+];
+
+/** A shared view of a private issue that tells only of its state, under the name by which the team knows it. */
+export function stateOnly(version: Version, name: string): Version {
+  const signal = { ...pick(version.signal, ["source", "kind", "at", "state"]), id: name, title: "", body: "" };
+  const hash = `${signal.state} ${signal.at}`;
+  const gaps = { fields: union(DETAILS_OF_AN_ISSUE, version.history.gaps?.fields ?? []) };
+  return { ...version, signal, owner: null, raw: undefined, hash, history: { ...version.history, gaps } };
 }

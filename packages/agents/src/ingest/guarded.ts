@@ -18,7 +18,8 @@ export function withoutSharedRepeats(versions: Version[], stored: SharedMessage[
   const shared = Map.groupBy([...stored, ...arrived], ({ source, id }) => identityOf(source, id, null));
   return versions.flatMap((version) => {
     const { signal } = version;
-    const copies = version.guarded && shared.get(identityOf(signal.source, signal.id, null));
+    const copies =
+      version.guarded && signal.kind === "message" && shared.get(identityOf(signal.source, signal.id, null));
     if (!copies) return version;
     if (!isClosed(signal.state)) return copies.some(({ at }) => at >= signal.at) ? [] : version;
     return { ...version, owner: null, raw: undefined, signal: { ...omit(signal, ["private"]), body: "(deleted)" } };

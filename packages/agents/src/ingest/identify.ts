@@ -1,12 +1,14 @@
 import type { Instant, Signal, StableId } from "@muster/schema";
 import { isEqual, maxBy, uniq } from "es-toolkit";
+import { stateOnly } from "./gaps.ts";
 import type { Precedent, Version } from "./ingest.ts";
 
 /** The services in which an item can move, or its project can be renamed. */
 const RENAMING_SOURCES = new Set(["github", "gitlab", "gitea", "jira", "linear"]);
 
 /** What tells a stored item from others. */
-export interface Known extends Pick<Signal, "source" | "id" | "title" | "at" | "created" | "name" | "namesake"> {
+export interface Known
+  extends Pick<Signal, "source" | "id" | "title" | "at" | "created" | "name" | "namesake" | "private"> {
   owner: string | null;
   stable?: StableId;
   /** The names beside `id` under which it has come. */
@@ -21,7 +23,10 @@ export function mayBeRenamed({ signal }: Version): boolean {
 class Register {
   readonly #items = new Map<string, Set<Known>>();
 
+  readonly #owners = new Set<string | null>();
+
   add(item: Known): void {
+    this.#owners.add(item.owner);
     for (const key of [item.id, ...item.names, ...(item.stable ? [`\n${item.stable.id}`] : [])]) {
       const scoped = JSON.stringify([item.source, item.owner, key]);
       this.#items.set(scoped, (this.#items.get(scoped) ?? new Set<Known>()).add(item));
@@ -35,6 +40,19 @@ class Register {
   withStableId(version: Version): Known[] {
     const found = version.stable ? this.named(version, `\n${version.stable.id}`) : [];
     return found.filter((item) => hasStableId(item, version));
+  }
+
+  /** The item that a version is of, or comments on, as this member has it, or as the team does. */
+  copyFor(owner: string | null, arrived: Version): Known | undefined {
+    const version = { ...arrived, owner };
+    const { kind, id, thread = id, at } = version.signal;
+    if (kind === "message") return meantBy(this.named(version, thread), thread, at);
+    return this.withStableId(version)[0] ?? this.named(version, id).find((item) => !isOther(item, version));
+  }
+
+  /** The members who have a private copy of a version's item. */
+  ownersOf(version: Version): string[] {
+    return [...this.#owners].filter((owner): owner is string => owner !== null && !!this.copyFor(owner, version));
   }
 }
 
@@ -100,6 +118,7 @@ function learn(item: Known, version: Version, register: Register): void {
     item.names = [...item.names, signal.id];
     if (signal.at >= item.at) item.name = signal.id;
   }
+  if (signal.at >= item.at) item.private = signal.private;
   register.add(item);
 }
 
@@ -132,15 +151,41 @@ export function identify<Stored extends Known>(
   const copies = known.map((item) => ({ ...item }));
   for (const item of copies) register.add(item);
   const isItem = (version: Version): boolean => mayBeRenamed(version) && version.signal.kind !== "message";
-  const items = arrived.map((version) => (isItem(version) ? itemsOf(version, register) : undefined));
+  const items = arrived.map((version) =>
+    isItem(version) ? copiesOf(keptPrivate(version, register), register) : undefined,
+  );
   const versions = arrived.flatMap((version, index) => {
-    const own = items[index]?.map((item) => asVersionOf(item, version));
-    return own ?? (mayBeRenamed(version) ? asComment(version, register) : version);
+    const own = items[index]?.map(([item, copy]) => asVersionOf(item, copy));
+    return own ?? (mayBeRenamed(version) ? asComment(keptPrivate(version, register), register) : version);
   });
   const learned = copies.filter(
     ({ stable, names }, index) => stable !== known[index]?.stable || names !== known[index]?.names,
   );
   return { versions, learned };
+}
+
+/** A member's confidential item stays theirs, and so do its comments, until a later record says that it is no longer. */
+function keptPrivate(version: Version, register: Register): Version {
+  const { signal, owner, guarded, stable, arrival } = version;
+  const own = owner === null && !arrival.shared ? register.copyFor(arrival.added_by, version) : undefined;
+  if (!own?.private || own.owner === null || !own.stable) return version;
+  const isLate = stable && signal.at < own.at && !register.copyFor(null, version);
+  if (guarded === false && !isLate) return version;
+  return { ...version, owner: own.owner, guarded: true, signal: { ...signal, private: true } };
+}
+
+/**
+ * An item that has become confidential, or public, is stored both for the team and for a member. Each copy follows
+ * it, so that none stays open for good. Of a confidential version the team's copy learns only the state.
+ */
+function copiesOf(version: Version, register: Register): [Known, Version][] {
+  const { owner, guarded, stable } = version;
+  const owners = owner === null && (stable || guarded !== undefined) ? register.ownersOf(version) : [];
+  const shared = owner !== null && guarded && register.copyFor(null, version);
+  const copies = [version, ...owners.map((member) => ({ ...version, owner: member }))].flatMap((copy) =>
+    itemsOf(copy, register).map((item): [Known, Version] => [item, copy]),
+  );
+  return shared ? [[shared, stateOnly(version, shared.name ?? shared.id)], ...copies] : copies;
 }
 
 /** One item, unless it was stored twice before its stable id was known: then the copy that fell behind follows too. */

@@ -11,7 +11,7 @@ import {
 import { isEqual, omit, pick } from "es-toolkit";
 import { fillGaps, keepUnsaid } from "./gaps.ts";
 import { keepNames } from "./identify.ts";
-import { confirmed, earlier, firstHistory, nextHistory, supersedes } from "./order.ts";
+import { confirmed, earlier, firingAfter, firstHistory, nextHistory, supersedes } from "./order.ts";
 
 export interface Arrival {
   received_at: Instant;
@@ -34,6 +34,7 @@ export interface Version {
   dated: boolean;
   stable?: StableId;
   guarded?: boolean;
+  sender?: string;
   /** The names beside its `id` that lead to it. */
   names?: string[];
   history: History;
@@ -47,14 +48,15 @@ export interface Version {
 export type Precedent = Pick<Version, "signal" | "hash" | "started" | "history">;
 
 export function admit(read: ReadSignal, arrival: Arrival): Version {
-  const { stable, unsaid = [], present = false, guarded } = read.provenance ?? {};
+  const { stable, unsaid = [], present = false, guarded, run, sender } = read.provenance ?? {};
   const { received_at: received, alerting: live = false } = arrival;
   const secretEvent = read.signal.kind === "event" && read.signal.private && !arrival.shared;
   const incoming = secretEvent ? busyTimeOnly(read.signal) : read.signal;
   const signal = { ...incoming, at: earlier(incoming.at ?? received, received) };
   const content = hash("sha1", JSON.stringify(incoming), "base64url");
   const print = present && !incoming.at && read.raw ? hash("sha1", read.raw, "base64url") : content;
-  const history = firstHistory({ stated: incoming.at, received, print, present, live });
+  const history = firstHistory({ stated: incoming.at, received, print, present, live, run });
+  const firing = firingAfter({ signal, history, sender }, {});
   return {
     signal,
     raw: secretEvent ? undefined : read.raw,
@@ -63,7 +65,8 @@ export function admit(read: ReadSignal, arrival: Arrival): Version {
     dated: incoming.at !== undefined,
     stable,
     guarded,
-    history: unsaid.length > 0 ? { ...history, gaps: { fields: unsaid } } : history,
+    sender,
+    history: { ...history, ...(firing && { firing }), ...(unsaid.length > 0 && { gaps: { fields: unsaid } }) },
     // Two people's calendars hold the same meeting under the same id.
     owner: (signal.private || signal.personal) && !arrival.shared ? arrival.added_by : null,
     started: earlier(signal.created ?? signal.at, received),

@@ -1,4 +1,5 @@
-import { DAY, type History, type Instant, isClosed, MINUTE } from "@muster/schema";
+import { after, type CheckRun, DAY, type History, type Instant, isClosed, MINUTE } from "@muster/schema";
+import { omit } from "es-toolkit";
 import { latest } from "../derive/candidates.ts";
 import type { Precedent, Version } from "./ingest.ts";
 
@@ -7,6 +8,9 @@ const CLOCK_SKEW = 5 * MINUTE;
 /** A time read in the wrong zone is at most this far ahead. One beyond that says nothing of when its version was made. */
 const ZONE_ERROR = DAY;
 const PRINTS_KEPT = 20;
+const SENDERS_KEPT = 20;
+/** Alertmanager repeats a firing alert every four hours by default. A sender that is silent for this long may be gone. */
+const SENDER_SILENCE = DAY;
 
 type Timed = Pick<Precedent, "signal" | "history">;
 
@@ -36,12 +40,36 @@ function shareWrongClock(version: Timed, before: Timed): boolean {
   return version.signal.at === before.signal.at || apart <= ZONE_ERROR;
 }
 
+/** Runs of one commit are ordered by their times alone. */
+function isOlderRun({ run }: History, { run: other }: History): boolean {
+  return !!run && run.scheme === other?.scheme && run.commit !== other.commit && run.number < other.number;
+}
+
+/**
+ * The senders at which an alert fires once this version is heard. The replicas of one cluster have addresses of their
+ * own but give the same start, so they count as one sender.
+ */
+export function firingAfter(version: Timed & Pick<Version, "sender">, before: History): History["firing"] {
+  const { sender, signal, history } = version;
+  const [{ heard }, { created }] = [history, signal];
+  if (!heard || !sender) return before.firing;
+  const firing = (before.firing ?? []).filter((other) => {
+    const isSame = other.sender === sender || other.created === created;
+    return other.heard > heard || (!isSame && other.heard > after(heard, -SENDER_SILENCE));
+  });
+  if (!isClosed(signal.state) && heard >= (before.heard ?? "")) firing.push({ sender, created, heard });
+  return firing.length > 0 ? firing.slice(-SENDERS_KEPT) : undefined;
+}
+
 /** Whether a version, which differs from the one before, is the later of the two. */
 export function supersedes(version: Version, before: Precedent): boolean {
   const { signal, history } = version;
   const { heard = "", prints = [] } = before.history;
   const closes = isClosed(signal.state);
+  if (closes && isOlderRun(history, before.history)) return false;
+  if (!closes && isClosed(before.signal.state) && isOlderRun(before.history, history)) return true;
   if (history.heard) {
+    if (closes && version.sender && firingAfter(version, before.history)) return false;
     const endsEarlierEpisode = closes && claimedTime(version) < earlier(before.signal.created ?? "", before.signal.at);
     return history.heard >= latest([heard, before.signal.at]) && !endsEarlierEpisode;
   }
@@ -72,13 +100,15 @@ export function firstHistory(arrived: {
   print: string;
   present: boolean;
   live: boolean;
+  run?: CheckRun;
 }): History {
-  const { stated, received, print, present, live } = arrived;
+  const { stated, received, print, present, live, run } = arrived;
   const isUnordered = stated ? stated > received && Date.parse(stated) - Date.parse(received) > CLOCK_SKEW : present;
   return {
     ...(stated && stated > received && { claimed: stated }),
     ...(present && live && { heard: received }),
     ...(isUnordered && { prints: [print] }),
+    ...(run && { run }),
   };
 }
 
@@ -86,10 +116,21 @@ export function firstHistory(arrived: {
 export function nextHistory(version: Version, before: Precedent): History {
   const prints = [...(before.history.prints ?? []), ...(version.history.prints ?? [])].slice(-PRINTS_KEPT);
   const lastDated = leadOf(version) > ZONE_ERROR && timeToPass(before);
-  return { ...version.history, ...(prints.length > 0 && { prints }), ...(lastDated && { last_dated: lastDated }) };
+  const stillFails = !isClosed(before.signal.state) && isOlderRun(version.history, before.history);
+  const firing = !isClosed(version.signal.state) && firingAfter(version, before.history);
+  return {
+    ...version.history,
+    ...(prints.length > 0 && { prints }),
+    ...(lastDated && { last_dated: lastDated }),
+    ...(stillFails && { run: before.history.run }),
+    ...(firing && { firing }),
+  };
 }
 
 /** A sender that repeats itself says that this still holds, which no delivery from before may then undo. */
-export function confirmed<Standing extends Precedent>(before: Standing, { history: { heard } }: Version): Standing {
-  return heard && heard > (before.history.heard ?? "") ? { ...before, history: { ...before.history, heard } } : before;
+export function confirmed<Standing extends Precedent>(before: Standing, version: Version): Standing {
+  if (!version.history.heard) return before;
+  const heard = latest([version.history.heard, before.history.heard ?? ""]);
+  const firing = !isClosed(before.signal.state) && firingAfter(version, before.history);
+  return { ...before, history: { ...omit(before.history, ["firing"]), heard, ...(firing && { firing }) } };
 }

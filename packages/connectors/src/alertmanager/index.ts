@@ -1,4 +1,4 @@
-import type { Draft } from "@muster/sources/draft";
+import { type Draft, digest } from "@muster/sources/draft";
 import type { Fields } from "@muster/sources/fields";
 import type { Shape } from "@muster/sources/intake";
 import { facts, paragraphs } from "@muster/sources/markdown";
@@ -37,6 +37,7 @@ function alertDraft(alert: Fields, notification: Fields): Draft {
   const labels = alert.entries("labels").sort(([a], [b]) => (a < b ? -1 : 1));
   const notes = alert.entries("annotations").filter(([name]) => !/^(summary|description|message|__.*)$/.test(name));
   const resolved = (alert.text("status") ?? notification.text("status")) === "resolved";
+  const sender = notification.text("externalURL");
   const severity = alert.text("labels.severity", "labels.priority");
   return {
     source: notification.has("orgId") || alert.has("silenceURL") ? "grafana" : "alertmanager",
@@ -55,7 +56,7 @@ function alertDraft(alert: Fields, notification: Fields): Draft {
     urgency: severity === "none" ? "low" : urgencyOf(severity),
     group: groupOf(alert, notification),
     // An alert that resolved because its sender missed a resend fires again with its first start.
-    provenance: { present: true },
+    provenance: { present: true, sender: sender && digest(sender) },
   };
 }
 

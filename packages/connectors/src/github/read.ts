@@ -196,9 +196,19 @@ function runDrafts(body: Fields, repository: Repository): Draft[] {
     at: run.text("completed_at", "updated_at"),
     url: run.text("html_url"),
     details: run.text("output.summary", "output.title"),
+    run: { ...runOf(run, body), commit: run.text("head_sha") },
     links: run.texts("pull_requests", "number").map((number) => `${repository.name}#${number}`),
   };
   return checkDrafts(check, repository);
+}
+
+/** A job of GitHub Actions also comes as a check run, and then only its address names its workflow's run. */
+function runOf(run: Fields, body: Fields): { scheme: string; id: string | undefined } {
+  const inAddress =
+    run.text("app.slug") === "github-actions" && /\/actions\/runs\/(\d+)/.exec(run.text("html_url") ?? "");
+  if (inAddress) return { scheme: "workflow", id: inAddress[1] };
+  if (body.has("check_run")) return { scheme: "suite", id: run.text("check_suite.id") };
+  return { scheme: "workflow", id: run.text(body.has("workflow_job") ? "run_id" : "id") };
 }
 
 /** The `head_branch` of a pull request's run is its author's branch, which may be called anything. */

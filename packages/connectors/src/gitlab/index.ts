@@ -109,9 +109,16 @@ function itemDraft(item: Fields, around: Fields, repository: Repository): Draft 
   // A webhook names only whoever caused it.
   const unsaid: SignalField[] = issue.author ? [] : ["author"];
   const stable = stableIn(repository, numberOf(item));
-  if (!item.has("target_branch")) return { ...issue, provenance: { stable, unsaid } };
+  if (!item.has("target_branch")) {
+    const guarded = isConfidential(item, around);
+    return { ...issue, private: guarded, provenance: { stable, unsaid, guarded } };
+  }
   const provenance = { stable, unsaid: [...unsaid, ...unsaidOfTarget(item.text("target_branch"), repository)] };
   return { ...issue, ...mergeRequestFields(item, around, repository), provenance };
+}
+
+function isConfidential(item: Fields, body: Fields): boolean {
+  return item.is("confidential") || /^confidential_/.test(body.text("event_type") ?? "");
 }
 
 function mergeRequestFields(request: Fields, around: Fields, repository: Repository): Draft {
@@ -132,7 +139,7 @@ function mergeRequestFields(request: Fields, around: Fields, repository: Reposit
 
 function noteDraft(note: Fields, body: Fields, repository: Repository): Draft {
   const item = body.at("issue", "merge_request");
-  const isInternal = note.is("internal") || note.is("confidential");
+  const isInternal = note.is("internal") || note.is("confidential") || isConfidential(item, body);
   const thread = item.value ? idOf(item, repository) : undefined;
   return {
     source: "gitlab",
@@ -181,6 +188,7 @@ function pipelineDrafts(pipeline: Fields, body: Fields, repository: Repository):
     at: pipeline.text("finished_at", "created_at"),
     url: pipeline.text("url"),
     details: failedJobs.map((job) => job.text("name")).join(", "),
+    run: { scheme: "pipeline", id: pipeline.text("id"), commit: pipeline.text("sha") },
     links: body.list("merge_request").map((request) => idOf(request, repository)),
   };
   return checkDrafts(check, repository);

@@ -20,7 +20,7 @@ interface Found {
 const FIELDS = [
   ...["summary", "description", "environment", "status", "resolution", "priority", "issuetype", "labels", "components"],
   ...["created", "updated", "duedate", "reporter", "creator", "assignee", "timeestimate", "timeoriginalestimate"],
-  ...["issuelinks", "comment"],
+  ...["issuelinks", "comment", "security"],
 ].join();
 
 export async function* pollJira(poll: Poll<Settings, ScopedCursor>): AsyncGenerator<Page<ScopedCursor>> {

@@ -9,6 +9,8 @@ interface Place {
   id: string;
   url?: string;
   stable?: StableId;
+  /** Whether it has a security level. A comment's event does not say, nor does a search for other fields. */
+  guarded?: boolean;
 }
 
 /** A search gives only the fields that it was asked for. */
@@ -58,7 +60,8 @@ function readIssue(issue: Fields, intake: Intake): Draft[] {
 function placeOf(issue: Fields, { hints }: Intake): Place {
   const key = issue.text("key") ?? "";
   const stated = issue.text("self")?.split("/rest/")[0];
-  if (!stated) return { id: key };
+  const guarded = issue.has("fields.security") ? Boolean(issue.get("fields.security")) : undefined;
+  if (!stated) return { id: key, guarded };
   const address = stated.includes(`//${GATEWAY}`) ? (hints.site ?? stated) : stated;
   const site = address.replace(/^https?:\/\//, "");
   const stable = stableId("issue", issue.text("id") ?? /\/(\d+)$/.exec(issue.text("self") ?? "")?.[1], site);
@@ -66,6 +69,7 @@ function placeOf(issue: Fields, { hints }: Intake): Place {
     id: `${site}/${key}`,
     url: `${address}/browse/${key}`,
     stable: stable && site.startsWith(GATEWAY) ? { ...stable, gateway: true } : stable,
+    guarded,
   };
 }
 
@@ -73,7 +77,7 @@ function personOf(account: Fields): string | undefined {
   return account.text("displayName", "emailAddress", "name");
 }
 
-function issueDraft(issue: Fields, { id, url, stable }: Place): Draft {
+function issueDraft(issue: Fields, { id, url, stable, guarded }: Place): Draft {
   const fields = issue.at("fields");
   const links = fields.list("issuelinks");
   const blocks = (link: Fields): boolean =>
@@ -105,15 +109,16 @@ function issueDraft(issue: Fields, { id, url, stable }: Place): Draft {
     keys: [issue.text("key")],
     links: links.filter((link) => !blocks(link)).map((link) => link.text("inwardIssue.key", "outwardIssue.key")),
     blocked_by: links.filter(blocks).map((link) => link.text("inwardIssue.key")),
-    provenance: { stable, unsaid: unsaidBy(fields, ORIGINS) },
+    private: guarded,
+    provenance: { stable, unsaid: unsaidBy(fields, ORIGINS), guarded },
   };
 }
 
-function commentDrafts(comment: Fields, { id, url }: Place): Draft[] {
+function commentDrafts(comment: Fields, { id, url, guarded }: Place): Draft[] {
   const body = jiraText(comment.at("body")).trim();
   if (!body) return [];
   // To a group or role, which the team may not be.
-  const isRestricted = Boolean(comment.get("visibility"));
+  const isRestricted = Boolean(comment.get("visibility")) || guarded;
   return [
     {
       source: "jira",

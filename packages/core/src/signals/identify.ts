@@ -2,7 +2,7 @@ import { identify, type Known, mayBeRenamed, namesOfComment } from "@muster/agen
 import type { Version } from "@muster/agents/ingest/ingest";
 import { readDelivery } from "@muster/connectors";
 import type { SignalRow } from "@muster/schema/tables/signals";
-import { difference, uniq, uniqBy } from "es-toolkit";
+import { difference, pick, uniq, uniqBy } from "es-toolkit";
 import { lock, updateRows } from "../legacy-sql.ts";
 import type { Context } from "../runtime/context.ts";
 
@@ -56,8 +56,8 @@ async function loadKnown({ sql }: Context, versions: Version[], names: string[])
       union all select unnest(array(select id from signals where stable is not null and stable ->> 'id' = stable_id))
       from unnest(${ids}::text[]) stable_id))
     order by id`;
-  return rows.map(({ id, source_id, stable, names, fields: { created, name, namesake }, ...rest }) => ({
-    ...{ ...rest, created, name, namesake },
+  return rows.map(({ id, source_id, stable, names, fields, ...rest }) => ({
+    ...{ ...rest, ...pick(fields, ["created", "name", "namesake", "private"]) },
     ...{ row: id, id: source_id, stable: stable ?? undefined, names: names ?? [] },
   }));
 }

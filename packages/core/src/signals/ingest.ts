@@ -27,8 +27,7 @@ export async function saveVersions(
   { zone, chunk }: { zone: string; chunk: number | null },
 ): Promise<Ingested> {
   const { sql } = context;
-  const identified = await identifyStored(context, arrived, zone);
-  const versions = await dropSharedRepeats(context, identified);
+  const versions = await dropSharedRepeats(context, await identifyStored(context, arrived, zone));
   const rowOf = ({ signal, raw, hash, history, owner, started, arrival }: Version, revision: number): object => ({
     ...toColumns(signal),
     ...{ raw: raw ? hex(raw) : null, hash, history: unlessEmpty(history), owner, started, revision },
@@ -76,7 +75,11 @@ export async function saveVersions(
   return {
     ids: [...inserted, ...updated].map(({ id }) => id),
     known: settled.flatMap(({ row, latest }) => (latest ? [] : row.id)),
-    duplicates: outcomes.reduce((sum, { duplicates }) => sum + duplicates, identified.length - versions.length),
+    // One arrival may be a version of several copies of its item, and counts once.
+    duplicates: Math.max(
+      0,
+      outcomes.reduce((sum, { duplicates }) => sum + duplicates, arrived.length - versions.length),
+    ),
   };
 }
 

@@ -74,3 +74,8 @@ test("an estimate may be typed in full-width digits", async () => {
   const { signals } = await readFile("Title,Estimate hours\nRenew the lease,１．５\n");
   expect(signals).toMatchObject([{ estimate_minutes: 90 }]);
 });
+
+test("a row of Jira's with a security level is private", async () => {
+  const { signals } = await readFile("Summary,Issue key,Security Level\nOpen door,SHOP-1,Staff\nTypo,SHOP-2,\n");
+  expect(signals.map((signal) => signal.private)).toEqual([true, undefined]);
+});

@@ -30,6 +30,7 @@ export const columnOf = synonyms({
   links: "related to, inward issue link (relates), outward issue link (relates)",
   url: "link",
   environment: "",
+  security_level: "",
   comment: "comments",
   team: "",
   cycle: "cycle number, parent issue, project id",

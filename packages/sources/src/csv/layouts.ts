@@ -85,6 +85,7 @@ function jiraDrafts(row: Row, key: string): Draft[] {
     .all("seconds")
     .map(Number)
     .findLast((number) => number > 0);
+  const guarded = row.has("security_level") ? Boolean(row.text("security_level")) : undefined;
   const issue = { ...task(row), source: "jira", id: key, keys: [key], estimate_minutes: seconds && seconds / 60 };
   const comments = row.all("comment").flatMap((cell): Draft[] => {
     const [, at, author, body] = /^([^;]{1,30}\d:\d\d[^;]{0,10});([^;]*);(.*\S.*)$/s.exec(cell) ?? [];
@@ -101,7 +102,7 @@ function jiraDrafts(row: Row, key: string): Draft[] {
       },
     ];
   });
-  return [issue, ...comments];
+  return [issue, ...comments].map((draft) => ({ ...draft, private: guarded, provenance: { guarded } }));
 }
 
 function plainDraft(row: Row, id: string | undefined, { file, makeId }: Origin): Draft {
