@@ -14,7 +14,7 @@ test("health and the API's description need no token, and the queue board does",
   expect(queues.map(({ name }) => name)).toEqual([
     ...["ingest", "extract", "fuse", "audit", "rank", "plan"],
     ...["outline", "research", "summarize", "critique", "safety", "evaluate"],
-    ...["polls"],
+    ...["webhooks", "polls", "reviews"],
   ]);
   const { paths } = await (await muster.fetch("/openapi.json")).json();
   const described = Object.values(paths).flatMap((path) => Object.values(path).map(({ operationId }) => operationId));

@@ -10,7 +10,6 @@ import { down } from "@muster/cli/stack/down";
 import { startServers } from "@muster/cli/stack/servers";
 import { status } from "@muster/cli/stack/status";
 import { up } from "@muster/cli/stack/up";
-import { cacheReply } from "@muster/core/model/cache";
 import { pruneModelLogs } from "@muster/core/model/decisions";
 import { pruneHistory } from "@muster/core/runs/upkeep";
 import { pruneIdempotencyKeys } from "@muster/core/runtime/idempotency";
@@ -138,7 +137,7 @@ test("the tables of runs, idempotency keys, cached replies and model calls are k
   muster.advance(31 * DAY);
   for (const prune of [pruneHistory, pruneIdempotencyKeys, pruneModelLogs])
     await prune(systemContext(muster.runtime, "sweep"));
-  await cacheReply(pool, "one more", { reply: {}, cutOff: false });
+  await systemContext(muster.runtime, "sweep").store.models.cacheReply("one more", {}, false);
   const limits = { stages: 10_000, tallies: 10_000, model_replies: 10_000, idempotency_keys: 0, model_calls: 0 };
   for (const [table, limit] of Object.entries(limits)) {
     expect((await pool`select from ${pool(table)}`).length, table).toBeLessThanOrEqual(limit);

@@ -2,14 +2,14 @@ import { connectRedis } from "@muster/core/redis";
 import type { Runtime } from "@muster/core/runtime/context";
 import { RECONNECTING } from "@muster/core/runtime/dispatcher";
 import { SimilarTasks } from "@muster/core/tasks/similar";
-import { sendWebhooksUntil } from "@muster/core/webhooks/sender";
+
 import { stageNames } from "@muster/schema";
 import { limitAsync } from "es-toolkit";
 import type { Gate } from "./consumer.ts";
 import { consume } from "./consumer.ts";
 import { Heartbeat } from "./heartbeat.ts";
 import { startJobs } from "./jobs.ts";
-import { reviewUntil } from "./reviews.ts";
+
 import { stages } from "./stages/index.ts";
 import { sweepUntil } from "./sweeps.ts";
 
@@ -33,9 +33,9 @@ export function startWorker(runtime: Runtime): { stop(): Promise<void> } {
   const background = [
     heartbeat.beatUntil(stopping.signal),
     sweepUntil(runtime, stopping.signal),
-    reviewUntil(scope, stopping.signal),
+
     jobs.ended,
-    sendWebhooksUntil(runtime, stopping.signal),
+
     scope.similar.warmUp(stopping.signal),
   ];
   runtime.log.info("worker started");

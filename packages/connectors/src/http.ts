@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import { unescape as unescapeUrl } from "node:querystring";
 import { setTimeout as sleep } from "node:timers/promises";
-import { DAY, MINUTE, MusterError, messageOf } from "@muster/schema";
+import { backOff, DAY, MINUTE, MusterError, messageOf } from "@muster/schema";
 import { limits } from "@muster/sources";
 import { attempt, clamp } from "es-toolkit";
 
@@ -63,7 +63,8 @@ export async function request(service: Service, target: string, options: HttpReq
       const message = `${url.host} answered ${status} ${STATUS_CODES[status] ?? ""}. ${ADVICE[status] ?? ""}`;
       throw new MusterError("unavailable", message.trim(), { status });
     }
-    const wait = clamp(asked || 0, 1000, DAY) * 2 ** pauses;
+    const first = clamp(asked || 0, 1000, DAY);
+    const wait = backOff(pauses + 1, { first, longest: DAY, asked: first });
     if (wait > LONGEST_PAUSE || pauses === MOST_PAUSES) throw new RateLimited(wait);
     await sleep(wait, undefined, { signal: service.signal });
   }

@@ -79,19 +79,6 @@ export async function lockShared(sql: Sql, name: keyof typeof locks, subject = "
   await sql`select pg_advisory_xact_lock_shared(${locks[name]}, hashtext(${subject}))`.execute();
 }
 
-/** By the clock of the database, which all processes share. */
-export const LEASE = "10 seconds";
-const RENEWAL = 3000;
-
-/** Moves the end of a row's lease on while this process lives and has not let go. */
-export function keepLeased(pool: Pool, table: string, row: Fragment, column = "lease_until", span = LEASE): Disposable {
-  const renewal = setInterval(() => {
-    // If the database is away for long, the lease lapses, as it should.
-    pool`update ${pool(table)} set ${pool(column)} = now() + ${span}::interval where ${row}`.catch(() => {});
-  }, RENEWAL);
-  return { [Symbol.dispose]: () => clearInterval(renewal) };
-}
-
 /**
  * The one rule of who sees what: a row with no owner is the team's, and any other is its owner's alone. It holds for
  * signals, candidates, tasks, comments and events. With no actor, only what is shared passes.

@@ -1,10 +1,10 @@
 import type { Sample } from "@muster/store/queries/health";
 import { Gauge, Registry } from "prom-client";
 import { numberEvents } from "./journal/journal.ts";
-import { modelStatus, tokensToday } from "./model/status.ts";
+import { modelStatus, tokensToday } from "./model/client.ts";
 import type { Context, SystemContext } from "./runtime/context.ts";
 import { asSystem } from "./runtime/system.ts";
-import { listWebhooks } from "./webhooks/view.ts";
+import { listWebhooks } from "./webhooks/handlers.ts";
 
 interface Metric {
   name: string;
@@ -77,8 +77,8 @@ const metrics: Metric[] = [
   {
     name: "muster_model_breaker_open",
     help: "Whether the rules answer in a model's place because its calls keep failing",
-    read: async ({ runtime }) =>
-      (await modelStatus(runtime)).models.map(({ name, breaker }) => ({
+    read: async (context) =>
+      (await modelStatus(context)).models.map(({ name, breaker }) => ({
         model: name,
         value: Number(breaker === "open"),
       })),
@@ -86,7 +86,7 @@ const metrics: Metric[] = [
   {
     name: "muster_model_tokens_today",
     help: "Tokens spent since midnight, UTC",
-    read: async ({ runtime }) => [{ value: await tokensToday(runtime) }],
+    read: async (context) => [{ value: await tokensToday(context) }],
   },
   {
     name: "muster_waiting_reviews",

@@ -6,8 +6,8 @@ import { grantWarnings } from "./members/tokens.ts";
 import { restartingRuns } from "./runs/view.ts";
 import type { Context } from "./runtime/context.ts";
 import { asSystem } from "./runtime/system.ts";
-import { sourceWarnings } from "./sources/warnings.ts";
-import { webhookWarnings } from "./webhooks/view.ts";
+import { sourceWarnings } from "./sources/handlers.ts";
+import { webhookWarnings } from "./webhooks/handlers.ts";
 
 type Check = (context: Context) => Promise<string[]>;
 

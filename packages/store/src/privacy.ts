@@ -33,6 +33,8 @@ const visible: Record<TableName, string> = {
   task_goals: EVERYONE,
   stale: EVERYONE,
 
+  // As private as any task whose words it holds. It stands before `tasks`, so as to see them all.
+  decisions: `(${OWNED}) and not exists (select from tasks where tasks.id = any(task_ids) and (${OWNED}) is not true)`,
   signals: OWNED,
   candidates: OWNED,
   tasks: OWNED,
@@ -40,7 +42,6 @@ const visible: Record<TableName, string> = {
   events: OWNED,
   rejects: OWNED,
   reports: OWNED,
-  decisions: OWNED,
   tallies: OWNED,
   // Anyone follows a merged id to its survivor: see `columns`.
   merges: EVERYONE,

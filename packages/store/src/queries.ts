@@ -15,6 +15,7 @@ export * as models from "./queries/models.ts";
 export * as plans from "./queries/plans.ts";
 export * as queue from "./queries/queue.ts";
 export * as reports from "./queries/reports.ts";
+export * as reviews from "./queries/reviews.ts";
 export * as runs from "./queries/runs.ts";
 export * as scores from "./queries/scores.ts";
 export * as search from "./queries/search.ts";

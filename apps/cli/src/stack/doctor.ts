@@ -26,7 +26,7 @@ const checks: Record<string, (settings: Settings) => string | Promise<string>> =
   postgres: ({ home, databaseUrl }) => (databaseUrl ? checkTeamPostgres(databaseUrl) : checkOwnPostgres(home)),
   redis: ({ redisUrl }) => (redisUrl ? checkTeamRedis(redisUrl) : describe(findRedis())),
   model: async ({ model }) =>
-    model ? (await import("@muster/core/model/probe")).probeModels(model) : "none is set; the rules decide everything",
+    model ? (await import("@muster/core/model/server")).probeModels(model) : "none is set; the rules decide everything",
   stack: checkStack,
 };
 

@@ -4,7 +4,7 @@ import { askFor } from "@muster/core/model/client";
 import { planPeople } from "@muster/core/plans/plans";
 import { type OpenReport, saveAdvance } from "@muster/core/research/reports";
 import { searchAs } from "@muster/core/research/search";
-import { requestReview } from "@muster/core/reviews/pending";
+import { requestReview } from "@muster/core/reviews/job";
 import { endRun } from "@muster/core/runs/progress";
 import { on } from "@muster/core/runtime/context";
 import { databaseOf } from "@muster/core/runtime/runtime";

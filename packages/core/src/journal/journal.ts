@@ -1,6 +1,5 @@
 import { type JournalEvent, runKey, taskKey } from "@muster/schema";
 import { retryOnDeadlock } from "@muster/store/faults";
-import type { Fragment, Sql } from "../legacy-sql.ts";
 import type { Context, SystemContext } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
 
@@ -42,11 +41,6 @@ export function tasksChangedAfter(
   return retryOnDeadlock(() =>
     position === undefined ? events.numberAndListTasks() : events.numberAndListTasksAfter(position),
   );
-}
-
-/** TRANSITIONAL: now in the store's `events.ts`. Whether a type is among patterns such as `task.done`, `task.*` and `*`. */
-export function ofTypes(sql: Sql, type: Fragment, patterns: Fragment): Fragment {
-  return sql`array['*', split_part(${type}, '.', 1) || '.*', ${type}] && ${patterns}`;
 }
 
 export interface EventQuery {

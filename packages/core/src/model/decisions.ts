@@ -1,7 +1,6 @@
 import { maskDeep } from "@muster/agents/model/credentials";
 import { after, DAY } from "@muster/schema";
-import { insertRows } from "../legacy-sql.ts";
-import type { Context } from "../runtime/context.ts";
+import type { Context, SystemContext } from "../runtime/context.ts";
 
 const KEPT = 30 * DAY;
 
@@ -24,7 +23,7 @@ export interface Decided {
   ms?: number;
 }
 
-export async function logDecisions({ sql, now }: Context, decisions: Decided[]): Promise<void> {
+export async function logDecisions({ store, now }: Context, decisions: Decided[]): Promise<void> {
   const rows = decisions.map(({ run, agent, owner, input, output, reasons, ...rest }) => ({
     at: now,
     run,
@@ -32,17 +31,16 @@ export async function logDecisions({ sql, now }: Context, decisions: Decided[]):
     owner,
     task_ids: rest.task_ids ?? [],
     signal_ids: rest.signal_ids ?? [],
-    made_by: rest.model ? "model" : "rules",
+    made_by: rest.model ? ("model" as const) : ("rules" as const),
     model: rest.model ?? null,
     ...maskDeep({ input, output, reasons }),
     confidence: rest.confidence ?? null,
     tokens: rest.tokens ?? 0,
     ms: Math.round(rest.ms ?? 0),
   }));
-  await insertRows(sql, "decisions", rows);
+  await store.models.logDecisions(rows);
 }
 
-export async function pruneModelLogs({ sql, now }: Context): Promise<void> {
-  for (const table of ["decisions", "model_calls"])
-    await sql`delete from ${sql(table)} where at < ${after(now, -KEPT)}`;
+export async function pruneModelLogs({ store, now }: SystemContext): Promise<void> {
+  await store.models.pruneLogs(after(now, -KEPT));
 }

@@ -1,9 +1,15 @@
-import { memoize } from "es-toolkit";
-import OpenAI, { APIError } from "openai";
+import { setTimeout as sleep } from "node:timers/promises";
+import { maskedOpening } from "@muster/agents/model/credentials";
+import { type Message, messagesOf, type Prompt } from "@muster/agents/model/prompt";
+import { readReply } from "@muster/agents/model/reply";
+import { retryAfterIn } from "@muster/connectors/http";
+import { backOff, messageOf } from "@muster/schema";
+import { memoize, omit, uniq } from "es-toolkit";
+import OpenAI, { APIConnectionError, APIConnectionTimeoutError, APIError } from "openai";
+import { z } from "zod";
 import type { ModelSettings } from "../model-settings.ts";
-import type { Question } from "./question.ts";
 
-export interface Completion {
+interface Completion {
   content: string;
   refused: boolean;
   tokens: number;
@@ -40,22 +46,22 @@ class ModelServer {
     this.#settings = settings;
   }
 
-  async complete(question: Question, signal: AbortSignal): Promise<Completion> {
-    const dialect = this.#dialects.get(question.model) ?? FIRST_DIALECT;
+  async complete(request: ModelRequest, signal: AbortSignal): Promise<Completion> {
+    const dialect = this.#dialects.get(request.model) ?? FIRST_DIALECT;
     try {
-      return await this.#send(question, dialect, signal);
+      return await this.#send(request, dialect, signal);
     } catch (error) {
       // Groq's way to say that the model's reply did not fit the schema.
-      if (error instanceof APIError && error.code === "json_validate_failed") return completionOf(question, "");
+      if (error instanceof APIError && error.code === "json_validate_failed") return completionOf(request, "");
       const next = nextDialect(dialect, error);
       if (!next) throw error;
-      this.#dialects.set(question.model, next);
-      return this.complete(question, signal);
+      this.#dialects.set(request.model, next);
+      return this.complete(request, signal);
     }
   }
 
-  async #send(question: Question, { limit, format }: Dialect, signal: AbortSignal): Promise<Completion> {
-    const { model, prompt, messages, schema } = question;
+  async #send(request: ModelRequest, { limit, format }: Dialect, signal: AbortSignal): Promise<Completion> {
+    const { model, prompt, messages, schema } = request;
     const { replyTokens, temperature } = this.#settings;
     const formats = {
       json_schema: { type: "json_schema", json_schema: { name: prompt.replaceAll(".", "_"), strict: true, schema } },
@@ -69,7 +75,7 @@ class ModelServer {
     const choice = choices?.[0];
     if (!choice?.message) throw new Error("The answer is no chat completion. Does MUSTER_MODEL_URL end in /v1?");
     const refused = Boolean(choice.message.refusal) || choice.finish_reason === "content_filter";
-    return { ...completionOf(question, String(choice.message.content ?? ""), usage?.total_tokens), refused };
+    return { ...completionOf(request, String(choice.message.content ?? ""), usage?.total_tokens), refused };
   }
 
   /** The library adds headers from `OPENAI_*` variables, so all of its headers are replaced with these. */
@@ -92,9 +98,111 @@ class ModelServer {
 }
 
 /** A server need not report its usage, and the budget must hold all the same. */
-function completionOf({ messages }: Question, content: string, reported = 0): Completion {
+function completionOf({ messages }: ModelRequest, content: string, reported = 0): Completion {
   const estimate = (JSON.stringify(messages).length + content.length) / CHARACTERS_IN_A_TOKEN;
   return { content, refused: false, tokens: Math.ceil(reported > 0 ? reported : estimate) };
 }
 
-export const serverOf: (settings: ModelSettings) => ModelServer = memoize((settings) => new ModelServer(settings));
+const serverOf: (settings: ModelSettings) => ModelServer = memoize((settings) => new ModelServer(settings));
+
+/** A prompt with its input, as it leaves the machine. */
+export interface ModelRequest {
+  model: string;
+  prompt: string;
+  messages: Message[];
+  schema: Record<string, unknown>;
+}
+
+export function requestOf<Input>(model: string, prompt: Prompt<Input, unknown>, input: Input): ModelRequest {
+  const override = ({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void => {
+    // Zod spells out the range of safe integers, which only costs tokens.
+    if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+  };
+  const schema = omit(z.toJSONSchema(prompt.reply, { override }), ["$schema"]);
+  return { model, prompt: prompt.name, messages: messagesOf(prompt, input, schema), schema };
+}
+
+const ATTEMPTS = 3;
+const FIRST_PAUSE = 250;
+/** Beside the 5xx. Groq answers 498 when it is full. */
+const TRANSIENT = [408, 409, 429, 498];
+
+interface Failed {
+  failure: "timed_out" | "failed";
+  cause: string;
+  /** How long the server asked to be left alone, in milliseconds. */
+  retryAfter?: number;
+}
+
+type Attempted = { attempts: number } & ({ completion: Completion } | Failed);
+
+/** Makes one call, with all its attempts inside one time limit. It throws only when `stop` is signalled. */
+export async function attemptCall(
+  settings: ModelSettings,
+  request: ModelRequest,
+  stop?: AbortSignal,
+): Promise<Attempted> {
+  const deadline = Date.now() + settings.timeout;
+  const late = AbortSignal.timeout(settings.timeout);
+  const signal = stop ? AbortSignal.any([late, stop]) : late;
+  for (let attempts = 1; ; attempts++) {
+    try {
+      return { attempts, completion: await serverOf(settings).complete(request, signal) };
+    } catch (error) {
+      stop?.throwIfAborted();
+      if (late.aborted || error instanceof APIConnectionTimeoutError) {
+        return { attempts, failure: "timed_out", cause: `The model gave no answer in ${settings.timeout / 1000} s.` };
+      }
+      const retryAfter = (error instanceof APIError && error.headers && retryAfterIn(error.headers)) || undefined;
+      const pause = backOff(attempts, { first: FIRST_PAUSE, asked: retryAfter });
+      if (attempts === ATTEMPTS || !isTransient(error) || Date.now() + pause >= deadline) {
+        return { attempts, failure: "failed", cause: causeOf(error, settings), retryAfter };
+      }
+      await sleep(pause, undefined, { signal: stop });
+    }
+  }
+}
+
+function isTransient(error: unknown): boolean {
+  if (!(error instanceof APIError) || error instanceof APIConnectionError) return true;
+  return error.code !== "insufficient_quota" && (error.status >= 500 || TRANSIENT.includes(error.status));
+}
+
+const ADVICE: Record<number, string> = {
+  401: "Check MUSTER_MODEL_KEY.",
+  403: "Check MUSTER_MODEL_KEY.",
+  404: "Check MUSTER_MODEL and MUSTER_MODEL_URL.",
+  429: "Its rate limit or quota is used up.",
+};
+
+/** A server's own message may repeat the prompt or the key, so only its status and code are passed on. */
+function causeOf(error: unknown, { url }: ModelSettings): string {
+  if (error instanceof APIConnectionError) return `The model's server at ${new URL(url).host} cannot be reached.`;
+  if (error instanceof SyntaxError) return "The model's server did not answer with JSON.";
+  if (!(error instanceof APIError)) return maskedOpening(messageOf(error), 200);
+  const code = /^[a-z_]{1,40}$/.test(String(error.code ?? error.type ?? "")) ? ` (${error.code ?? error.type})` : "";
+  return `The model's server answered ${error.status}${code}. ${ADVICE[error.status] ?? ""}`.trim();
+}
+
+const probe: Prompt<null, { ready: boolean }> = {
+  name: "doctor",
+  version: 1,
+  tier: "standard",
+  instructions: "Say that you are ready.",
+  data: () => ({}),
+  reply: z.object({ ready: z.boolean() }),
+};
+
+/** Asks each model one question that holds nothing of the team's. It needs no store, and throws what is wrong. */
+export async function probeModels(settings: ModelSettings): Promise<string> {
+  const names = uniq(Object.values(settings.names));
+  for (const name of names) {
+    const attempted = await attemptCall(settings, requestOf(name, probe, null));
+    if ("failure" in attempted) throw new Error(`${name}: ${attempted.cause}`);
+    if (!readReply(attempted.completion.content, probe.reply)) {
+      throw new Error(`${name} answers, but not in JSON. Try another model, or raise MUSTER_MODEL_REPLY_TOKENS.`);
+    }
+  }
+  return `${names.join(" and ")} at ${new URL(settings.url).host}`;
+}

@@ -4,9 +4,10 @@ import { checkMention } from "@muster/agents/extract/review";
 import { mailText } from "@muster/sources/mail/new-text";
 import { isEqual, uniqBy } from "es-toolkit";
 import { fuseCandidates } from "../fusion/fuse.ts";
-import { json, lock } from "../legacy-sql.ts";
-import type { Context } from "../runtime/context.ts";
+import { LONG_INPUT } from "../runs/deliveries.ts";
+import type { SystemContext } from "../runtime/context.ts";
 import { candidatesOf, type Extractable, loadExtractable } from "../signals/extract.ts";
+import { CANDIDATES_IN_A_PART } from "../signals/extractions.ts";
 import { toSignal } from "../signals/rows.ts";
 import { loadSettings } from "../team.ts";
 import { countFused, type Review, type Ruling, type Scope, type Subject } from "./review.ts";
@@ -16,30 +17,37 @@ const MENTIONS_IN_A_PASSAGE = 8;
 
 type Reading = Subject & Pick<Extractable, "id" | "revision"> & { passage: Passage };
 
-async function optionsOf(context: Context, { since }: Scope): Promise<{ zone: string; since?: string }> {
+async function optionsOf(context: SystemContext, { since }: Scope): Promise<{ zone: string; since?: string }> {
   return { zone: (await loadSettings(context)).zone, since: since ?? undefined };
 }
 
-async function applyTo(context: Context, asked: Reading, items: Extracted[], scope: Scope): Promise<Ruling[]> {
-  const { sql } = context;
-  const [row] = await loadExtractable(context, [asked.id]);
+/** A model reads only the opening of a long signal, so no more of it is extracted again. */
+async function loadOpenings(context: SystemContext, ids: number[]): Promise<Extractable[]> {
+  return (await loadExtractable(context, ids)).map((row) => ({ ...row, body: row.body.slice(0, LONG_INPUT) }));
+}
+
+async function applyTo(context: SystemContext, asked: Reading, items: Extracted[], scope: Scope): Promise<Ruling[]> {
+  const { reviews } = context.store;
+  const [row] = await loadOpenings(context, [asked.id]);
   if (row?.revision !== asked.revision || row.owner !== asked.owner) return [];
   const checked = items.slice(0, MENTIONS_IN_A_PASSAGE).map((item) => checkMention(item, toSignal(row), mailText));
   const accepted = checked.flatMap((result) => result.accepted ?? []);
   const mentions = uniqBy([...(row.mentions ?? []), ...accepted], ({ quote }) => quote);
   const options = await optionsOf(context, scope);
   const candidates = candidatesOf({ ...row, mentions }, options);
-  const followed = !isEqual(candidates, candidatesOf(row, options));
+  const before = new Map(candidatesOf(row, options).map((candidate) => [candidate.slot, candidate]));
+  const changed = candidates.filter((candidate) => !isEqual(candidate, before.get(candidate.slot)));
+  const followed = changed.length > 0;
   if (followed) {
-    await sql`update signals set mentions = ${json(sql, mentions)} where id = ${row.id}`;
-    await countFused(context, scope, await fuseCandidates(context, candidates));
+    await reviews.saveMentions(row.id, mentions);
+    // A mention withdraws no candidate, so of a large signal it is enough to place those that it changed.
+    const isPart = row.body.length === LONG_INPUT || candidates.length > CANDIDATES_IN_A_PART;
+    await countFused(context, scope, await fuseCandidates(context, isPart ? changed : candidates, { isPart }));
   }
-  const tasks = await sql<{ id: number }[]>`
-    select distinct task_id as id from candidates where signal_id = ${row.id} and task_id is not null`;
   const confidences = candidates.filter(({ made_by }) => made_by).map(({ confidence }) => confidence);
   return [
     {
-      task_ids: tasks.map(({ id }) => id),
+      task_ids: await reviews.tasksOfSignal(row.id),
       signal_ids: [row.id],
       input: asked.passage,
       output: accepted,
@@ -58,13 +66,8 @@ export const extractReview: Review<Reading, Passage[], Extracted> = {
   input: (batch) => batch.map(({ passage }) => passage),
 
   async subjects(context, scope) {
-    const prose = await context.sql<{ id: number }[]>`
-      select id from signals where run_id = ${scope.run} and kind in ('email', 'meeting', 'message')`;
     const options = await optionsOf(context, scope);
-    const rows = await loadExtractable(
-      context,
-      prose.map(({ id }) => id),
-    );
+    const rows = await loadOpenings(context, await context.store.reviews.proseSignals(scope.run));
     return rows
       .sort((a, b) => a.id - b.id)
       .flatMap((row) => {
@@ -82,8 +85,8 @@ export const extractReview: Review<Reading, Passage[], Extracted> = {
   },
 
   async apply(context, batch, items, scope) {
-    await lock(context.sql, "fusion");
-    await context.sql`select from signals where id = any(${batch.map(({ id }) => id)}) order by id for update`;
+    await context.store.locks.fusionAndLinks();
+    await context.store.reviews.lockSignals(batch.map(({ id }) => id));
     const rulings: Ruling[] = [];
     for (const [index, asked] of batch.entries()) {
       const own = items.filter(({ passage }) => passage === index + 1);

@@ -1,11 +1,11 @@
 import { fusePrompt, type PairVerdict } from "@muster/agents/fuse/prompt";
-import { type Contender, vetoOn } from "@muster/agents/fuse/review";
+import { vetoOn } from "@muster/agents/fuse/review";
 import { briefOf } from "@muster/agents/model/task-brief";
 import type { TaskDocument } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { omit } from "es-toolkit";
 import { mergeLocked } from "../fusion/merge.ts";
-import { type Context, isolating } from "../runtime/context.ts";
+import { isolating, type SystemContext } from "../runtime/context.ts";
 import { fingerprint, loadDossiers, loadOpinions, saveOpinions } from "../tasks/dossiers.ts";
 import { loadTeam } from "../team.ts";
 import { countFused, type Review, type Ruling, type Scope, type Subject, UNANSWERED } from "./review.ts";
@@ -23,12 +23,9 @@ interface Pair extends Subject {
 }
 
 /** Those of the pairs that no veto keeps apart. */
-async function loadOpenPairs(context: Context, pairs: Ids[]): Promise<Pair[]> {
+async function loadOpenPairs(context: SystemContext, pairs: Ids[]): Promise<Pair[]> {
   const [tasks, dossiers, { directory }] = await Promise.all([
-    context.sql<(TaskRow & Contender)[]>`
-      select *, (select json_agg(data) from candidates where task_id = tasks.id) as candidates,
-        array(select task + other - tasks.id from links where task = tasks.id or other = tasks.id) as linked
-      from tasks where id = any(${pairs.flat()})`,
+    context.store.reviews.tasksWithCandidates(pairs.flat()),
     loadDossiers(context, pairs.flat()),
     loadTeam(context),
   ]);
@@ -45,7 +42,12 @@ async function loadOpenPairs(context: Context, pairs: Ids[]): Promise<Pair[]> {
   });
 }
 
-async function applyTo(context: Context, asked: Pair, said: PairVerdict | undefined, scope: Scope): Promise<Ruling[]> {
+async function applyTo(
+  context: SystemContext,
+  asked: Pair,
+  said: PairVerdict | undefined,
+  scope: Scope,
+): Promise<Ruling[]> {
   const input = fingerprint(...asked.dossiers);
   const [pair] = await loadOpenPairs(context, [asked.ids]);
   if (!pair || fingerprint(...pair.dossiers) !== input) return [];
@@ -73,14 +75,7 @@ export const fuseReview: Review<Pair, TaskDocument[][], PairVerdict> = {
   input: (batch) => batch.map(({ dossiers }) => dossiers),
 
   async subjects(context, { task_ids }) {
-    const likely = await context.sql<{ ids: Ids }[]>`
-      select array[least(task_id, id), greatest(task_id, id)] as ids
-      from similars, json_to_recordset(items) as item (id int, score float8, likely boolean)
-      where task_id = any(${task_ids}) and likely order by score desc, task_id, id limit ${PAIRS_IN_A_RUN}`;
-    const pairs = await loadOpenPairs(
-      context,
-      likely.map(({ ids }) => ids),
-    );
+    const pairs = await loadOpenPairs(context, await context.store.reviews.likelyPairs(task_ids, PAIRS_IN_A_RUN));
     const judged = await loadOpinions(
       context,
       "fuse",
@@ -91,7 +86,7 @@ export const fuseReview: Review<Pair, TaskDocument[][], PairVerdict> = {
 
   async apply(context, batch, items, scope) {
     await context.store.locks.fusionAndLinks();
-    await context.sql`select from tasks where id = any(${batch.flatMap(({ ids }) => ids)}) order by id for update`;
+    await context.store.tasks.lock(batch.flatMap(({ ids }) => ids));
     const rulings: Ruling[] = [];
     for (const [index, asked] of batch.entries()) {
       const said = items.find(({ pair }) => pair === index + 1);

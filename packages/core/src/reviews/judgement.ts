@@ -5,9 +5,7 @@ import { briefOf } from "@muster/agents/model/task-brief";
 import { rankPrompt } from "@muster/agents/rank/prompt";
 import { checkRankOpinion, REVIEWED_FROM } from "@muster/agents/rank/review";
 import { type TaskDocument, taskKey } from "@muster/schema";
-import type { Fragment, Sql } from "../legacy-sql.ts";
 import { fingerprint, loadDossiers, type StoredDossier, saveOpinions, standingOpinions } from "../tasks/dossiers.ts";
-import { byRank } from "../tasks/find.ts";
 import { markStale } from "../tasks/update.ts";
 import { type Review, type Subject, UNANSWERED } from "./review.ts";
 
@@ -18,22 +16,17 @@ const TASKS_IN_A_RUN = 200;
 function judgement<Item extends { id: string; reason?: string }, Opinion>(
   agent: "audit" | "rank",
   prompt: Prompt<StoredDossier[], { items: Item[] }>,
-  isReviewed: (sql: Sql) => Fragment,
   check: (item: Item, task: TaskDocument) => Checked<Opinion>,
+  /** The score from which a task is reviewed though it is not critical. */
+  fromScore?: number,
 ): Review<StoredDossier & Subject, StoredDossier[], Item> {
   return {
     prompt,
     input: (batch) => batch,
 
     async subjects(context, { task_ids }) {
-      const { sql } = context;
-      const chosen = await sql<{ id: number }[]>`
-        select id from tasks where id = any(${task_ids}) and closed_at is null and (${isReviewed(sql)})
-        order by ${byRank(sql)} limit ${TASKS_IN_A_RUN}`;
-      const tasks = await loadDossiers(
-        context,
-        chosen.map(({ id }) => id),
-      );
+      const chosen = await context.store.reviews.urgentTasks(task_ids, fromScore, TASKS_IN_A_RUN);
+      const tasks = await loadDossiers(context, chosen);
       const reviewed = await standingOpinions(context, agent, tasks);
       return tasks.filter(({ id }) => !reviewed.has(id)).map((task) => ({ ...task, load: 1 / TASKS_IN_A_CALL }));
     },
@@ -70,11 +63,6 @@ function judgement<Item extends { id: string; reason?: string }, Opinion>(
   };
 }
 
-export const auditReview = judgement("audit", auditPrompt, (sql) => sql`urgency = 'critical'`, checkAuditOpinion);
+export const auditReview = judgement("audit", auditPrompt, checkAuditOpinion);
 
-export const rankReview = judgement(
-  "rank",
-  rankPrompt,
-  (sql) => sql`urgency = 'critical' or score >= ${REVIEWED_FROM}`,
-  checkRankOpinion,
-);
+export const rankReview = judgement("rank", rankPrompt, checkRankOpinion, REVIEWED_FROM);

@@ -3,7 +3,7 @@ import { type Counts, type Instant, runKey } from "@muster/schema";
 import { limitAsync } from "es-toolkit";
 import { type Decided, logDecisions } from "../model/decisions.ts";
 import { saveTally } from "../runs/progress.ts";
-import { type Context, transact } from "../runtime/context.ts";
+import { type SystemContext, transact } from "../runtime/context.ts";
 
 /** What a run left for a model to look at. */
 export interface Scope {
@@ -28,10 +28,10 @@ export type Ruling = Pick<Decided, "task_ids" | "signal_ids" | "input" | "output
 export interface Review<Of extends Subject, Input, Item> {
   prompt: Prompt<Input, { items: Item[] }>;
   /** What is worth a call and has had none since it last changed. */
-  subjects(context: Context, scope: Scope): Promise<Of[]>;
+  subjects(context: SystemContext, scope: Scope): Promise<Of[]>;
   input(batch: Of[]): Input;
   /** In a transaction: checks and saves what was said of the subjects that have not changed meanwhile. */
-  apply(context: Context, batch: Of[], items: Item[], scope: Scope): Promise<Ruling[]>;
+  apply(context: SystemContext, batch: Of[], items: Item[], scope: Scope): Promise<Ruling[]>;
 }
 
 /** One member's private words never share a call with another's or the team's, where a reply could mix them. */
@@ -55,10 +55,10 @@ function isReply({ failure }: Unanswered): boolean {
   return failure === "refused" || failure === "malformed";
 }
 
-export type Conduct = (context: Context, scope: Scope, ask: Ask) => Promise<void>;
+type Step = (context: SystemContext, scope: Scope, ask: Ask) => Promise<void>;
 
 /** Asks about a review's subjects, a batch to a call, and applies each answer in a transaction of its own. */
-export function conducting<Of extends Subject, Input, Item>(review: Review<Of, Input, Item>): Conduct {
+export function stepOf<Of extends Subject, Input, Item>(review: Review<Of, Input, Item>): Step {
   return async (context, scope, ask) => {
     const { runtime } = context;
     let isUnavailable = false;
@@ -93,6 +93,6 @@ export function conducting<Of extends Subject, Input, Item>(review: Review<Of, I
 export const UNANSWERED = { rejected: "The model said nothing of it." };
 
 /** The tasks that a review makes or merges count among its run's. */
-export function countFused(context: Context, { run }: Scope, counts: Partial<Counts>): Promise<void> {
+export function countFused(context: SystemContext, { run }: Scope, counts: Partial<Counts>): Promise<void> {
   return saveTally(context, { run, agent: "fuse", chunk: 0 }, { counts });
 }

@@ -5,6 +5,7 @@ import { after, backOff, MINUTE, MusterError, messageOf } from "@muster/schema";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import { type PollerType, sourceTypes } from "@muster/schema/source-types";
 import type { SourceRow } from "@muster/schema/tables/sources";
+import { NO_CREDENTIAL } from "@muster/store/backup/policies";
 import { chunk } from "es-toolkit";
 import type { Job, JobKind } from "../jobs.ts";
 import { enrolMembers } from "../members/enrol.ts";
@@ -15,7 +16,6 @@ import { type Context, transact } from "../runtime/context.ts";
 import { systemContext } from "../runtime/system.ts";
 import { unseal } from "../secrets.ts";
 import { loadTeam } from "../team.ts";
-import { NO_CREDENTIAL } from "./warnings.ts";
 
 const LONGEST_BACK_OFF = 15 * MINUTE;
 /** A rate limit that lets this many polls in a row get nowhere is a failure. */

@@ -2,9 +2,9 @@ import { toMinute } from "@muster/agents/plan/block";
 import { planDay } from "@muster/agents/plan/plan";
 import { routineOf, workingSpan } from "@muster/agents/plan/workday";
 import { type Instant, localDate, type Member, type Plan, type Slot, type TeamSettings } from "@muster/schema";
-import { ofTypes, record } from "../journal/journal.ts";
+import { record } from "../journal/journal.ts";
 import { type Day, requestAsSeen } from "../plans/plans.ts";
-import { type Context, transact } from "../runtime/context.ts";
+import { type SystemContext, transact } from "../runtime/context.ts";
 import { loadTeam } from "../team.ts";
 
 export const MORNING_PLAN = "plan.announced";
@@ -12,14 +12,11 @@ export const MORNING_PLAN = "plan.announced";
 export type MorningPlan = Pick<Plan, "member" | "date" | "zone" | "load"> & { tasks: Slot[] };
 
 /** Journals each person's plan once as their working day begins, if a webhook would pass it on. */
-export async function announcePlans(context: Context): Promise<void> {
-  const { sql, now } = context;
-  const listeners =
-    await sql`select from webhooks where not paused and target is not null and ${ofTypes(sql, sql`${MORNING_PLAN}::text`, sql`types`)}`;
-  if (!listeners.length) return;
+export async function announcePlans(context: SystemContext): Promise<void> {
+  if (!(await context.store.webhooks.anyTakes(MORNING_PLAN))) return;
   const team = await loadTeam(context);
   for (const member of team.members) {
-    const date = member.kind === "person" && morningOf(member, team.settings, now);
+    const date = member.kind === "person" && morningOf(member, team.settings, context.now);
     if (date) await transact(context, (inTransaction) => announceOnce(inTransaction, { team, member, date }));
   }
 }
@@ -32,11 +29,8 @@ function morningOf(member: Member, settings: TeamSettings, now: Instant): string
   return toMinute(now) >= start && toMinute(now) < (start + end) / 2 ? date : undefined;
 }
 
-async function announceOnce(context: Context, day: Day): Promise<void> {
-  const first = await context.sql`
-    insert into mornings (member, date) values (${day.member.name}, ${day.date})
-    on conflict (member) do update set date = excluded.date where mornings.date < excluded.date`;
-  if (!first.count) return;
+async function announceOnce(context: SystemContext, day: Day): Promise<void> {
+  if (!(await context.store.webhooks.markMorningIfNew(day.member.name, day.date))) return;
   // With no actor, the plan has nothing private in it.
   const request = await requestAsSeen(context, day);
   const { member, date, zone, load, slots } = planDay(request);

@@ -2,9 +2,7 @@ import type { JournalEvent, Urgency } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import truncate from "es-toolkit/compat/truncate";
-import { visible } from "../legacy-sql.ts";
 import type { Context } from "../runtime/context.ts";
-import { survivorOf } from "../tasks/find.ts";
 import { MORNING_PLAN, type MorningPlan } from "./morning.ts";
 import type { Message } from "./post.ts";
 
@@ -44,13 +42,9 @@ const notices: Notice[] = [
   { when: ({ type }) => type === MORNING_PLAN, lines: (_, { data }) => planLines(data as MorningPlan) },
 ];
 
-function aboutTask(headline: string, urgency: Urgency | null = null): Notice["lines"] {
+function aboutTask(headline: string, urgency?: Urgency): Notice["lines"] {
   return async (context, { task_id, at }) => {
-    const id = taskId.parse(task_id);
-    const tasks = await context.sql<Pick<TaskRow, "title" | "assignee">[]>`
-      select title, assignee from tasks
-      where id = ${survivorOf(context.sql, id)} and (urgency = ${urgency}) is not false
-        and (closed_at <= ${at}) is not true and ${visible(context, "tasks")}`;
+    const tasks = await context.store.webhooks.taskIfOpenAt(taskId.parse(task_id), at, urgency);
     return tasks.flatMap(({ title, assignee }) => [
       `${headline}: ${task_id} ${title}`,
       assignee ? `Assigned to ${assignee}` : "Nobody is assigned",

@@ -9,6 +9,7 @@ import {
   pgTable,
   primaryKey,
   text,
+  uuid,
 } from "drizzle-orm/pg-core";
 import type { MadeBy, ModelCall } from "../model.ts";
 import type { AgentName } from "../vocabulary.ts";
@@ -92,6 +93,9 @@ export const reviews = pgTable("reviews", {
   steps_done: integer().notNull().default(0),
   /** At the step that it is on. */
   attempts: integer().notNull().default(0),
+  retry_at: instant(),
+  /** Names the job that holds it until `lease_until`, by the database's clock. */
+  lease: uuid(),
   lease_until: instant(),
 });
 export type ReviewRow = typeof reviews.$inferSelect;

@@ -15,7 +15,7 @@ export const webhooks = pgTable("webhooks", {
   error: text(),
   retry_at: instant(),
   paused: boolean().notNull().default(false),
-  /** Names the one turn that may send, and save how far it got. */
+  /** Names the one job that may send, and save how far it got. */
   lease: uuid(),
   /** By the clock of the database, which all processes share. */
   leased_until: instant(),

@@ -98,7 +98,7 @@ export const policies: Policy[] = Object.entries<Treatment<string> | "transient"
   decisions: { incidental: true },
   model_calls: { incidental: true },
   opinions: {},
-  reviews: { transient: ["lease_until"], incidental: true },
+  reviews: { transient: ["retry_at", "lease", "lease_until"], incidental: true },
   model_replies: "transient",
   model_breakers: "transient",
   model_slots: "transient",

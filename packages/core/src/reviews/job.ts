@@ -1,0 +1,79 @@
+import { after, backOff, runKey } from "@muster/schema";
+import type { ReviewRow } from "@muster/schema/tables/models";
+import { isOutage } from "@muster/store/faults";
+import { chunk, union } from "es-toolkit";
+import type { Job, JobKind } from "../jobs.ts";
+import { askFor } from "../model/client.ts";
+import { planPeople } from "../plans/plans.ts";
+import { saveTally } from "../runs/progress.ts";
+import { type Context, type SystemContext, transact } from "../runtime/context.ts";
+import { systemContext } from "../runtime/system.ts";
+import { auditTasks, rankTasks, TASKS_IN_A_SLICE } from "../tasks/judge.ts";
+import { extractReview } from "./extract.ts";
+import { fuseReview } from "./fuse.ts";
+import { auditReview, rankReview } from "./judgement.ts";
+import { planReview } from "./plan.ts";
+import { stepOf } from "./review.ts";
+
+/** At each step. */
+const ATTEMPTS = 3;
+const GIVEN_UP = "The model's review kept failing, so the rules' answers stand. The worker's log has the cause.";
+
+const steps = [stepOf(extractReview), stepOf(fuseReview), stepOf(auditReview), stepOf(rankReview), stepOf(planReview)];
+
+/** In the transaction that completes a run: leaves its signals and tasks for a model, if there is one. */
+export async function requestReview({ store, runtime }: Context, run: number): Promise<void> {
+  if (runtime.settings.model) await store.reviews.request(run);
+}
+
+/** It has a queue of its own, so that a slow model holds up no run. With no model set, it only ends what was left. */
+export const reviewJob: JobKind<ReviewRow> = {
+  queue: "reviews",
+  concurrency: 4,
+  topic: (store) => store.reviews,
+  run: review,
+};
+
+/** Takes a run's review through the steps that it has left, each on what the ones before have made. */
+async function review({ run_id: run, steps_done, task_ids }: ReviewRow, job: Job): Promise<void> {
+  const { runtime, lease, stopping } = job;
+  const { reviews } = systemContext(runtime, "run").store;
+  const { attempts, since, imported } = await reviews.beginAttempt(run);
+  const context = (): SystemContext => ({ ...systemContext(runtime, "run"), run: { id: run, imported } });
+  const ask = askFor(context(), { run: runKey(run), signal: stopping });
+  const isGivenUp = attempts > ATTEMPTS;
+  try {
+    for (const step of steps.slice(steps_done)) {
+      if (!ask || isGivenUp) break;
+      await step(context(), { run, since, task_ids }, ask);
+      task_ids = union(task_ids, await judgeChanged(context(), run, job));
+      if (!(await reviews.endStepIfLeased(run, lease, task_ids))) return;
+    }
+  } catch (err) {
+    if (!stopping.aborted) runtime.log.warn({ err, run_id: runKey(run) }, "a review failed, and will be tried again");
+    const isUnspent = stopping.aborted || isOutage(err);
+    await reviews.postponeIfLeased(run, lease, after(runtime.now(), backOff(attempts)), Number(isUnspent));
+    return;
+  }
+  await transact(context(), async (inTransaction) => {
+    if (!(await inTransaction.store.reviews.endIfLeased(run, lease))) return;
+    if (isGivenUp) await saveTally(inTransaction, { run, agent: "plan", chunk: 0 }, { warnings: [GIVEN_UP] });
+    await runtime.runEnded.notify(inTransaction.store);
+  });
+}
+
+/** Has the rules judge what a step changed. That happens here and not in a new run, which would be reviewed in turn. */
+async function judgeChanged(context: SystemContext, run: number, { similar }: Job): Promise<number[]> {
+  const changed = await context.store.runs.staleTasks(run);
+  if (!changed.length) return [];
+  await similar.catchUp();
+  for (const ids of chunk(changed, TASKS_IN_A_SLICE)) {
+    await transact(context, async (inTransaction) => {
+      await auditTasks(inTransaction, ids);
+      await similar.save(inTransaction, ids);
+      await rankTasks(inTransaction, ids);
+    });
+  }
+  await transact(context, (inTransaction) => planPeople(inTransaction, changed));
+  return changed;
+}

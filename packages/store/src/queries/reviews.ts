@@ -1,0 +1,120 @@
+import type { Candidate, Instant } from "@muster/schema";
+import { candidates, reviews, signals, stale, tasks } from "@muster/schema/tables";
+import type { SignalRow } from "@muster/schema/tables/signals";
+import {
+  and,
+  anyOf,
+  column,
+  columnsOf,
+  command,
+  db,
+  eq,
+  isNotNull,
+  isNull,
+  one,
+  type Param,
+  rows,
+  type SQL,
+  sql,
+} from "../builder.ts";
+import { leasing } from "../lease.ts";
+import { byRank } from "../task-sql.ts";
+import { staleIn } from "./runs.ts";
+
+// The completed runs that a model has yet to review, and what each of its agents asks about.
+
+type Id = Param<number>;
+
+const isLeased = (run: Id, lease: Param<string>): SQL | undefined =>
+  and(eq(reviews.run_id, run), eq(reviews.lease, lease));
+
+export const member = {
+  request: command((run_id: Id) =>
+    db
+      .insert(reviews)
+      .values({ run_id, task_ids: staleIn(run_id) })
+      .onConflictDoNothing(),
+  ),
+};
+
+export const system = {
+  ...leasing(reviews, {
+    key: reviews.run_id,
+    until: reviews.lease_until,
+    isDue: (now) => sql`(retry_at > ${now}) is not true`,
+    // Those of imports wait for the others.
+    order: sql`(select bulk from runs where id = run_id), run_id`,
+  }),
+  beginAttempt: one(
+    (run: Id) => sql<{ attempts: number; since: Instant | null; imported: boolean }>`
+    update reviews set attempts = attempts + 1 from runs where runs.id = run_id and run_id = ${run}
+    returning attempts, since, mode <> 'gathered' as imported`,
+  ),
+  /** `unspent` is 1 for an attempt that does not count. */
+  postponeIfLeased: command((run: Id, lease: Param<string>, retry_at: Param<Instant>, unspent: Param<number>) =>
+    db
+      .update(reviews)
+      .set({ retry_at, attempts: sql`attempts - ${unspent}` })
+      .where(isLeased(run, lease)),
+  ),
+  endStepIfLeased: command((run: Id, lease: Param<string>, task_ids: Param<number[]>) => [
+    db.delete(stale).where(and(eq(stale.run_id, run), sql`exists (select from reviews where ${isLeased(run, lease)})`)),
+    db.update(reviews).set({ steps_done: sql`steps_done + 1`, task_ids, attempts: 1 }).where(isLeased(run, lease)),
+  ]),
+  /** Tasks that it changed and did not get to judge again go to the next run. */
+  endIfLeased: command((run: Id, lease: Param<string>) => [
+    db
+      .update(stale)
+      .set({ run_id: null })
+      .where(and(eq(stale.run_id, run), sql`exists (select from reviews where ${isLeased(run, lease)})`)),
+    db.delete(reviews).where(isLeased(run, lease)),
+  ]),
+
+  proseSignals: column((run: Id) =>
+    db
+      .select({ id: signals.id })
+      .from(signals)
+      .where(and(eq(signals.run_id, run), sql`kind in ('email', 'meeting', 'message')`)),
+  ),
+  lockSignals: command((ids: Param<number[]>) =>
+    db.select({ id: signals.id }).from(signals).where(anyOf(signals.id, ids)).orderBy(signals.id).for("update"),
+  ),
+  saveMentions: command((id: Id, mentions: Param<SignalRow["mentions"]>) =>
+    db.update(signals).set({ mentions }).where(eq(signals.id, id)),
+  ),
+  tasksOfSignal: column((id: Id) =>
+    db
+      .selectDistinct({ id: sql<number>`task_id` })
+      .from(candidates)
+      .where(and(eq(candidates.signal_id, id), isNotNull(candidates.task_id))),
+  ),
+
+  /** Possible duplicates, the earlier task first. */
+  likelyPairs: column(
+    (ids: Param<number[]>, limit: Param<number>) => sql<{ ids: [number, number] }>`
+    select array[least(task_id, id), greatest(task_id, id)] as ids
+    from similars, json_to_recordset(items) as item (id int, score float8, likely boolean)
+    where task_id = any(${ids}) and likely order by score desc, task_id, id limit ${limit}`,
+  ),
+  tasksWithCandidates: rows((ids: Param<number[]>) =>
+    db
+      .select({
+        ...columnsOf(tasks),
+        candidates: sql<Candidate[]>`(select json_agg(data) from candidates where task_id = tasks.id)`,
+        linked: sql<
+          number[]
+        >`array(select task + other - tasks.id from links where task = tasks.id or other = tasks.id)`,
+      })
+      .from(tasks)
+      .where(anyOf(tasks.id, ids)),
+  ),
+  /** Of these open tasks, the critical ones and any that reach `score`, in rank order. */
+  urgentTasks: column((ids: Param<number[]>, score: Param<number | undefined>, limit: Param<number>) =>
+    db
+      .select({ id: tasks.id })
+      .from(tasks)
+      .where(and(anyOf(tasks.id, ids), isNull(tasks.closed_at), sql`(urgency = 'critical' or score >= ${score})`))
+      .orderBy(byRank)
+      .limit(limit),
+  ),
+};
