@@ -3,7 +3,7 @@ import { REPEATS_KEPT } from "@muster/agents/fuse/repeats";
 import { loadBoard } from "@muster/core/fusion/fuse";
 import { deliver, deliveryOfSignal, LONG_INPUT } from "@muster/core/runs/deliveries";
 import { systemContext } from "@muster/core/runtime/system";
-import { CANDIDATES_IN_A_PART } from "@muster/core/signals/extractions";
+import { CANDIDATES_IN_A_PART } from "@muster/core/signals/extract";
 import { shipped } from "@muster/schema/shipped";
 import { extractStage, ingestStage } from "@muster/worker/stages/branch";
 import { countBy, range } from "es-toolkit";

@@ -54,6 +54,15 @@ test("an unmerge does not make a task wait for one that was erased meanwhile", a
   expect(await api("task_unmerge", { id })).toMatchObject({ id, blocked_by: [] });
 });
 
+test("an unmerge brings back a subtask whose parent was erased meanwhile", async () => {
+  const { api, run } = await startMuster();
+  await run([issue(1)]);
+  const [into, id] = [await add(api, "One"), await add(api, "Two", { parent: "MU-1" })];
+  await api("task_merge", { id, into });
+  await api("forget", { id: "SHOP-1" });
+  expect(await api("task_unmerge", { id })).toMatchObject({ id, parent: null });
+});
+
 test("merges never go in a circle, and never hide open work in a closed task", async () => {
   const { api, tasks } = await startMuster({ worker: false });
   const [a, b] = [await add(api, "One"), await add(api, "Two")];

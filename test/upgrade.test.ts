@@ -11,6 +11,7 @@ import { contentsOf } from "./fixtures/contents.ts";
 import { calendarWith, TOKEN_PREFIX } from "./fixtures/populate.ts";
 import { createDatabase } from "./support/databases.ts";
 import { eventually, startMuster } from "./support/muster.ts";
+import { cli, scratchFolder } from "./support/processes.ts";
 import { ids } from "./support/queue.ts";
 import { SIGNING_SECRET, startReceiver } from "./support/receiver.ts";
 import { githubEvent, githubIssue, sign } from "./support/sources.ts";
@@ -63,6 +64,26 @@ test.each(globSync("store-*.sql", { cwd: fixtures }))(
     expect(await muster.tasks()).toHaveLength(before.tasks.length + 3);
   },
 );
+
+test("rows whose task or signal is gone keep neither an old store nor its backup from opening", async () => {
+  const orphans = `
+    insert into public.similars values (9999, '[]');
+    insert into public.links values (1, 9999, 'related');
+    insert into public.signal_terms values (9999, 'gone')`;
+  const env = { MUSTER_DATABASE_URL: await load(`${read("store-0.1.0.sql")};${orphans}`) };
+  const migrated = await startMuster({ worker: false, env });
+  const countOrphans = async ({ runtime: { pool } }) =>
+    (await pool`select from similars where task_id = 9999 union all select from links where other = 9999`).length;
+  expect(await countOrphans(migrated)).toBe(0);
+
+  // As an older Muster could, with no keys to check.
+  await migrated.runtime.pool.begin((sql) => sql.unsafe(`set local session_replication_role = replica; ${orphans}`));
+  const folder = join(scratchFolder(), "backup");
+  expect(await cli(["export", folder, "--all"], migrated.env)).toMatchObject({ code: 0 });
+  const restored = await startMuster({ worker: false });
+  expect(await cli(["restore", folder], restored.env)).toMatchObject({ code: 0 });
+  expect([await countOrphans(migrated), await countOrphans(restored)]).toEqual([2, 0]);
+});
 
 const RELEASES = globSync("store-*.backup", { cwd: fixtures }).map((name) => name.replace(/\.backup$/, ""));
 

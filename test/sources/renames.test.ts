@@ -87,6 +87,21 @@ test("an item that comes under two names in runs at the same time is one task", 
   expect(await muster.tasks()).toHaveLength(1);
 });
 
+test("a later name finds an item for why and forget, but erases nothing on a guess", async () => {
+  const muster = await startMuster();
+  const second = { ...first, id: 42, title: "Add a logo", created: time(30), at: time(30) };
+  const named = (project: string) => `shop.atlassian.net/${project}-7`;
+  await upload(muster, jira(first));
+  await upload(muster, jira({ ...first, place: "ops" }));
+  expect(await muster.api("signal_why", { id: named("OPS") })).toMatchObject({ items: [{ id: named("SHOP") }] });
+  await upload(muster, jira({ ...first, place: "pay", at: time(25) }));
+  await upload(muster, jira({ ...second, place: "web" }));
+  await upload(muster, jira({ ...second, place: "ops", at: time(40) }));
+  await expect(muster.api("forget", { id: named("OPS") })).rejects.toThrow(`${named("SHOP")} and ${named("WEB")}`);
+  expect(await muster.api("forget", { id: named("PAY") })).toMatchObject({ signals: 1, tasks_erased: 1 });
+  expect(await statuses(muster)).toEqual({ "Add a logo": "todo" });
+});
+
 test("two sites and two forges that count alike keep their items apart", async () => {
   const muster = await startMuster();
   const closed = { ...first, at: time(30), closed: true };

@@ -1,7 +1,6 @@
 import { words } from "@muster/agents/language/words";
 import type { Signal } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
-import { upsertRows } from "./legacy-sql.ts";
 import type { Context } from "./runtime/context.ts";
 import { mapInTurns } from "./turns.ts";
 
@@ -60,10 +59,7 @@ export function queryFor(sought: string[]): string {
     .join(" & ");
 }
 
-export async function indexSignals(
-  { sql }: Pick<Context, "sql">,
-  signals: { id: number; signal: Signal }[],
-): Promise<void> {
+export async function indexSignals({ store }: Context, signals: { id: number; signal: Signal }[]): Promise<void> {
   const rows = await mapInTurns(
     signals.filter(({ signal }) => signal.kind !== "event"),
     ({ id, signal: { id: first, name = "", keys = [], title, labels = [], body, capture } }) => ({
@@ -71,7 +67,7 @@ export async function indexSignals(
       terms: termsOf([capture ? "" : first, name, ...keys, title, ...labels, body].join("\n")),
     }),
   );
-  await upsertRows(sql, "signal_terms", ["id"], rows);
+  await store.terms.saveOfSignals(rows);
 }
 
 export interface Worded {
@@ -84,14 +80,11 @@ function hasOwnWords({ task: { hidden, overrides }, comments }: Worded): boolean
   return hidden || comments.length > 0 || Boolean(overrides.title ?? overrides.description ?? overrides.labels);
 }
 
-export async function indexTasks({ sql }: Pick<Context, "sql">, tasks: Worded[], known: number[]): Promise<void> {
+export async function indexTasks({ store }: Context, tasks: Worded[], known: number[]): Promise<void> {
   const rows = tasks.filter(hasOwnWords).map(({ task: { id, title, labels, description }, comments }) => ({
     id,
     terms: termsOf([title, ...labels, description, ...comments].join("\n")),
   }));
   const wordless = known.filter((id) => !rows.some((row) => row.id === id));
-  await Promise.all([
-    upsertRows(sql, "task_terms", ["id"], rows),
-    wordless.length && sql`delete from task_terms where id = any(${wordless})`,
-  ]);
+  await Promise.all([store.terms.saveOfTasks(rows), wordless.length && store.terms.deleteOfTasks(wordless)]);
 }

@@ -185,3 +185,6 @@ export interface Reading {
   rejects: Reject[];
   warnings: string[];
 }
+
+/** The source of the copies that sharing a task makes of its words. */
+export const SHARED_COPIES = "shared";

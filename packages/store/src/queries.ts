@@ -2,10 +2,13 @@
 
 export * as approvals from "./queries/approvals.ts";
 export * as candidates from "./queries/candidates.ts";
+export * as captures from "./queries/captures.ts";
 export * as claims from "./queries/claims.ts";
 export * as comments from "./queries/comments.ts";
 export * as deliveries from "./queries/deliveries.ts";
 export * as events from "./queries/events.ts";
+export * as extractions from "./queries/extractions.ts";
+export * as forget from "./queries/forget.ts";
 export * as goals from "./queries/goals.ts";
 export * as health from "./queries/health.ts";
 export * as links from "./queries/links.ts";
@@ -23,6 +26,7 @@ export * as signals from "./queries/signals.ts";
 export * as sources from "./queries/sources.ts";
 export * as tasks from "./queries/tasks.ts";
 export * as team from "./queries/team.ts";
+export * as terms from "./queries/terms.ts";
 export * as tokens from "./queries/tokens.ts";
 export * as undo from "./queries/undo.ts";
 export * as upkeep from "./queries/upkeep.ts";

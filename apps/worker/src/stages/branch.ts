@@ -12,11 +12,10 @@ import {
 } from "@muster/core/runs/deliveries";
 import { handOverLongProse, saveTally, type Tally, WARNINGS_KEPT } from "@muster/core/runs/progress";
 import { isolating, type SystemContext } from "@muster/core/runtime/context";
-import { saveListing } from "@muster/core/signals/calendars";
-import { candidatesOf, type Extractable, loadExtractable } from "@muster/core/signals/extract";
+import { CANDIDATES_IN_A_PART, candidatesOf, type Extractable } from "@muster/core/signals/extract";
 import { candidatesInThread } from "@muster/core/signals/extract-thread";
-import { CANDIDATES_IN_A_PART, saveExtractions } from "@muster/core/signals/extractions";
-import { loadKnown } from "@muster/core/signals/files";
+import { loadExtractable, saveExtractions } from "@muster/core/signals/extractions";
+import { loadKnown, saveListing } from "@muster/core/signals/files";
 import { saveVersions } from "@muster/core/signals/ingest";
 import { loadSettings } from "@muster/core/team";
 import { mapInTurns } from "@muster/core/turns";

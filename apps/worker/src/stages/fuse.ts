@@ -3,8 +3,8 @@ import { fuseCandidates } from "@muster/core/fusion/fuse";
 import { setStoredSignalsAside } from "@muster/core/runs/deliveries";
 import type { Tally } from "@muster/core/runs/progress";
 import { isolating, type SystemContext, transact } from "@muster/core/runtime/context";
+import { CANDIDATES_IN_A_PART } from "@muster/core/signals/extract";
 import {
-  CANDIDATES_IN_A_PART,
   loadExtractions,
   loadPart,
   type NextExtraction,

@@ -1,13 +1,16 @@
 import { hash, randomUUID } from "node:crypto";
+import { latest } from "@muster/agents/derive/candidates";
 import { after, HOUR, type Signal, taskKey, type Urgency } from "@muster/schema";
 import { type captureOperations, URGENT_SEVERITY } from "@muster/schema/operations/capture";
 import type { Output, Parsed } from "@muster/schema/operations/index";
-import { taskOfSignal, triageAtOnce } from "../fusion/at-once.ts";
-import { deliver, deliveryOfSignal } from "../runs/deliveries.ts";
+import { addComment } from "../edits/change.ts";
+import { fuseAtOnce, taskOfSignal, triageAtOnce } from "../fusion/at-once.ts";
+import { deliver, deliveryOfSignal, OWN_SIGNAL_HINT } from "../runs/deliveries.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { transact } from "../runtime/context.ts";
+import { toSignal } from "../signals/rows.ts";
 import { requireTask } from "../tasks/find.ts";
-import { resolve } from "./resolve.ts";
+import { updateTasks } from "../tasks/update.ts";
 
 type Capture = Parsed<"task_capture">;
 
@@ -38,23 +41,21 @@ function answer(task: number | undefined, duplicate: boolean, occurrences: numbe
   return { task_id: task === undefined ? null : taskKey(task), duplicate, occurrences };
 }
 
-/** The row of this key and text is locked from the first statement on, so copies that are sent at once take turns. */
 async function captureUnderKey(
   call: Call,
   signal: Signal,
   key: string,
   severity: number,
 ): Promise<Output<"task_capture">> {
-  const { sql } = call;
-  const row = { member: call.actor, client_key: key, text_hash: hash("sha256", signal.body) };
-  const [earlier] = await sql<[{ source: string; id: string; severity: number; occurrences: number }]>`
-    insert into captures ${sql({ ...row, source: signal.source, source_id: signal.id, severity, occurrences: 1 })}
-    on conflict (member, client_key, text_hash) do update set occurrences = captures.occurrences + 1
-    returning source, source_id as id, severity, occurrences`;
+  const { captures } = call.store;
+  const textHash = hash("sha256", signal.body);
+  await captures.count(key, textHash, signal.source, signal.id, severity);
+  const earlier = await captures.find(key, textHash);
   const { occurrences } = earlier;
   if (occurrences === 1) return answer(await submit(call, signal, severity), false, occurrences);
 
-  const taskId = await taskOfSignal(call, earlier);
+  const name = { source: earlier.source, id: earlier.source_id };
+  const taskId = await taskOfSignal(call, name);
   const task = taskId === undefined ? undefined : await requireTask(call, taskId);
   const isNewEpisode = task?.status === "done";
   // A repeat keeps a live incident live, but need not rewrite it more than once an hour.
@@ -63,11 +64,49 @@ async function captureUnderKey(
   if (severity < URGENT_SEVERITY || !(isNewEpisode || (saysMore && !task?.closed_at)))
     return answer(taskId, true, occurrences);
 
-  const next = isNewEpisode ? signal : { ...signal, source: earlier.source, id: earlier.id };
-  await sql`
-    update captures set ${sql({ source: next.source, source_id: next.id, severity })}
-    where (member, client_key, text_hash) = (${row.member}, ${row.client_key}, ${row.text_hash})`;
+  const next = isNewEpisode ? signal : { ...signal, ...name };
+  await captures.setLatest(key, textHash, next.source, next.id, severity);
   return answer(await triageAtOnce(call, next), !isNewEpisode, occurrences);
+}
+
+/** The open signals under a key, whether they are stored or still wait for their run. */
+async function openSignals({ store, actor }: Call, key: string): Promise<Signal[]> {
+  await store.captures.lockUnder(key);
+  // Deliveries first: one that Ingest takes meanwhile is then found among the signals.
+  const waiting = await store.captures.waitingUnder(key, OWN_SIGNAL_HINT);
+  const stored = await store.captures.signalsUnder(key);
+  const all = [...waiting.map((bytes): Signal => JSON.parse(new TextDecoder().decode(bytes))), ...stored.map(toSignal)];
+  const newest = new Map(all.map((signal) => [signal.id, signal]));
+  return [...newest.values()].filter(
+    ({ capture, author, state }) => capture?.key === key && author === actor && state === "open",
+  );
+}
+
+/** Resolving is the source closing: the task is done, held or not, once nothing else keeps it open. */
+async function resolve(
+  call: Call,
+  { client_key, note }: Parsed<"capture_resolve">,
+): Promise<Output<"capture_resolve">> {
+  const signals = await openSignals(call, client_key);
+  const { captures } = call.store;
+  const closedBefore = new Set(
+    (await captures.tasksUnder(client_key)).filter((task) => task.closed_at).map(({ id }) => id),
+  );
+  await fuseAtOnce(
+    call,
+    signals.map((signal) => ({ ...signal, state: "done", at: latest([signal.at, call.now]) })),
+  );
+  const tasks = (await captures.tasksUnder(client_key)).filter(({ id }) => !closedBefore.has(id));
+  if (note && signals.length) {
+    for (const task of tasks) await addComment(call, task, note);
+    await updateTasks(
+      call,
+      tasks.map(({ id }) => ({ id, event: { type: "task.commented" } })),
+    );
+  }
+  const task_ids = tasks.filter((task) => task.closed_at).map(({ id }) => taskKey(id));
+  const blocked = tasks.filter((task) => !task.closed_at && task.blocked_by.length).map(({ id }) => taskKey(id));
+  return { closed: task_ids.length, task_ids, blocked };
 }
 
 export const captureHandlers: Handlers<typeof captureOperations> = {

@@ -2,18 +2,15 @@ import { randomUUID } from "node:crypto";
 import { captureFinding } from "@muster/agents/extract/explicit";
 import { toCandidates } from "@muster/agents/fuse/candidates";
 import { admit } from "@muster/agents/ingest/ingest";
-import { type Finding, MusterError, type Signal, taskKey } from "@muster/schema";
+import { type Finding, MusterError, SHARED_COPIES, type Signal, taskKey } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { savePlacements } from "../fusion/fuse.ts";
-import type { Fragment, Sql } from "../legacy-sql.ts";
 import type { Call } from "../runtime/call.ts";
 import { saveVersions } from "../signals/ingest.ts";
 import { lockTask } from "../tasks/find.ts";
 import { auditTasks, rankTasks } from "../tasks/judge.ts";
 import { updateTasks } from "../tasks/update.ts";
 import { loadTeam } from "../team.ts";
-
-const COPIES = "shared";
 
 /**
  * The team gets a copy of the task's words, as a signal of its own. The signals that it came from stay private, with
@@ -39,11 +36,6 @@ export async function shareTask(call: Call, given: number): Promise<number> {
   return id;
 }
 
-/** Holds for the signals that sharing copied from these. */
-export function isCopyOf(sql: Sql, signals: number[]): Fragment {
-  return sql`source = ${COPIES} and (fields -> 'capture' ->> 'copy_of')::bigint = any(${signals}::bigint[])`;
-}
-
 async function requireSharedPrerequisites({ store }: Call, id: number): Promise<void> {
   const names = (await store.links.privatePrerequisites(id)).map(taskKey).join(", ");
   const message = `${taskKey(id)} waits for the private ${names}. Share that first, or remove the link.`;
@@ -55,7 +47,7 @@ async function addCopy(call: Call, task: TaskRow): Promise<void> {
   const { settings, directory } = await loadTeam(call);
   const lead = await call.store.tasks.leadSignal(task.lead_signal);
   const signal: Signal = {
-    ...{ source: COPIES, id: randomUUID(), kind: "note", capture: { copy_of: task.lead_signal } },
+    ...{ source: SHARED_COPIES, id: randomUUID(), kind: "note", capture: { copy_of: task.lead_signal } },
     ...{ title, body: task.description ?? lead.body, author: lead.author ?? undefined },
     ...{ created: opened_at, at: task.heard_at, state: status === "done" || status === "dismissed" ? status : "open" },
     ...{ type: task.type, urgency: task.urgency, estimate_minutes: task.estimate_minutes ?? undefined },

@@ -4,8 +4,7 @@ import { once } from "node:events";
 import { parentPort, Worker, workerData } from "node:worker_threads";
 import type { Candidate } from "@muster/schema";
 import { chunk, limitAsync } from "es-toolkit";
-import { candidatesOf } from "./extract.ts";
-import { CANDIDATES_IN_A_PART } from "./extractions.ts";
+import { CANDIDATES_IN_A_PART, candidatesOf } from "./extract.ts";
 
 type Order = Parameters<typeof candidatesOf>;
 

@@ -2,6 +2,7 @@ import { type Instant, type LocalDate, MORE_COUNTED, READY_PLANNED, tiers } from
 import { plans, signals, tasks } from "@muster/schema/tables";
 import { and, anyOf, column, columnsOf, db, eq, type Param, row, rows, type SQL, sql, upsertInto } from "../builder.ts";
 import { byRank, openPrerequisites, prerequisitesOf } from "../task-sql.ts";
+import { signalColumns } from "./signals.ts";
 
 /** Of each sort of task, a plan reads no more than this. */
 const READ = 200;
@@ -98,7 +99,7 @@ export const system = {
   calendarFrom: rows((earliest: Param<LocalDate>) =>
     db
       .select({
-        ...columnsOf(signals, "source", "source_id", "kind", "title", "body", "at", "state", "fields"),
+        ...signalColumns,
         ...columnsOf(signals, "added_by", "owner"),
       })
       .from(signals)

@@ -3,6 +3,7 @@ import type { Output } from "@muster/schema/operations/index";
 import { signals, similars, tasks } from "@muster/schema/tables";
 import { and, column, columnsOf, db, desc, eq, ifGiven, one, type Param, rows, sql, upsertInto } from "../builder.ts";
 import { byRank, survivorOf } from "../task-sql.ts";
+import { isKnownAs } from "./signals.ts";
 
 /** What no index holds is sought in the titles of this many tasks, from the top of the queue. */
 const TITLES_READ = 5000;
@@ -66,7 +67,7 @@ export const member = {
           where signal_id = signals.id order by task_id, slot))`,
       })
       .from(signals)
-      .where(and(eq(signals.source_id, id), ifGiven(source, "text", eq(signals.source, source))))
+      .where(and(isKnownAs(id), ifGiven(source, "text", eq(signals.source, source))))
       .orderBy(signals.source)
       .limit(50),
   ),

@@ -1,3 +1,158 @@
+import type { Instant } from "@muster/schema";
+import { calendars, type SignalRow, signals } from "@muster/schema/tables";
+import {
+  and,
+  anyOf,
+  columnsOf,
+  command,
+  db,
+  eq,
+  insertInto,
+  isNull,
+  type Param,
+  recordset,
+  rows,
+  type SQL,
+  sql,
+  updateBy,
+} from "../builder.ts";
+
+/** The columns that make up a `Signal`. */
+export const signalColumns = columnsOf(
+  signals,
+  "source",
+  "source_id",
+  "kind",
+  "title",
+  "body",
+  "at",
+  "state",
+  "fields",
+);
+
+/** Whether a signal has this id, or has come under it as a later name. */
+export function isKnownAs(name: SQL): SQL {
+  return sql`(${signals.source_id} = ${name} or ${signals.names} @> array[${name}::text])`;
+}
+
 export const member = {};
 
-export const system = {};
+type Name = Pick<SignalRow, "source" | "source_id">;
+type Stored = Pick<
+  SignalRow,
+  keyof typeof signalColumns | "id" | "owner" | "hash" | "history" | "started" | "revision"
+>;
+
+/** Rows of one title that are read, so that a common title costs no more than another. */
+const ROWS_OF_A_TITLE = 10;
+
+const extractable = (condition: SQL | undefined) =>
+  db
+    .select({
+      ...signalColumns,
+      ...columnsOf(signals, "id", "owner", "started", "revision", "received_at", "mentions"),
+    })
+    .from(signals)
+    .where(condition);
+
+const sharedAmong = (ids: SQL) =>
+  db
+    .select({ ...signalColumns, added_by: signals.added_by })
+    .from(signals)
+    .where(and(sql`id = any(array(${ids}))`, isNull(signals.owner)))
+    .orderBy(signals.id);
+
+const isEventAmong = (digests: SQL, addedBy: SQL) => sql`
+  kind = 'event' and source = 'calendar' and (owner is null or owner = ${addedBy}) and md5(source_id) = any(${digests})`;
+
+export const system = {
+  insertIfAbsent: insertInto(signals, { ifAbsent: true, returning: ["id", "source", "source_id", "owner"] }),
+  update: updateBy(signals, "id"),
+  withIds: rows((ids: Param<number[]>) => extractable(anyOf(signals.id, ids))),
+  inChunk: rows((run: Param<number>, chunk: Param<number>) =>
+    extractable(and(eq(signals.run_id, run), eq(signals.chunk, chunk))),
+  ),
+  /** A body may be large, and is needed only where one view of an item fills the gaps of another. */
+  lockStored: rows(
+    (wanted: Param<(Name & Pick<SignalRow, "owner" | "history">)[]>) => sql<Stored>`
+    select stored.* from ${recordset(signals, wanted)} wanted, lateral (
+      select id, source, source_id, owner, kind, title, at, state, fields, hash, history, started, revision,
+        case when coalesce(history, wanted.history) is null then '' else body end as body
+      from signals
+      where source = wanted.source and source_id = wanted.source_id and owner is not distinct from wanted.owner
+      for no key update) stored`,
+  ),
+  sharedNamed: rows(
+    (wanted: Param<Name[]>) => sql<{ source: string; id: string; at: Instant }>`
+    select stored.* from ${recordset(signals, wanted)} wanted, lateral (
+      select source, source_id as id, at from signals
+      where source = wanted.source and source_id = wanted.source_id and owner is null limit 1) stored`,
+  ),
+  /** Each key is looked up by itself, since a plan that was made for a small table is kept when it has grown. */
+  byNameOrStableId: rows((sources: Param<string[]>, names: Param<string[]>, stableIds: Param<string[]>) =>
+    db
+      .select(columnsOf(signals, "id", "source", "source_id", "owner", "title", "at", "stable", "names", "fields"))
+      .from(signals)
+      .where(sql`id = any(array(
+        select unnest(array(select id from signals where source = wanted_source and source_id = name))
+        from unnest(${sources}::text[]) wanted_source, unnest(${names}::text[]) name
+        union all select id from signals where names is not null and names && ${names}::text[]
+        union all select unnest(array(select id from signals where stable is not null and stable ->> 'id' = stable_id))
+        from unnest(${stableIds}::text[]) stable_id))`)
+      .orderBy(signals.id),
+  ),
+  /** The JSON records with no stable id that were made at one of these moments, given to the second. */
+  lockUnidentified: rows(
+    (sources: Param<string[]>, moments: Param<string[]>) => sql<{ id: number; source_id: string; raw: Uint8Array }>`
+    select stored.* from unnest(${sources}::text[]) wanted_source, unnest(${moments}::text[]) moment, lateral (
+      select id, source_id, raw from signals
+      where stable is null and raw is not null and kind in ('issue', 'pull_request', 'alert')
+        and source = wanted_source and coalesce(left(fields ->> 'created', 19), '') = moment
+        and substring(raw for 1) = '{' and (kind <> 'alert' or state = 'open')
+      for no key update) stored`,
+  ),
+
+  csvRowsTitled: rows((titles: Param<string[]>) =>
+    sharedAmong(sql`
+      select id from unnest(${titles}::text[]) wanted (title), lateral (
+        select id from signals where source = 'csv' and md5(title) = md5(wanted.title)
+        order by id desc limit ${ROWS_OF_A_TITLE}) alike`),
+  ),
+  csvRowsNamed: rows((ids: Param<string[]>) =>
+    sharedAmong(sql`select id from signals where source = 'csv' and source_id = any(${ids})`),
+  ),
+  // "0" is the character after "/".
+  notesOf: rows((dates: Param<string[]>, titles: Param<string[]>) =>
+    sharedAmong(sql`
+      select id from unnest(${dates}::text[]) date, signals
+      where source = 'notes' and source_id > date || '/' and source_id < date || '0'
+        and left(split_part(source_id, '/', 3), 16) = any(${titles})`),
+  ),
+
+  calendarsNamed: rows((name: Param<string>, addedBy: Param<string | null>) =>
+    db
+      .select()
+      .from(calendars)
+      .where(and(eq(calendars.name, name), sql`added_by is not distinct from ${addedBy}`)),
+  ),
+  addCalendar: insertInto(calendars),
+  updateCalendar: updateBy(calendars, "id"),
+  relistEvents: command(
+    (digests: Param<string[]>, addedBy: Param<string | null>) => sql`
+    update signals set unlisted = false where unlisted and ${isEventAmong(digests, addedBy)}`,
+  ),
+  /** Of those that start within the span, unless another calendar than this one has them. */
+  unlistEvents: command(
+    (
+      digests: Param<string[]>,
+      addedBy: Param<string | null>,
+      calendar: Param<number>,
+      from: Param<string>,
+      to: Param<string>,
+    ) => sql`
+    update signals set unlisted = true
+    where ${isEventAmong(digests, addedBy)} and fields ->> 'start' >= ${from} and fields ->> 'start' < ${to}
+      and not exists (
+        select from calendars where id <> ${calendar} and md5(source_id) = any(events) and (owner is null or added_by = owner))`,
+  ),
+};

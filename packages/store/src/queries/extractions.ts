@@ -1,0 +1,65 @@
+import { candidates, type ExtractionRow, extractions } from "@muster/schema/tables";
+import {
+  and,
+  anyOf,
+  column,
+  command,
+  db,
+  eq,
+  ifGiven,
+  isNotNull,
+  type Param,
+  recordset,
+  rows,
+  sql,
+} from "../builder.ts";
+
+export const member = {};
+
+const isPlaced = (signal: Param<number>) => and(eq(candidates.signal_id, signal), isNotNull(candidates.task_id));
+
+export const system = {
+  /** The lock keeps a signal from being forgotten between this check and that of the foreign key. */
+  insertUnlessForgotten: command(
+    (found: Param<ExtractionRow[]>) => sql`
+    insert into extractions select found.* from ${recordset(extractions, found)} found
+    where (select true from signals where id = signal_id for key share) on conflict do nothing`,
+  ),
+  /** Of each signal, the next part of the last version that the run brought. */
+  next: rows(
+    (run: Param<number>, partSize: Param<number>) => sql<ExtractionRow & { in_parts: boolean }>`
+    select *, parts > 1 or (revision > 1 and (
+      select true from candidates where signal_id = next.signal_id offset ${partSize} limit 1) is true) as in_parts
+    from (select distinct on (signal_id) * from extractions where run_id = ${run} order by signal_id, revision desc, part) next`,
+  ),
+  part: rows(
+    (run: Param<number>, signal: Param<number>, revision: Param<number>, part: Param<number>) => sql<ExtractionRow>`
+    select * from extractions where (run_id, signal_id, revision, part) = (${run}, ${signal}, ${revision}, ${part})`,
+  ),
+  /** `revision` is null unless it is still the signal's latest. */
+  take: rows(
+    (run: Param<number | undefined>, signals: Param<number[]>, part: Param<number | undefined>) => sql<{
+      signal_id: number;
+      part: number;
+      revision: number | null;
+    }>`
+    delete from extractions
+    where run_id = ${run} and signal_id = any(${signals}::bigint[]) and ${ifGiven(part, "int", eq(extractions.part, part))}
+    returning signal_id, part, (select revision from signals where id = signal_id and revision = extractions.revision)`,
+  ),
+  placedSlots: column((signal: Param<number>) =>
+    db.select({ slot: candidates.slot }).from(candidates).where(isPlaced(signal)),
+  ),
+  placedIfLatest: column((signal: Param<number>, revision: Param<number>, slots: Param<string[]>) =>
+    db
+      .select({ data: candidates.data })
+      .from(candidates)
+      .where(
+        and(
+          isPlaced(signal),
+          anyOf(candidates.slot, slots),
+          sql`(select revision from signals where id = ${signal}) = ${revision}`,
+        ),
+      ),
+  ),
+};
