@@ -1,4 +1,4 @@
-import { words } from "@muster/agents/language/words";
+import { distinctWords, IS_UNSPACED, words } from "@muster/agents/language/words";
 import type { Signal } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import type { Context } from "./runtime/context.ts";
@@ -9,8 +9,6 @@ export const CHARACTERS_INDEXED = 200_000;
 const TERMS_INDEXED = 5000;
 const TERMS_SOUGHT = 16;
 
-const UNSPACED =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 const TOO_COMMON = new Set(
   "a an and are as at be by for from has have i in is it of on or that the this to was we with".split(" "),
 );
@@ -21,15 +19,15 @@ function runsIn(text: string): string[] {
     .normalize("NFKD")
     .replace(/[\u0300-\u036f]/g, "")
     .normalize("NFC");
-  return plain.match(/[\p{L}\p{N}\p{M}]{1,60}/gu) ?? [];
+  return distinctWords(plain);
 }
 
 /** A `tsvector` of whole words, and of the parts of names such as `parseInvoice`. No term needs quoting. */
 export function termsOf(text: string): string {
   const terms = new Set<string>();
-  for (const run of new Set(runsIn(text))) {
+  for (const run of runsIn(text)) {
     const word = run.toLowerCase();
-    if (UNSPACED.test(run)) for (const part of [...words(run), ...run]) terms.add(part);
+    if (IS_UNSPACED.test(run)) for (const part of [...words(run), ...run]) terms.add(part);
     else if (!TOO_COMMON.has(word)) terms.add(word);
     if (word !== run) for (const part of run.split(/(?<=\p{Ll})(?=\p{Lu})/u).slice(1)) terms.add(part.toLowerCase());
     if (terms.size >= TERMS_INDEXED) break;
@@ -39,14 +37,19 @@ export function termsOf(text: string): string {
 
 /** The words that a query asks for. */
 export function wordsSought(query: string): string[] {
-  const sought = runsIn(query).flatMap((run) => (UNSPACED.test(run) ? words(run) : run.toLowerCase()));
+  const sought = runsIn(query).flatMap((run) => (IS_UNSPACED.test(run) ? words(run) : run.toLowerCase()));
   return [...new Set(sought)].filter((word) => !TOO_COMMON.has(word)).slice(0, TERMS_SOUGHT);
 }
 
 /** A `tsquery` for all of these words, each as the start of a word or in another of its forms. */
 export function queryFor(sought: string[]): string {
   const forms = (word: string): string[] => {
-    const stem = /^\p{L}+$/u.test(word) ? words(word)[0] : undefined;
+    // The index holds whole words, so a stem must be their prefix: "retri" and "share" would miss "retry" and "sharing".
+    const stem = /^\p{L}+$/u.test(word)
+      ? words(word)[0]
+          ?.replace(/i$/, "y")
+          .replace(/(?<=.{4})e$/, "")
+      : undefined;
     return stem && stem.length > 3 && stem !== word ? [word, stem] : [word];
   };
   return sought

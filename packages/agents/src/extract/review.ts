@@ -1,5 +1,6 @@
 import type { Finding, Mention, Signal } from "@muster/schema";
 import { digest } from "../fuse/names.ts";
+import { distinctWords } from "../language/words.ts";
 import type { Checked } from "../model/prompt.ts";
 import { type ExtractContext, weigh } from "./clue.ts";
 import { isCourtesy } from "./courtesy.ts";
@@ -19,7 +20,7 @@ function fold(text: string): string {
 }
 
 function shareIn(text: string, title: string): number {
-  const [words, within] = [fold(title).match(/[\p{L}\p{N}]{3,}/gu) ?? [], fold(text)];
+  const [words, within] = [distinctWords(fold(title)).filter((word) => word.length >= 3), fold(text)];
   return words.filter((word) => within.includes(word)).length / (words.length || 1);
 }
 

@@ -1,8 +1,9 @@
 import { hash } from "node:crypto";
-import { intersection, uniq } from "es-toolkit";
+import { intersection } from "es-toolkit";
+import { distinctWords } from "../language/words.ts";
 
 export function wordsIn(text: string): string[] {
-  return uniq(text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []);
+  return distinctWords(text.toLowerCase());
 }
 
 /** The share of the shorter list that the other has too. */

@@ -1,3 +1,5 @@
+import { tokenize } from "./words.ts";
+
 /** Features that are present, in groups whose members share one value. */
 export type Features = { names: string[]; value: number }[];
 
@@ -25,13 +27,9 @@ export function bag(names: string[], length: number): Features[number] {
   return { names: distinct, value: length / Math.sqrt(distinct.length || 1) };
 }
 
-export function tokens(text: string): string[] {
-  return (
-    text
-      .toLowerCase()
-      .replace(/\d+/g, "0")
-      .match(/[a-z_]+(?:'[a-z]+)?|[0?!,:;]/g) ?? []
-  );
+/** A text's tokens in lower case, with every number as 0. */
+export function featureTokens(text: string): string[] {
+  return tokenize(text.toLowerCase().replace(/\d+/g, "0"));
 }
 
 /** Every run of `size` neighbours, the start and the end of the sentence among them. */

@@ -1,4 +1,5 @@
 import { phrases } from "../language/pattern.ts";
+import { tokenize } from "../language/words.ts";
 
 /** A few hundred examples cannot teach every word, so what is learned of one carries over to its class. */
 const CLASSES = {
@@ -67,7 +68,9 @@ export interface Reading {
 
 export function read(sentence: string): Reading {
   const text = PHRASES.reduce((so, [phrase, word]) => so.replace(phrase, word), sentence.toLowerCase());
-  const words = (text.match(/[a-z]+(?:'[a-z]+)?|\d+(?:\.\d+)?[a-z%]*/g) ?? []).map(withoutNumber);
+  const words = tokenize(text)
+    .filter((token) => /^\w/.test(token))
+    .map(withoutNumber);
   const classes = words.map((word) => CUE_OF.get(word) ?? word);
   const cues = classes.filter((name, index): name is Cue => name !== words[index]);
   return { words, classes, cues, isTroubled: cues.some((cue) => TROUBLE.includes(cue)) };

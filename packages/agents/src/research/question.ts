@@ -1,4 +1,5 @@
 import { partition, uniq, uniqBy } from "es-toolkit";
+import { WORD } from "../language/words.ts";
 import { NUMBERED, stemsOf } from "./stems.ts";
 import { type Want, wantOf } from "./wants.ts";
 
@@ -8,11 +9,11 @@ const FRAMING = new Set(
     `cause root reason led behind come trigger happen go went gone wrong know known tell explain describe summarize
     summarise summary overview investigate research find found look figure out up show give get got need want say said
     think mean exactly currently current now right still yet already recent recently latest status state progress
-    update news anything something anyone someone everything thing many much long often own owner responsible
+    update news anything something anyone someone everything thing many much long often own owner
     assign assignee work handle due deadline no not whether whom whose ever see seen make made take took
     start begin began fix solve resolve mitigate workaround issue problem team detail information info mention report
     ask decide far over last discuss regarding affect impact share percent percentage big large full today done finish may
-    might must shall let keep kept bad involve available bug ticket task item change complain choose chose pick
+    might must shall let keep kept bad involve bug ticket task item change complain choose chose pick
     select stand like really actually main biggest open one`,
   ),
 );
@@ -65,10 +66,9 @@ export interface ParsedQuestion {
 }
 
 const CONCEPTS_AT_MOST = 16;
-const TOKEN = new RegExp(
-  String.raw`${NUMBERED.source}|\p{N}{1,20}(?:\.\p{N}{1,20}){1,9}|[\p{L}\p{M}\p{N}]{1,60}`,
-  "gu",
-);
+const TERM = new RegExp(String.raw`${NUMBERED.source}|\p{N}{1,20}(?:\.\p{N}{1,20}){1,9}|${WORD}`, "gu");
+/** Framing words that are not left to `FRAMING`, where their stems would also take "response" and "availability". */
+const SKIPPED = /\b(?:\w{2,6}n['’]t|cannot|in charge|responsible|available)\b/gi;
 
 function conceptsOf(word: string, isName: boolean): Concept[] {
   const stems = stemsOf(word);
@@ -80,8 +80,8 @@ function conceptsOf(word: string, isName: boolean): Concept[] {
 
 export function readQuestion(text: string): ParsedQuestion {
   const hasCase = /\s\p{Ll}{2}/u.test(text);
-  const plain = text.replace(/\b\w{2,6}n['’]t\b|\bcannot\b|\bin charge\b/gi, "").replace(/\b(log|sign) in\b/gi, "$1in");
-  const all = [...plain.matchAll(TOKEN)].flatMap(({ 0: word, index, input }) => {
+  const plain = text.replace(SKIPPED, "").replace(/\b(log|sign) in\b/gi, "$1in");
+  const all = [...plain.matchAll(TERM)].flatMap(({ 0: word, index, input }) => {
     const opensSentence = /(?:^|[.?!:\n])\W*$/.test(input.slice(Math.max(0, index - 4), index));
     return conceptsOf(word, /\p{N}/u.test(word) || (hasCase && !opensSentence && /^\p{Lu}/u.test(word)));
   });

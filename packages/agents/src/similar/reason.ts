@@ -1,4 +1,5 @@
 import { sumBy, uniqBy } from "es-toolkit";
+import { tokenize } from "../language/words.ts";
 import { Column } from "./column.ts";
 import type { Probe } from "./probe.ts";
 import { termOf, type Vector } from "./vectors.ts";
@@ -7,9 +8,6 @@ import type { Vocabulary } from "./vocabulary.ts";
 const WORDS_NAMED = 3;
 /** Each term of a title gets one bit of a number. */
 const MOST_TERMS = 30;
-
-/** A word as its reader knows it: "WebSocket", and not "web" and "socket". */
-const WRITTEN_WORD = /[\p{L}\p{M}\p{N}]+(?:\.\d+)*/gu;
 
 /** Says why other tasks are like one task, by the most telling words of its title that they have too. */
 export class Reasons {
@@ -25,7 +23,7 @@ export class Reasons {
   load(title: string, probe: Probe): void {
     for (const term of this.#terms) this.#bits.set(term, 0);
     this.#terms = [];
-    const written = (title.match(WRITTEN_WORD) ?? []).flatMap((word) => {
+    const written = tokenize(title).flatMap((word) => {
       const terms = this.#vocabulary.numbersOf(word, MOST_TERMS);
       if (terms.length === 0 || this.#terms.length + terms.length > MOST_TERMS) return [];
       const mask = terms.reduce((bits, term) => bits | this.#bitOf(term), 0);

@@ -1,4 +1,4 @@
-import { bag, type Features, grams, orderedPairs, tokens } from "../../language/linear.ts";
+import { bag, type Features, featureTokens, grams, orderedPairs } from "../../language/linear.ts";
 import { asksIn } from "../asks.ts";
 import { orderIn } from "../orders.ts";
 import { isLasting, isVerb } from "../verbs.ts";
@@ -29,7 +29,7 @@ const SKELETON = new Set(
 const SKELETON_REACH = 6;
 
 export function mailFeatures(sentence: string): Features {
-  const words = tokens(sentence);
+  const words = featureTokens(sentence);
   const classes = words.map(classOf);
   const skeleton = classes.filter((word) => SKELETON.has(word));
   const asks = [...asksIn(sentence), ...orderIn(sentence)];
@@ -57,7 +57,7 @@ function classOf(word: string): string {
 function clauseOpenings(sentence: string): string[] {
   const openings: string[] = [];
   for (const clause of sentence.split(/[,;:.!?]| - |\b(?:and|but|so|then)\b/)) {
-    const words = tokens(clause).slice(0, 3);
+    const words = featureTokens(clause).slice(0, 3);
     openings.push(...beginningsOf(words), ...beginningsOf(words.map(classOf)));
   }
   return openings;

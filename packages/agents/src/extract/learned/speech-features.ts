@@ -1,4 +1,4 @@
-import { bag, type Features, grams, tokens } from "../../language/linear.ts";
+import { bag, type Features, featureTokens, grams } from "../../language/linear.ts";
 import type { Utterance } from "../turns.ts";
 
 /** Work is handed out towards the end: within these shares of the meeting. */
@@ -8,7 +8,7 @@ const LENGTHS = [4, 6, 10, 16];
 /** Calls `use` with the features of each utterance. One too short to hold an action, such as "Yeah", gives nothing. */
 export function speechFeatures<T>(utterances: Utterance[], use: (features: Features) => T): (T | undefined)[] {
   const spoken = utterances
-    .map(({ speaker, text }, at) => ({ at, speaker, words: tokens(text).filter((word) => word !== ",") }))
+    .map(({ speaker, text }, at) => ({ at, speaker, words: featureTokens(text).filter((word) => word !== ",") }))
     .filter(({ words }) => words.length >= 2);
   const chair = spoken[3]?.speaker;
   const wordsOf = (from: number, to: number, mark: string): string[] =>
