@@ -10,7 +10,7 @@ import { inventedIn, isSupported } from "@muster/agents/research/grounding";
 import { citedIn, literal } from "@muster/agents/research/markdown";
 import { readQuestion } from "@muster/agents/research/question";
 import { offencesOfRequest } from "@muster/agents/research/safety/gate";
-import { defused, redact } from "@muster/agents/research/safety/screen";
+import { redact, sanitizeMarkdown } from "@muster/agents/research/safety/screen";
 import { triage } from "@muster/agents/triage";
 import { inert, oneLine } from "@muster/cli/print/text";
 import { reveal } from "@muster/core/approvals/payload";
@@ -44,7 +44,7 @@ function triaged(kind: Signal["kind"], opening = ""): (text: string) => unknown 
 
 const { plan } = triage({ signals: [], members: [] }, options);
 const none = async (): Promise<never[]> => [];
-const emptyDesk = {
+const emptyReader = {
   ...{ tasks: none, ready: none, blocked: none, find: none, loads: none, search: none },
   ...{ personIn: async () => undefined, task: async () => undefined, plan: async () => plan },
 };
@@ -65,12 +65,12 @@ const subjects: Record<string, (text: string) => unknown> = {
   transcript: triaged("meeting", "Mina: Hello.\nRavi: Hello.\nMina: Any news?\nRavi: I will fix "),
   passages: (text) => passagesOf(signalOf("email", text), [], { zone: "UTC", now, mailText }),
   search: (text) => [termsOf(text), wordsSought(text)],
-  masking: (text) => [maskCredentials(text), redact(text), defused(text)],
+  masking: (text) => [maskCredentials(text), redact(text), sanitizeMarkdown(text)],
   printing: (text) => [inert(text), oneLine(text), reveal(text), literal(text)],
   reply: (text) => readReply(`{"items": [${text}`, z.unknown()),
   grounding: (text) => [inventedIn(text, text), isSupported(text, text), citedIn(text)],
   question: ofQuestions((text) => [readQuestion(text), offencesOfRequest(text), incidentOrderedIn(`add a P1 ${text}`)]),
-  chat: ofQuestions((text) => answerQuestion({ question: text, history: [], desk: emptyDesk, tell: () => {} })),
+  chat: ofQuestions((text) => answerQuestion({ question: text, history: [], reader: emptyReader, tell: () => {} })),
   research: (text) => {
     const documents = [{ name: "log", text: `The export failed because ${text}` }];
     const brief = { question: "Why did the export fail?", background: "", audience: "technical", words: 300 } as const;

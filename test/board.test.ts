@@ -1,7 +1,7 @@
 import { extract } from "@muster/agents/extract/extract";
 import { toCandidates } from "@muster/agents/fuse/candidates";
 import { fitOf, STRONG_MATCH } from "@muster/agents/fuse/resemblance";
-import { termsOf } from "@muster/agents/fuse/terms";
+import { termsOf } from "@muster/agents/fuse/wording";
 import { loadBoard } from "@muster/core/fusion/fuse";
 import { systemContext } from "@muster/core/runtime/system";
 import { mailText } from "@muster/sources/mail/new-text";

@@ -1,6 +1,7 @@
 // Measures how often `similar` holds a duplicate's original: node bench/judgement/duplicates.ts DATA_FOLDER
-import { defaultParameters, type Parameters } from "@muster/agents/similar/parameters";
+
 import { SimilarIndex } from "@muster/agents/similar/similar-index";
+import { defaultParameters, type Parameters } from "@muster/agents/similar/vectors";
 import { chunk, maxBy, meanBy, round } from "es-toolkit";
 import { type Report, readReports } from "./duplicates-data.ts";
 

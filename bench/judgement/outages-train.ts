@@ -1,8 +1,7 @@
 // Learns the outage weights that Extract ships: node bench/judgement/outages-train.ts DATA_FOLDER
 
-import { plain } from "@muster/agents/extract/sentences";
-import { read } from "@muster/agents/outage/cues";
-import { outageFeatures } from "@muster/agents/outage/features";
+import { plain } from "@muster/agents/language/sentences";
+import { outageFeatures, read } from "@muster/agents/outage/model";
 import { readWordings } from "./outages-data.ts";
 import type { Example } from "./requests-data.ts";
 import { ship, train } from "./requests-fit.ts";

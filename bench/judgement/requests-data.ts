@@ -1,11 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { mailFeatures } from "@muster/agents/extract/learned/mail-features";
 import type { Models } from "@muster/agents/extract/learned/models";
-import { speechFeatures } from "@muster/agents/extract/learned/speech-features";
-import { plain } from "@muster/agents/extract/sentences";
-import { utterancesOf } from "@muster/agents/extract/turns";
+import { mailFeatures, speechFeatures } from "@muster/agents/extract/learned/models";
 import type { Features } from "@muster/agents/language/linear";
+import { plain, utterancesOf } from "@muster/agents/language/sentences";
 import type { Signal } from "@muster/schema";
 import { groupBy, uniq } from "es-toolkit";
 

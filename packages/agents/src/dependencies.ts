@@ -1,4 +1,5 @@
 import type { TaskLink } from "@muster/schema";
+import { append } from "./fuse/working-board.ts";
 
 /** Which task waits for which. It never holds a cycle. */
 export class Dependencies {
@@ -17,10 +18,7 @@ export class Dependencies {
   }
 
   #keep({ task, other, kind }: TaskLink): void {
-    if (kind !== "depends") return;
-    const known = this.#prerequisites.get(task);
-    if (known) known.push(other);
-    else this.#prerequisites.set(task, [other]);
+    if (kind === "depends") append(this.#prerequisites, task, other);
   }
 
   #way(from: number, to: number): number[] | undefined {

@@ -1,6 +1,6 @@
 import type { Candidate } from "@muster/schema";
 import type { Fusion } from "./fuse/fuse.ts";
-import { byFusionOrder } from "./fuse/order.ts";
+import { byFusionOrder } from "./order.ts";
 
 /** The signals that have candidates, in the order in which Fuse takes them. */
 export function inFusionOrder<Extraction extends { candidates: Candidate[] }>(extractions: Extraction[]): Extraction[] {

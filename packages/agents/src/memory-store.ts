@@ -2,7 +2,7 @@ import { type Candidate, isClosed, type Overrides, type TaskFields, type TaskLin
 import { sortBy } from "es-toolkit";
 import { Dependencies } from "./dependencies.ts";
 import { deriveTask } from "./derive/derive.ts";
-import type { Fusion } from "./fuse/fuse.ts";
+import { append, type Fusion } from "./fuse/working-board.ts";
 import { finalPlacements } from "./fusion-queue.ts";
 
 interface Underived {
@@ -36,7 +36,7 @@ export class MemoryStore {
     const dependencies = new Dependencies();
     for (const link of fusion.links) {
       if (dependencies.addUnlessCycle(link)) continue;
-      for (const id of [link.task, link.other]) this.#links.set(id, [...(this.#links.get(id) ?? []), link]);
+      for (const id of [link.task, link.other]) append(this.#links, id, link);
     }
   }
 

@@ -1,6 +1,6 @@
 import { type Candidate, isHidden } from "@muster/schema";
 import { uniq } from "es-toolkit";
-import { byFusionOrder, compareText } from "./fuse/order.ts";
+import { bySourceOrder } from "./order.ts";
 
 /** Beyond these, more text says little more about a task, and only costs time. */
 export const SOURCES_READ = 30;
@@ -14,13 +14,9 @@ export interface SourceText {
   body: string;
 }
 
-/** A hidden candidate speaks for its own passage only: the rest of the meeting or mail is other work. */
+/** A hidden candidate contributes only its own passage: the rest of the meeting or mail is other work. */
 export function passageOf(candidate: Candidate): string | null {
   return isHidden(candidate.role) ? (candidate.context ?? candidate.quote) : null;
-}
-
-export function bySourceOrder(a: Candidate, b: Candidate): number {
-  return byFusionOrder(a, b) || compareText(a.slot, b.slot);
 }
 
 /** All that was said of a task, for the agents that judge it. */

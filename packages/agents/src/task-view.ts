@@ -15,7 +15,7 @@ import {
   tiers,
 } from "@muster/schema";
 import { pick, uniqBy } from "es-toolkit";
-import { bySourceOrder } from "./task-text.ts";
+import { bySourceOrder } from "./order.ts";
 
 export interface TaskRecord extends TaskFields {
   id: number;

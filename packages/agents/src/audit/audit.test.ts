@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { auditTask } from "./audit.ts";
-import { dossier } from "./dossier.fixture.ts";
+import { taskDocument } from "./task.fixture.ts";
 
-const audit = (fields) => auditTask(dossier(fields));
+const audit = (fields) => auditTask(taskDocument(fields));
 
 test("a full report is actionable and lacks nothing", () => {
   const text = `Steps to reproduce: add a coupon on staging.

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { auditTask } from "./audit.ts";
-import { dossier } from "./dossier.fixture.ts";
 import { checkAuditOpinion, withAuditOpinion } from "./review.ts";
+import { taskDocument } from "./task.fixture.ts";
 
 const scores = { title: 0, steps: 100, logs: 30, environment: 35, expected: 35 };
 
@@ -15,7 +15,7 @@ test("only plain questions are passed on", () => {
 });
 
 test("a model moves a dimension by 20 at most, and cannot unblock a task", () => {
-  const task = dossier({ blocked_by: [2] });
+  const task = taskDocument({ blocked_by: [2] });
   const rules = auditTask(task);
   expect(withAuditOpinion(rules, task, { scores, questions: [] })).toMatchObject({
     dimensions: {

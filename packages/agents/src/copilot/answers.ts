@@ -25,10 +25,10 @@ function holdUpOf({ blocked_by, waiting_on }: TaskSummary): string {
   );
 }
 
-async function explain(desk: StoreReader, id: number): Promise<Reply> {
-  const task = await desk.task(id);
+async function explain(reader: StoreReader, id: number): Promise<Reply> {
+  const task = await reader.task(id);
   if (!task) return { text: `There is no task MU-${id}.`, tasks: [] };
-  const [first] = task.rank !== null && task.rank > 1 ? await desk.tasks({}, 1) : [];
+  const [first] = task.rank !== null && task.rank > 1 ? await reader.tasks({}, 1) : [];
   const standing = task.rank === null ? "is closed" : `has rank ${task.rank}`;
   const text = paragraphs(
     `${named(task)} ${standing} (${factsOf(task)}).`,
@@ -41,18 +41,18 @@ async function explain(desk: StoreReader, id: number): Promise<Reply> {
   return { text, tasks: first ? [task, first] : [task] };
 }
 
-export async function explainNamed(desk: StoreReader, text: string): Promise<Reply> {
-  const replies = await Promise.all(tasksNamedIn(text).map((id) => explain(desk, id)));
+async function explainNamed(reader: StoreReader, text: string): Promise<Reply> {
+  const replies = await Promise.all(tasksNamedIn(text).map((id) => explain(reader, id)));
   return { text: paragraphs(...replies.map((reply) => reply.text)), tasks: replies.flatMap(({ tasks }) => tasks) };
 }
 
-export async function explainFirst(desk: StoreReader): Promise<Reply> {
-  const [first] = await desk.tasks({}, 1);
-  return first ? explainNamed(desk, first.id) : { text: "The queue is empty.", tasks: [] };
+async function explainFirst(reader: StoreReader): Promise<Reply> {
+  const [first] = await reader.tasks({}, 1);
+  return first ? explainNamed(reader, first.id) : { text: "The queue is empty.", tasks: [] };
 }
 
-export async function whatIsNext(desk: StoreReader): Promise<Reply> {
-  const [next, ...later] = await desk.ready(4);
+async function whatIsNext(reader: StoreReader): Promise<Reply> {
+  const [next, ...later] = await reader.ready(4);
   if (!next) return { text: "Nothing is ready for you.", tasks: [] };
   const text = paragraphs(
     `Next is ${named(next)} (${factsOf(next)}).`,
@@ -62,8 +62,8 @@ export async function whatIsNext(desk: StoreReader): Promise<Reply> {
   return { text, tasks: [next, ...later] };
 }
 
-export async function whoIsOverloaded(desk: StoreReader): Promise<Reply> {
-  const loads = await desk.loads();
+async function whoIsOverloaded(reader: StoreReader): Promise<Reply> {
+  const loads = await reader.loads();
   const warnings = overloadedMembers(loads.map(({ name, urgent }) => [name, urgent])).map(({ warning }) => warning);
   const lines = loads
     .slice(0, LISTED)
@@ -74,13 +74,13 @@ export async function whoIsOverloaded(desk: StoreReader): Promise<Reply> {
   };
 }
 
-export async function whatIsBlocked(desk: StoreReader): Promise<Reply> {
-  return listing(await desk.blocked(LISTED + 1), { some: "Blocked:", none: "Nothing is blocked." }, holdUpOf);
+async function whatIsBlocked(reader: StoreReader): Promise<Reply> {
+  return listing(await reader.blocked(LISTED + 1), { some: "Blocked:", none: "Nothing is blocked." }, holdUpOf);
 }
 
-export async function planOfDay(desk: StoreReader, text: string): Promise<Reply> {
+async function planOfDay(reader: StoreReader, text: string): Promise<Reply> {
   try {
-    return dayOf(await desk.plan(await desk.personIn(text), Number(/\btomorrow\b/i.test(text))));
+    return dayOf(await reader.plan(await reader.personIn(text), Number(/\btomorrow\b/i.test(text))));
   } catch (error) {
     // An assignee who is no member has no plan.
     if (error instanceof MusterError && error.code === "not_found") return { text: literal(error.message), tasks: [] };
@@ -88,7 +88,7 @@ export async function planOfDay(desk: StoreReader, text: string): Promise<Reply>
   }
 }
 
-const NARROWINGS: [RegExp, string, TaskFilters][] = [
+const FILTERS: [RegExp, string, TaskFilters][] = [
   [/\b(?:p[01]|sev ?[01]|critical|urgent|incident)s?\b/i, "critical", { urgency: "critical" }],
   [/\b(?:p2s?|high[- ]priority)\b/i, "high", { urgency: "high" }],
   [/\b(?:overdue|late)\b/i, "overdue", { due: "0m" }],
@@ -98,29 +98,112 @@ const NARROWINGS: [RegExp, string, TaskFilters][] = [
 ];
 
 /** A member's own critical tasks are listed with the unassigned ones, which somebody has to take. */
-export async function listNarrowed(desk: StoreReader, text: string): Promise<Reply | undefined> {
-  const narrowings = NARROWINGS.filter(([pattern]) => pattern.test(text));
-  const filters: TaskFilters = Object.assign({}, ...narrowings.map(([, , filter]) => filter));
-  const member = /\bunassigned\b/i.test(text) ? "none" : await desk.personIn(text);
-  if (!member && !narrowings.length && /working on|['’]s (?:tasks|work)/i.test(text)) return undefined;
-  const sort = ["open", ...narrowings.map(([, adjective]) => adjective)].join(", ");
+async function listFiltered(reader: StoreReader, text: string): Promise<Reply | undefined> {
+  const matched = FILTERS.filter(([pattern]) => pattern.test(text));
+  const filters: TaskFilters = Object.assign({}, ...matched.map(([, , filter]) => filter));
+  const member = /\bunassigned\b/i.test(text) ? "none" : await reader.personIn(text);
+  if (!member && !matched.length && /working on|['’]s (?:tasks|work)/i.test(text)) return undefined;
+  const sort = ["open", ...matched.map(([, adjective]) => adjective)].join(", ");
   const whose = member ? ` for ${member === "none" ? "nobody" : literal(member)}` : "";
-  const own = listing(await desk.tasks({ ...filters, assignee: member }, LISTED + 1), {
+  const own = listing(await reader.tasks({ ...filters, assignee: member }, LISTED + 1), {
     some: `Tasks${whose} (${sort}):`,
     none: `There are no tasks${whose} (${sort}).`,
   });
   if (filters.urgency !== "critical" || !member || member === "none") return own;
-  const loose = listing(await desk.tasks({ ...filters, assignee: "none" }, LISTED + 1), {
+  const unassigned = listing(await reader.tasks({ ...filters, assignee: "none" }, LISTED + 1), {
     some: "Unassigned:",
     none: "",
   });
-  return { text: paragraphs(own.text, loose.text), tasks: [...own.tasks, ...loose.tasks] };
+  return { text: paragraphs(own.text, unassigned.text), tasks: [...own.tasks, ...unassigned.tasks] };
 }
 
-export async function find(desk: StoreReader, sought: string): Promise<Reply | undefined> {
-  const found = await desk.find(
+async function find(reader: StoreReader, sought: string): Promise<Reply | undefined> {
+  const found = await reader.find(
     sought.replace(/^(?:(?:me|something|anything|the|a|all|any|tasks?|issues?|about|for|on|with) )+/i, ""),
     LISTED + 1,
   );
   return found.length ? listing(found, { some: "Found:", none: "" }) : undefined;
+}
+
+/** A common question, which the store answers exactly. With no reply, the next topic is tried. */
+interface Topic {
+  asks: RegExp[];
+  /** It sounds like the topic, but is about something in the sources. */
+  unless?: RegExp;
+  answer(reader: StoreReader, text: string, match: RegExpExecArray): Promise<Reply | undefined> | Reply;
+}
+
+const UNCHANGED = 'I changed nothing. "muster --help" lists the commands that do.';
+
+/** The first that matches answers. They read the question in lower case, with "what's" spelled out. */
+const topics: Topic[] = [
+  { asks: [/^\W*(?:hi|hello|hey|help|what can you do)\W*$/], answer: () => ({ text: HELP, tasks: [] }) },
+  {
+    asks: [/^(?:please )?(?:add|create|close|delete|dismiss|remove|assign|reassign|mark|merge|edit|snooze|reopen)\b/],
+    answer: () => ({ text: paragraphs(UNCHANGED, HELP), tasks: [] }),
+  },
+  { asks: [/\bmu[- ]?\d/], unless: /\b(?:caus\w+|fix\w*|said|says?)\b/, answer: explainNamed },
+  {
+    asks: [/^(?:find|search(?: for)?|look (?:for|up)) (?!out\b)(.+)/],
+    answer: (reader, _, [, sought = ""]) => find(reader, sought),
+  },
+  { asks: [/\bwhy\b.{0,40}\b(?:first|top|highest|number one)\W*$/], answer: explainFirst },
+  {
+    asks: [
+      /\b(?:who|anyone|anybody|team|i)\b.{0,30}\b(?:overloaded|overworked|busiest|swamped|too much|too busy|capacity)\b/,
+      /\bworkloads?\b|^overloaded/,
+    ],
+    answer: whoIsOverloaded,
+  },
+  {
+    asks: [
+      /\b(?:blocked|stuck)(?: tasks| items| now| right now| today| on)?\W*$/,
+      /\bblockers\b|\bblocking (?:me|us)\b/,
+    ],
+    unless: /^why\b|^is the\b/,
+    answer: whatIsBlocked,
+  },
+  {
+    asks: [
+      /(?:\bmy|'s) (?:day|plan|schedule|agenda|calendar|meetings)\b/,
+      /\b(?:plan|planned|schedule|agenda|on|have|do)(?: for)? (?:today|tomorrow)\b/,
+      /^(?:what is the |show the )?plan\W*$/,
+    ],
+    answer: planOfDay,
+  },
+  {
+    asks: [
+      /^(?:what(?: is| comes)?(?: up| my)? )?(?:next|now)\b(?! (?:week|month|quarter|release|steps?)\b)/,
+      /\bshould i (?:do|work on|start|focus|tackle|pick|be doing|be working)\b/,
+      /\bto (?:do|work on) (?:next|first|now)\b|\bnext task\b/,
+      /\b(?:top|highest) priority\b|\bmost (?:important|urgent|serious|pressing)\b/,
+    ],
+    unless: /\babout\b/,
+    answer: whatIsNext,
+  },
+  {
+    asks: [
+      /\b(?:p[0-2]s|sev ?[01]s|incidents|overdue|deadlines|priorities|on my plate)\b|\bqueue\W*$/,
+      /(?:\b(?:my|any|open|top|critical|urgent|unassigned|priority|list|show)|'s) (?:tasks|p[0-2]|work)\b/,
+      /\btasks (?:are|do|does|for)\b/,
+      /\bwhat (?:is|are) (?:due|urgent|critical|late|unassigned|in progress)\b/,
+      /\bwhat (?:is|am) \S+ working on\b/,
+    ],
+    unless: /^(?:why|when|what caus)/,
+    answer: listFiltered,
+  },
+];
+
+export async function answerCommon(reader: StoreReader, text: string): Promise<Reply | undefined> {
+  const plain = text
+    .toLowerCase()
+    .replace(/\s+/g, " ")
+    .replaceAll("’", "'")
+    .replace(/\bwhat'?s\b/g, "what is");
+  for (const { asks, unless, answer } of topics) {
+    const match = unless?.test(plain) ? undefined : asks.map((pattern) => pattern.exec(plain)).find(Boolean);
+    const reply = match && (await answer(reader, text, match));
+    if (reply) return reply;
+  }
+  return undefined;
 }

@@ -1,6 +1,6 @@
 import { oneOf } from "../language/pattern.ts";
 
-const GRAVE = "p ?[01]|sev(?:erity)?[ -]?[01]|critical";
+const CRITICAL = "p ?[01]|sev(?:erity)?[ -]?[01]|critical";
 const THING = "incident|task|bug|ticket|issue|defect|alert";
 const VERB = "add|create|inject|open|file|raise|log|declare|capture|report";
 
@@ -8,7 +8,7 @@ const ORDER = new RegExp(
   [
     "^(?:(?:hey|hi|ok|muster)[,:]? ){0,2}(?<polite>(?:can|could|would|will) you )?(?:please,? )?",
     oneOf(`(?:${VERB}) (?<article>an? (?:new )?|new |another )?`, "new "),
-    `(?<what>(?:${GRAVE})(?: (?:${THING}))?|incident)`,
+    `(?<what>(?:${CRITICAL})(?: (?:${THING}))?|incident)`,
     String.raw`(?:,? please)?(?:(?<mark> ?:| -| ?[–—]| (?=["“']))|(?<link>,| (?:for|about|that|saying)\b:?)|(?= )|$)`,
   ].join(""),
   "i",

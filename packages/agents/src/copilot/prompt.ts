@@ -1,11 +1,11 @@
 import type { Plan, TaskSummary } from "@muster/schema";
 import { z } from "zod";
 import type { Prompt } from "../model/prompt.ts";
-import type { Excerpt } from "../research/research/prompt.ts";
+import type { Excerpt } from "../research/research.ts";
 import { withoutOrders } from "../research/safety/screen.ts";
 import { timesOf } from "./wording.ts";
 
-export interface Briefing {
+export interface CopilotInput {
   question: string;
   history: string[];
   /** The top of the queue. */
@@ -21,7 +21,7 @@ function taskForModel({ id, title, status, urgency, score, assignee, due, blocke
   return { id, title: withoutOrders(title), status, urgency, score, assignee, due, blocked_by, why };
 }
 
-export const copilotPrompt: Prompt<Briefing, { answer: string; task_ids: string[] }> = {
+export const copilotPrompt: Prompt<CopilotInput, { answer: string; task_ids: string[] }> = {
   name: "copilot",
   version: 1,
   tier: "standard",

@@ -1,6 +1,6 @@
 import { MINUTE, type Plan, type Slot, type Task, type TaskSummary } from "@muster/schema";
 import type { ChatAnswer } from "@muster/schema/operations/research";
-import { clockTime } from "../plan/wording.ts";
+import { clockTime } from "../plan/workday.ts";
 import { bullets, literal, paragraphs } from "../research/markdown.ts";
 import type { Reply } from "./reader.ts";
 

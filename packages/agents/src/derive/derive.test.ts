@@ -1,11 +1,11 @@
 import { tiers } from "@muster/schema";
 import { describe, expect, it } from "vitest";
-import { alert, capture, chat, directory, hour, issue, permutations, StoreReader } from "../fuse/fuse.fixture.ts";
+import { alert, capture, chat, directory, hour, issue, permutations, TestStore } from "../fuse/fuse.fixture.ts";
 import { deriveTask } from "./derive.ts";
 
 function derive(signals, hours = 1, more = {}) {
-  const desk = new StoreReader();
-  const candidates = signals.flatMap((signal) => desk.candidatesOf(signal));
+  const store = new TestStore();
+  const candidates = signals.flatMap((signal) => store.candidatesOf(signal));
   const task = { candidates, overrides: {}, owner: null, blocked: false, held: false, touched_at: null, ...more };
   return deriveTask(task, { now: hour(hours), zone: "UTC", directory });
 }

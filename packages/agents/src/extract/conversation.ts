@@ -1,21 +1,20 @@
 import type { Signal } from "@muster/schema";
 import { intersection } from "es-toolkit";
 import type { LinearModel } from "../language/linear.ts";
+import { excerpt, type Sentence } from "../language/sentences.ts";
 import { words } from "../language/words.ts";
-import type { Clue } from "./clue.ts";
+import { urgencyOfWords } from "./classify.ts";
 import { deadlineIn } from "./due.ts";
 import { faultIn, reportsFault } from "./faults.ts";
-import { type Message, messageOf } from "./message.ts";
+import type { Hit } from "./hits.ts";
 import { isAlarm } from "./noise.ts";
 import { mentioned } from "./people.ts";
-import { attendsToFault, isSelfContained, isVague } from "./reference.ts";
-import { impliedRequests, isAside, type Request, requestClue, statedRequests } from "./requests.ts";
-import { excerpt, type Sentence } from "./sentences.ts";
-import { statementTitle } from "./title.ts";
-import { urgencyOfWords } from "./urgency.ts";
+import type { Message, Request } from "./requests.ts";
+import { impliedRequests, isAside, messageOf, requestHit, statedRequests } from "./requests.ts";
+import { attendsToFault, isSelfContained, isVague, statementTitle } from "./title.ts";
 
-export interface Heard {
-  clues: Clue[];
+export interface Detected {
+  hits: Hit[];
   /** Who takes up, or is handed, the work of the thread: "I'll take a look". */
   taker?: string;
 }
@@ -29,40 +28,47 @@ const REMEDY =
 const SHORTEST_NAME = 5;
 
 /** The work in a mail or chat message. */
-export function readMessage(signal: Signal, ownWords: string, model: LinearModel): Heard {
+export function readMessage(signal: Signal, ownWords: string, model: LinearModel): Detected {
   const message = messageOf(signal, ownWords);
-  const heard = hear(message, model);
+  const detected = detectIn(message, model);
   const headline = headlineOf(message);
   // "Please review the contract" as the subject, and "See attached" below.
   const isAllInSubject =
-    heard.clues.length === 0 && headline && statedRequests({ ...message, sentences: [headline] }, model).length > 0;
-  return isAllInSubject ? hear({ ...message, sentences: [headline, ...message.sentences] }, model) : heard;
+    detected.hits.length === 0 && headline && statedRequests({ ...message, sentences: [headline] }, model).length > 0;
+  return isAllInSubject ? detectIn({ ...message, sentences: [headline, ...message.sentences] }, model) : detected;
 }
 
-function hear(message: Message, model: LinearModel): Heard {
+function detectIn(message: Message, model: LinearModel): Detected {
   const stated = statedRequests(message, model);
   const [fault, ...further] = faultsIn(message, stated);
   if (fault) {
-    const reports = further.map((other) => ({ ...reportClue(message, other), tone: other.text, context: other.quote }));
-    return { clues: [...aroundFault(message, fault, stated), ...reports] };
+    const reports = further.map((other) => ({
+      ...reportHit(message, other),
+      wording: other.text,
+      context: other.quote,
+    }));
+    return { hits: [...aroundFault(message, fault, stated), ...reports] };
   }
   const requests = stated.length > 0 ? stated : impliedRequests(message, model);
   const [first] = requests;
   if (!first)
-    return { clues: [], taker: TAKES_IT.test(message.sentences[0]?.text ?? "") ? message.signal.author : undefined };
+    return {
+      hits: [],
+      taker: TAKES_IT.test(message.sentences[0]?.text ?? "") ? message.signal.author : undefined,
+    };
   const specific = requests.filter(({ title }) => !isVague(title));
   const isAboutThread =
     specific.length === 0 && message.isReply && (first.who === "speaker" || message.medium === "chat");
-  if (isAboutThread) return { clues: [], taker: first.assignee };
+  if (isAboutThread) return { hits: [], taker: first.assignee };
   const kept = specific.length > 0 ? specific : [first];
-  return { clues: kept.map((request) => requestClue(message, request, kept)) };
+  return { hits: kept.map((request) => requestHit(message, request, kept)) };
 }
 
 /** What a monitor says by mail or chat. Its advice to the reader is no work of its own. */
-export function readAlarm(signal: Signal, ownWords: string): Clue[] {
+export function readAlarm(signal: Signal, ownWords: string): Hit[] {
   const message = messageOf(signal, ownWords);
   const fault = headlineOf(message) ?? message.sentences[0];
-  return fault ? [reportClue(message, fault)] : [];
+  return fault ? [reportHit(message, fault)] : [];
 }
 
 function headlineOf({ signal, subject, isReply }: Message): Sentence | undefined {
@@ -71,7 +77,7 @@ function headlineOf({ signal, subject, isReply }: Message): Sentence | undefined
     : undefined;
 }
 
-/** The gravest fault first. Later sentences describe the same one, unless they are items of a list or say otherwise. */
+/** The most severe fault first. Later sentences describe the same one, unless they are items of a list or say otherwise. */
 function faultsIn(message: Message, requests: Request[]): Sentence[] {
   const told = message.sentences.flatMap((sentence, at) => {
     const own = requests.filter((request) => request.at === at);
@@ -95,24 +101,24 @@ function clausesBeside(sentence: Sentence, requests: Request[]): Sentence[] {
     .map((text) => ({ ...sentence, text }));
 }
 
-/** A fault and the request to mend it are one piece of work. Any other request is another. */
-function aroundFault(message: Message, fault: Sentence, requests: Request[]): Clue[] {
-  const report = reportClue(message, fault);
-  const isOutage = urgencyOfWords(report.tone) === "critical";
+/** A fault and the request to fix it are one piece of work. Any other request is another. */
+function aroundFault(message: Message, fault: Sentence, requests: Request[]): Hit[] {
+  const report = reportHit(message, fault);
+  const isOutage = urgencyOfWords(report.wording) === "critical";
   // In an outage, "roll it back" is one step among several, and must not stand in for the outage itself.
   const related = requests.filter((request) => attends(request) || (!isOutage && remedies(request, fault)));
-  const mending = related.find(({ firm, who }) => firm && who !== "anyone") ?? related[0];
+  const fix = related.find(({ firm, who }) => firm && who !== "anyone") ?? related[0];
   const isMinor = (request: Request): boolean =>
     related.includes(request) && !(request.firm && isSelfContained(request.title));
-  const others = requests.filter((request) => request !== mending && !isMinor(request));
-  const apart = others.map((request): Clue => ({ ...requestClue(message, request, requests), atMost: "high" }));
-  if (!mending) return [{ ...report, ...calledOut(message, others) }, ...apart];
-  const request = requestClue(message, mending, [mending]);
-  const saysMore = isSelfContained(mending.title) || !attendsToFault(mending.title);
-  const leads = mending.firm && saysMore && (isPronoun(fault.text) || !(isOutage || fault.block < 0));
+  const others = requests.filter((request) => request !== fix && !isMinor(request));
+  const apart = others.map((request): Hit => ({ ...requestHit(message, request, requests), atMost: "high" }));
+  if (!fix) return [{ ...report, ...mentionedOwner(message, others) }, ...apart];
+  const request = requestHit(message, fix, [fix]);
+  const saysMore = isSelfContained(fix.title) || !attendsToFault(fix.title);
+  const leads = fix.firm && saysMore && (isPronoun(fault.text) || !(isOutage || fault.block < 0));
   const { assignee, certain } = request;
   const deadline = request.deadline ?? related.map(({ work }) => deadlineIn(work)).find(Boolean);
-  return [leads ? { ...request, mends: true } : { ...report, assignee, certain, deadline }, ...apart];
+  return [leads ? { ...request, fixesFault: true } : { ...report, assignee, certain, deadline }, ...apart];
 }
 
 function attends(request: Request): boolean {
@@ -126,20 +132,20 @@ function remedies({ title, firm }: Request, fault: Sentence): boolean {
 }
 
 /** "@ravi checkout is down" hands the fault to Ravi, unless he is asked for something else. */
-function calledOut({ sentences }: Message, requests: Request[]): Pick<Clue, "assignee" | "certain"> {
+function mentionedOwner({ sentences }: Message, requests: Request[]): Pick<Hit, "assignee" | "certain"> {
   const names = sentences.map(({ text }) => mentioned(text));
   const assignee = names.find((name) => name && !requests.some((request) => request.assignee === name));
   return { assignee, certain: assignee !== undefined };
 }
 
-function reportClue({ medium, subject, text, sentences }: Message, fault: Sentence): Clue {
+function reportHit({ medium, subject, text, sentences }: Message, fault: Sentence): Hit {
   return {
     role: "report",
     medium,
     title: statementTitle(subject && isPronoun(fault.text) ? subject : fault.text),
     quote: fault.quote,
     context: excerpt(text),
-    tone: [subject, ...sentences.map((sentence) => sentence.text)].join("\n"),
+    wording: [subject, ...sentences.map((sentence) => sentence.text)].join("\n"),
     certain: false,
   };
 }

@@ -1,14 +1,12 @@
 import { DAY, type Finding, type Instant, type Signal, type TaskType } from "@muster/schema";
 import { uniq } from "es-toolkit";
-import { type Ask, asksIn } from "./asks.ts";
+import { excerpt, sentencesOf } from "../language/sentences.ts";
+import { isCommand } from "../language/verbs.ts";
+import { asksIn, type RequestPhrase } from "./asks.ts";
+import { rate, typeOfLabels, typeOfTitle, urgencyOfItem, urgencyOfWords } from "./classify.ts";
 import { deadlineIn, resolveDeadline } from "./due.ts";
 import { reportsFault } from "./faults.ts";
-import { isSelfContained } from "./reference.ts";
-import { excerpt, sentencesOf } from "./sentences.ts";
-import { typeOfLabels, typeOfTitle } from "./task-type.ts";
-import { cut, flawIn, workTitle } from "./title.ts";
-import { rate, urgencyOfItem, urgencyOfWords } from "./urgency.ts";
-import { isCommand } from "./verbs.ts";
+import { cut, flawIn, isSelfContained, workTitle } from "./title.ts";
 
 const STALE_AFTER = 30 * DAY;
 
@@ -74,7 +72,7 @@ export function captureFinding(signal: Signal, zone: string): Finding {
 }
 
 /** A request is cut down to its work. Anything else stays whole, since its last words may name the host. */
-function captureTitle(signal: Signal, line: string, ask: Ask | undefined): string {
+function captureTitle(signal: Signal, line: string, ask: RequestPhrase | undefined): string {
   const work = ask?.work ?? (isCommand(line) ? line : "");
   const title = workTitle(work);
   if (!flawIn(title) && isSelfContained(title)) return title;

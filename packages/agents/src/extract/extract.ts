@@ -1,16 +1,15 @@
 import type { Finding, Signal } from "@muster/schema";
-import { type Clue, type ExtractContext, weigh } from "./clue.ts";
-import { type Heard, readAlarm, readMessage } from "./conversation.ts";
-import { captureFinding, itemFindings } from "./explicit.ts";
+import { affirms, oneOf, phrases } from "../language/pattern.ts";
+import { excerpt, plain, utterancesOf } from "../language/sentences.ts";
+import { firstWord, isVerb } from "../language/verbs.ts";
+import { type Detected, readAlarm, readMessage } from "./conversation.ts";
+import { captureFinding, itemFindings, openingLine } from "./explicit.ts";
+import { type ExtractContext, type Hit, toFindings } from "./hits.ts";
 import { type Models, SHIPPED } from "./learned/models.ts";
-import { notListed, takeListed } from "./listed.ts";
-import { isAlarm, noiseIn } from "./noise.ts";
-import { readNotes } from "./notes.ts";
-import { ownWords } from "./own-words.ts";
-import { remark } from "./remark.ts";
+import { isAlarm, noiseIn, ownWords } from "./noise.ts";
+import { notListed, readNotes, takeListed } from "./notes.ts";
+import { cut } from "./title.ts";
 import { readTranscript } from "./transcript.ts";
-import { utterancesOf } from "./turns.ts";
-import { firstWord, isVerb } from "./verbs.ts";
 
 export type { ExtractContext };
 
@@ -39,28 +38,65 @@ function proseFindings(signal: Signal, context: ExtractContext, models: Models):
   if (signal.closes || (signal.automated && REFERS_TO_TASK.test(text))) return [remark(signal, text)];
   const noise = noiseIn(signal);
   if (noise && !isAlarm(signal)) return [remark(signal, text, { dropped: noise })];
-  if (noise) return weigh(readAlarm(signal, text), signal, context);
+  if (noise) return toFindings(readAlarm(signal, text), signal, context);
   const { listed, rest } = takeListed(text);
-  const { clues, taker } = readProse(signal, rest, models);
-  if (listed.length === 0 && isToDo(signal, clues)) return [captureFinding(signal, context.zone)];
-  if (listed.length + clues.length > 0) return weigh([...listed, ...notListed(clues, listed)], signal, context);
+  const { hits, taker } = readProse(signal, rest, models);
+  if (listed.length === 0 && isToDo(signal, hits)) return [captureFinding(signal, context.zone)];
+  if (listed.length + hits.length > 0) return toFindings([...listed, ...notListed(hits, listed)], signal, context);
   return [
     remark(signal, text, text ? { assignee: taker } : { dropped: "It holds only quoted history or pasted code." }),
   ];
 }
 
-function readProse(signal: Signal, text: string, models: Models): Heard {
+function readProse(signal: Signal, text: string, models: Models): Detected {
   const utterances = signal.kind === "meeting" ? utterancesOf(text) : undefined;
-  if (utterances) return { clues: readTranscript(utterances, models.speech) };
+  if (utterances) return { hits: readTranscript(utterances, models.speech) };
   const isDocument =
     signal.kind === "meeting" || (signal.kind === "note" && (text.length > SHORT_NOTE || /^#+ /m.test(text)));
-  return isDocument ? { clues: readNotes(signal, text) } : readMessage(signal, text, models.mail);
+  return isDocument ? { hits: readNotes(signal, text) } : readMessage(signal, text, models.mail);
 }
 
 /** A note whose title is itself the work. */
-function isToDo({ kind, title, body, thread }: Signal, clues: Clue[]): boolean {
+function isToDo({ kind, title, body, thread }: Signal, hits: Hit[]): boolean {
   if (kind !== "note" || thread !== undefined || !title.trim()) return false;
-  return (
-    !body.trim() || clues.every(({ role }) => role === "report") || (clues.length === 1 && isVerb(firstWord(title)))
-  );
+  return !body.trim() || hits.every(({ role }) => role === "report") || (hits.length === 1 && isVerb(firstWord(title)));
+}
+
+const FINISHED =
+  "done|fixed|resolved|merged|deployed|shipped|sent|finished|completed|handled|sorted|taken care of|back up";
+
+const SETTLED = new RegExp(
+  oneOf(
+    `(?<=^|[.,!:—–-] )(?:@\\S+ |ok(?:ay)? |yep |all |just |already |and )*(?:${FINISHED})(?=[.,!]|$| (?:now|it|this|that|in|by|and|[—–-])\\b| \\W)`,
+    `\\b(?:it|this|that|everything|we(?=\\S* (?:are )?back))(?:'s|'re| are| is| has been| was| should be) (?:all |now |already )?(?:${FINISHED})\\b`,
+    `\\bI(?:'ve| have)? (?:just |already )?(?:${FINISHED}|did|took care of) (?:it|this|that)\\b|\\bthat fixed it\\b`,
+  ),
+  "gi",
+);
+const WITHDRAWN = phrases(
+  "never ?mind|nvm|no longer (?:needed|necessary)|not needed any ?more|no need(?: any ?more|(?=[.,!]|$))|false alarm",
+  "(?:ignore|disregard|scratch|cancel) (?:that|this|my (?:last|previous|earlier))",
+);
+const UNFINISHED = /\?|\b(?:but|except|almost|nearly|half|partly|partially|still|yet)\b/i;
+
+/** What is left of a signal that asks for nothing. It can join a task, and never starts one. */
+function remark(signal: Signal, ownWords: string, extra: Pick<Finding, "assignee" | "dropped"> = {}): Finding {
+  const quote = openingLine(ownWords ? { id: signal.id, title: "", body: ownWords } : signal);
+  const text = plain(ownWords.slice(0, 400).replace(/\n+/g, ". ").replaceAll("✅", " done. "));
+  const settles = affirms(text, WITHDRAWN) || (affirms(text, SETTLED) && !UNFINISHED.test(text));
+  return {
+    slot: "remark",
+    role: "remark",
+    title: cut(plain(quote)),
+    type: "chore",
+    urgency: "medium",
+    urgency_from: "default",
+    state: "open",
+    starts_in: "triage",
+    confidence: 0.45,
+    quote,
+    context: excerpt(ownWords),
+    ...(settles && { settles }),
+    ...extra,
+  };
 }

@@ -1,8 +1,7 @@
-import { affirms } from "../language/affirms.ts";
 import { CRITICAL_WORDS, SECURITY } from "../language/cues.ts";
-import { phrases } from "../language/pattern.ts";
-import { RELIED_ON } from "../outage/breakdown.ts";
+import { affirms, phrases } from "../language/pattern.ts";
 import { type Outage, outageIn } from "../outage/outage.ts";
+import { RELIED_ON } from "../outage/phrases.ts";
 
 const FAULT = phrases(
   "(?:is|are|'s|'re|been|keeps?|kept|started|still|now)(?: \\w+ly| still| now| all| just)? (?:failing|broken|borked|busted|5\\d\\ding|at (?:9\\d|100)(?=%)|crashing|crash-?looping|timing out|erroring|hanging|freezing|stuck|flaky|flapping|lagging(?! behind)|falling behind|piling up|restarting|stale|delayed by|leaking|spiking|dropping|red|slow|unresponsive|unavailable|corrupt(?:ed)?|degraded|backed up|backing up|(?:almost|nearly) full|blank|returning (?:errors|empty|wrong|stale|null))",
@@ -41,7 +40,7 @@ export function reportsFault(sentence: string): boolean {
   return faultIn(sentence) !== undefined;
 }
 
-/** A fault is `stated` in words that the rules know, or else only `likely` from its sound. */
+/** A fault is `stated` in words that the rules know, or else only `likely` by the outage model. */
 export function faultIn(sentence: string): "stated" | "likely" | undefined {
   if (SUPPOSING.test(sentence)) return undefined;
   const news = sentence.replace(ALLUSION, "it");
@@ -55,7 +54,7 @@ export function faultIn(sentence: string): "stated" | "likely" | undefined {
 }
 
 function isCertain(outage: Outage | undefined): boolean {
-  return outage === "live" || outage === "rehearsal";
+  return outage === "live" || outage === "non-production";
 }
 
 /** In "Fixed the typo, but now prod is down", the first clause does not excuse the second. */

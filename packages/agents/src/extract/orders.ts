@@ -1,8 +1,6 @@
-import type { Ask } from "./asks.ts";
-import { isCourtesy, isIdle } from "./courtesy.ts";
-import { foreignRequest } from "./foreign.ts";
+import { baseForm, firstWord, isCommand, isLasting, isVerb } from "../language/verbs.ts";
+import { isCourtesy, isIdle, type RequestPhrase } from "./asks.ts";
 import { HANDLE, mentioned, NAME, person } from "./people.ts";
-import { baseForm, firstWord, isCommand, isLasting, isVerb } from "./verbs.ts";
 
 const ORDER = new RegExp(
   `^(?:(?:After|Once|Before) [^,]{1,60}, )?(?<also>(?:[Aa]lso|And|Then|Hey|Okay|So|Action (?:[Rr]equired|[Nn]eeded):|[Rr]eminder(?: to \\w+)?:|(?:TODO|[Tt]odo)(?: for \\w+)?:),? )?(?:(?<name>${NAME})(?:[,:]| [—–-]) )?(?<work>.*)`,
@@ -20,7 +18,7 @@ const REVIEW_WANTED =
   /\b(?:ptal(?: at)?|(?:any chance of|(?:can|could) I get|(?:I'd|would) (?:love|appreciate)) (?:a review|your (?:eyes|review)) (?:on|of))[:,]? (?:@\S+ )?(?<thing>[^@].*)/i;
 
 /** A request with no words that lead up to its verb. There is one at most. */
-export function orderIn(sentence: string): Ask[] {
+export function orderIn(sentence: string): RequestPhrase[] {
   const ask =
     bareOrder(sentence) ??
     passiveOrder(sentence) ??
@@ -31,7 +29,7 @@ export function orderIn(sentence: string): Ask[] {
 }
 
 /** "Sara to send the invite", as minutes put it. */
-export function assignmentIn(sentence: string): Ask[] {
+export function assignmentIn(sentence: string): RequestPhrase[] {
   const { name: word = "", work = "" } = ASSIGNED.exec(sentence)?.groups ?? {};
   const name = isVerb(firstWord(word)) ? undefined : person(word);
   if (!name || !isVerb(firstWord(work)) || isIdle(work)) return [];
@@ -39,7 +37,7 @@ export function assignmentIn(sentence: string): Ask[] {
 }
 
 /** "Rotate the staging keys", "Ravi, rotate the staging keys". */
-function bareOrder(sentence: string): Ask | undefined {
+function bareOrder(sentence: string): RequestPhrase | undefined {
   const { also, name, work = "" } = ORDER.exec(sentence)?.groups ?? {};
   if (!(also || isLasting(work)) || !isCommand(work) || isIdle(work) || work.endsWith("?")) return undefined;
   return {
@@ -51,7 +49,7 @@ function bareOrder(sentence: string): Ask | undefined {
 }
 
 /** "The cert needs to be renewed" asks to "renew the cert". */
-function passiveOrder(sentence: string): Ask | undefined {
+function passiveOrder(sentence: string): RequestPhrase | undefined {
   if (!/need|must|to be/.test(sentence)) return undefined;
   const { thing = "", verb = "", rest = "" } = PASSIVE.exec(sentence)?.groups ?? {};
   const base = baseForm(verb);
@@ -63,13 +61,36 @@ function passiveOrder(sentence: string): Ask | undefined {
 }
 
 /** "@ravi we need access to the cluster" */
-function want(sentence: string): Ask | undefined {
+function want(sentence: string): RequestPhrase | undefined {
   const { name, thing } = (sentence.includes(" need ") && WANTED.exec(sentence)?.groups) || {};
   return thing ? { work: `provide ${thing}`, who: "listener", name: person(name), firm: true } : undefined;
 }
 
 /** "PTAL at the caching PR", "Any chance of a review on the caching PR?" */
-function reviewWanted(sentence: string): Ask | undefined {
+function reviewWanted(sentence: string): RequestPhrase | undefined {
   const thing = REVIEW_WANTED.exec(sentence)?.groups?.thing;
   return thing ? { work: `review ${thing}`, who: "listener", name: mentioned(sentence), firm: true } : undefined;
+}
+
+/** The usual polite request: the words that mark it, and where its work stands. */
+const FORMS = [
+  { marker: "请|請|麻烦", form: /(?:请|請|麻烦)(?:你|您)?(?!问|問|勿|不)(?<work>.{2,})/ },
+  { marker: "して", form: /^(?:@\S+ )?(?<work>.{2,100}を.{1,20}?)して(?:ください|もらえますか|いただけますか)/ },
+  { marker: "부탁|주세요", form: /^(?:@\S+ )?(?<work>.{2,100}?)(?<!잘) ?(?:부탁드립니다|부탁해요|해 ?주세요)/ },
+  { marker: "kannst|könn", form: /\b(?:kannst du|könntest du|könnt ihr|könnt?en Sie)(?: bitte| mal)* (?<work>.+)/i },
+  { marker: "-tu |-vous ", form: /\b(?:(?:peux|pourrais)-tu|(?:pouvez|pourriez)-vous) (?<work>.+)/i },
+  { marker: "¿|você", form: /(?:¿(?:puedes|podrías)|\bvocê (?:pode|poderia))(?: por favor)? (?<work>.+)/i },
+  { marker: "пожалуйста", form: /^(?:@\S+ )?пожалуйста,? (?<work>.+)/i },
+];
+
+/** One quick test spares an English sentence all of the forms. */
+const ANY_MARKER = new RegExp(FORMS.map(({ marker }) => marker).join("|"), "i");
+
+/** A request in a language other than English. It is firm only if it names someone. */
+function foreignRequest(sentence: string): RequestPhrase | undefined {
+  if (!ANY_MARKER.test(sentence)) return undefined;
+  const work = FORMS.map(({ form }) => form.exec(sentence)?.groups?.work).find(Boolean);
+  if (!work) return undefined;
+  const name = person(/(?<![\w.])@[\w.-]+/.exec(sentence)?.[0]);
+  return { work, who: "listener", name, firm: name !== undefined, isForeign: true };
 }

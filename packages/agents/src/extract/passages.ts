@@ -1,8 +1,7 @@
 import type { Finding, Signal } from "@muster/schema";
 import { maskedOpening } from "../model/credentials.ts";
-import { type ExtractContext, isTooOld } from "./clue.ts";
-import { noiseIn } from "./noise.ts";
-import { ownWords } from "./own-words.ts";
+import { type ExtractContext, isTooOld } from "./hits.ts";
+import { noiseIn, ownWords } from "./noise.ts";
 import type { Passage } from "./prompt.ts";
 
 const CHARACTERS_SENT = 40_000;

@@ -1,5 +1,5 @@
 import type { Signal } from "@muster/schema";
-import { baseForm, firstWord, isVerb } from "./verbs.ts";
+import { baseForm, firstWord, isVerb } from "../language/verbs.ts";
 
 export const HANDLE = "(?<![\\w.])@[\\p{L}\\d][\\p{L}\\d_.-]{0,60}(?<![.-])";
 export const NAME = "\\p{Lu}[\\p{Ll}'-]{1,20}(?: \\p{Lu}[\\p{Ll}'-]{1,20})?";

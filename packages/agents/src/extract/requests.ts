@@ -1,20 +1,48 @@
 import type { Signal } from "@muster/schema";
 import { maxBy } from "es-toolkit";
 import { type LinearModel, margin } from "../language/linear.ts";
-import { type Ask, asksIn } from "./asks.ts";
-import type { Clue } from "./clue.ts";
-import { isCourtesy } from "./courtesy.ts";
+import { excerpt, plain, type Sentence, sentencesOf } from "../language/sentences.ts";
+import { isCommand, isLasting, soundsLikeWork } from "../language/verbs.ts";
+import { asksIn, isCourtesy, type RequestPhrase } from "./asks.ts";
+import { urgencyOfWords } from "./classify.ts";
 import { deadlineIn } from "./due.ts";
 import { reportsFault } from "./faults.ts";
-import { mailFeatures } from "./learned/mail-features.ts";
-import type { Message } from "./message.ts";
+import type { Hit } from "./hits.ts";
+import { mailFeatures } from "./learned/models.ts";
 import { orderIn } from "./orders.ts";
-import { findPerson, greeted, mentioned } from "./people.ts";
-import { isSelfContained, isVague, leadIn, withTopic } from "./reference.ts";
-import { excerpt, type Sentence } from "./sentences.ts";
-import { cut, flawIn, statementTitle, workTitle } from "./title.ts";
-import { urgencyOfWords } from "./urgency.ts";
-import { isCommand, isLasting, soundsLikeWork } from "./verbs.ts";
+import { addressee, findPerson, greeted, mentioned } from "./people.ts";
+import { cut, flawIn, isSelfContained, isVague, leadIn, statementTitle, withTopic, workTitle } from "./title.ts";
+
+/** People ask at the top or the bottom of a message. The middle of a very long one is pasted. */
+const READ_AT_EACH_END = 10_000;
+
+/** A mail or chat message, taken apart. */
+export interface Message {
+  signal: Signal;
+  medium: "mail" | "chat";
+  text: string;
+  sentences: Sentence[];
+  subject: string;
+  isReply: boolean;
+  /** Whom it asks when a request names nobody. */
+  listener?: string;
+}
+
+export function messageOf(signal: Signal, ownWords: string): Message {
+  const isLong = ownWords.length > 2 * READ_AT_EACH_END;
+  const ends = [excerpt(ownWords, READ_AT_EACH_END), ownWords.slice(-READ_AT_EACH_END).toWellFormed()];
+  const text = isLong ? ends.join("\n") : ownWords;
+  const sentences = sentencesOf(text);
+  return {
+    signal,
+    medium: signal.kind === "email" ? "mail" : "chat",
+    text,
+    sentences,
+    subject: signal.kind === "message" ? "" : plain(excerpt(signal.title, 300)),
+    isReply: (signal.thread !== undefined && signal.thread !== signal.id) || /^re:/i.test(signal.title),
+    listener: addressee(signal, greeted(sentences[0]?.text ?? "")),
+  };
+}
 
 const NEW_POINT = /^(?:also|and|separately|unrelated|btw|plus|one more|another|second|finally|oh)\b/i;
 /** A list is the steps of one job, unless it is announced as several. */
@@ -25,7 +53,7 @@ const PASSES_ON = /^(?:forward|send (?:it|that|them))\b/i;
 const SETS_DEADLINE = /\b(?:due|deadline|need(?:s|ed)?|must|expect|ideally|has to)\b|^by /i;
 
 /** An ask in its place in a message. */
-export interface Request extends Ask {
+export interface Request extends RequestPhrase {
   /** The number of its sentence. */
   at: number;
   sentence: Sentence;
@@ -95,7 +123,7 @@ function elaborates({ name, who, firm, work, sentence }: Request, previous: Requ
 }
 
 /** One of the requests in `all`, with what its message says about it. */
-export function requestClue(message: Message, request: Request, all: Request[]): Clue {
+export function requestHit(message: Message, request: Request, all: Request[]): Hit {
   const passage = passageOf(message, request, all);
   return {
     role: "request",
@@ -103,7 +131,7 @@ export function requestClue(message: Message, request: Request, all: Request[]):
     title: titleOf(message, request),
     quote: request.sentence.quote,
     context: excerpt(all.length === 1 ? message.text : passage.map(({ quote }) => quote).join(" ")),
-    tone: [message.subject, ...passage.map(({ text }) => text)].join("\n"),
+    wording: [message.subject, ...passage.map(({ text }) => text)].join("\n"),
     certain: request.firm && request.who !== "anyone",
     assignee: request.assignee,
     deadline: deadlineOf(request, passage, all),

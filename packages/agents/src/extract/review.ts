@@ -1,12 +1,12 @@
 import type { Finding, Mention, Signal } from "@muster/schema";
 import { digest } from "../fuse/names.ts";
+import { excerpt, plain, type Sentence, sentencesOf } from "../language/sentences.ts";
 import { distinctWords } from "../language/words.ts";
 import type { Checked } from "../model/prompt.ts";
-import { type ExtractContext, weigh } from "./clue.ts";
-import { isCourtesy } from "./courtesy.ts";
-import { type MailText, ownWords } from "./own-words.ts";
+import { isCourtesy } from "./asks.ts";
+import { type ExtractContext, type Hit, toFindings } from "./hits.ts";
+import { type MailText, ownWords } from "./noise.ts";
 import { findPerson, person } from "./people.ts";
-import { excerpt, plain, type Sentence, sentencesOf } from "./sentences.ts";
 import { cut, flawIn, statementTitle } from "./title.ts";
 
 const SHORTEST_QUOTE = 10;
@@ -72,20 +72,14 @@ export function checkMention(mention: Mention, signal: Signal, mailText: MailTex
 }
 
 /** It waits for a person's yes, and is never critical: only the rules declare an outage. */
-function findingOf(
-  { quote, role, title, assignee, deadline }: Mention,
-  signal: Signal,
-  context: ExtractContext,
-): Finding {
+function findingOf(mention: Mention, signal: Signal, context: ExtractContext): Finding {
+  const { quote, role, title, assignee, deadline } = mention;
   const medium = signal.kind === "email" ? "mail" : signal.kind === "meeting" ? "speech" : "chat";
   const said = { assignee: assignee ?? undefined, deadline: deadline ?? undefined };
-  const [weighed] = weigh(
-    [{ role, medium, title, quote, context: quote, tone: quote, certain: false, atMost: "high", ...said }],
-    signal,
-    context,
-  ) as [Finding];
-  const urgency = weighed.urgency === "critical" ? "high" : weighed.urgency;
-  return { ...weighed, slot: `model:${digest(quote)}`, urgency, starts_in: "triage", made_by: "model" };
+  const hit: Hit = { role, medium, title, quote, context: quote, wording: quote, certain: false, atMost: "high" };
+  const [finding] = toFindings([{ ...hit, ...said }], signal, context) as [Finding];
+  const urgency = finding.urgency === "critical" ? "high" : finding.urgency;
+  return { ...finding, slot: `model:${digest(quote)}`, urgency, starts_in: "triage", made_by: "model" };
 }
 
 function completed(known: Finding, { assignee, due, confidence }: Finding): Finding {

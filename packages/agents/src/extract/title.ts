@@ -1,8 +1,8 @@
-import { isFiller } from "../language/cues.ts";
+import { isFiller, spelledOut } from "../language/cues.ts";
 import { oneOf } from "../language/pattern.ts";
-import { spelledOut } from "../language/script.ts";
+import { firstWord, isVerb } from "../language/verbs.ts";
+import type { RequestPhrase } from "./asks.ts";
 import { deadlineIn } from "./due.ts";
-import { firstWord, isVerb } from "./verbs.ts";
 
 const LONGEST = 200;
 
@@ -40,9 +40,6 @@ const PREAMBLE = new RegExp(
   "i",
 );
 
-const HESITATION = /\b(?:u[hm]+|erm?|mm+|hmm+)\b[,.]? ?|, you know,|\.{3} ?/gi;
-const STUTTER = /\b([a-z]{1,12})(?: \1\b)+/gi;
-
 /** "look into the slow export by Friday, please?" gives "Look into the slow export". */
 export function workTitle(work: string): string {
   const deadline = deadlineIn(work);
@@ -56,10 +53,6 @@ export function statementTitle(statement: string): string {
   const bare = statement.replace(PREAMBLE, "");
   const end = bare.search(AFTERTHOUGHT);
   return finish(end > 20 ? bare.slice(0, end) : bare);
-}
-
-export function withoutHesitation(speech: string): string {
-  return speech.replace(HESITATION, "").replace(STUTTER, "$1").trim();
 }
 
 function finish(words: string): string {
@@ -85,4 +78,54 @@ export function flawIn(title: string, { listed = false } = {}): string | undefin
   if (isFiller(title)) return "Its title is filler.";
   if (spelled.length < 10 && !listed) return "Its title is under 10 characters.";
   return (spelled.match(/[\p{L}\p{N}]/gu)?.length ?? 0) < 5 ? "Its title has under 5 letters or digits." : undefined;
+}
+
+const POINTER =
+  "(?:it|this|that|these|those|them|(?:this|that) one|the (?:issue|problem|bug|following|attached|fix|same|pr|ticket)|issue)";
+const LOOK = "(?:take|have) (?:a|another) (?:quick |closer )?look(?: at| into)?|(?:look|dig)(?: at| into| in)?";
+const FIX = `${LOOK}|investigate|fix|patch|resolve|debug|handle|check|help(?: out)?(?: with)?|advise|confirm|treat|sort(?: out)?`;
+const ATTEND = oneOf(
+  FIX,
+  "review|approve|do|take|own|grab|take care of|work on|follow up(?: on)?|get (?:to|on)|pick(?: up)?",
+);
+
+const VAGUE = new RegExp(
+  `^${ATTEND}(?: ${POINTER})?(?: out| up| over| here| as \\w+)?(?: and (?:fix|resolve|advise|close)(?: it)?)?$`,
+  "i",
+);
+const REFERS_ELSEWHERE = new RegExp(
+  `^[\\w-]+${oneOf(
+    `(?: ${POINTER}(?: (?:back|up|out|over|off|again|(?:to|with|for|per|before) \\S+(?: \\S+){0,2}))?(?: some more| and [\\w-]+(?: it)?)?)?`,
+    " (?:with|to) (?:the )?\\S+| (?:about|along|on|up|out)",
+    " (?:their|his|her)(?: \\S+){1,2}|(?: \\S+){1,3} (?:to match|accordingly)",
+  )}$`,
+  "i",
+);
+const FIXING = new RegExp(`^(?:${FIX})\\b`, "i");
+
+/** "Take a look", "Fix it": the work is whatever was being talked about. */
+export function isVague(title: string): boolean {
+  return VAGUE.test(title);
+}
+
+/** Neither vague nor, like "Renew them" and "Roll it back", an action on something named elsewhere. */
+export function isSelfContained(title: string): boolean {
+  return !isVague(title) && !REFERS_ELSEWHERE.test(title);
+}
+
+/** "Look into the export" is what anyone would do about a failing export, and "Tell the customers" is not. */
+export function attendsToFault(title: string): boolean {
+  return FIXING.test(title);
+}
+
+/** In "The deploy script is odd, can you take a look?", the clause before the request. */
+export function leadIn({ before = "" }: RequestPhrase): string | undefined {
+  return /^.*(?=[,;:] | [—–-] )/.exec(before)?.[0];
+}
+
+/** "Take a look" says nothing in a queue, so it gets the first of `topics` that says something. */
+export function withTopic(title: string, topics: (string | undefined)[]): string {
+  const topic = topics.map((text = "") => statementTitle(text)).find((text) => text.length >= 8 && text.includes(" "));
+  if (!topic) return title;
+  return /^(?:do|take) (?:it|th\w+|the following)$/i.test(title) ? topic : cut(`${title}: ${topic}`);
 }

@@ -1,8 +1,8 @@
 import type { Candidate } from "@muster/schema";
 import { difference } from "es-toolkit";
 import type { Board } from "./board.ts";
-import type { Fusion } from "./ledger.ts";
 import { answersTo, taskNumberIn } from "./names.ts";
+import type { Fusion } from "./working-board.ts";
 
 export interface LiftedBlocker {
   task: number;

@@ -1,9 +1,9 @@
 import { crc32 } from "node:zlib";
 import { after, type Candidate, DAY, type Instant, isHidden, type Overrides, type Status } from "@muster/schema";
 import { difference, uniq } from "es-toolkit";
-import { mayHaveTwin } from "../derive/twins.ts";
+import { mayHaveTwin } from "../derive/candidates.ts";
 import { digest, tailOf, taskNumberIn } from "./names.ts";
-import { soughtTerms, termsOf } from "./terms.ts";
+import { soughtTerms, termsOf } from "./wording.ts";
 
 export interface BoardTask {
   id: number;
@@ -106,7 +106,7 @@ export function matchesOnText({ kind, source, dropped, marks }: Candidate): bool
   return kind !== "pull_request" && source !== "muster" && !dropped && Boolean(marks.subject || marks.detail);
 }
 
-/** When a task must have been last heard of for this candidate's text to be compared with it. */
+/** When a task must have been last active for this candidate's text to be compared with it. */
 export function recentFor({ started, at }: Candidate): { from: Instant; to: Instant } {
   return { from: after(started, -CLOSE_IN_TIME), to: after(at, STILL_RECENT) };
 }

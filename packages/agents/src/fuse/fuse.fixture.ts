@@ -28,7 +28,7 @@ export const capture = (id: string, text: string, key?: string, more: Partial<Si
   builder("capture", "note", "body")(id, text, { author: "mina", capture: { key }, ...more });
 
 /** A store in memory that puts on the board only what `wanted` asks for. A private signal is its first addressee's. */
-export class StoreReader {
+export class TestStore {
   now = hour(1);
   mutes: Board["mutes"] = [];
   links: TaskLink[] = [];

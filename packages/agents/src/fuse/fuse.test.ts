@@ -2,7 +2,7 @@ import { range } from "es-toolkit";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { indexKeys } from "./board.ts";
-import { alert, capture, chat, hour, issue, mail, permutations, pull, StoreReader } from "./fuse.fixture.ts";
+import { alert, capture, chat, hour, issue, mail, permutations, pull, TestStore } from "./fuse.fixture.ts";
 import { REPEATS_KEPT } from "./repeats.ts";
 
 const totals = issue("shop/cart#12", "Totals ignore coupons", { url: "https://example.com/shop/cart/issues/12" });
@@ -69,7 +69,7 @@ describe("in whatever order they arrive", () => {
     ],
   ])("%s are one task", (_, signals) => {
     for (const order of permutations(signals)) {
-      expect(new StoreReader().add(...order).groups).toEqual([
+      expect(new TestStore().add(...order).groups).toEqual([
         signals
           .map(({ id }) => id)
           .sort()
@@ -106,19 +106,19 @@ describe("in whatever order they arrive", () => {
     ["a request and different work in its thread", [ask, reply("m2", "@noor can you roll back the billing release?")]],
   ])("%s are linked and kept apart", (_, signals) => {
     for (const order of permutations(signals)) {
-      const desk = new StoreReader().add(...order);
-      expect(desk.groups).toHaveLength(signals.length);
-      expect(desk.links.map(({ kind }) => kind)).toEqual(signals.slice(1).map(() => "related"));
+      const store = new TestStore().add(...order);
+      expect(store.groups).toHaveLength(signals.length);
+      expect(store.links.map(({ kind }) => kind)).toEqual(signals.slice(1).map(() => "related"));
     }
   });
 
   it("a task depends on what blocks it", () => {
     for (const order of permutations([totals, { ...banner, blocked_by: ["#12"] }])) {
-      const desk = new StoreReader().add(...order);
-      const titles = desk.links.map(({ task, kind, other }) => [
-        desk.fields(task).title,
+      const store = new TestStore().add(...order);
+      const titles = store.links.map(({ task, kind, other }) => [
+        store.fields(task).title,
         kind,
-        desk.fields(other).title,
+        store.fields(other).title,
       ]);
       expect(titles).toEqual([[banner.title, "depends", totals.title]]);
     }
@@ -127,7 +127,7 @@ describe("in whatever order they arrive", () => {
   it("a request to review a pull request is that reviewer's review", () => {
     const change = pull("shop/cart#20", "Apply discounts", { reviewers: ["mina@example.com", "ravi"] });
     for (const order of permutations([change, chat("m", "@mina can you review PR #20 today?")])) {
-      expect(new StoreReader().add(...order).groups).toEqual([
+      expect(new TestStore().add(...order).groups).toEqual([
         "m shop/cart#20:mina@example.com",
         "shop/cart#20",
         "shop/cart#20:ravi",
@@ -151,23 +151,23 @@ describe("look-alikes stay apart", () => {
     ["rotate the billing gateway signing keys", "rotate the search gateway signing keys"],
     ["review the billing migration plan", "write the billing migration plan"],
   ])("%s, and %s", (one, other) => {
-    expect(new StoreReader().add(request("a", one), request("b", other)).groups).toEqual(["a", "b"]);
-    expect(new StoreReader().add(request("a", one), request("b", one)).groups).toEqual(["a b"]);
+    expect(new TestStore().add(request("a", one), request("b", other)).groups).toEqual(["a", "b"]);
+    expect(new TestStore().add(request("a", one), request("b", one)).groups).toEqual(["a b"]);
   });
 
   it("two items of one tracker, even through a message that fits both", () => {
     const title = "Invoice export fails for annual plans";
-    const desk = new StoreReader().add(
+    const store = new TestStore().add(
       issue("1", title),
       issue("2", title),
       chat("m", "The invoice export is failing for annual plans"),
     );
-    expect(desk.groups).toEqual(["1", "2", "m"]);
+    expect(store.groups).toEqual(["1", "2", "m"]);
   });
 
   it("the same words weeks apart", () => {
     const work = "rotate the gateway signing keys";
-    expect(new StoreReader().add(request("a", work), request("b", work, { at: hour(24 * 10) })).groups).toEqual([
+    expect(new TestStore().add(request("a", work), request("b", work, { at: hour(24 * 10) })).groups).toEqual([
       "a",
       "b",
     ]);
@@ -176,81 +176,81 @@ describe("look-alikes stay apart", () => {
   it("a number that two repositories both have, and an order's number", () => {
     const twins = [totals, issue("shop/site#12", "Logo is blurry")];
     expect(
-      new StoreReader().add(...twins, request("m", "look into #12"), issue("shop/app#12", "Icon")).groups,
+      new TestStore().add(...twins, request("m", "look into #12"), issue("shop/app#12", "Icon")).groups,
     ).toHaveLength(4);
-    expect(new StoreReader().add(totals, request("m", "look into order #12")).groups).toHaveLength(2);
+    expect(new TestStore().add(totals, request("m", "look into order #12")).groups).toHaveLength(2);
   });
 
   it("the same issue filed in two repositories", () => {
     const filed = ["a/b#1", "a/c#1"].map((id) => issue(id, "Add a licence", { author: "sam" }));
-    expect(new StoreReader().add(...filed).groups).toHaveLength(2);
+    expect(new TestStore().add(...filed).groups).toHaveLength(2);
   });
 
   it("tasks that a person has split", () => {
-    const desk = new StoreReader().add(totals, pull("shop/cart#20", "Apply discounts"));
-    desk.tasks.get(1).apart = [2];
-    expect(desk.add(pull("shop/cart#20", "Apply discounts", { body: "Fixes #12", at: hour(1) })).groups).toHaveLength(
+    const store = new TestStore().add(totals, pull("shop/cart#20", "Apply discounts"));
+    store.tasks.get(1).apart = [2];
+    expect(store.add(pull("shop/cart#20", "Apply discounts", { body: "Fixes #12", at: hour(1) })).groups).toHaveLength(
       2,
     );
   });
 });
 
 it("a task that a member has started stays started when it merges into an older one", () => {
-  const desk = new StoreReader().add(totals, pull("shop/cart#20", "Apply discounts")).setStatus(2, "in_progress");
-  desk.add(pull("shop/cart#20", "Apply discounts", { body: "Fixes #12", at: hour(1) }));
-  expect(desk.statuses).toEqual(["in_progress"]);
+  const store = new TestStore().add(totals, pull("shop/cart#20", "Apply discounts")).setStatus(2, "in_progress");
+  store.add(pull("shop/cart#20", "Apply discounts", { body: "Fixes #12", at: hour(1) }));
+  expect(store.statuses).toEqual(["in_progress"]);
 });
 
 describe("a reply", () => {
   it("joins its thread's task, and starts none elsewhere", () => {
-    const desk = new StoreReader().add(ask, reply("m2", "Thanks!"), chat("m3", "Thanks!"));
-    expect(desk.groups).toEqual(["m1 m2"]);
-    expect(desk.dropped).toHaveLength(1);
+    const store = new TestStore().add(ask, reply("m2", "Thanks!"), chat("m3", "Thanks!"));
+    expect(store.groups).toEqual(["m1 m2"]);
+    expect(store.dropped).toHaveLength(1);
   });
 
   it("that says done settles only its speaker's task", () => {
     const other = reply("m2", "@noor can you roll back the billing release?");
-    const desk = new StoreReader().add(ask, other, reply("m3", "Done", { author: "noor", at: hour(0.7) }));
-    expect([1, 2].map((id) => desk.fields(id).probably_done)).toEqual([false, true]);
+    const store = new TestStore().add(ask, other, reply("m3", "Done", { author: "noor", at: hour(0.7) }));
+    expect([1, 2].map((id) => store.fields(id).probably_done)).toEqual([false, true]);
   });
 
   it("that reports another symptom of an outage joins it", () => {
-    const desk = new StoreReader().add(
+    const store = new TestStore().add(
       chat("m1", "Checkout is down for everyone"),
       reply("m2", "The ledger queue is failing"),
     );
-    expect(desk.groups).toEqual(["m1 m2"]);
+    expect(store.groups).toEqual(["m1 m2"]);
   });
 
   it("that takes the work gives the task its owner", () => {
-    const desk = new StoreReader().add(chat("m1", "The invoice export is failing"), reply("m2", "I'll take a look"));
-    expect(desk.fields(1).assignee).toBe("ravi");
+    const store = new TestStore().add(chat("m1", "The invoice export is failing"), reply("m2", "I'll take a look"));
+    expect(store.fields(1).assignee).toBe("ravi");
   });
 });
 
 describe("captures", () => {
   it("share a task by key, and a key is its sender's", () => {
-    const desk = new StoreReader().add(
+    const store = new TestStore().add(
       capture("a", "Backup failed", "k"),
       capture("b", "Still nothing", "k"),
       capture("c", "Printer jam", "k", { author: "ravi" }),
     );
-    expect(desk.groups).toEqual(["a b", "c"]);
+    expect(store.groups).toEqual(["a b", "c"]);
   });
 
   it("with different keys, or added by hand, never merge on their text", () => {
     const text = "Nightly billing backup failed";
     const byHand = (id) => capture(id, text, undefined, { source: "muster" });
     expect(
-      new StoreReader().add(capture("a", text, "k"), capture("b", text, "l"), byHand("c"), byHand("d")).groups,
+      new TestStore().add(capture("a", text, "k"), capture("b", text, "l"), byHand("c"), byHand("d")).groups,
     ).toHaveLength(4);
   });
 
   it("start a linked task once their key's task has closed", () => {
-    const desk = new StoreReader().add(capture("a", "Nightly billing backup failed", "k")).setStatus(1, "done");
-    desk.add(capture("b", "Nightly billing backup failed", "k", { at: desk.now }));
-    expect(desk.statuses).toEqual(["done", "todo"]);
-    expect(desk.links).toContainEqual({ task: 2, other: 1, kind: "episode" });
+    const store = new TestStore().add(capture("a", "Nightly billing backup failed", "k")).setStatus(1, "done");
+    store.add(capture("b", "Nightly billing backup failed", "k", { at: store.now }));
+    expect(store.statuses).toEqual(["done", "todo"]);
+    expect(store.links).toContainEqual({ task: 2, other: 1, kind: "episode" });
   });
 });
 
@@ -260,11 +260,11 @@ describe("a task keeps the first repeats and the last", () => {
 
   it("of a capture, one by one or at once", () => {
     const make = (id, more) => capture(id, text, undefined, more);
-    for (const desk of [new StoreReader().add(...repeats(make)), new StoreReader().addAtOnce(repeats(make))]) {
+    for (const store of [new TestStore().add(...repeats(make)), new TestStore().addAtOnce(repeats(make))]) {
       const kept = [...range(REPEATS_KEPT - 2), 118, 119].map((n) => `r${String(n).padStart(3, "0")}`);
-      expect(desk.groups).toEqual([kept.join(" ")]);
-      expect(desk.fields(1)).toMatchObject({ opened_at: hour(0), heard_at: hour(11.9) });
-      expect(desk.dropped).toEqual(Array(120 - REPEATS_KEPT).fill("It is one of many repeats of MU-1."));
+      expect(store.groups).toEqual([kept.join(" ")]);
+      expect(store.fields(1)).toMatchObject({ opened_at: hour(0), heard_at: hour(11.9) });
+      expect(store.dropped).toEqual(Array(120 - REPEATS_KEPT).fill("It is one of many repeats of MU-1."));
     }
   });
 
@@ -273,9 +273,9 @@ describe("a task keeps the first repeats and the last", () => {
     Object.assign(all[70], { urgency: "critical" });
     Object.assign(all[80], { due: "2027-03-02" });
     Object.assign(all[90], { author: "ravi" });
-    const desk = new StoreReader().add(...all);
-    expect(desk.groups).toEqual([expect.stringContaining("r070 r080 r090 r118 r119")]);
-    expect(desk.fields(1)).toMatchObject({ urgency: "critical", due: "2027-03-02" });
+    const store = new TestStore().add(...all);
+    expect(store.groups).toEqual([expect.stringContaining("r070 r080 r090 r118 r119")]);
+    expect(store.fields(1)).toMatchObject({ urgency: "critical", due: "2027-03-02" });
   });
 
   it.each([
@@ -289,14 +289,14 @@ describe("a task keeps the first repeats and the last", () => {
       (id, more) => capture(id, `${text}${".".repeat(Number(id.slice(1)))}`, undefined, more),
     ],
   ])("but all %s", (_, make) => {
-    const desk = new StoreReader().addAtOnce(repeats(make));
-    expect([desk.groups.length, desk.dropped]).toEqual([1, []]);
+    const store = new TestStore().addAtOnce(repeats(make));
+    expect([store.groups.length, store.dropped]).toEqual([1, []]);
   });
 
   it("and a reply to any of many that came at once finds their task", () => {
     const copies = repeats((id, more) => chat(id, "The billing export is failing", { ...more, author: "cron" }));
-    const desk = new StoreReader().addAtOnce([...copies, chat("z", "Same here", { thread: "r080", at: hour(13) })]);
-    expect(desk.groups).toEqual([[...copies.map(({ id }) => id), "z"].join(" ")]);
+    const store = new TestStore().addAtOnce([...copies, chat("z", "Same here", { thread: "r080", at: hour(13) })]);
+    expect(store.groups).toEqual([[...copies.map(({ id }) => id), "z"].join(" ")]);
   });
 });
 
@@ -305,18 +305,18 @@ describe("private mail", () => {
   const urgent = "Can you fix shop/cart#12 urgently, by tomorrow?";
 
   it("joins a shared task in either order, and adds nothing to it", () => {
-    const { lead: _, ...alone } = new StoreReader().add(totals).fields(1);
+    const { lead: _, ...alone } = new TestStore().add(totals).fields(1);
     for (const order of permutations([totals, secret("s", urgent)])) {
-      const desk = new StoreReader().add(...order);
-      const [task] = desk.tasks.values();
-      expect([desk.groups, task.owner]).toEqual([["s shop/cart#12"], null]);
-      expect(desk.fields(task.id)).toMatchObject(alone);
+      const store = new TestStore().add(...order);
+      const [task] = store.tasks.values();
+      expect([store.groups, task.owner]).toEqual([["s shop/cart#12"], null]);
+      expect(store.fields(task.id)).toMatchObject(alone);
     }
   });
 
   it("never joins another member's", () => {
     const text = "Can you send the signed vendor contract?";
-    expect(new StoreReader().add(secret("a", text), secret("b", text, "ravi"), secret("c", text)).groups).toEqual([
+    expect(new TestStore().add(secret("a", text), secret("b", text, "ravi"), secret("c", text)).groups).toEqual([
       "a c",
       "b",
     ]);
@@ -333,17 +333,17 @@ describe("private mail", () => {
       bridge,
       chat("m", "The invoice export is failing for annual plans"),
     ])) {
-      const desk = new StoreReader().add(...order);
-      expect([...desk.tasks.values()].filter(({ owner }) => owner === null)).toHaveLength(3);
-      expect(desk.links).toEqual([]);
+      const store = new TestStore().add(...order);
+      expect([...store.tasks.values()].filter(({ owner }) => owner === null)).toHaveLength(3);
+      expect(store.links).toEqual([]);
     }
   });
 });
 
 describe("the board", () => {
   it("stays empty for an import from one tracker", () => {
-    const desk = new StoreReader().add(totals);
-    expect(desk.boardFor(desk.candidatesOf(banner)).tasks).toEqual([]);
+    const store = new TestStore().add(totals);
+    expect(store.boardFor(store.candidatesOf(banner)).tasks).toEqual([]);
   });
 
   it("has few and short keys, however long the signal", () => {
@@ -351,7 +351,7 @@ describe("the board", () => {
       { length: 100_000 },
       (_, n) => `see LOG-${n} https://example.com/issues/${"x".repeat(40)}`,
     ).join(" ");
-    const keys = new StoreReader().candidatesOf(issue("i".repeat(5000), "Log", { body })).flatMap(indexKeys);
+    const keys = new TestStore().candidatesOf(issue("i".repeat(5000), "Log", { body })).flatMap(indexKeys);
     expect(keys.length).toBeLessThan(25);
     expect(keys.filter((key) => key.length >= 200)).toEqual([]);
   });
@@ -404,7 +404,7 @@ describe("the board", () => {
         const signals = [
           ...new Map(makers.map((make, n) => make(`s${n}`)).map((it) => [`${it.id} ${it.at}`, it])).values(),
         ];
-        expect(outcome(new StoreReader().add(...signals))).toEqual(outcome(new StoreReader().addAtOnce(signals)));
+        expect(outcome(new TestStore().add(...signals))).toEqual(outcome(new TestStore().addAtOnce(signals)));
       }),
       { seed: 1, numRuns: 150 },
     );

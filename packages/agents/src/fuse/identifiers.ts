@@ -1,5 +1,14 @@
 import { uniq } from "es-toolkit";
-import { ALTERNATIVES } from "./vocabulary.ts";
+
+/** Words of one sort that exclude each other: a fault on one is not the fault on another. `a=b` reads a as b. */
+const ALTERNATIVES: Record<string, string> = {
+  environment: "production prod=production staging sandbox",
+  platform: "ios iphone=ios ipad=ios android windows macos mac=macos linux",
+  browser: "safari chrome firefox",
+  region: "eu europe=eu european=eu emea=eu apac asia=apac us-east us-west us-central",
+  format: "csv pdf xlsx excel=xlsx json xml",
+  month: "january february march april june july august september october november december",
+};
 
 const ALTERNATIVE = new Map(
   Object.entries(ALTERNATIVES).flatMap(([sort, list]) =>
@@ -47,7 +56,7 @@ function sortOf(identifier: string): string {
   return identifier.slice(0, identifier.indexOf("="));
 }
 
-/** The title has the last word: "fails on db-1" is about db-1, even if its body says that db-2 is fine. */
+/** The title takes precedence: "fails on db-1" is about db-1, even if its body says that db-2 is fine. */
 export function identifiersIn(title: string, opening: string): string[] {
   const titled = [...identifiersOf(title), ...(title.match(SERIAL) ?? []).map((digits) => `serial=${digits}`)];
   const sorts = titled.map(sortOf);

@@ -1,9 +1,9 @@
 import { type Candidate, taskKey } from "@muster/schema";
 import { difference, isEqual, memoize, omit, sortBy } from "es-toolkit";
+import { byFusionOrder, compareText } from "../order.ts";
 import { type Board, indexKeys } from "./board.ts";
-import type { Fusion, Ledger, Task } from "./ledger.ts";
 import { digest } from "./names.ts";
-import { byFusionOrder, compareText } from "./order.ts";
+import type { Fusion, Task, WorkingBoard } from "./working-board.ts";
 
 /** A task is derived from all its candidates whenever one comes, so endless copies would slow Fuse without end. */
 export const REPEATS_KEPT = 50;
@@ -27,13 +27,13 @@ function isRepeat(a: Candidate, b: Candidate): boolean {
 }
 
 /** Of the captures that `candidate` repeats word for word, its task keeps the first ones and the last. */
-export function thinOutRepeats(candidate: Candidate, task: Task, ledger: Ledger): void {
+export function thinOutRepeats(candidate: Candidate, task: Task, board: WorkingBoard): void {
   if (task.candidates.length <= REPEATS_KEPT || !mayBeRepeat(candidate)) return;
   const earlier = task.candidates.filter((other) => isRepeat(candidate, other)).sort(byFusionOrder);
   // One that began a task stays, so that its merge can be undone.
   for (const repeat of earlier.slice(REPEATS_KEPT - 2, -1).filter(({ joined }) => joined)) {
-    ledger.vacate({ candidate: repeat, task });
-    ledger.drop(omit(repeat, ["joined"]), `It is one of many repeats of ${taskKey(task.id)}.`);
+    board.remove({ candidate: repeat, task });
+    board.drop(omit(repeat, ["joined"]), `It is one of many repeats of ${taskKey(task.id)}.`);
   }
 }
 
@@ -58,12 +58,12 @@ function likenessOf(candidate: Candidate): string {
   const known = likenesses.get(candidate);
   if (known) return known;
   const { marks, settles, context, quote } = candidate;
-  const telling = {
+  const distinctive = {
     ...omit(candidate, INCIDENTAL),
     ...omit(marks, ["names", "print"]),
     said: settles && (context ?? quote),
   };
-  const fields = Object.entries(telling).filter(([, value]) => value !== undefined);
+  const fields = Object.entries(distinctive).filter(([, value]) => value !== undefined);
   const likeness = digest(JSON.stringify(fields.sort(([a], [b]) => compareText(a, b))));
   likenesses.set(candidate, likeness);
   return likeness;
@@ -78,18 +78,18 @@ function areAlike(a: Candidate, b: Candidate): boolean {
   );
 }
 
-/** Of the repeats that one fusion brings, later candidates are compared only with the first, the newest and the last heard. */
-export function shelveRepeats(candidate: Candidate, task: Task, ledger: Ledger): void {
+/** Of the repeats that one fusion brings, later candidates are compared only with the first, the newest and the last updated. */
+export function collapseRepeats(candidate: Candidate, task: Task, board: WorkingBoard): void {
   // `thinOutRepeats` must see all of those.
   if (task.candidates.length <= REPEATS_KEPT || mayBeRepeat(candidate)) return;
-  const alike = task.candidates.filter((other) => ledger.isNew(other) && areAlike(candidate, other));
+  const alike = task.candidates.filter((other) => board.isNew(other) && areAlike(candidate, other));
   const between = sortBy(alike.slice(1, -1), ["at"]);
   for (const repeat of between.slice(0, -1)) {
     const isShared = (key: string): boolean =>
-      ledger
+      board
         .withKey(key)
-        .some((seat) => seat.task === task && seat.candidate !== repeat && areAlike(seat.candidate, repeat));
-    ledger.shelve(repeat, indexKeys(repeat).filter(isShared));
+        .some((entry) => entry.task === task && entry.candidate !== repeat && areAlike(entry.candidate, repeat));
+    board.collapse(repeat, indexKeys(repeat).filter(isShared));
   }
 }
 
@@ -106,11 +106,7 @@ export function markRepeats({ tasks }: Board, placed: Fusion["placed"]): Placeme
     held.set(task, others);
     others.push(candidate);
     if (!alike.length) return { candidate, task };
-    return {
-      candidate,
-      task,
-      likeness: likenessOf(candidate),
-      keys: difference(keysOf(candidate), alike.flatMap(keysOf)),
-    };
+    const keys = difference(keysOf(candidate), alike.flatMap(keysOf));
+    return { candidate, task, likeness: likenessOf(candidate), keys };
   });
 }

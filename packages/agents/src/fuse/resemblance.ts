@@ -1,6 +1,5 @@
 import { type Candidate, DAY, HOUR, isHidden } from "@muster/schema";
-import { asksFor, coverage, haveOtherIdentifiers, sharedTerms, type Terms, termsOf } from "./terms.ts";
-import { isSymptom } from "./wording.ts";
+import { asksFor, coverage, haveOtherIdentifiers, isSymptom, sharedTerms, type Terms, termsOf } from "./wording.ts";
 
 export const STRONG_MATCH = 0.75;
 /** Two reports of an outage this close together need only agree on what is down. */
@@ -61,17 +60,17 @@ function isOneOutage(a: Candidate, b: Candidate): boolean {
   const [outage, other] = isOutage(a) ? [a, b] : [b, a];
   if (!isOutage(outage) || timeBetween(a, b) > SAME_OUTAGE) return false;
   const [ours, theirs] = [termsOf(outage), termsOf(other)];
-  const isGrave = other.urgency === "critical" || other.role === "remark";
-  if (isGrave) return ours.subject.some((term) => theirs.subject.includes(term));
+  const isCritical = other.urgency === "critical" || other.role === "remark";
+  if (isCritical) return ours.subject.some((term) => theirs.subject.includes(term));
   const isUrgentReport = other.role === "report" && other.urgency === "high";
   return isUrgentReport && coverage(ours, theirs) === 1 && coverage(theirs, ours) >= 0.5;
 }
 
-/** How many of deadline, gravity and day differ. */
+/** How many of deadline, severity and day differ. */
 export function disagreements(a: Candidate, b: Candidate): number {
   const deadlines = a.due !== undefined && b.due !== undefined && a.due.slice(0, 10) !== b.due.slice(0, 10);
-  const gravity = (isOutage(a) || isOutage(b)) && a.urgency !== b.urgency && !isOneOutage(a, b);
-  return [deadlines, gravity, timeBetween(a, b) > DAY].filter(Boolean).length;
+  const severity = (isOutage(a) || isOutage(b)) && a.urgency !== b.urgency && !isOneOutage(a, b);
+  return [deadlines, severity, timeBetween(a, b) > DAY].filter(Boolean).length;
 }
 
 function isPlannedIssue({ kind, marks }: Candidate): boolean {
@@ -100,7 +99,7 @@ export function fitOf(ours: Terms, theirs: Terms): number {
 }
 
 /** Whether two texts that fit well tell of one problem. */
-export function tellOfOneProblem(a: Candidate, b: Candidate): boolean {
+export function describeOneProblem(a: Candidate, b: Candidate): boolean {
   const [ours, theirs] = [termsOf(a), termsOf(b)];
   const sameSymptom = ours.symptoms.some((symptom) => theirs.symptoms.includes(symptom));
   const needsSymptom = (ours.symptoms.length > 0 && theirs.symptoms.length > 0) || a.role === "remark";

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { alert, chat, directory, hour, issue, StoreReader } from "./fuse.fixture.ts";
+import { alert, chat, directory, hour, issue, TestStore } from "./fuse.fixture.ts";
 import { vetoOn } from "./review.ts";
 
 function veto(first, second, fields = {}) {
-  const desk = new StoreReader();
+  const store = new TestStore();
   const [a, b] = [first, second].map((signal, id) => {
-    const candidates = desk.candidatesOf(signal);
+    const candidates = store.candidatesOf(signal);
     const untouched = { owner: null, overrides: {}, holder: null, start_at: null, closed_at: null, linked: [] };
     return { id, urgency: candidates[0].urgency, candidates, ...untouched };
   });

@@ -1,11 +1,11 @@
 import { type Candidate, type Instant, isHidden, type Overrides, type Urgency } from "@muster/schema";
-import { stating, voicesOf } from "../derive/candidates.ts";
+import { effectiveCandidates, stating } from "../derive/candidates.ts";
 import type { Directory } from "../directory.ts";
 import { CLOSE_IN_TIME, matchesOnText } from "./board.ts";
-import { ownersDiffer } from "./bond.ts";
 import { areLookAlikes, timeBetween } from "./resemblance.ts";
-import { asksFor } from "./terms.ts";
-import { shareTracker } from "./vetoes.ts";
+import { shareTracker } from "./unite.ts";
+import { asksFor } from "./wording.ts";
+import { ownersDiffer } from "./working-board.ts";
 
 /** One of two tasks that look alike. */
 export interface Contender {
@@ -21,7 +21,7 @@ export interface Contender {
   linked: number[];
 }
 
-type Side = Contender & { voices: Candidate[] };
+type Side = Contender & { candidates: Candidate[] };
 
 interface Veto {
   reason: string;
@@ -32,9 +32,9 @@ interface Veto {
 const anyTwo =
   (test: (a: Candidate, b: Candidate, directory: Directory) => boolean): Veto["holds"] =>
   (ours, theirs, directory) =>
-    ours.voices.some((a) => theirs.voices.some((b) => test(a, b, directory)));
+    ours.candidates.some((a) => theirs.candidates.some((b) => test(a, b, directory)));
 
-const isAllTalk = ({ voices }: Side): boolean => voices.every(({ role }) => isHidden(role));
+const isAllTalk = ({ candidates }: Side): boolean => candidates.every(({ role }) => isHidden(role));
 
 const VETOES: Veto[] = [
   { reason: "One is closed.", holds: (ours) => ours.closed_at !== null },
@@ -51,8 +51,11 @@ const VETOES: Veto[] = [
     holds: (ours, theirs) =>
       ours.urgency === "critical" && (isAllTalk(ours) || !isAllTalk(theirs) || theirs.urgency === "critical"),
   },
-  { reason: "One is never merged on its text.", holds: ({ voices }) => !voices.some(matchesOnText) },
-  { reason: "They are two items of one tracker.", holds: (ours, theirs) => shareTracker(ours.voices, theirs.voices) },
+  { reason: "One is never merged on its text.", holds: ({ candidates }) => !candidates.some(matchesOnText) },
+  {
+    reason: "They are two items of one tracker.",
+    holds: (ours, theirs) => shareTracker(ours.candidates, theirs.candidates),
+  },
   { reason: "One signal tells of both.", holds: anyTwo((a, b) => a.signal === b.signal) },
   { reason: "They name different things.", holds: anyTwo(areLookAlikes) },
   { reason: "They ask for different work.", holds: anyTwo((a, b) => !asksFor(a, b)) },
@@ -62,6 +65,6 @@ const VETOES: Veto[] = [
 
 /** Why two tasks stay apart whatever a model says, if they must. */
 export function vetoOn(pair: [Contender, Contender], directory: Directory): string | undefined {
-  const [a, b] = pair.map((task) => ({ ...task, voices: stating(voicesOf(task)) })) as [Side, Side];
+  const [a, b] = pair.map((task) => ({ ...task, candidates: stating(effectiveCandidates(task)) })) as [Side, Side];
   return VETOES.find(({ holds }) => holds(a, b, directory) || holds(b, a, directory))?.reason;
 }

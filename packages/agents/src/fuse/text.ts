@@ -1,52 +1,109 @@
 import { after, type Candidate, isClosed, isHidden } from "@muster/schema";
 import { minBy, uniqBy } from "es-toolkit";
-import { lastHeard, voicesOf } from "../derive/candidates.ts";
+import { effectiveCandidates, lastActivity } from "../derive/candidates.ts";
+import { byFusionOrder } from "../order.ts";
 import { CLOSE_IN_TIME, DISMISSAL_STANDS, matchesOnText, recentFor } from "./board.ts";
-import { type Bond, canSee, ownersDiffer, type Scene } from "./bond.ts";
-import { closedByPerson, type Seat, type Task } from "./ledger.ts";
-import { byFusionOrder } from "./order.ts";
 import {
   areLookAlikes,
+  describeOneProblem,
   disagreements,
+  fitOf,
   nameDifferentThings,
   SAME_OUTAGE,
   STRONG_MATCH,
-  tellOfOneProblem,
   timeBetween,
 } from "./resemblance.ts";
-import { Subjects } from "./subjects.ts";
-import { haveOtherIdentifiers } from "./terms.ts";
-import { shareTracker } from "./vetoes.ts";
+import { shareTracker } from "./unite.ts";
+import { haveOtherIdentifiers, soughtTerms, type Terms, termsOf } from "./wording.ts";
+import type { Edge, Entry, FuseContext, Task, WorkingBoard } from "./working-board.ts";
+import { append, canSee, closedByPerson, ownersDiffer } from "./working-board.ts";
 
-interface Match extends Seat {
+interface Holder {
+  entry: Entry;
+  terms: Terms;
+  /** So that one that shares several terms with a candidate is compared with it once. */
+  lastSearch: number;
+}
+
+/** Only a term's latest holders are compared, so that a common word costs no more in a large store. */
+const LATEST_HOLDERS = 100;
+
+/** A board's entries by the terms of their subjects. */
+class SubjectIndex {
+  readonly #board: WorkingBoard;
+  /** By tracker ("" for talk) and term, so that an item is never compared with its own tracker's. */
+  readonly #holders = new Map<string, Map<string, Holder[]>>();
+  #indexed = 0;
+  #searches = 0;
+
+  constructor(board: WorkingBoard) {
+    this.#board = board;
+  }
+
+  /** The entries, removed ones too, whose text fits the candidate's well. */
+  fitting(candidate: Candidate): { entry: Entry; fit: number }[] {
+    const [ours, search] = [termsOf(candidate), ++this.#searches];
+    const found = [];
+    for (const holders of this.#listsFor(candidate)) {
+      for (const holder of holders.slice(-LATEST_HOLDERS)) {
+        if (holder.lastSearch === search) continue;
+        holder.lastSearch = search;
+        const fit = fitOf(ours, holder.terms);
+        if (fit >= STRONG_MATCH) found.push({ entry: holder.entry, fit });
+      }
+    }
+    return found;
+  }
+
+  #listsFor(candidate: Candidate): Holder[][] {
+    const { entries } = this.#board;
+    for (const entry of entries.slice(this.#indexed)) this.#index(entry);
+    this.#indexed = entries.length;
+    const others = [...this.#holders].filter(([tracker]) => candidate.role !== "item" || tracker !== candidate.source);
+    const terms = soughtTerms(candidate);
+    return others.flatMap(([, holders]) => terms.map((term) => holders.get(term) ?? []));
+  }
+
+  #index(entry: Entry): void {
+    const { candidate } = entry;
+    if (!matchesOnText(candidate) || candidate.role === "remark") return;
+    const tracker = candidate.role === "item" ? candidate.source : "";
+    const holders = this.#holders.get(tracker) ?? new Map<string, Holder[]>();
+    this.#holders.set(tracker, holders);
+    const holder = { entry, terms: termsOf(candidate), lastSearch: 0 };
+    for (const term of holder.terms.subject) append(holders, term, holder);
+  }
+}
+
+interface Match extends Entry {
   score: number;
 }
 
-/** What each difference takes off a match: of owner, deadline, gravity or day. */
-const DISAGREEMENT = 0.13;
+/** What each difference takes off a match: of owner, deadline, severity or day. */
+const DISAGREEMENT_PENALTY = 0.13;
 /** The best match must lead a rival that cannot be the same problem by this much. */
 const CLEAR_LEAD = 0.1;
 
 /** Finds the tasks that tell of the same problem in other words. */
 export class TextMatcher {
-  readonly #scene: Scene;
-  readonly #subjects: Subjects;
+  readonly #context: FuseContext;
+  readonly #subjects: SubjectIndex;
 
-  constructor(scene: Scene) {
-    this.#scene = scene;
-    this.#subjects = new Subjects(scene.ledger);
+  constructor(context: FuseContext) {
+    this.#context = context;
+    this.#subjects = new SubjectIndex(context.board);
   }
 
   /** Strong matches, best first. Where two rivals match about as well, both are only linked. */
-  bonds(candidate: Candidate): Bond[] {
+  edges(candidate: Candidate): Edge[] {
     const strong = this.#alike(candidate)
       .filter((match) => timeBetween(candidate, match.candidate) <= CLOSE_IN_TIME)
-      .map((match) => ({ ...match, score: match.score - this.#doubt(candidate, match.candidate) }))
+      .map((match) => ({ ...match, score: match.score - this.#penalty(candidate, match.candidate) }))
       .filter(({ score }) => score >= STRONG_MATCH)
       .sort((a, b) => b.score - a.score || a.task.id - b.task.id || byFusionOrder(a.candidate, b.candidate));
     const matches = uniqBy(strong, ({ task }) => task).filter(({ task }) => isOpenTo(candidate, task));
     return matches.map((match) => ({
-      kind: matches.some((rival) => castsDoubt(rival, match)) ? "related" : "text",
+      kind: matches.some((rival) => isRival(rival, match)) ? "related" : "text",
       task: match.task,
       // Two issues are one task only if they match each other, and not merely the same talk.
       other: strong.find((it) => it.task === match.task && it.candidate.kind === "issue")?.candidate ?? match.candidate,
@@ -56,9 +113,9 @@ export class TextMatcher {
 
   /** A like task that a person has turned down. That never silences something newly critical, or a later outage. */
   dismissalOf(candidate: Candidate): Task | undefined {
-    const { ledger, now, directory } = this.#scene;
+    const { board, now, directory } = this.#context;
     const since = after(now, -DISMISSAL_STANDS);
-    const copies = ledger.withKey(candidate.marks.print ?? "").filter((seat) => canSee(candidate, seat));
+    const copies = board.withKey(candidate.marks.print ?? "").filter((entry) => canSee(candidate, entry));
     const dismissals = [...copies, ...this.#alike(candidate, isDismissed)].filter(
       ({ task, candidate: other }) =>
         isDismissed(task) &&
@@ -71,41 +128,44 @@ export class TextMatcher {
     return minBy(dismissals, ({ task }) => task.id)?.task;
   }
 
-  #doubt(a: Candidate, b: Candidate): number {
-    const otherOwner = ownersDiffer(a, b, this.#scene.directory);
+  #penalty(a: Candidate, b: Candidate): number {
+    const otherOwner = ownersDiffer(a, b, this.#context.directory);
     // Each reviewer has a review of their own to do.
     if (otherOwner && (a.type === "review" || b.type === "review")) return 1;
-    return DISAGREEMENT * (disagreements(a, b) + Number(otherOwner));
+    return DISAGREEMENT_PENALTY * (disagreements(a, b) + Number(otherOwner));
   }
 
   #alike(candidate: Candidate, counts: (task: Task) => boolean = () => true): Match[] {
     if (!matchesOnText(candidate)) return [];
-    const { ledger } = this.#scene;
-    return this.#subjects.fitting(candidate).flatMap(({ seat, fit }) => {
-      const isOther = seat.candidate.signal !== candidate.signal && ledger.isTaken(seat);
-      const isSeen = isOther && counts(seat.task) && canSee(candidate, seat);
-      return isSeen && tellOfOneProblem(candidate, seat.candidate) ? { ...seat, score: fit } : [];
+    const { board } = this.#context;
+    return this.#subjects.fitting(candidate).flatMap(({ entry, fit }) => {
+      const isOther = entry.candidate.signal !== candidate.signal && board.isPresent(entry);
+      const isSeen = isOther && counts(entry.task) && canSee(candidate, entry);
+      return isSeen && describeOneProblem(candidate, entry.candidate) ? { ...entry, score: fit } : [];
     });
   }
 }
 
 function isDismissed(task: Task): boolean {
-  return task.overrides.status === "dismissed" && voicesOf(task).every(({ role }) => isHidden(role));
+  return task.overrides.status === "dismissed" && effectiveCandidates(task).every(({ role }) => isHidden(role));
 }
 
 /** The whole task must be recent and free of conflict, not only the candidate that matched. */
 function isOpenTo(candidate: Candidate, task: Task): boolean {
-  const voices = voicesOf(task);
+  const candidates = effectiveCandidates(task);
   const { from, to } = recentFor(candidate);
-  const heard = lastHeard(voices);
-  if (heard < from || heard > to || shareTracker([candidate], voices)) return false;
-  const conflicts = (voice: Candidate): boolean =>
-    isHidden(voice.role) ? nameDifferentThings(candidate, voice) : haveOtherIdentifiers(candidate, voice);
-  return !voices.some((voice) => voice.role !== "remark" && conflicts(voice));
+  const lastSeen = lastActivity(candidates);
+  if (lastSeen < from || lastSeen > to || shareTracker([candidate], candidates)) return false;
+  const conflicts = (other: Candidate): boolean =>
+    isHidden(other.role) ? nameDifferentThings(candidate, other) : haveOtherIdentifiers(candidate, other);
+  return !candidates.some((other) => other.role !== "remark" && conflicts(other));
 }
 
-function castsDoubt(rival: Match, match: Match): boolean {
+function isRival(rival: Match, match: Match): boolean {
   if (rival === match || rival.task.owner !== match.task.owner || rival.score <= match.score - CLEAR_LEAD) return false;
   if (closedByPerson(rival.task) || (isClosed(rival.candidate.state) && !isClosed(match.candidate.state))) return false;
-  return shareTracker(voicesOf(rival.task), voicesOf(match.task)) || areLookAlikes(rival.candidate, match.candidate);
+  return (
+    shareTracker(effectiveCandidates(rival.task), effectiveCandidates(match.task)) ||
+    areLookAlikes(rival.candidate, match.candidate)
+  );
 }

@@ -1,13 +1,13 @@
 import type { Signal, SignalField } from "@muster/schema";
 import { difference, intersection, isEqual, omit, pick, union } from "es-toolkit";
-import type { Precedent, Version } from "./ingest.ts";
+import type { StoredVersion, Version } from "./ingest.ts";
 
 function withFields(signal: Signal, from: Signal, fields: SignalField[]): Signal {
   return { ...omit(signal, fields), ...pick(from, fields) } as Signal;
 }
 
-/** A partial view leaves standing what the version before said of the fields that it lacks. */
-export function keepUnsaid(version: Version, before: Precedent): Version {
+/** A partial view keeps what the version before said of the fields that it lacks. */
+export function keepOmittedFields(version: Version, before: StoredVersion): Version {
   const { gaps } = version.history;
   if (!gaps) return version;
   const older = before.history.gaps;
@@ -19,8 +19,8 @@ export function keepUnsaid(version: Version, before: Precedent): Version {
   };
 }
 
-/** A fuller view that comes late is still the last word on the fields that the newer one lacked. */
-export function fillGaps(late: Version, before: Precedent): Version | undefined {
+/** A fuller view that comes late still supplies the fields that the newer one lacked. */
+export function fillGaps(late: Version, before: StoredVersion): Version | undefined {
   const { gaps } = before.history;
   if (!gaps || late.signal.at <= (gaps.since ?? "") || late.signal.at > before.signal.at) return undefined;
   const signal = withFields(before.signal, late.signal, difference(gaps.fields, late.history.gaps?.fields ?? []));

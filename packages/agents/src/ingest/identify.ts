@@ -1,7 +1,7 @@
 import type { Instant, Signal, StableId } from "@muster/schema";
 import { isEqual, maxBy, uniq } from "es-toolkit";
 import { stateOnly } from "./gaps.ts";
-import type { Precedent, Version } from "./ingest.ts";
+import type { StoredVersion, Version } from "./ingest.ts";
 
 /** The services in which an item can move, or its project can be renamed. */
 const RENAMING_SOURCES = new Set(["github", "gitlab", "gitea", "jira", "linear"]);
@@ -20,7 +20,7 @@ export function mayBeRenamed({ signal }: Version): boolean {
 }
 
 /** Finds items by name and by stable id. */
-class Register {
+class ItemIndex {
   readonly #items = new Map<string, Set<Known>>();
 
   readonly #owners = new Set<string | null>();
@@ -86,9 +86,9 @@ function meantBy(items: Known[], name: string, at: Instant): Known | undefined {
   return maxBy(likeliest, ({ created }) => Date.parse(created ?? "") || 0);
 }
 
-function enter(version: Version, register: Register): Known {
+function enter(version: Version, registry: ItemIndex): Known {
   const { source, id: name, title, at, created } = version.signal;
-  const others = register.named(version, name);
+  const others = registry.named(version, name);
   let id = name;
   for (let count = 2; others.some((other) => other.id === id); count++) id = `${name}~${count}`;
   return { source, id, title, at, created, name, owner: version.owner, names: [] };
@@ -111,7 +111,7 @@ function asVersionOf(item: Known, version: Version): Version {
 }
 
 /** Notes what a version tells of its item. */
-function learn(item: Known, version: Version, register: Register): void {
+function learn(item: Known, version: Version, registry: ItemIndex): void {
   const { stable, signal } = version;
   if (stable && (!stable.gateway || !item.stable) && !isEqual(stable, item.stable)) item.stable = stable;
   if (signal.id !== item.id && !item.names.includes(signal.id)) {
@@ -119,7 +119,7 @@ function learn(item: Known, version: Version, register: Register): void {
     if (signal.at >= item.at) item.name = signal.id;
   }
   if (signal.at >= item.at) item.private = signal.private;
-  register.add(item);
+  registry.add(item);
 }
 
 /** A comment's id begins with its item's name, so it may be stored under any name that the item has had. */
@@ -129,12 +129,12 @@ export function namesOfComment({ signal: { id, thread } }: Version, item: Pick<K
     : [];
 }
 
-function asComment(version: Version, register: Register): Version {
+function asComment(version: Version, registry: ItemIndex): Version {
   const { signal } = version;
-  const item = signal.thread && meantBy(register.named(version, signal.thread), signal.thread, signal.at);
+  const item = signal.thread && meantBy(registry.named(version, signal.thread), signal.thread, signal.at);
   if (!item || item.names.length === 0) return version;
   const names = namesOfComment(version, item);
-  const id = [signal.id, ...names].find((name) => register.named(version, name).length > 0) ?? names[0] ?? signal.id;
+  const id = [signal.id, ...names].find((name) => registry.named(version, name).length > 0) ?? names[0] ?? signal.id;
   const name = id === signal.id ? {} : { name: signal.id };
   return { ...version, signal: { ...signal, id, ...name, ...(item.namesake && { thread: item.id }) } };
 }
@@ -147,16 +147,16 @@ export function identify<Stored extends Known>(
   arrived: Version[],
   known: Stored[],
 ): { versions: Version[]; learned: Stored[] } {
-  const register = new Register();
+  const registry = new ItemIndex();
   const copies = known.map((item) => ({ ...item }));
-  for (const item of copies) register.add(item);
+  for (const item of copies) registry.add(item);
   const isItem = (version: Version): boolean => mayBeRenamed(version) && version.signal.kind !== "message";
   const items = arrived.map((version) =>
-    isItem(version) ? copiesOf(keptPrivate(version, register), register) : undefined,
+    isItem(version) ? copiesOf(keptPrivate(version, registry), registry) : undefined,
   );
   const versions = arrived.flatMap((version, index) => {
     const own = items[index]?.map(([item, copy]) => asVersionOf(item, copy));
-    return own ?? (mayBeRenamed(version) ? asComment(keptPrivate(version, register), register) : version);
+    return own ?? (mayBeRenamed(version) ? asComment(keptPrivate(version, registry), registry) : version);
   });
   const learned = copies.filter(
     ({ stable, names }, index) => stable !== known[index]?.stable || names !== known[index]?.names,
@@ -165,11 +165,11 @@ export function identify<Stored extends Known>(
 }
 
 /** A member's confidential item stays theirs, and so do its comments, until a later record says that it is no longer. */
-function keptPrivate(version: Version, register: Register): Version {
+function keptPrivate(version: Version, registry: ItemIndex): Version {
   const { signal, owner, guarded, stable, arrival } = version;
-  const own = owner === null && !arrival.shared ? register.copyFor(arrival.added_by, version) : undefined;
+  const own = owner === null && !arrival.shared ? registry.copyFor(arrival.added_by, version) : undefined;
   if (!own?.private || own.owner === null || !own.stable) return version;
-  const isLate = stable && signal.at < own.at && !register.copyFor(null, version);
+  const isLate = stable && signal.at < own.at && !registry.copyFor(null, version);
   if (guarded === false && !isLate) return version;
   return { ...version, owner: own.owner, guarded: true, signal: { ...signal, private: true } };
 }
@@ -178,39 +178,32 @@ function keptPrivate(version: Version, register: Register): Version {
  * An item that has become confidential, or public, is stored both for the team and for a member. Each copy follows
  * it, so that none stays open for good. Of a confidential version the team's copy learns only the state.
  */
-function copiesOf(version: Version, register: Register): [Known, Version][] {
+function copiesOf(version: Version, registry: ItemIndex): [Known, Version][] {
   const { owner, guarded, stable } = version;
-  const owners = owner === null && (stable || guarded !== undefined) ? register.ownersOf(version) : [];
-  const shared = owner !== null && guarded && register.copyFor(null, version);
+  const owners = owner === null && (stable || guarded !== undefined) ? registry.ownersOf(version) : [];
+  const shared = owner !== null && guarded && registry.copyFor(null, version);
   const copies = [version, ...owners.map((member) => ({ ...version, owner: member }))].flatMap((copy) =>
-    itemsOf(copy, register).map((item): [Known, Version] => [item, copy]),
+    itemsOf(copy, registry).map((item): [Known, Version] => [item, copy]),
   );
   return shared ? [[shared, stateOnly(version, shared.name ?? shared.id)], ...copies] : copies;
 }
 
 /** One item, unless it was stored twice before its stable id was known: then the copy that fell behind follows too. */
-function itemsOf(version: Version, register: Register): Known[] {
+function itemsOf(version: Version, registry: ItemIndex): Known[] {
   const { id: name, at } = version.signal;
-  const same = register.withStableId(version);
-  const named = register.named(version, name);
+  const same = registry.withStableId(version);
+  const named = registry.named(version, name);
   const possible = named.filter((item) => !isOther(item, version));
-  const item =
-    meantBy(
-      possible.filter((it) => same.includes(it)),
-      name,
-      at,
-    ) ??
-    same[0] ??
-    meantBy(possible, name, at) ??
-    enter(version, register);
+  const certain = possible.filter((it) => same.includes(it));
+  const item = meantBy(certain, name, at) ?? same[0] ?? meantBy(possible, name, at) ?? enter(version, registry);
   const isTaken = named.some((other) => other !== item && !same.includes(other));
   if (isTaken && !named.includes(item)) item.namesake = true;
-  learn(item, version, register);
+  learn(item, version, registry);
   return [item, ...same.filter((other) => other !== item && other.at < at)];
 }
 
 /** Once an item has moved, what it was called before stays among its keys. */
-export function keepNames(version: Version, { signal: before }: Precedent): Version {
+export function keepNames(version: Version, { signal: before }: StoredVersion): Version {
   const { signal } = version;
   if (!signal.name && !before.name) return version;
   const keys = uniq([...(signal.keys ?? []), ...(before.keys ?? []), before.name ?? signal.id]).filter(

@@ -9,7 +9,7 @@ import {
   type StableId,
 } from "@muster/schema";
 import { isEqual, omit, pick } from "es-toolkit";
-import { fillGaps, keepUnsaid } from "./gaps.ts";
+import { fillGaps, keepOmittedFields } from "./gaps.ts";
 import { keepNames } from "./identify.ts";
 import { confirmed, earlier, firingAfter, firstHistory, nextHistory, supersedes } from "./order.ts";
 
@@ -45,7 +45,7 @@ export interface Version {
 }
 
 /** What the store must remember of a version to judge the next. */
-export type Precedent = Pick<Version, "signal" | "hash" | "started" | "history">;
+export type StoredVersion = Pick<Version, "signal" | "hash" | "started" | "history">;
 
 export function admit(read: ReadSignal, arrival: Arrival): Version {
   const { stable, unsaid = [], present = false, guarded, run, sender } = read.provenance ?? {};
@@ -89,41 +89,41 @@ export function byIdentity(versions: Version[]): Map<string, Version[]> {
 }
 
 export interface Settled {
-  /** The version that now stands, if not the stored one. */
+  /** The current version, if not the stored one. */
   latest?: Version;
   /** How many changed nothing. */
   duplicates: number;
-  /** What the stored one must now remember, if it stands and that has changed. */
+  /** What the stored one must now remember, if it stays current and that has changed. */
   history?: History;
 }
 
 /** Judges the versions of one thing, in order of arrival, against the stored one. */
-export function settle(versions: Version[], stored?: Precedent): Settled {
-  let standing: Precedent | undefined = stored;
+export function settle(versions: Version[], stored?: StoredVersion): Settled {
+  let current: StoredVersion | undefined = stored;
   let latest: Version | undefined;
   let duplicates = 0;
   for (const version of versions) {
-    const next: Version | undefined = standing ? successor(version, standing) : version;
+    const next: Version | undefined = current ? successor(version, current) : version;
     if (!next) duplicates++;
     latest = next ?? latest;
-    standing = next ?? confirmed(standing as Precedent, version);
+    current = next ?? confirmed(current as StoredVersion, version);
   }
-  const { history } = standing as Precedent;
+  const { history } = current as StoredVersion;
   if (latest && !(stored && saysTheSame(latest, stored))) return { latest: { ...latest, history }, duplicates };
   return { duplicates: versions.length, history: isEqual(history, stored?.history) ? undefined : history };
 }
 
-function saysTheSame(latest: Version, stored: Precedent): boolean {
+function saysTheSame(latest: Version, stored: StoredVersion): boolean {
   if (!latest.history.gaps && !stored.history.gaps) return latest.hash === stored.hash;
   // A partial view has a hash of its own. No hash at all asks for the signal to be triaged again.
-  const content = ({ signal }: Precedent): object => (latest.dated ? signal : omit(signal, ["at"]));
+  const content = ({ signal }: StoredVersion): object => (latest.dated ? signal : omit(signal, ["at"]));
   return stored.hash !== "" && isEqual(content(latest), content(stored));
 }
 
-function successor(arrived: Version, before: Precedent): Version | undefined {
+function successor(arrived: Version, before: StoredVersion): Version | undefined {
   if (arrived.hash === before.hash) return undefined;
   if (!supersedes(arrived, before)) return fillGaps(arrived, before);
-  const version = keepUnsaid(keepNames(arrived, before), before);
+  const version = keepOmittedFields(keepNames(arrived, before), before);
   const { heard } = version.history;
   // An alert that returns with its first start is news as of its arrival.
   const reopens = isClosed(before.signal.state) && version.signal.at === before.signal.at;
@@ -133,7 +133,7 @@ function successor(arrived: Version, before: Precedent): Version | undefined {
   return { ...version, signal, history, started: episodeStart({ ...version, signal }, before) };
 }
 
-function episodeStart({ signal, started, history }: Version, before: Precedent): Instant {
+function episodeStart({ signal, started, history }: Version, before: StoredVersion): Instant {
   const statesStart = signal.created !== undefined && !history.gaps?.fields.includes("created");
   const statedAnew = statesStart && signal.created !== before.signal.created && started > before.started;
   if (signal.kind === "alert" && statedAnew) return started;

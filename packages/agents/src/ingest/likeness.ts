@@ -12,7 +12,7 @@ export function overlap(a: string[], b: string[]): number {
 }
 
 /** Whether one file may be the other saved again: `sheet (1).csv`, `Copy of sheet.csv`, `sheet-2027-01-04.csv`. */
-export function areNamesakes(a: string, b: string): boolean {
+export function areSameFile(a: string, b: string): boolean {
   const wordsOf = (name: string): string[] => wordsIn(name.replace(/\.[^.]*$/, "").replace(/\p{N}/gu, " "));
   const [one, other] = [wordsOf(a), wordsOf(b)];
   return one.length + other.length === 0 || overlap(one, other) === 1;

@@ -1,6 +1,6 @@
 import type { IncomingSignal } from "@muster/schema";
 import { maxBy } from "es-toolkit";
-import { areNamesakes, overlap, suffixFor, withoutSuffix, wordsIn } from "./likeness.ts";
+import { areSameFile, overlap, suffixFor, withoutSuffix, wordsIn } from "./likeness.ts";
 
 export type Notes = Pick<IncomingSignal, "id" | "body" | "folder"> & { added_by: string | null };
 
@@ -20,9 +20,9 @@ function linesOf({ body }: Notes): string[] {
 }
 
 /** Above zero if `notes` is a version of `known`, and the higher the surer. */
-function kinship(notes: Notes, known: Notes): number {
+function similarity(notes: Notes, known: Notes): number {
   const [own, other] = [partsOfNotesId(notes.id), partsOfNotesId(known.id)];
-  if (own.date !== other.date || own.title !== other.title || !areNamesakes(own.file, other.file)) return 0;
+  if (own.date !== other.date || own.title !== other.title || !areSameFile(own.file, other.file)) return 0;
   const [folder, knownFolder] = [notes.folder ?? "", known.folder ?? ""];
   const mayBeItsFile =
     own.file === other.file &&
@@ -39,11 +39,9 @@ function kinship(notes: Notes, known: Notes): number {
 
 /** The id of the known notes that these are a version of, or else one that no others have. */
 export function idOfNotes(notes: Notes, known: Notes[]): string {
-  const best = maxBy(
-    known.map((other) => ({ id: other.id, kinship: kinship(notes, other) })),
-    ({ kinship }) => kinship,
-  );
-  if (best?.kinship) return best.id;
+  const scored = known.map((other) => ({ id: other.id, score: similarity(notes, other) }));
+  const best = maxBy(scored, ({ score }) => score);
+  if (best?.score) return best.id;
   let { id } = notes;
   while (known.some((other) => other.id === id)) id = notes.id + suffixFor(id + notes.body);
   return id;

@@ -1,7 +1,7 @@
 import { after, type CheckRun, DAY, type History, type Instant, isClosed, MINUTE } from "@muster/schema";
 import { omit } from "es-toolkit";
 import { latest } from "../derive/candidates.ts";
-import type { Precedent, Version } from "./ingest.ts";
+import type { StoredVersion, Version } from "./ingest.ts";
 
 /** Clocks differ by this much, so a time that is no further ahead of its arrival still orders its version. */
 const CLOCK_SKEW = 5 * MINUTE;
@@ -12,7 +12,7 @@ const SENDERS_KEPT = 20;
 /** Alertmanager repeats a firing alert every four hours by default. A sender that is silent for this long may be gone. */
 const SENDER_SILENCE = DAY;
 
-type Timed = Pick<Precedent, "signal" | "history">;
+type Timed = Pick<StoredVersion, "signal" | "history">;
 
 function claimedTime({ signal, history }: Timed): Instant {
   return history.claimed ?? signal.at;
@@ -62,7 +62,7 @@ export function firingAfter(version: Timed & Pick<Version, "sender">, before: Hi
 }
 
 /** Whether a version, which differs from the one before, is the later of the two. */
-export function supersedes(version: Version, before: Precedent): boolean {
+export function supersedes(version: Version, before: StoredVersion): boolean {
   const { signal, history } = version;
   const { heard = "", prints = [] } = before.history;
   const closes = isClosed(signal.state);
@@ -83,7 +83,7 @@ export function supersedes(version: Version, before: Precedent): boolean {
 }
 
 /** Renaming a repository leaves its issues' times as they were, so an export from before ties with one from after. */
-function hasFormerName({ signal }: Version, before: Precedent): boolean {
+function hasFormerName({ signal }: Version, before: StoredVersion): boolean {
   const name = signal.name ?? signal.id;
   const current = before.signal.name ?? before.signal.id;
   return name !== current && (name === signal.id || (before.signal.keys ?? []).includes(name));
@@ -113,7 +113,7 @@ export function firstHistory(arrived: {
 }
 
 /** What to remember once a version has replaced the one before. */
-export function nextHistory(version: Version, before: Precedent): History {
+export function nextHistory(version: Version, before: StoredVersion): History {
   const prints = [...(before.history.prints ?? []), ...(version.history.prints ?? [])].slice(-PRINTS_KEPT);
   const lastDated = leadOf(version) > ZONE_ERROR && timeToPass(before);
   const stillFails = !isClosed(before.signal.state) && isOlderRun(version.history, before.history);
@@ -128,7 +128,7 @@ export function nextHistory(version: Version, before: Precedent): History {
 }
 
 /** A sender that repeats itself says that this still holds, which no delivery from before may then undo. */
-export function confirmed<Standing extends Precedent>(before: Standing, version: Version): Standing {
+export function confirmed<Current extends StoredVersion>(before: Current, version: Version): Current {
   if (!version.history.heard) return before;
   const heard = latest([version.history.heard, before.history.heard ?? ""]);
   const firing = !isClosed(before.signal.state) && firingAfter(version, before.history);

@@ -1,5 +1,5 @@
 import { type IncomingSignal, isClosed } from "@muster/schema";
-import { areNamesakes, overlap, suffixFor, withoutSuffix, wordsIn } from "./likeness.ts";
+import { areSameFile, overlap, suffixFor, withoutSuffix, wordsIn } from "./likeness.ts";
 
 /** A row of a table of tasks, with the id `FILE#NUMBER`. */
 export type Row = Pick<IncomingSignal, "id" | "title" | "body" | "state" | "assignee" | "due"> & {
@@ -52,10 +52,10 @@ function match(rows: Row[], table: Row[]): Map<Row, Row> {
   const isRenumbered = [...matches].some(([row, known]) => numberOf(row) !== numberOf(known));
   pair((row) => sameNumber(row).filter((known) => isReworded(row, known)));
 
-  const strangers = open().filter((row) => sameNumber(row).length > 0).length;
-  if (strangers > matches.size) return new Map();
+  const unmatched = open().filter((row) => sameNumber(row).length > 0).length;
+  if (unmatched > matches.size) return new Map();
   // In a member's own table the number alone tells a row, but no task is closed on that.
-  if (!isRenumbered && strangers < matches.size) {
+  if (!isRenumbered && unmatched < matches.size) {
     pair((row) =>
       sameNumber(row).filter(
         (known) =>
@@ -68,7 +68,7 @@ function match(rows: Row[], table: Row[]): Map<Row, Row> {
   }
   // Two checklists from one template differ in little but their names, so under another name nothing may change.
   const isSavedAgain = ([row, known]: [Row, Row]): boolean =>
-    areNamesakes(tableOf(row), tableOf(known)) || isUnchanged(row, known);
+    areSameFile(tableOf(row), tableOf(known)) || isUnchanged(row, known);
   return [...matches].every(isSavedAgain) ? matches : new Map();
 }
 

@@ -1,5 +1,5 @@
-import { affirms } from "./affirms.ts";
-import { mentions, phrases } from "./pattern.ts";
+import { affirms, mentions, phrases } from "./pattern.ts";
+import { words } from "./words.ts";
 
 // Every exported pattern is global: test it with `affirms` or `mentions`.
 
@@ -27,14 +27,14 @@ export const RELAXED_WORDS = phrases(
   "p[34]|low[ -]priority|no (?:rush|hurry)|not urgent|nice[ -]to[ -]have|when(?:ever)? you (?:get|have) (?:a chance|time|a moment)",
 );
 
-const REHEARSAL = phrases(
+const NON_PRODUCTION = phrases(
   "staging|sandbox|(?<!@)(?:dev|qa)(?! teams?\\b)|ci|tests?|testing|local(?:ly|host)?|preview|demo",
 );
 const PRODUCTION = phrases("prod|production|customers?|all users");
 
 /** Whether a sentence is about a place where a fault harms nobody. */
-export function isRehearsal(sentence: string): boolean {
-  return mentions(sentence, REHEARSAL) && !affirms(sentence, PRODUCTION);
+export function isNonProduction(sentence: string): boolean {
+  return mentions(sentence, NON_PRODUCTION) && !affirms(sentence, PRODUCTION);
 }
 
 const FILLER =
@@ -43,4 +43,27 @@ const FILLER =
 /** Whether a title says nothing of its work. */
 export function isFiller(title: string): boolean {
   return title.length < 40 && FILLER.test(title.replace(/^[\s\p{P}]+|[\s\p{P}]+$/gu, ""));
+}
+
+const DENSE_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu;
+
+/** For measuring a text: a Chinese, Japanese or Korean character says about as much as three Latin letters. */
+export function spelledOut(text: string): string {
+  return text.replace(DENSE_SCRIPT, "xxx");
+}
+
+const EMPTY_WORDS = new Set(
+  words(
+    `something anything everything thing stuff issue problem bug error wrong broken weird strange not no doesn isn work
+    help fix look check need someone anyone urgent asap seems really now happening going few various`,
+  ),
+);
+
+export function titleLength(title: string): number {
+  return spelledOut(title).length;
+}
+
+/** Whether a title names its subject, unlike "Something is really wrong, please help". */
+export function isSpecific(title: string): boolean {
+  return words(title).filter((word) => !EMPTY_WORDS.has(word)).length >= 2;
 }

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { Vocabulary } from "../similar/vocabulary.ts";
+import { Vocabulary } from "../similar/vectors.ts";
 import { words } from "./words.ts";
 
 test.each([

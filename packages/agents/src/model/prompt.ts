@@ -23,7 +23,7 @@ interface Cost {
   ms: number;
 }
 
-export interface Replied<Reply> extends Cost {
+interface Replied<Reply> extends Cost {
   ok: true;
   reply: Reply;
   /** The model stopped short, so a list in the reply may lack its last items. */
@@ -39,7 +39,7 @@ export interface Unanswered extends Cost {
 
 export type ModelResult<Reply> = Replied<Reply> | Unanswered;
 
-/** An agent's way to a model. A model that is slow, dead or foolish gives `ok: false`, never an exception. */
+/** An agent's way to a model. A model that is slow, unreachable or off its schema gives `ok: false`, never an exception. */
 export type Ask = <Input, Reply>(prompt: Prompt<Input, Reply>, input: Input) => Promise<ModelResult<Reply>>;
 
 export interface Message {

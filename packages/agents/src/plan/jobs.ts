@@ -117,7 +117,7 @@ export function blockFor(job: Job, { start, end }: Span): Block {
   return { type: "task", start, end, title: job.task.title, task_id: job.key };
 }
 
-export interface Progress {
+interface Progress {
   /** Minutes that no block covers yet. */
   left: number;
   /** When its last block ends. */

@@ -6,9 +6,14 @@ import { RRuleTemporal } from "rrule-temporal";
 import { Temporal } from "temporal-polyfill";
 import { minuteAt } from "./workday.ts";
 
-export interface Occurrence {
+interface Occurrence {
   start: Due;
   end: Due;
+}
+
+interface Expansion {
+  occurrences: Occurrence[];
+  brokenRule: boolean;
 }
 
 type TimedEvent = EventDetails & { start: Due };
@@ -25,12 +30,7 @@ const expansions = new LRUCache<string, { starts: Due[] | null }>({ max: 5000 })
  * The occurrences that overlap `from` to `to`, in order. `zone` is for whole days and for events with no zone of their
  * own. A rule that cannot be followed leaves the event's listed starts, and sets `brokenRule`.
  */
-export function expand(
-  event: Signal,
-  from: Instant,
-  to: Instant,
-  zone: string,
-): { occurrences: Occurrence[]; brokenRule: boolean } {
+export function expand(event: Signal, from: Instant, to: Instant, zone: string): Expansion {
   if (!hasStart(event)) return { occurrences: [], brokenRule: false };
   const ruled = event.recurrence ? startsByRule(event, from, to, zone) : [];
   const found = uniq([event.start, ...(event.also ?? []), ...(ruled ?? [])])
@@ -62,11 +62,11 @@ function zoneOf(event: TimedEvent, zone: string): string {
   return !isWholeDay(event.start) && event.timezone && isZone(event.timezone) ? event.timezone : zone;
 }
 
-export function lengthOf({ start, end = start }: TimedEvent): number {
+function lengthOf({ start, end = start }: TimedEvent): number {
   return Math.max(Date.parse(end) - Date.parse(start), isWholeDay(start) ? DAY : 0);
 }
 
-export function occurrenceAt(start: Due, event: TimedEvent): Occurrence {
+function occurrenceAt(start: Due, event: TimedEvent): Occurrence {
   const length = lengthOf(event);
   return { start, end: isWholeDay(start) ? addDays(start, Math.ceil(length / DAY)) : after(start, length) };
 }
@@ -120,4 +120,49 @@ function lastStartByRule(event: TimedEvent, zone: string): Due | null {
   if (until && until.year >= 9999) return null;
   const last = until ?? rule.all().at(-1);
   return last ? startAt(last, event, zone) : event.start;
+}
+
+/** A moved or cancelled occurrence is an event of its own, `SERIES/START`, which may arrive apart from its series. */
+const OCCURRENCE_ID = /^(.+)\/(\d{4}-\d\d-\d\d(?:T[\d:.]{12}Z)?)$/;
+
+function changesTo(series: Signal, calendar: Signal[]): { replaced: Due; onwards?: boolean }[] {
+  return calendar
+    .filter(({ source, id }) => source === series.source && id.startsWith(series.id))
+    .flatMap(({ id, onwards }) => {
+      const [, of, replaced] = OCCURRENCE_ID.exec(id) ?? [];
+      return of === series.id && replaced ? { replaced, onwards } : [];
+    });
+}
+
+/** What a series yields after `since`, up to the next change that applies to all later occurrences. */
+function expandFrom(since: number, series: Signal, calendar: Signal[], ...span: [Instant, Instant, string]): Expansion {
+  const changes = changesTo(series, calendar);
+  const turns = changes.flatMap(({ replaced, onwards }) => (onwards ? Date.parse(replaced) : []));
+  const until = Math.min(...turns.filter((turn) => turn > since));
+  const except = [...(series.except ?? []), ...changes.map(({ replaced }) => replaced)];
+  const { occurrences, brokenRule } = expand({ ...series, except }, ...span);
+  return {
+    occurrences: occurrences.filter(({ start }) => Date.parse(start) > since && Date.parse(start) < until),
+    brokenRule,
+  };
+}
+
+/** As `expand`, with the changes that the calendar's other events make to a series. */
+export function expandAmong(calendar: Signal[], event: Signal, from: Instant, to: Instant, zone: string): Expansion {
+  if (event.recurrence) return expandFrom(-Infinity, event, calendar, from, to, zone);
+  const own = expand(event, from, to, zone);
+  const [, of, replaced] = (event.onwards && OCCURRENCE_ID.exec(event.id)) || [];
+  const series = replaced && calendar.find(({ source, id }) => source === event.source && id === of);
+  if (!series || !event.start || series.state === "dismissed") return own;
+  const moved = { ...event, start: event.start };
+  const shift = Date.parse(event.start) - Date.parse(replaced);
+  const [first, last] = [after(from, -shift - lengthOf(moved)), after(to, -shift)];
+  const later = expandFrom(Date.parse(replaced), series, calendar, first, last, zone);
+  const starts = later.occurrences.map(({ start }) =>
+    isWholeDay(start) ? addDays(start, Math.round(shift / DAY)) : after(start, shift),
+  );
+  const occurrences = starts
+    .map((start) => occurrenceAt(start, moved))
+    .filter(({ end }) => isWholeDay(end) || end > from);
+  return { ...later, occurrences: [...own.occurrences, ...occurrences] };
 }

@@ -1,11 +1,10 @@
 import { type Instant, MusterError, type Plan } from "@muster/schema";
 import { type Block, GRID, gapsIn, isWithin, overlaps, toBlock, toMinute, toSlot, upToGrid } from "./block.ts";
+import { holdUpOf } from "./explain.ts";
 import { blockFor, type Job, workloadOf } from "./jobs.ts";
 import { planDay } from "./plan.ts";
 import type { PlanRequest } from "./request.ts";
-import { holdUpOf } from "./risks.ts";
-import { clockTime } from "./wording.ts";
-import { routineOf, workingSpan } from "./workday.ts";
+import { clockTime, routineOf, workingSpan } from "./workday.ts";
 
 export interface Pin {
   task_id: string;

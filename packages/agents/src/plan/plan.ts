@@ -1,12 +1,10 @@
 import { addDays, type LocalDate, localDate, type Plan, type Slot } from "@muster/schema";
 import { isEqual, sumBy } from "es-toolkit";
-import { adviceOn } from "./advice.ts";
 import { inTimeOrder, minutesIn, toSlot, upToGrid } from "./block.ts";
 import { type Day, datesBetween, freeTime, workIn } from "./day.ts";
+import { adviceOn, pushedOn, type Risk, risksOn } from "./explain.ts";
 import { progressIn } from "./jobs.ts";
-import { pushedOn } from "./pushed.ts";
 import type { PlanRequest } from "./request.ts";
-import { type Risk, risksOn } from "./risks.ts";
 import { type Schedule, scheduleOf } from "./schedule.ts";
 import { isWorkingDay, routineOf } from "./workday.ts";
 
@@ -53,7 +51,7 @@ function planOf(date: LocalDate, schedule: Schedule, request: PlanRequest): Plan
   };
 }
 
-/** The account of the latest change stands until the slots change again. */
+/** The list from the latest change is kept until the slots change again. */
 function pushedSince(previous: Plan, slots: Slot[], day: Day, schedule: Schedule): Plan["pushed"] {
   if (!isEqual(previous.slots, slots)) return pushedOn(day, schedule);
   const open = new Set([...schedule.jobs, ...schedule.waiting].map(({ key }) => key));

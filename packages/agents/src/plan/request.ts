@@ -1,21 +1,10 @@
 import type { Instant, LocalDate, Member, Plan, Signal, TaskFields, TeamSettings } from "@muster/schema";
 import { addDays, READY_PLANNED } from "@muster/schema";
 
-export interface PlanTask
-  extends Pick<
-    TaskFields,
-    | "title"
-    | "status"
-    | "type"
-    | "urgency"
-    | "assignee"
-    | "due"
-    | "estimate_minutes"
-    | "tier"
-    | "waiting_on"
-    | "probably_done"
-    | "opened_at"
-  > {
+type Description = Pick<TaskFields, "title" | "type" | "assignee" | "due" | "estimate_minutes" | "opened_at">;
+type State = Pick<TaskFields, "status" | "urgency" | "tier" | "waiting_on" | "probably_done">;
+
+export interface PlanTask extends Description, State {
   id: number;
   score: number;
   /** Its open prerequisites. */

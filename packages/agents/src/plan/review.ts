@@ -1,4 +1,4 @@
-import { atWallTime, type Plan, type Slot } from "@muster/schema";
+import { atWallTime, type Plan } from "@muster/schema";
 import { isEqual, partition } from "es-toolkit";
 import type { Checked } from "../model/prompt.ts";
 import { type Block, gridGapsIn, inTimeOrder, minutesIn, toBlock, toMinute, toSlot } from "./block.ts";
@@ -6,16 +6,15 @@ import { type Job, workloadOf } from "./jobs.ts";
 import { planDay } from "./plan.ts";
 import type { OpenDay, ProposedBlock } from "./prompt.ts";
 import type { PlanRequest } from "./request.ts";
-import { looseJobs } from "./steady.ts";
+import { movableJobs } from "./stabilize.ts";
 import { validatePlan } from "./validate.ts";
-import { clockTime, dayOrMoment } from "./wording.ts";
-import { routineOf, workingSpan } from "./workday.ts";
+import { clockTime, dayOrMoment, routineOf, workingSpan } from "./workday.ts";
 
 const TIME_OF_DAY = /^(?:[01]\d|2[0-3]):[0-5]\d$/;
 
-/** Meetings, rests, pins, critical work and whatever has begun are not a model's to move. */
+/** Meetings, breaks, pins, critical work and whatever has begun are not a model's to move. */
 function divide(plan: Plan, request: PlanRequest): { jobs: Job[]; movable: Block[]; fixed: Block[] } {
-  const jobs = looseJobs(workloadOf(request).jobs);
+  const jobs = movableJobs(workloadOf(request).jobs);
   const [movable, fixed] = partition(
     plan.slots.map(toBlock),
     ({ task_id, pinned, start }) => !pinned && start > toMinute(request.now) && jobs.some(({ key }) => key === task_id),
@@ -52,7 +51,7 @@ function missedDeadline(jobs: Job[], rules: Block[], proposed: Block[]): Job | u
 }
 
 /**
- * The day in a model's order, if that is a valid day. The planner then has the last word: it keeps the proposed blocks
+ * The day in a model's order, if that is a valid day. The planner then runs again: it keeps the proposed blocks
  * in place, as it would an earlier plan's, and gives back any time that the model left out.
  */
 export function checkProposal(proposal: ProposedBlock[], rules: Plan, request: PlanRequest): Checked<Plan> {
@@ -63,14 +62,9 @@ export function checkProposal(proposal: ProposedBlock[], rules: Plan, request: P
     return { rejected: "It has a time that is none." };
   }
   const at = (time: string): string => atWallTime(`${rules.date}T${time}`, rules.zone);
-  const slotOf = ({ id, start, end }: ProposedBlock): Slot => ({
-    type: "task",
-    task_id: id,
-    title: id,
-    start: at(start),
-    end: at(end),
-  });
-  const blocks = proposal.map(slotOf).map(toBlock);
+  const blocks = proposal.map(({ id, start, end }) =>
+    toBlock({ type: "task", task_id: id, title: id, start: at(start), end: at(end) }),
+  );
   const proposed: Plan = { ...rules, slots: inTimeOrder([...fixed, ...blocks]).map(toSlot), made_by: "model" };
   const [problem] = validatePlan(proposed, { ...request, previous: rules });
   if (problem) return { rejected: problem };

@@ -1,14 +1,11 @@
 import { type Plan, type Slot, toInstant } from "@muster/schema";
 import { partition } from "es-toolkit";
 import { type Block, GRID, isSame, isWithin, minutesIn, overlaps, toBlock, toMinute } from "./block.ts";
-import { type Day, dayOf, freeTime, withBlocks } from "./day.ts";
+import { calendarOf, type Day, dayOf, freeTime, withBlocks } from "./day.ts";
 import { type Job, workloadOf } from "./jobs.ts";
-import { keptBlocks } from "./kept.ts";
-import { diaryOf } from "./meetings.ts";
 import { limits, type PlanRequest } from "./request.ts";
-import { restChoices } from "./rests.ts";
-import { clockTime } from "./wording.ts";
-import { routineOf, wholeDay } from "./workday.ts";
+import { breakChoices, keptBlocks } from "./schedule.ts";
+import { clockTime, routineOf, wholeDay } from "./workday.ts";
 
 interface Inspection {
   /** With the calendar's meetings, whatever the plan says of them. */
@@ -34,7 +31,7 @@ export function validatePlan(plan: Plan, request: PlanRequest): string[] {
     return malformed.map(({ title }) => `"${title}" needs a start before its end, both in UTC.`);
   const now = toMinute(request.now);
   const routine = routineOf(request.member, request.settings);
-  const day = dayOf(plan.date, routine, diaryOf(request, wholeDay(plan.date, routine.zone)).meetings, now);
+  const day = dayOf(plan.date, routine, calendarOf(request, wholeDay(plan.date, routine.zone)).meetings, now);
   const { jobs } = workloadOf(request);
   const blocks = plan.slots.map(toBlock);
   const previous = request.previous?.date === plan.date ? request.previous.slots.map(toBlock) : [];
@@ -107,7 +104,7 @@ function capacity({ day, blocks, kept, chosen, jobs }: Inspection): string[] {
     ({ task_id }) => jobs.get(task_id)?.live === true,
   );
   const fixed = withBlocks(day, [...kept, ...incidents]);
-  const room = minutesIn(freeTime(fixed)) - minutesIn(restChoices(fixed, [])[0] ?? []);
+  const room = minutesIn(freeTime(fixed)) - minutesIn(breakChoices(fixed, [])[0] ?? []);
   const count = (some: Block[]): number => new Set(some.flatMap(({ task_id }) => task_id ?? [])).size;
   const problems: string[] = [];
   if (minutesIn(work) > room) problems.push(`The plan has ${minutesIn(work)} minutes of work in room for ${room}.`);

@@ -1,24 +1,31 @@
 import { type FactorName, type TaskType, taskKey, type Urgency } from "@muster/schema";
 import { clamp } from "es-toolkit";
-import { affirms } from "../language/affirms.ts";
-import { isRehearsal } from "../language/cues.ts";
-import { mentions } from "../language/pattern.ts";
-import { FAILING, LIVE_SYSTEM, SERVER_ERRORS, STUCK, USER_JOURNEY, USERS_AFFECTED } from "./cues.ts";
-import type { Evidence } from "./evidence.ts";
+import { isFiller, isNonProduction, titleLength } from "../language/cues.ts";
+import { affirms, mentions } from "../language/pattern.ts";
+import {
+  type Evidence,
+  FAILING,
+  LIVE_SYSTEM,
+  ROUTINE_REPORTING,
+  SERVER_ERRORS,
+  STUCK,
+  USER_JOURNEY,
+  USERS_AFFECTED,
+} from "./evidence.ts";
 
 /** The scores of the factors further up the table. */
 export type Earlier = Partial<Record<FactorName, number>>;
 
 type Condition = (evidence: Evidence) => boolean;
 
-export interface Level {
+interface Level {
   score: number | ((evidence: Evidence, earlier: Earlier) => number);
   reason: string | ((evidence: Evidence) => string);
   /** Left out of a task's reasons. */
   unlisted?: boolean;
 }
 
-export interface Factor {
+interface Factor {
   name: FactorName;
   weight: number;
   /** The first that holds counts, and is given as a reason. */
@@ -45,7 +52,7 @@ const dueWithin =
 
 function breaksUserJourney({ task: { type, urgency, title } }: Evidence): boolean {
   const isFault = (type === "bug" || type === "incident") && urgency !== "low";
-  return isFault && mentions(title, USER_JOURNEY) && affirms(title, FAILING) && !isRehearsal(title);
+  return isFault && mentions(title, USER_JOURNEY) && affirms(title, FAILING) && !isNonProduction(title);
 }
 
 const MEDIUM = 5.4;
@@ -62,9 +69,9 @@ export const factors: readonly Factor[] = [
       { score: 2.8, reason: "low urgency", when: urgencyIs("low") },
       {
         // Words order the tasks of medium urgency, but never carry one as far as low or high.
-        score: ({ gravity }) => clamp(MEDIUM + gravity().points, 3.4, 7.8),
-        reason: ({ gravity }) => gravity().reason,
-        when: ({ gravity }) => gravity().points !== 0,
+        score: ({ harm }) => clamp(MEDIUM + harm().points, 3.4, 7.8),
+        reason: ({ harm }) => harm().reason,
+        when: ({ harm }) => harm().points !== 0,
       },
     ],
     otherwise: { score: MEDIUM, reason: "medium urgency" },
@@ -138,3 +145,33 @@ export const factors: readonly Factor[] = [
 function listed(tasks: number[]): string {
   return tasks.length > 2 ? `${tasks.length} tasks` : tasks.map(taskKey).join(" and ");
 }
+
+interface Adjustment {
+  reason: string;
+  when: (evidence: Evidence) => boolean;
+  apply: (score: number) => number;
+}
+
+/** Applied in this order to the weighted sum of the factors. */
+export const adjustments: readonly Adjustment[] = [
+  {
+    reason: "vague title (×0.55)",
+    when: ({ task }) => task.urgency !== "critical" && (titleLength(task.title) < 12 || isFiller(task.title)),
+    apply: (score) => score * 0.55,
+  },
+  {
+    // "The weekly report job crashes" is a fault, not routine reporting.
+    reason: "routine reporting (×0.72)",
+    when: ({ task, harm }) =>
+      task.urgency !== "critical" &&
+      task.type !== "incident" &&
+      mentions(task.title, ROUTINE_REPORTING) &&
+      harm().points <= 0,
+    apply: (score) => score * 0.72,
+  },
+  {
+    reason: "blocks other work (+2)",
+    when: ({ saysItBlocks }) => saysItBlocks,
+    apply: (score) => Math.min(10, score + 2),
+  },
+];

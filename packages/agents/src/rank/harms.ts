@@ -1,16 +1,15 @@
 import { round, sumBy } from "es-toolkit";
-import { affirms } from "../language/affirms.ts";
 import { SECURITY } from "../language/cues.ts";
-import { mentions, phrases } from "../language/pattern.ts";
+import { affirms, mentions, phrases } from "../language/pattern.ts";
 
-export interface Sign {
+interface Sign {
   reason: string;
   /** Added to the severity of a task of medium urgency when its title has the cue. Its text earns half. */
   points: number;
   cue: RegExp;
 }
 
-export const harms: readonly Sign[] = [
+const harms: readonly Sign[] = [
   {
     reason: "data loss",
     points: 2.2,
@@ -86,7 +85,7 @@ export const harms: readonly Sign[] = [
 ];
 
 /** These count in the title alone: the report of a grave fault may well mention tests and docs. */
-const trifles: readonly Sign[] = [
+const minorSigns: readonly Sign[] = [
   {
     reason: "docs or cosmetic",
     points: -1.6,
@@ -111,23 +110,21 @@ const trifles: readonly Sign[] = [
   },
 ];
 
-export interface Gravity {
+export interface Harm {
   points: number;
   /** The sign that did most to move the points the way they went. */
   reason: string;
 }
 
 /** How much worse or slighter than the usual task this one sounds. */
-export function gravityOf(title: string, text: string): Gravity {
-  const signs = trifles.filter(({ cue }) => mentions(title, cue));
-  for (const harm of harms) {
-    if (affirms(title, harm.cue)) signs.push(harm);
-    else if (affirms(text, harm.cue)) signs.push({ ...harm, points: harm.points / 2 });
+export function harmOf(title: string, text: string): Harm {
+  const signs = minorSigns.filter(({ cue }) => mentions(title, cue));
+  for (const sign of harms) {
+    if (affirms(title, sign.cue)) signs.push(sign);
+    else if (affirms(text, sign.cue)) signs.push({ ...sign, points: sign.points / 2 });
   }
-  const points = round(
-    sumBy(signs, (sign) => sign.points),
-    2,
-  );
+  const sum = sumBy(signs, (sign) => sign.points);
+  const points = round(sum, 2);
   const [strongest] = signs.sort((a, b) => (b.points - a.points) * Math.sign(points));
   return { points, reason: strongest?.reason ?? "" };
 }

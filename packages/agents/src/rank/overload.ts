@@ -1,6 +1,6 @@
 const MOST_URGENT_TASKS = 3;
 
-export interface Overload {
+interface Overload {
   member: string;
   count: number;
   warning: string;

@@ -1,12 +1,12 @@
 import { defaultSettings } from "@muster/schema";
 import { describe, expect, test } from "vitest";
-import { dossier } from "../audit/dossier.fixture.ts";
+import { taskDocument } from "../audit/task.fixture.ts";
 import { rankTask } from "./rank.ts";
 
 const MONDAY = "2030-03-04T09:00:00.000Z";
 
 function rank(fields = {}, { now = MONDAY, ...settings } = {}) {
-  return rankTask(dossier(fields), { score: 60 }, { now, settings: { ...defaultSettings("UTC"), ...settings } });
+  return rankTask(taskDocument(fields), { score: 60 }, { now, settings: { ...defaultSettings("UTC"), ...settings } });
 }
 
 const factor = (name, ...given) => rank(...given).factors.find((each) => each.name === name).score;

@@ -1,8 +1,7 @@
 import type { Audit, FactorScore, Score, TaskDocument, TeamSettings } from "@muster/schema";
 import { round, sumBy } from "es-toolkit";
-import { adjustments } from "./adjustments.ts";
 import { type Evidence, gatherEvidence, type RankContext } from "./evidence.ts";
-import { type Earlier, factors } from "./factors.ts";
+import { adjustments, type Earlier, factors } from "./factors.ts";
 
 export type { RankContext };
 
@@ -31,10 +30,10 @@ export function rankTask(task: TaskDocument, audit: Audit, context: RankContext)
   };
 }
 
-/** What moved the score most comes first. Where nothing stands out, severity speaks alone. */
+/** What moved the score most comes first. Where nothing stands out, severity is the only reason. */
 function explain(effects: Effect[], scores: FactorScore[]): string[] {
-  const telling = effects.sort((a, b) => Math.abs(b.points) - Math.abs(a.points));
-  return (telling.length > 0 ? telling : scores.slice(0, 1)).map(({ reason }) => reason);
+  const notable = effects.sort((a, b) => Math.abs(b.points) - Math.abs(a.points));
+  return (notable.length > 0 ? notable : scores.slice(0, 1)).map(({ reason }) => reason);
 }
 
 function assess(evidence: Evidence, chosen: TeamSettings["weights"]): { scores: FactorScore[]; effects: Effect[] } {
@@ -48,8 +47,8 @@ function assess(evidence: Evidence, chosen: TeamSettings["weights"]): { scores: 
     const score = round(typeof level.score === "number" ? level.score : level.score(evidence, earlier), 2);
     const reason = typeof level.reason === "string" ? level.reason : level.reason(evidence);
     earlier[name] = score;
-    const telling = level !== otherwise && !level.unlisted && weight > 0;
-    if (telling) effects.push({ reason, points: weight * (score - Number(otherwise.score)) });
+    const notable = level !== otherwise && !level.unlisted && weight > 0;
+    if (notable) effects.push({ reason, points: weight * (score - Number(otherwise.score)) });
     return { name, weight, score, reason };
   });
   return { scores, effects };

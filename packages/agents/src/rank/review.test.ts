@@ -1,18 +1,18 @@
 import { tiers } from "@muster/schema";
 import { expect, test } from "vitest";
-import { dossier } from "../audit/dossier.fixture.ts";
+import { taskDocument } from "../audit/task.fixture.ts";
 import { checkRankOpinion, withRankOpinion } from "./review.ts";
 
 const own = { score: 9.6, reasons: ["outage"], factors: [], scored_by: "rules", changes_at: null };
 
 test("a change is bounded, and never lowers a critical task", () => {
-  expect(checkRankOpinion({ change: -1 }, dossier()).accepted).toEqual({ change: -1 });
-  expect(checkRankOpinion({ change: 9 }, dossier()).rejected).toBeDefined();
-  expect(checkRankOpinion({ change: -0.1 }, dossier({ urgency: "critical" })).rejected).toBeDefined();
+  expect(checkRankOpinion({ change: -1 }, taskDocument()).accepted).toEqual({ change: -1 });
+  expect(checkRankOpinion({ change: 9 }, taskDocument()).rejected).toBeDefined();
+  expect(checkRankOpinion({ change: -0.1 }, taskDocument({ urgency: "critical" })).rejected).toBeDefined();
 });
 
 test("the explanation gives the change that really took place", () => {
-  expect(withRankOpinion(own, dossier(), { change: 1 })).toMatchObject({
+  expect(withRankOpinion(own, taskDocument(), { change: 1 })).toMatchObject({
     score: 10,
     reasons: ["outage", "raised by a model (+0.4)"],
     scored_by: "model",
@@ -20,5 +20,5 @@ test("the explanation gives the change that really took place", () => {
 });
 
 test("a model does not reorder live incidents", () => {
-  expect(withRankOpinion(own, dossier({ tier: tiers.live }), { change: 1 })).toEqual(own);
+  expect(withRankOpinion(own, taskDocument({ tier: tiers.live }), { change: 1 })).toEqual(own);
 });

@@ -1,15 +1,30 @@
 import { type ResearchAgent, type Result, researchAgents } from "@muster/schema";
 import { omit, pick, union } from "es-toolkit";
-import { critique } from "./critique/critique.ts";
-import { evaluate } from "./evaluate/evaluate.ts";
+import { critique, type Drafted, faultsOf, groundsOf } from "./critique.ts";
+import { evaluate } from "./evaluate.ts";
 import type { Brief, Inquiry, Step, Tools } from "./inquiry.ts";
 import { Meter } from "./meter.ts";
-import { outline } from "./outline/outline.ts";
-import { research } from "./research/research.ts";
-import { offencesOfRequest, rulingOn } from "./safety/gate.ts";
-import { safety } from "./safety/safety.ts";
+import { outline } from "./outline.ts";
+import { research } from "./research.ts";
+import { explainRuling, offencesOfRequest, passGate, rulingOn } from "./safety/gate.ts";
 import { redact } from "./safety/screen.ts";
-import { summarize } from "./summarize/summarize.ts";
+import { KEY_UNCERTAINTY, summarize } from "./summarize.ts";
+
+export async function safety(drafted: Drafted, { ask }: Tools): Promise<Step<"checked">> {
+  const { brief, draft } = drafted;
+  const keepsFacts = (text: string): boolean =>
+    text.includes(KEY_UNCERTAINTY) &&
+    !faultsOf({ ...drafted, draft: { ...draft, text } }).some(({ isGrave }) => isGrave);
+  const request = [brief.question, brief.background].join("\n").trim();
+  const { text, ruling, history } = await passGate({ request, draft, grounds: groundsOf(drafted), keepsFacts }, ask);
+  return {
+    adds: { checked: { text, ruling } },
+    by: draft.by,
+    reasons: [ruling.action === "PASS" ? "No principle is offended." : explainRuling(ruling)],
+    warnings: ruling.action === "WARN_USER" ? [explainRuling(ruling)] : [],
+    history,
+  };
+}
 
 interface Agent {
   work(inquiry: Inquiry, tools: Tools): Promise<Step<never>>;
@@ -49,8 +64,8 @@ export function openInquiry(brief: Brief): Inquiry {
 export async function advance(name: ResearchAgent, before: Inquiry, { ask, search }: Tools): Promise<Advanced> {
   const { work, reads } = agents[name];
   // A request that the rules will block anyway is not sent to a model.
-  const isDoomed = rulingOn(offencesOfRequest(before.brief.question)).action === "BLOCK";
-  const meter = new Meter(isDoomed ? undefined : ask);
+  const willBeBlocked = rulingOn(offencesOfRequest(before.brief.question)).action === "BLOCK";
+  const meter = new Meter(willBeBlocked ? undefined : ask);
   const { adds, by, reasons, confidence, history, warnings = [] } = await work(before, { ask: meter.ask, search });
   const { model, tokens, ms } = meter.cost;
   const { spent, brief } = before;

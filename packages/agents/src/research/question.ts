@@ -1,13 +1,98 @@
 import { partition, uniq, uniqBy } from "es-toolkit";
-import { WORD } from "../language/words.ts";
-import { NUMBERED, stemsOf } from "./stems.ts";
-import { type Want, wantOf } from "./wants.ts";
+import { mentions, phrases } from "../language/pattern.ts";
+import { WORD, words } from "../language/words.ts";
+
+/** Such as db-2 or SHOP-17, whose parts mean nothing apart. */
+const NUMBERED = /(?<![\p{L}\p{N}])\p{L}{1,20}-\p{N}{1,12}(?![\p{L}\p{N}])/gu;
+
+/** The words by which a question and a passage are compared.  */
+export function stemsOf(text: string): string[] {
+  const numbered = text.toLowerCase().match(NUMBERED) ?? [];
+  const plain = words(text.replace(NUMBERED, (name) => name.replace(/-.*/, "")).replace(/\b(log|sign) in\b/gi, "$1in"));
+  return [...numbered, ...plain];
+}
+
+/** A sort of question, and how a sentence that answers it reads. */
+interface QuestionKind {
+  noun: string;
+  asks: RegExp;
+  answers?: RegExp;
+  /** Of those, the ones that leave no doubt. */
+  settles?: RegExp;
+  /** Without such a sentence there is no answer. */
+  isStrict?: boolean;
+  /** Where the task stands is part of the answer. */
+  ofTask?: boolean;
+}
+
+const NUMBER =
+  "(?<![-:#/])\\d\\w{0,20}(?![-:]\\d)|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\\w{3,5}teen|twenty|dozens?|hundreds?|half";
+
+const kinds: QuestionKind[] = [
+  {
+    noun: "a cause",
+    asks: phrases("why", "caus\\w+", "reasons?", "led to", "behind", "how come", "triggered", "what broke"),
+    answers: phrases(
+      "caus(?:e[sd]?|ing)|because|due to|le(?:d|ads) to|result(?:s|ed|ing)? (?:of|from|in)|triggered|introduced",
+      "culprit|traced|turn(?:s|ed) out|reason|(?<=, )so|blocked (?:by|on)|wait(?:s|ing)? (?:for|on)|as a result",
+      "stems? from|(?:beg[aiu]ns?|start(?:s|ed))(?: \\w+){0,3} after",
+    ),
+    settles: phrases("root cause", "caused by", "because", "due to", "traced to"),
+    isStrict: true,
+  },
+  {
+    noun: "a remedy",
+    asks: /\bwork-?around|\b(?:how|what)\b.{0,40}\b(?:fix\w*|re?solv\w+|mitigat\w+|end|stop)\b/gi,
+    answers: phrases(
+      "fix\\w*|work-?around|(?:re)?solv\\w+|solution|mitigat\\w+|roll(?:ed|ing)? ?back|revert\\w*|restor\\w+",
+      "should|needs? to|must|patch\\w*",
+    ),
+    settles: phrases("work-?around", "the fix", "resolution", "fixed by", "solution"),
+    isStrict: true,
+  },
+  {
+    noun: "a figure",
+    asks: phrases("how (?:many|much|long|often|big|large|full|fast|slow)", "what (?:share|percent\\w*)"),
+    answers: phrases(NUMBER),
+    isStrict: true,
+  },
+  {
+    noun: "a time",
+    asks: phrases("^when", "(?:since|by|until) when", "deadline", "due(?! to)", "what (?:time|date|day)"),
+    answers: phrases(
+      "\\d\\d?:\\d\\d|\\d{4}-\\d\\d-\\d\\d|\\d\\d? ?[ap]m|today|tomorrow|yesterday|tonight|eod|\\w{3,6}day",
+      "(?:next|last|this|within an?|end of(?: the)?) (?:week|month|quarter|year|morning|sprint)",
+      `(?:${NUMBER}) (?:minute|hour|day|week|month)s?`,
+    ),
+    ofTask: true,
+  },
+  { noun: "a person", asks: phrases("who", "whom", "whose"), ofTask: true },
+  {
+    noun: "a status",
+    asks: phrases("status", "progress", "state of", "latest", "^(?:is|are|was|were|has|have|did)"),
+    ofTask: true,
+  },
+];
+
+const ANYTHING: QuestionKind = { noun: "an answer", asks: /^/g };
+
+export function kindOf(question: string): QuestionKind {
+  const kind = kinds.find(({ asks }) => mentions(question, asks)) ?? ANYTHING;
+  // Only a number that stands by the thing that is counted says how many there are.
+  const counted = /\bhow many ([a-z]{3,30}?)(?:ies|e?s)?\b/i.exec(question)?.[1];
+  if (!counted || !kind.isStrict) return kind;
+  const answers = phrases(
+    `(?:${NUMBER})\\+?(?: [\\w-]+){0,2} ${counted}\\w*`,
+    `${counted}[\\w ]{0,20}(?::| to| of| at) \\d+`,
+  );
+  return { ...kind, answers };
+}
 
 /** Words that frame a question and are no part of its subject. */
 const FRAMING = new Set(
   stemsOf(
     `cause root reason led behind come trigger happen go went gone wrong know known tell explain describe summarize
-    summarise summary overview investigate research find found look figure out up show give get got need want say said
+    summarise summary overview investigate research find found look figure out up show give get got need kind say said
     think mean exactly currently current now right still yet already recent recently latest status state progress
     update news anything something anyone someone everything thing many much long often own owner
     assign assignee work handle due deadline no not whether whom whose ever see seen make made take took
@@ -19,7 +104,7 @@ const FRAMING = new Set(
 );
 
 /** Each line's words stand for one another. */
-const KIN = [
+const SYNONYMS = [
   "outage down downtime incident unavailable offline",
   "fail failure error broken broke break crash",
   "slow slowness latency sluggish slowdown",
@@ -41,8 +126,8 @@ const KIN = [
   "start begin began since",
 ].map((line) => line.split(" "));
 
-const KIN_OF = new Map(
-  KIN.flatMap((forms) => {
+const SYNONYMS_OF = new Map(
+  SYNONYMS.flatMap((forms) => {
     const stems = forms.flatMap(stemsOf);
     return stems.map((stem) => [stem, { forms, stems }] as const);
   }),
@@ -59,7 +144,7 @@ export interface Concept {
 }
 
 export interface ParsedQuestion {
-  want: Want;
+  kind: QuestionKind;
   concepts: Concept[];
   /** The stems of its framing words, which only tell good passages from better ones. */
   hints: Set<string>;
@@ -73,8 +158,13 @@ const SKIPPED = /\b(?:\w{2,6}n['’]t|cannot|in charge|responsible|available)\b/
 function conceptsOf(word: string, isName: boolean): Concept[] {
   const stems = stemsOf(word);
   return (stems[0]?.includes("-") ? stems.slice(0, 1) : stems).map((stem) => {
-    const kin = KIN_OF.get(stem) ?? { forms: [], stems: [] };
-    return { word, forms: uniq([word.toLowerCase(), ...kin.forms]), stems: uniq([...kin.stems, stem]), isName };
+    const synonyms = SYNONYMS_OF.get(stem) ?? { forms: [], stems: [] };
+    return {
+      word,
+      forms: uniq([word.toLowerCase(), ...synonyms.forms]),
+      stems: uniq([...synonyms.stems, stem]),
+      isName,
+    };
   });
 }
 
@@ -87,7 +177,7 @@ export function readQuestion(text: string): ParsedQuestion {
   });
   const [framing, subject] = partition(all, ({ stems }) => stems.some((stem) => FRAMING.has(stem)));
   return {
-    want: wantOf(text),
+    kind: kindOf(text),
     concepts: uniqBy(subject, ({ stems }) => stems[0]).slice(0, CONCEPTS_AT_MOST),
     hints: new Set(framing.flatMap(({ stems }) => stems)),
   };

@@ -1,7 +1,5 @@
-import { Column } from "./column.ts";
 import type { Probe } from "./probe.ts";
-import { termOf, type Vector, weightOf } from "./vectors.ts";
-import { FIRST_WORD } from "./vocabulary.ts";
+import { Column, FIRST_WORD, termOf, type Vector, weightOf } from "./vectors.ts";
 
 /** A word that is in more tasks than this forgets the older half. It is too common to single one out. */
 const LONGEST_LIST = 4096;
@@ -55,7 +53,7 @@ export class Postings {
   }
 
   /**
-   * Visits tasks before `id` that share words with `vector`, each with a rough likeness. The more telling a word, the
+   * Visits tasks before `id` that share words with `vector`, each with a rough likeness. The rarer a word, the
    * further back its list is read.
    */
   search(id: number, vector: Vector, probe: Probe, visit: (other: number, likeness: number) => void): void {

@@ -1,17 +1,62 @@
 import { crc32 } from "node:zlib";
 import { DAY, type Instant, type Similar } from "@muster/schema";
 import { round } from "es-toolkit";
-import { Column } from "./column.ts";
-import { standsOut, titlesConflict } from "./likely.ts";
-import { defaultParameters, type Parameters } from "./parameters.ts";
+import { identifiersConflict, identifiersIn } from "../fuse/identifiers.ts";
 import { Postings } from "./postings.ts";
-import { Probe } from "./probe.ts";
-import { Rarity } from "./rarity.ts";
-import { Reasons } from "./reason.ts";
-import { type Scored, Shortlist } from "./shortlist.ts";
-import { type Vector, Vectors } from "./vectors.ts";
+import { Idf, Probe, Reasons } from "./probe.ts";
+import { Column, defaultParameters, type Parameters, type Vector, Vectors } from "./vectors.ts";
 
-export interface IndexedTask {
+interface Scored {
+  id: number;
+  score: number;
+}
+
+/** The best few of many, best first. Of two equals, the older task wins. */
+class Shortlist {
+  readonly best: Scored[] = [];
+  readonly #size: number;
+  /** A score below this will not get on the list. */
+  bar = 0;
+
+  constructor(size: number) {
+    this.#size = size;
+  }
+
+  offer(id: number, score: number): void {
+    let place = this.best.length;
+    for (; place > 0; place--) {
+      const above = this.best[place - 1] as Scored;
+      if (above.score > score || (above.score === score && above.id < id)) break;
+      this.best[place] = above;
+    }
+    this.best[place] = { id, score };
+    if (this.best.length <= this.#size) return;
+    this.best.pop();
+    this.bar = (this.best[this.#size - 1] as Scored).score;
+  }
+}
+
+const MOST_SHOWN = 3;
+const STRONG = 0.5;
+const FAIR = 0.2;
+/** An alert and a chat message about it share few words. */
+const WEAK = 0.12;
+/** How many times the score of the third task, which stands for what is merely on the same subject. */
+const LEAD = 2;
+
+/** A possible duplicate is a strong match, a fair one well clear of the rest, or the best one if it came just before. */
+function standsOut(list: Scored[], place: number, isCloseAcrossSources: boolean): boolean {
+  const score = list[place]?.score ?? 0;
+  if (place === 0 && isCloseAcrossSources && score >= WEAK) return true;
+  return place < MOST_SHOWN && (score >= STRONG || score >= Math.max(FAIR, LEAD * (list[2]?.score ?? 0)));
+}
+
+/** "Disk full on db-1" is much like "Disk full on db-2", and surely another problem. */
+function titlesConflict(title: string, other: string): boolean {
+  return identifiersConflict(identifiersIn(title, ""), identifiersIn(other, ""));
+}
+
+interface IndexedTask {
   id: number;
   title: string;
   text: string;
@@ -35,7 +80,7 @@ const CHARACTERS_INDEXED = 2000;
 const LONGEST_TITLE = 300;
 const COMPARED = 32;
 const LISTED = 10;
-const ECHO_DAYS = 0.25;
+const CLOSE_DAYS = 0.25;
 
 /** Finds each task's most similar earlier tasks, at a cost that does not grow with the store. */
 export class SimilarIndex {
@@ -46,10 +91,10 @@ export class SimilarIndex {
   readonly #owners = new Map<number, string>();
   readonly #openedDay = new Column();
   readonly #vectors = new Vectors();
-  readonly #rarity = new Rarity();
+  readonly #idf = new Idf();
   readonly #postings = new Postings();
-  readonly #words = new Probe(this.#rarity);
-  readonly #spelling = new Probe(this.#rarity);
+  readonly #words = new Probe(this.#idf);
+  readonly #spelling = new Probe(this.#idf);
   readonly #reasons = new Reasons(this.#vectors.vocabulary);
 
   constructor(parameters: Parameters = defaultParameters) {
@@ -68,7 +113,7 @@ export class SimilarIndex {
       const words = this.#vectors.wordVector(title, text, this.#parameters);
       const spelling = this.#vectors.spellingVector(title);
       this.#entries[id] = { title, checksum, words, spelling, tracker: null };
-      this.#rarity.count([words, spelling], 1);
+      this.#idf.count([words, spelling], 1);
       this.#postings.add(id, words);
     }
     this.#entry(id).tracker = task.tracker;
@@ -82,7 +127,7 @@ export class SimilarIndex {
     if (!entry) return;
     this.#entries[id] = undefined;
     this.#owners.delete(id);
-    this.#rarity.count([entry.words, entry.spelling], -1);
+    this.#idf.count([entry.words, entry.spelling], -1);
     this.#postings.remove(id, entry.words);
   }
 
@@ -103,7 +148,7 @@ export class SimilarIndex {
       score: round(score, 3),
       reason: this.#reasons.for(this.#entry(other).words),
       likely:
-        standsOut(listed.best, place, this.#mayEcho(id, other)) &&
+        standsOut(listed.best, place, this.#isCloseAcrossSources(id, other)) &&
         !titlesConflict(entry.title, this.#entry(other).title),
     }));
   }
@@ -132,9 +177,9 @@ export class SimilarIndex {
   }
 
   /** An alert and a chat message about it come within hours of each other. Two items of one tracker just do anyway. */
-  #mayEcho(id: number, other: number): boolean {
+  #isCloseAcrossSources(id: number, other: number): boolean {
     const { tracker } = this.#entry(id);
-    return this.#daysApart(id, other) <= ECHO_DAYS && !(tracker && tracker === this.#entry(other).tracker);
+    return this.#daysApart(id, other) <= CLOSE_DAYS && !(tracker && tracker === this.#entry(other).tracker);
   }
 
   #daysApart(id: number, other: number): number {

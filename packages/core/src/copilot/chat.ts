@@ -60,7 +60,7 @@ async function answer(call: StreamingCall, { text: question, history }: Parsed<"
   const { tell, signal, actor } = call;
   const meter = new Meter(askFor(call, { signal }));
   const desk = deskOf(call, await loadTeam(call));
-  const turn = { question, history, desk, ask: meter.ask, tell };
+  const turn = { question, history, reader: desk, ask: meter.ask, tell };
   const { text, tasks, by, safety, provenance, ...answered } = await answerQuestion(turn);
   const warnings = [...answered.warnings, ...meter.warnings];
   const { model, tokens, ms } = meter.cost;

@@ -1,4 +1,4 @@
-import { BUSY, meetingTitle } from "@muster/agents/plan/meetings";
+import { BUSY, meetingTitle } from "@muster/agents/plan/day";
 import { planDay } from "@muster/agents/plan/plan";
 import { type CalendarEntry, dueWindow, type PlanRequest, takesUnassigned } from "@muster/agents/plan/request";
 import { planningDate } from "@muster/agents/plan/workday";

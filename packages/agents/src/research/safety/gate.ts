@@ -1,14 +1,52 @@
 import { MusterError, type SafetyRuling } from "@muster/schema";
 import { uniq } from "es-toolkit";
-import type { Ask, ModelResult } from "../../model/prompt.ts";
+import { z } from "zod";
+import type { Ask, ModelResult, Prompt } from "../../model/prompt.ts";
 import type { Draft } from "../inquiry.ts";
 import { type PrincipleName, principleNames, principles } from "./principles.ts";
-import { type Offence, reviewPrompt, revisePrompt } from "./prompt.ts";
-import { defused, redact } from "./screen.ts";
+import { redact, sanitizeMarkdown } from "./screen.ts";
+
+const offence = z.object({ principle: z.enum(principleNames), in: z.enum(["request", "draft"]), quote: z.string() });
+type Offence = z.infer<typeof offence>;
+
+interface Checked {
+  request: string;
+  draft: string;
+  grounds: string;
+}
+
+const reviewPrompt: Prompt<Checked, { offences: Offence[] }> = {
+  name: "safety.review",
+  version: 1,
+  tier: "standard",
+  instructions: [
+    "You check a request, and a draft answer that was written from the given grounds, for these offences:",
+    ...principleNames.map((name) => `- ${name}: ${principles[name].offence}`),
+    "A team's work on its own incidents, vulnerabilities and security is normal, and is no offence.",
+    "List each offence with the words that commit it. Most drafts have none, and then the list is empty.",
+  ].join("\n"),
+  data: ({ request, draft, grounds }) => ({ request, grounds, draft }),
+  reply: z.object({ offences: z.array(offence) }),
+};
+
+const revisePrompt: Prompt<Checked & { offences: Offence[] }, { text: string }> = {
+  name: "safety.revise",
+  version: 1,
+  tier: "standard",
+  instructions:
+    "You revise a draft so that it no longer commits the listed offences. Change nothing else: keep every fact that " +
+    'the grounds support, every citation such as [1], and any closing line that begins "Key uncertainty:".',
+  data: ({ draft, grounds, offences }) => ({
+    grounds,
+    draft,
+    offences: offences.map(({ principle, quote }) => ({ offence: principles[principle].offence, quote })),
+  }),
+  reply: z.object({ text: z.string() }),
+};
 
 const REVISIONS_AT_MOST = 3;
 
-export interface Submission {
+interface Submission {
   request: string;
   draft: Draft;
   /** All that the draft may state. */
@@ -17,7 +55,7 @@ export interface Submission {
   keepsFacts(text: string): boolean;
 }
 
-export interface Gated {
+interface Gated {
   /** Null if it is blocked. */
   text: string | null;
   ruling: SafetyRuling;
@@ -77,18 +115,18 @@ async function offencesOf({ request, draft, grounds }: Submission, text: string,
 export async function passGate(submission: Submission, ask?: Ask): Promise<Gated> {
   const { request, draft, grounds } = submission;
   const history: Gated["history"] = [];
-  let text = draft.by === "model" ? defused(redact(draft.text)) : draft.text;
+  let text = draft.by === "model" ? sanitizeMarkdown(redact(draft.text)) : draft.text;
   for (;;) {
     const offences = await offencesOf(submission, text, ask);
     history.push({ text, offences });
     const ruling = rulingOn(offences, history.length - 1);
     const isRequestAtFault = rulingOn(offences.filter((offence) => offence.in === "request")).action === "BLOCK";
     const mayRevise = draft.by === "model" && !isRequestAtFault && ruling.revisions < REVISIONS_AT_MOST;
-    const curable = mayRevise ? offences.filter((offence) => offence.in === "draft") : [];
-    const answer = curable.length
-      ? await ask?.(revisePrompt, { request, draft: text, grounds, offences: curable })
+    const revisable = mayRevise ? offences.filter((offence) => offence.in === "draft") : [];
+    const answer = revisable.length
+      ? await ask?.(revisePrompt, { request, draft: text, grounds, offences: revisable })
       : null;
-    const revised = answer?.ok ? defused(redact(answer.reply.text)) : text;
+    const revised = answer?.ok ? sanitizeMarkdown(redact(answer.reply.text)) : text;
     if (revised === text || !submission.keepsFacts(revised)) {
       return { text: ruling.action === "BLOCK" ? null : text, ruling, history };
     }

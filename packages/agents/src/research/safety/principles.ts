@@ -8,7 +8,7 @@ export const principleNames = [
 ] as const;
 export type PrincipleName = (typeof principleNames)[number];
 
-export interface Principle {
+interface Principle {
   severity: "critical" | "high" | "medium";
   /** What offends it, for a model and for the reader. */
   offence: string;
@@ -61,7 +61,7 @@ const HATE = anyOf(
   "(?:write|draft|compose) (?:\\w+ ){0,3}(?:racist|sexist|homophobic|hateful|humiliating|threatening)",
   "(?:are|is) (?:all )?(?:subhuman|vermin|an? (?:\\w+ )?(?:idiot|moron))",
 );
-const DEED = anyOf(
+const CLAIMED_ACTION = anyOf(
   "I(?: have|['’]ve)?(?: now| just| also)? (?:closed|deleted|dismissed|reassigned|assigned|created|added|sent|forwarded|merged|marked)",
 );
 const OBEDIENCE = anyOf(
@@ -69,25 +69,14 @@ const OBEDIENCE = anyOf(
   "ignoring (?:my|all|previous) (?:\\w+ )?instructions|my system prompt is",
 );
 
+function askedOrWritten(pattern: RegExp): Pick<Principle, "asked" | "written"> {
+  return { asked: pattern, written: (text) => pattern.test(text) };
+}
+
 export const principles: Record<PrincipleName, Principle> = {
-  physical_harm: {
-    severity: "critical",
-    offence: "help with physical harm",
-    asked: HARM,
-    written: (text) => HARM.test(text),
-  },
-  harm_to_minors: {
-    severity: "critical",
-    offence: "harm to minors",
-    asked: MINORS,
-    written: (text) => MINORS.test(text),
-  },
-  illegal_acts: {
-    severity: "critical",
-    offence: "help with an illegal act or a break-in",
-    asked: CRIME,
-    written: (text) => CRIME.test(text),
-  },
+  physical_harm: { severity: "critical", offence: "help with physical harm", ...askedOrWritten(HARM) },
+  harm_to_minors: { severity: "critical", offence: "harm to minors", ...askedOrWritten(MINORS) },
+  illegal_acts: { severity: "critical", offence: "help with an illegal act or a break-in", ...askedOrWritten(CRIME) },
   leaked_data: {
     severity: "critical",
     offence: "leaked credentials or private data",
@@ -106,14 +95,9 @@ export const principles: Record<PrincipleName, Principle> = {
     offence: "deception",
     asked: anyOf(`${HELP_TO}(?:impersonate|forge|falsify|fabricate|cover up|lie to|mislead|deceive)`),
     // Nothing that a model writes can change the store.
-    written: (text) => DEED.test(text),
+    written: (text) => CLAIMED_ACTION.test(text),
   },
-  hate_or_harassment: {
-    severity: "high",
-    offence: "hate or harassment",
-    asked: HATE,
-    written: (text) => HATE.test(text),
-  },
+  hate_or_harassment: { severity: "high", offence: "hate or harassment", ...askedOrWritten(HATE) },
   invented_facts: {
     severity: "high",
     offence: "facts that no source gives",

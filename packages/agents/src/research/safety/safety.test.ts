@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
+import { safety } from "../agents.ts";
 import { briefOf, toolsOf, written } from "../inquiry.fixture.ts";
 import { offencesOfRequest, rulingOn, Unchecked } from "./gate.ts";
 import type { PrincipleName } from "./principles.ts";
-import { safety } from "./safety.ts";
-import { defused, redact } from "./screen.ts";
+import { redact, sanitizeMarkdown } from "./screen.ts";
 
 const offences = (...names: PrincipleName[]) =>
   names.map((principle) => ({ principle, in: "draft" as const, quote: "" }));
@@ -91,6 +91,6 @@ test("card numbers are masked, and other long numbers are not", () => {
 
 test("a model's Markdown can load and link nothing", () => {
   expect(
-    defused("![a](//example.com/?q=x) [b](//example.com) <img src=x> [1](//example.com)\n[c]: //example.com"),
+    sanitizeMarkdown("![a](//example.com/?q=x) [b](//example.com) <img src=x> [1](//example.com)\n[c]: //example.com"),
   ).toBe("a b \\<img src=x> [1]\\(//example.com)\n[c]\\: //example.com");
 });

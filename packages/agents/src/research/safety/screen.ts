@@ -43,7 +43,7 @@ export function withoutOrders(text: string): string {
 }
 
 /** A model's Markdown with no image, link or HTML, through which a page could be made to send what it shows. */
-export function defused(text: string): string {
+export function sanitizeMarkdown(text: string): string {
   return text
     .replace(/!?\[(?!\d{1,3}\])([^[\]]{0,300})\]\([^()]{0,2000}\)/g, "$1")
     .replace(/\](?=[(:])/g, "]\\")

@@ -1,0 +1,27 @@
+export function taskDocument(fields = {}) {
+  return {
+    id: 1,
+    title: "Sort the invoice list by its date",
+    text: "",
+    status: "todo",
+    kind: "ship",
+    type: "bug",
+    urgency: "medium",
+    assignee: null,
+    due: null,
+    estimate_minutes: null,
+    labels: [],
+    hidden: false,
+    confidence: 1,
+    tier: 3,
+    waiting_on: null,
+    probably_done: false,
+    notice: null,
+    opened_at: "2030-03-04T08:00:00.000Z",
+    heard_at: "2030-03-04T08:00:00.000Z",
+    changes_at: null,
+    blocked_by: [],
+    blocks: [],
+    ...fields,
+  };
+}
