@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { REPEATS_KEPT } from "@muster/agents/fuse/repeats";
 import { planPeople } from "@muster/core/plans/plans";
-import { deliver, deliveryOfSignal } from "@muster/core/runs/deliveries";
+import { deliver } from "@muster/core/runs/deliveries";
 import { transact } from "@muster/core/runtime/context";
 import { systemContext } from "@muster/core/runtime/system";
 import { MORE_COUNTED } from "@muster/schema";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
+import { deliveryOfSignal } from "@muster/sources";
 import { BYTES_IN_A_CHUNK, RECORDS_IN_A_CHUNK } from "@muster/store/queries/deliveries";
 import { range } from "es-toolkit";
 import { expect, test } from "vitest";

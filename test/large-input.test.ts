@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { REPEATS_KEPT } from "@muster/agents/fuse/repeats";
 import { loadBoard } from "@muster/core/fusion/fuse";
-import { deliver, deliveryOfSignal, LONG_INPUT } from "@muster/core/runs/deliveries";
+import { deliver, LONG_INPUT } from "@muster/core/runs/deliveries";
 import { systemContext } from "@muster/core/runtime/system";
 import { CANDIDATES_IN_A_PART } from "@muster/core/signals/extract";
 import { shipped } from "@muster/schema/shipped";
+import { deliveryOfSignal } from "@muster/sources";
 import { extractStage, ingestStage } from "@muster/worker/stages/branch";
 import { countBy, range } from "es-toolkit";
 import { expect, test } from "vitest";

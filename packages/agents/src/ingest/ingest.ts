@@ -16,6 +16,8 @@ import { confirmed, earlier, firingAfter, firstHistory, nextHistory, supersedes 
 export interface Arrival {
   received_at: Instant;
   added_by: string | null;
+  /** The id of the source whose webhook or poll brought it. */
+  brought_by?: number | null;
   /** Overrules `private`. */
   shared: boolean;
   /** It came straight from a sender of alerts, and not from a file or a replay. */
@@ -70,7 +72,7 @@ export function admit(read: ReadSignal, arrival: Arrival): Version {
     // Two people's calendars hold the same meeting under the same id.
     owner: (signal.private || signal.personal) && !arrival.shared ? arrival.added_by : null,
     started: earlier(signal.created ?? signal.at, received),
-    arrival: pick(arrival, ["received_at", "added_by", "shared"]),
+    arrival: pick(arrival, ["received_at", "added_by", "brought_by", "shared"]),
   };
 }
 

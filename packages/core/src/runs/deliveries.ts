@@ -11,8 +11,6 @@ import { insertDeliveries } from "../runtime/batched.ts";
 import type { Context, SystemContext } from "../runtime/context.ts";
 import { toSignal } from "../signals/rows.ts";
 
-export { deliveryOfSignal, OWN_SIGNAL_HINT };
-
 /** That hint's value for what is left of a delivery once a part of it was forgotten. */
 const ALREADY_READ = "reading";
 
@@ -44,15 +42,22 @@ export async function readStored({ name, bytes, line, hints }: DeliveryRow, zone
   return { signals: [{ signal }], members: [], rejects: [], warnings: [] };
 }
 
+export interface DeliveryOptions {
+  shared?: boolean;
+  /** The id of the source that was polled for it. */
+  brought_by?: number | null;
+  run?: number | null;
+}
+
 /** Stores input, which may be acknowledged once this commits. With no run, the next gathered run takes it. */
 export async function deliver(
   { store, runtime, now, actor }: Context,
   deliveries: (Delivery & { chunk?: number })[],
-  { shared, run = null }: { shared: boolean; run?: number | null },
+  { shared = false, brought_by = null, run = null }: DeliveryOptions,
 ): Promise<void> {
   const rows = deliveries.map(({ name, bytes, line = null, hints = null, chunk = null }) => ({
     ...{ name, bytes, line, hints, run_id: run, chunk },
-    ...{ added_by: actor, shared, received_at: now },
+    ...{ added_by: actor, brought_by, shared, received_at: now },
   }));
   await (store.isInTransaction ? insertDeliveries(store, rows) : Promise.all(rows.map(runtime.intake)));
 }
@@ -86,7 +91,7 @@ export type Part = Delivery & { records: number };
 export async function deliverInChunks(
   context: Context,
   parts: Iterable<Part> | AsyncIterable<Part>,
-  to: { shared: boolean; run: number },
+  to: DeliveryOptions,
 ): Promise<{ chunks: number; records: number; bytes: number }> {
   const chunkOf = chunkCounter();
   const held: (Part & { chunk: number })[] = [];

@@ -2,14 +2,14 @@ import { HOUR, hasEnded, MusterError, type RunStatus, readInstant, runKey, toIns
 import type { Parsed } from "@muster/schema/operations/index";
 import type { runOperations } from "@muster/schema/operations/runs";
 import type { RejectRow, RunRow } from "@muster/schema/tables/runs";
-import { splitUpload } from "@muster/sources";
+import { OWN_SIGNAL_HINT, splitUpload } from "@muster/sources";
 import { RECORDS_IN_A_CHUNK } from "@muster/store/queries/deliveries";
 import { chunk, omit } from "es-toolkit";
 import { record } from "../journal/journal.ts";
 import { onePage, pageFrom, readNumberCursor } from "../paging.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { loadSettings } from "../team.ts";
-import { OWN_SIGNAL_HINT, type Part } from "./deliveries.ts";
+import type { Part } from "./deliveries.ts";
 import { cancelRun, startRun } from "./progress.ts";
 import { holdsOthersInput, noSuchRun, presentRuns, showRun } from "./view.ts";
 

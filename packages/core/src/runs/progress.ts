@@ -5,6 +5,7 @@ import { record } from "../journal/journal.ts";
 import { type Context, type SystemContext, transact } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
 import { ATTEMPTS } from "../runtime/tree.ts";
+import type { DeliveryOptions } from "./deliveries.ts";
 import { deliverInChunks, LONG_INPUT, type Part } from "./deliveries.ts";
 
 const BULK_FROM = 50;
@@ -30,21 +31,20 @@ export async function insertRun({ store, now }: Context, run: Pick<RunRow, "mode
   return inserted?.id as number;
 }
 
-interface RunOptions {
+interface RunOptions extends Omit<DeliveryOptions, "run"> {
   parts?: Iterable<Part> | AsyncIterable<Part>;
   full?: boolean;
   since?: Instant;
-  shared?: boolean;
 }
 
 /** Stores a run with its deliveries, in a transaction. The dispatcher gives it a job tree after the commit. */
 export async function startRun(
   context: Context,
-  { parts = [], full, since, shared = false }: RunOptions,
+  { parts = [], full, since, shared, brought_by }: RunOptions,
 ): Promise<number> {
   const { store, actor } = context;
   const id = await insertRun(context, { mode: full ? "full" : "incremental", requested_by: actor, since });
-  const { chunks, records, bytes } = await deliverInChunks(context, parts, { shared, run: id });
+  const { chunks, records, bytes } = await deliverInChunks(context, parts, { shared, brought_by, run: id });
   const bulk = full || records >= BULK_FROM || bytes >= LONG_INPUT;
   await store.runs.setSize(id, chunks, bulk);
   // An import may wait behind many others, and an urgent capture is among the edits.

@@ -3,6 +3,7 @@ import { byIdentity, identityOf, settle, type Version } from "@muster/agents/ing
 import { lastEnd } from "@muster/agents/plan/occurrences";
 import type { History } from "@muster/schema";
 import type { SignalRow } from "@muster/schema/tables/signals";
+import { sumBy } from "es-toolkit";
 import { indexSignals } from "../indexing.ts";
 import type { Context } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
@@ -43,9 +44,10 @@ export async function saveVersions(
   const asNew = new Map(groups.map(([identity, group]) => [identity, settle(group)]));
 
   const inserted = await signals.insertIfAbsent(
-    [...asNew.values()].map(({ latest }) => {
-      const { stable = null, names = null } = latest as Version;
-      return { ...rowOf(latest as Version, 1), stable, names };
+    groups.map(([identity, group]) => {
+      const latest = asNew.get(identity)?.latest as Version;
+      const { stable = null, names = null } = latest;
+      return { ...rowOf(latest, 1), stable, names, brought_by: broughtBy(group) };
     }),
   );
   const isNew = new Set(inserted.map(identify));
@@ -54,13 +56,18 @@ export async function saveVersions(
   const stored = new Map(locked.map((row) => [identify(row), row]));
   const settled = known.map(([identity, group]) => {
     const row = stored.get(identity) as (typeof locked)[number];
-    return { row, ...settle(group, { ...row, signal: toSignal(row), history: row.history ?? {} }) };
+    const outcome = settle(group, { ...row, signal: toSignal(row), history: row.history ?? {} });
+    // A repeat names the source only of a signal that has none, or a webhook and a poller would write it in turns.
+    const brought_by = outcome.latest ? (broughtBy(group) ?? row.brought_by) : (row.brought_by ?? broughtBy(group));
+    return { row, brought_by, ...outcome };
   });
-  const updated = settled.flatMap(({ row, latest }) =>
-    latest ? { id: row.id, ...rowOf(latest, row.revision + 1) } : [],
+  const updated = settled.flatMap(({ row, latest, brought_by }) =>
+    latest ? { id: row.id, ...rowOf(latest, row.revision + 1), brought_by } : [],
   );
-  const confirmed = settled.flatMap(({ row, history }) =>
-    history ? { id: row.id, history: unlessEmpty(history) } : [],
+  const confirmed = settled.flatMap(({ row, latest, history, brought_by }) =>
+    !latest && (history || brought_by !== row.brought_by)
+      ? { id: row.id, history: history ? unlessEmpty(history) : row.history, brought_by }
+      : [],
   );
   await Promise.all([signals.update(updated), signals.update(confirmed)]);
   const versionsSaved = [...inserted.map((row) => ({ row, ...asNew.get(identify(row)) })), ...settled];
@@ -74,15 +81,16 @@ export async function saveVersions(
     ids: [...inserted, ...updated].map(({ id }) => id),
     known: settled.flatMap(({ row, latest }) => (latest ? [] : row.id)),
     // One arrival may be a version of several copies of its item, and counts once.
-    duplicates: Math.max(
-      0,
-      outcomes.reduce((sum, { duplicates }) => sum + duplicates, arrived.length - versions.length),
-    ),
+    duplicates: Math.max(0, sumBy(outcomes, ({ duplicates }) => duplicates) + arrived.length - versions.length),
   };
 }
 
 function identify({ source, source_id, owner }: Identity): string {
   return identityOf(source, source_id, owner);
+}
+
+function broughtBy(versions: Version[]): number | null {
+  return versions.findLast(({ arrival }) => arrival.brought_by)?.arrival.brought_by ?? null;
 }
 
 function unlessEmpty(history: History): History | null {

@@ -39,19 +39,15 @@ export const sourceHandlers: Handlers<typeof sourceOperations> = {
     const secret = secretFor(input);
     const member = requireMember(await loadTeam(call), input.member ?? call.actor).name;
     const terms = { type, member, shared, settings: readSourceSettings(type, input.settings) };
-    const old = input.replace && (await store.sources.remove(name));
+    const sealed_secret = secret ? seal(runtime, secret) : null;
+    const [every_seconds, next_poll_at] = every ? [input.every_seconds ?? every, now] : [null, null];
+    const old = input.replace && (await store.sources.find(name));
     // With only a new credential it goes on from where it was, and so learns what closed while the old one failed.
-    const kept = old && isEqual(pick(old, ["type", "member", "shared", "settings"]), terms) ? old : undefined;
-    const row = {
-      name,
-      ...terms,
-      cursor: kept?.cursor ?? null,
-      imported: kept?.imported ?? false,
-      sealed_secret: secret ? seal(runtime, secret) : null,
-      every_seconds: every ? (input.every_seconds ?? every) : null,
-      next_poll_at: every ? now : null,
-    };
-    const [source] = await store.sources.insertIfAbsent([row]);
+    const isKept = old && isEqual(pick(old, ["type", "member", "shared", "settings"]), terms);
+    if (old && !isKept) await store.sources.remove(name);
+    const source = isKept
+      ? await store.sources.renew(old.id, sealed_secret, every_seconds, next_poll_at)
+      : (await store.sources.insertIfAbsent([{ name, ...terms, sealed_secret, every_seconds, next_poll_at }]))[0];
     if (!source) {
       throw new MusterError("conflict", `A source is already called ${name}. Give another name, or replace it.`);
     }

@@ -72,12 +72,13 @@ async function storeIfLeased(
   lease: string,
   { parts, cursor, imported, alias }: Page<unknown>,
 ): Promise<boolean> {
-  const { shared } = source;
+  const { shared, id: brought_by } = source;
   const isStored = await transact({ ...systemContext(runtime, "sweep"), actor: source.member }, async (context) => {
     if (!(await context.store.sources.saveCursorIfLeased(lease, cursor))) return false;
     if (alias && !shared && !source.imported) await adoptAlias(context, source.member, alias);
-    if (source.imported && !imported) await deliver(context, parts, { shared });
-    else for (const some of chunk(parts, SIGNALS_IN_A_RUN)) await startRun(context, { parts: some, shared });
+    if (source.imported && !imported) await deliver(context, parts, { shared, brought_by });
+    else
+      for (const some of chunk(parts, SIGNALS_IN_A_RUN)) await startRun(context, { parts: some, shared, brought_by });
     return true;
   });
   if (parts.length) runtime.dispatcher.nudge();

@@ -3,6 +3,7 @@ import { bigserial, boolean, index, integer, json, pgTable, primaryKey, serial, 
 import type { Counts, RunStatus } from "../run.ts";
 import type { StageName } from "../vocabulary.ts";
 import { bytes, instant } from "./columns.ts";
+import { sources } from "./sources.ts";
 
 export const runs = pgTable(
   "runs",
@@ -87,6 +88,7 @@ export const deliveries = pgTable(
     bytes: bytes().notNull(),
     /** From a sender of alerts, so it is gathered before the others. */
     alerting: boolean().notNull().default(false),
+    brought_by: integer().references(() => sources.id, { onDelete: "set null", onUpdate: "cascade" }),
     ...arrival(),
   },
   (table) => [index("deliveries_by_run").on(table.run_id, table.alerting.desc().nullsFirst(), table.id)],

@@ -16,6 +16,7 @@ import type { Candidate, Mention } from "../candidate.ts";
 import type { History, Signal, StableId } from "../signal.ts";
 import type { SignalKind, SourceState } from "../vocabulary.ts";
 import { bytes, instant, key } from "./columns.ts";
+import { sources } from "./sources.ts";
 import { tasks } from "./tasks.ts";
 
 /** The row goes with its signal. */
@@ -49,6 +50,8 @@ export const signals = pgTable(
     /** An event that its calendar's latest export no longer has. */
     unlisted: boolean().notNull().default(false),
     added_by: text(),
+    /** The source whose webhook or poll brought it, while that exists. A later version from a file keeps it. */
+    brought_by: integer().references(() => sources.id, { onDelete: "set null", onUpdate: "cascade" }),
     received_at: instant().notNull(),
     mentions: json().$type<Mention[]>(),
     /** The branch that extracts this version. */
@@ -65,6 +68,7 @@ export const signals = pgTable(
       .on(table.source, sql`coalesce(left(fields ->> 'created', 19), '')`)
       .where(sql`stable is null and raw is not null and kind in ('issue', 'pull_request', 'alert')`),
     index("signals_by_run").on(table.run_id, table.chunk),
+    index("signals_by_configured_source").on(table.brought_by).where(sql`brought_by is not null`),
     index("signals_by_owner").on(table.owner).where(sql`owner is not null`),
     index("signals_rows_by_title").on(sql`md5(title)`, table.id).where(sql`source = 'csv'`),
     index("signals_calendar").on(table.last_end).where(sql`kind = 'event'`),

@@ -4,7 +4,7 @@ import type { SourceTypeName } from "../source-types.ts";
 import { instant, key } from "./columns.ts";
 import { members } from "./team.ts";
 
-/** A source that is replaced gets a new id, so whatever still holds the old one can store nothing. */
+/** A source that is replaced gets a new id, so a webhook or poll that still holds the old one can store nothing. */
 export const sources = pgTable("sources", {
   id: serial().primaryKey(),
   name: text().notNull().unique(),

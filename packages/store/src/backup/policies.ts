@@ -38,6 +38,15 @@ export const policies: Policy[] = Object.entries<Treatment<string> | "transient"
   team: { readers: true, transient: ["id"], incidental: true },
   members: { readers: true, incidental: true },
   tokens: "transient",
+  sources: {
+    secret: ["sealed_secret"],
+    transient: ["lease", "leased_until"],
+    // So that it does not look healthy once it is restored.
+    computed: {
+      status: "case when sealed_secret is null then status else 'failing' end",
+      last_error: `case when sealed_secret is null then last_error else '${NO_CREDENTIAL}' end`,
+    },
+  },
 
   tasks: {
     readers: true,
@@ -57,7 +66,7 @@ export const policies: Policy[] = Object.entries<Treatment<string> | "transient"
   goals: { readers: true },
   task_goals: { readers: ["task_id"] },
   approvals: { readers: true },
-  signals: { readers: true, backupOnly: ["raw"] },
+  signals: { readers: true, backupOnly: ["raw", "brought_by"] },
   candidates: { readers: ["task_id"] },
   events: { readers: true, incidental: true },
   plans: { readers: true, incidental: true },
@@ -81,15 +90,6 @@ export const policies: Policy[] = Object.entries<Treatment<string> | "transient"
   rejects: {},
   reports: { readers: ["task_id"], backupOnly: ["inquiry"], secret: ["claim_token"] },
 
-  sources: {
-    secret: ["sealed_secret"],
-    transient: ["lease", "leased_until"],
-    // So that it does not look healthy once it is restored.
-    computed: {
-      status: "case when sealed_secret is null then status else 'failing' end",
-      last_error: `case when sealed_secret is null then last_error else '${NO_CREDENTIAL}' end`,
-    },
-  },
   receipts: {},
   webhooks: { secret: ["target"], transient: ["lease", "leased_until"] },
   webhook_attempts: {},

@@ -49,8 +49,8 @@ export const member = {
   /** The bytes travel apart, in the rows' order, since JSON would carry them less directly. */
   insert: command(
     (given: Param<Omit<NewDelivery, "bytes">[]>, bytes: Param<Uint8Array[]>) => sql`
-    insert into deliveries (run_id, chunk, name, line, hints, added_by, shared, received_at, bytes)
-    select run_id, chunk, name, line, hints, added_by, shared, received_at, unnest
+    insert into deliveries (run_id, chunk, name, line, hints, added_by, brought_by, shared, received_at, bytes)
+    select run_id, chunk, name, line, hints, added_by, brought_by, shared, received_at, unnest
     from rows from (${recordset(deliveries, given)}, unnest(${bytes}::bytea[]))`,
   ),
 

@@ -40,7 +40,7 @@ export const member = {};
 type Name = Pick<SignalRow, "source" | "source_id">;
 type Stored = Pick<
   SignalRow,
-  keyof typeof signalColumns | "id" | "owner" | "hash" | "history" | "started" | "revision"
+  keyof typeof signalColumns | "id" | "owner" | "hash" | "history" | "started" | "revision" | "brought_by"
 >;
 
 /** Rows of one title that are read, so that a common title costs no more than another. */
@@ -76,7 +76,7 @@ export const system = {
   lockStored: rows(
     (wanted: Param<(Name & Pick<SignalRow, "owner" | "history">)[]>) => sql<Stored>`
     select stored.* from ${recordset(signals, wanted)} wanted, lateral (
-      select id, source, source_id, owner, kind, title, at, state, fields, hash, history, started, revision,
+      select id, source, source_id, owner, kind, title, at, state, fields, hash, history, started, revision, brought_by,
         case when coalesce(history, wanted.history) is null then '' else body end as body
       from signals
       where source = wanted.source and source_id = wanted.source_id and owner is not distinct from wanted.owner

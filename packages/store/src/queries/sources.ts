@@ -14,7 +14,25 @@ export const member = {
     ifAbsent: true,
     returning: Object.keys(columnsOf(sources)) as (keyof SourceRow)[],
   }),
-  remove: row((name: Param<string>) => db.delete(sources).where(eq(sources.name, name)).returning()),
+  remove: command((name: Param<string>) => db.delete(sources).where(eq(sources.name, name))),
+  /** It keeps its cursor, and its signals and deliveries follow it to its new id. */
+  renew: row(
+    (
+      id: Param<number>,
+      sealed_secret: Param<string | null>,
+      every_seconds: Param<number | null>,
+      next_poll_at: Param<Instant | null>,
+    ) =>
+      db
+        .update(sources)
+        .set({
+          ...{ id: sql`default`, sealed_secret, every_seconds, next_poll_at, lease: null, leased_until: null },
+          ...{ failures: 0, refused: 0, last_success_at: null, last_error: null, last_error_at: null },
+          status: "new",
+        })
+        .where(eq(sources.id, id))
+        .returning(),
+  ),
   failingOrUnpolled: rows((dueBefore: Param<Instant>) =>
     db
       .select(columnsOf(sources, "name", "status"))
@@ -65,14 +83,14 @@ export const system = {
       bytes: Param<Buffer>,
       alerting: Param<boolean>,
     ) => sql`
-    with source as (select name, member, shared, ${now}::timestamptz as at from sources where id = ${id}),
+    with source as (select id, name, member, shared, ${now}::timestamptz as at from sources where id = ${id} for key share),
       parts as (select * from json_to_recordset(${parts}::json) as part (start int, length int, digest text, hints json)),
       fresh as (
         insert into receipts select digest, at from parts, source where digest is not null order by digest
         on conflict do nothing returning digest),
       stored as (
-        insert into deliveries (name, bytes, hints, added_by, shared, received_at, alerting)
-        select name, substr(${bytes}::bytea, start, length), hints, member, shared, at, ${alerting}
+        insert into deliveries (name, bytes, hints, added_by, brought_by, shared, received_at, alerting)
+        select name, substr(${bytes}::bytea, start, length), hints, member, id, shared, at, ${alerting}
         from parts, source where digest is null or digest in (select digest from fresh) order by start)
     select from source`,
   ),
