@@ -182,6 +182,17 @@ test("others see a calendar's meetings as busy time, and its owner sees their ti
   expect(await meetingsOf(ravi, "ravi")).toEqual(["15 Review"]);
 });
 
+test("a past plan shows others its private meetings as busy time too", async () => {
+  const { api, send, join, advance } = await withFiles();
+  const ravi = await join("ravi");
+  await send({ "work.ics": calendar([STANDUP]) });
+  advance(24 * HOUR);
+  expect(await meetingsOf(api)).toEqual(["10 Standup"]);
+  advance(24 * HOUR);
+  expect(await meetingsOf(api)).toEqual(["10 Standup"]);
+  expect(await meetingsOf(ravi)).toEqual(["10 Busy"]);
+});
+
 test("a change to this and all later occurrences moves or cancels them all", async () => {
   const { api, send } = await withFiles();
   const change = (day: string, hour: number, more = "") =>

@@ -7,8 +7,9 @@ const NOBODY = "false";
 /** A row with no owner is the team's, and any other is its owner's alone. */
 const OWNED = "owner is null or owner = $viewer";
 
+/** One look-up for each row. Postgres would make a join of an `exists`, which is slow to plan and may read the whole table. */
 function ofVisible(table: TableName, id: string): string {
-  return `exists (select from ${table} parent where parent.id = ${id})`;
+  return `(select ${OWNED} from public.${table} parent where parent.id = ${id})`;
 }
 
 /** Which rows of each table a member may read. A rule sees the tables before it as that member does. */

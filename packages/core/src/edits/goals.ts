@@ -1,10 +1,10 @@
 import { type Goal, goalKey, MusterError, taskKey } from "@muster/schema";
 import { goalId } from "@muster/schema/operations/contract";
 import type { goalOperations } from "@muster/schema/operations/goals";
-import type { GoalRow } from "@muster/schema/tables/goals";
+
 import { record } from "../journal/journal.ts";
 import { pageFrom, readNumberCursor } from "../paging.ts";
-import { briefOf, chainOf, requireGoal, withGoal } from "../queue/goals.ts";
+import { chainOf, requireGoal, rollUp, withGoal } from "../queue/goals.ts";
 import { listTasks } from "../queue/view.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { lockTask } from "../tasks/find.ts";
@@ -37,17 +37,6 @@ export async function takeBackGoal(call: Call, task: number, { from, to }: GoalC
 }
 
 const TASKS_SHOWN = 10;
-
-/** Gives each goal its counts, of the tasks that the caller may see. */
-async function rollUp(call: Call, goals: GoalRow[]): Promise<Goal[]> {
-  const rows = await call.store.goals.counts(goals.map(({ id }) => id));
-  const counts = new Map(rows.map(({ root, ...count }) => [root, count]));
-  return goals.map((goal) => ({
-    ...briefOf(goal),
-    parent: goal.parent ? goalKey(goal.parent) : null,
-    ...(counts.get(goal.id) ?? { open: 0, done: 0 }),
-  }));
-}
 
 /** The caller holds the lock on goals, so two moves cannot race to close a cycle. */
 async function refuseCycle(call: Call, id: number, parent: number): Promise<void> {
@@ -89,11 +78,13 @@ export const goalHandlers: Handlers<typeof goalOperations> = {
   },
 
   async goal_show(call, { id }) {
-    const { goals } = call.store;
     const row = await requireGoal(call, id);
 
-    const [goal, ...children] = (await rollUp(call, [row, ...(await goals.children(id))])) as [Goal, ...Goal[]];
-    const open = await listTasks(call, { open: true, ids: await goals.taskIds([id]) }, { limit: TASKS_SHOWN });
+    const [goal, ...children] = (await rollUp(call, [row, ...(await call.store.goals.children(id))])) as [
+      Goal,
+      ...Goal[],
+    ];
+    const open = await listTasks(call, { open: true, goal: id }, { limit: TASKS_SHOWN });
     return { ...goal, ancestors: (await chainOf(call, id)).slice(1), children, tasks: open.items };
   },
 

@@ -1,7 +1,8 @@
-import { type GoalBrief, goalKey, MusterError, type TaskGoal, taskKey } from "@muster/schema";
+import { type Goal, type GoalBrief, goalKey, MusterError, type TaskGoal, taskKey } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import type { GoalRow } from "@muster/schema/tables/goals";
 import type { Context } from "../runtime/context.ts";
+import { asSystem } from "../runtime/system.ts";
 
 export async function requireGoal({ store }: Context, id: number): Promise<GoalRow> {
   const goal = await store.goals.find(id);
@@ -9,7 +10,7 @@ export async function requireGoal({ store }: Context, id: number): Promise<GoalR
   return goal;
 }
 
-export function briefOf({ id, title, why, status }: GoalRow): GoalBrief {
+function briefOf({ id, title, why, status }: GoalRow): GoalBrief {
   return { id: goalKey(id), title, why, status };
 }
 
@@ -28,12 +29,23 @@ export async function chainOf(context: Context, id: number): Promise<GoalBrief[]
   return (await chainsOf(context, [id]))(id);
 }
 
+/** Gives each goal its counts, of the tasks that the actor may see. */
+export async function rollUp(context: Context, goals: GoalRow[]): Promise<Goal[]> {
+  const serving = await asSystem(context).store.goals.serving(goals.map(({ id }) => id));
+  const counts = new Map((await context.store.goals.counts(serving)).map(({ root, ...count }) => [root, count]));
+  return goals.map((goal) => ({
+    ...briefOf(goal),
+    parent: goal.parent ? goalKey(goal.parent) : null,
+    ...(counts.get(goal.id) ?? { open: 0, done: 0 }),
+  }));
+}
+
 /** Gives each task its goal: its own, or else its nearest ancestor's. */
 export async function withGoals<Item extends { id: string }>(
   context: Context,
   items: Item[],
 ): Promise<(Item & TaskGoal)[]> {
-  const nearest = await context.store.goals.ofTasks(items.map(({ id }) => taskId.parse(id)));
+  const nearest = await asSystem(context).store.goals.ofTasks(items.map(({ id }) => taskId.parse(id)));
   const goalOf = new Map(nearest.map((row) => [taskKey(row.task), row]));
   const chainOf = await chainsOf(
     context,

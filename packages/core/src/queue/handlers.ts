@@ -35,15 +35,16 @@ function dueBy(time: string, clock: { now: string; zone: string }): QueueFilter[
 }
 
 /** Without `all` or a status, only open tasks pass. */
-async function readFilters(call: Call, { all, assignee, due, goal, ...plain }: TaskFilters): Promise<QueueFilter> {
-  const team = await loadTeam(call);
-  const { status } = plain;
+async function readFilters(call: Call, { all, assignee, due, ...plain }: TaskFilters): Promise<QueueFilter> {
+  const { status, goal } = plain;
+  if (goal !== undefined) await requireGoal(call, goal);
   return {
     ...plain,
     ...(status && isClosed(status) ? { closed: true } : (status || !all) && { open: true }),
-    ...(assignee === "none" ? { unassigned: true } : { assignee: assignee && readAssignee(call, team, assignee) }),
-    ...(due && { due: dueBy(due, { now: call.now, zone: team.settings.zone }) }),
-    ...(goal !== undefined && { ids: await call.store.goals.taskIds([(await requireGoal(call, goal)).id]) }),
+    ...(assignee === "none"
+      ? { unassigned: true }
+      : { assignee: assignee && readAssignee(call, await loadTeam(call), assignee) }),
+    ...(due && { due: dueBy(due, await teamClock(call)) }),
   };
 }
 

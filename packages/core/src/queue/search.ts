@@ -1,10 +1,12 @@
 import { SimilarIndex } from "@muster/agents/similar/similar-index";
 import { taskId } from "@muster/schema/operations/contract";
 import type { Output, Parsed } from "@muster/schema/operations/index";
+import type { Matches } from "@muster/store/queries/search";
 import { uniq } from "es-toolkit";
 import { queryFor, wordsSought } from "../indexing.ts";
 import { readNumberCursor } from "../paging.ts";
 import type { Context } from "../runtime/context.ts";
+import { asSystem } from "../runtime/system.ts";
 import { loadDossiers } from "../tasks/dossiers.ts";
 import { summarizeTasks } from "./view.ts";
 
@@ -13,13 +15,10 @@ const MATCHES_READ = 2000;
 
 const SIGNALS_LISTED = 10;
 
-/** The latest matches of a `tsquery`. */
-export async function findByTerms(
-  { store }: Context,
-  query: string,
-  limit: number,
-): Promise<{ tasks: number[]; signals: number[] }> {
-  const { tasks, signals } = await store.search.byTerms(query, limit);
+/** Of the latest matches of a `tsquery`, those that the actor may see. */
+export async function findByTerms(context: Context, query: string, limit: number): Promise<Matches> {
+  const latest = await asSystem(context).store.search.latestMatches(query, limit);
+  const { tasks, signals } = await context.store.search.withTasksOfSignals(latest.tasks, latest.signals);
   return { tasks: uniq(tasks), signals };
 }
 
@@ -77,5 +76,5 @@ export async function lookalikesOf(context: Context, text: string): Promise<Simi
 /** A first list of similar tasks, for the answer. The next run replaces it from the whole store. */
 export async function saveSimilar(context: Context, id: number, lookalikes: SimilarIndex): Promise<void> {
   for (const dossier of await loadDossiers(context, [id])) lookalikes.set(dossier);
-  await context.store.search.saveSimilar([{ task_id: id, items: lookalikes.similarTo(id) }]);
+  await context.store.scores.saveSimilars([{ task_id: id, items: lookalikes.similarTo(id) }]);
 }

@@ -5,6 +5,7 @@ import type { QueueFilter, RankCursor } from "@muster/store/queries/queue";
 import { z } from "zod";
 import { pageFrom, readCursor } from "../paging.ts";
 import type { Context } from "../runtime/context.ts";
+import { asSystem } from "../runtime/system.ts";
 import { requireTask } from "../tasks/find.ts";
 import { withGoal } from "./goals.ts";
 
@@ -30,10 +31,12 @@ export async function pageByRank<Row extends TaskRecord>(
 }
 
 export async function listTasks(
-  { store: { queue } }: Context,
-  { source, ...filter }: QueueFilter & { source?: string },
+  context: Context,
+  { source, goal, ...filter }: QueueFilter & { source?: string; goal?: number },
   paging: Paging,
 ): Promise<Page<TaskSummary>> {
+  const { queue } = context.store;
+  if (goal !== undefined) filter.ids = (await asSystem(context).store.goals.serving([goal]))[0]?.ids ?? [];
   const page = await pageByRank(paging, (after, limit) =>
     source ? queue.listFromSource(filter, after, limit, source) : queue.list(filter, after, limit),
   );
@@ -50,5 +53,6 @@ export async function showTask(context: Context, id: number): Promise<Task> {
   if (!row) return showTask(context, (await requireTask(context, id)).id);
   const comments = row.comments.map((comment) => ({ ...comment, at: toInstant(Date.parse(comment.at)) }));
   const task = { ...row, comments, ...(row.scoring ?? { reasons: [], factors: [], scored_by: "rules" as const }) };
-  return withGoal(context, present(task, task));
+  const shown = present(task, task);
+  return row.usesGoals ? withGoal(context, shown) : shown;
 }

@@ -13,6 +13,7 @@ import {
 import type { Output } from "@muster/schema/operations/index";
 import { type Need, needs } from "@muster/schema/operations/queue";
 import { tasks } from "@muster/schema/tables";
+import { omit } from "es-toolkit";
 import {
   and,
   anyOf,
@@ -104,7 +105,7 @@ export function bestReady(offers: Param<string[]>, now: Param<Instant>, limit: S
 }
 
 const withSources = (limit: number) => ({
-  ...columnsOf(tasks),
+  ...omit(columnsOf(tasks), ["description", "subjects", "details", "ousted", "claim_token"]),
   blocked_by: openPrerequisites,
   candidates: sql<Candidate[]>`
     to_json(array(select data from candidates where task_id = tasks.id order by signal_id limit ${limit}))`,
@@ -126,6 +127,7 @@ function page(limit: Param<number>, ...conditions: SQL[]) {
 
 const details = {
   description: sql<string>`coalesce(description, (select body from signals where id = lead_signal), '')`,
+  usesGoals: sql<boolean>`exists (select from task_goals)`,
   audit: sql<Audit | null>`(select audit from audits where task_id = tasks.id)`,
   scoring: sql<{ reasons: string[]; factors: FactorScore[]; scored_by: MadeBy } | null>`(
     select json_build_object('reasons', reasons, 'factors', factors, 'scored_by', scored_by)

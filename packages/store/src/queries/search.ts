@@ -1,7 +1,7 @@
 import type { Candidate } from "@muster/schema";
 import type { Output } from "@muster/schema/operations/index";
-import { signals, similars, tasks } from "@muster/schema/tables";
-import { and, column, columnsOf, db, desc, eq, ifGiven, one, type Param, rows, sql, upsertInto } from "../builder.ts";
+import { signals, tasks } from "@muster/schema/tables";
+import { and, column, columnsOf, db, desc, eq, ifGiven, one, type Param, rows, sql } from "../builder.ts";
 import { byRank, survivorOf } from "../task-sql.ts";
 import { isKnownAs } from "./signals.ts";
 
@@ -10,6 +10,11 @@ const TITLES_READ = 5000;
 const PASSAGES = 10;
 /** Characters on each side of a quote. */
 const AROUND = 600;
+
+export interface Matches {
+  tasks: number[];
+  signals: number[];
+}
 
 const signalLine = {
   ...columnsOf(signals, "source", "kind", "at"),
@@ -22,15 +27,14 @@ const signalLine = {
 const taskIds = () => db.select({ id: tasks.id }).from(tasks);
 
 export const member = {
-  /** The latest matches of a `tsquery`. A meeting or mail that holds several tasks stands for none of them. */
-  byTerms: one((query: Param<string>, limit: Param<number>) => {
-    const latest = sql`where terms @@ ${query}::tsquery order by id desc limit ${limit}`;
-    return sql<{ tasks: number[]; signals: number[] }>`
-      select to_json(matched) as signals, array(select id from task_terms ${latest}) || array(
-        select task_id from candidates where signal_id = any(matched) and task_id is not null
-          and (not hidden or data -> 'marks' -> 'sole' is not null)) as tasks
-      from (select array(select id from signal_terms ${latest}) as matched offset 0) found`;
-  }),
+  /** These tasks and signals, and the tasks of the signals. A meeting or mail that holds several stands for none of them. */
+  withTasksOfSignals: one(
+    (tasks: Param<number[]>, signals: Param<number[]>) => sql<Matches>`
+    select to_json(array(select id from signals where id = any(${signals}) order by id desc)) as signals,
+      array(select id from tasks where id = any(${tasks})) || array(
+        select task_id from candidates where signal_id = any(${signals}) and task_id is not null
+          and (not hidden or data -> 'marks' -> 'sole' is not null)) as tasks`,
+  ),
   titlesHolding: column(
     (text: Param<string>, limit: Param<number>) => sql<{ id: number }>`
     select id from (select id, title from tasks order by ${byRank} limit ${TITLES_READ}) best
@@ -45,7 +49,7 @@ export const member = {
   withLatest: column((ids: Param<number[]>, latest: Param<number>) =>
     taskIds().where(sql`id = any(${ids}::int[] || array(select id from tasks order by id desc limit ${latest}))`),
   ),
-  saveSimilar: upsertInto(similars, "task_id"),
+
   /** The latest of these signals that belong to none of these tasks. */
   signalsOutside: rows((ids: Param<number[]>, tasks: Param<number[]>, limit: Param<number>) =>
     db
@@ -90,4 +94,11 @@ export const member = {
   ),
 };
 
-export const system = {};
+export const system = {
+  /** The latest matches of a `tsquery`. As a member's query, it would look up the owner of every match before its limit. */
+  latestMatches: one((query: Param<string>, limit: Param<number>) => {
+    const latest = sql`where terms @@ ${query}::tsquery order by id desc limit ${limit}`;
+    return sql<Matches>`
+      select array(select id from task_terms ${latest}) as tasks, to_json(array(select id from signal_terms ${latest})) as signals`;
+  }),
+};
