@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { issue, startMuster } from "./support/muster.ts";
 import { cli } from "./support/processes.ts";
+import { mail } from "./support/queue.ts";
 
 /** G-2 lies under G-1. MU-1 has the subtasks MU-2 and MU-3, and MU-3 has MU-4. */
 async function withGoals(options = { worker: false }) {
@@ -19,6 +20,19 @@ async function withGoals(options = { worker: false }) {
   const serving = async (goal: string) => (await api("task_list", { goal })).items.map(({ id }) => id).sort();
   return { ...muster, goalOf, serving };
 }
+
+test("a shared subtask keeps the goal of its private parent, and only it counts for the team", async () => {
+  const { api, join, run } = await startMuster();
+  await run([mail("m1", "Could you please send the contract to legal by Friday?")]);
+  await api("goal_add", { title: "Sell more" });
+  await api("goal_link", { task: "MU-1", goal: "G-1" });
+  await api("task_add", { title: "Print two copies", parent: "MU-1" });
+  await api("task_share", { id: "MU-2" });
+  const ravi = await join("ravi");
+  expect(await ravi("task_show", { id: "MU-2" })).toMatchObject({ goal_source: "parent", goal_chain: [{ id: "G-1" }] });
+  expect(await ravi("goal_show", { id: "G-1" })).toMatchObject({ open: 1, tasks: [{ id: "MU-2" }] });
+  expect(await api("goal_show", { id: "G-1" })).toMatchObject({ open: 2 });
+});
 
 test("a task's goal is its own, or else its nearest ancestor's", async () => {
   const { api, goalOf } = await withGoals();

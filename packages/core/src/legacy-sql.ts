@@ -92,11 +92,6 @@ export function countsForTask(sql: Sql, table: string): Fragment {
   return visibleTo(sql, table, sql`tasks.owner`);
 }
 
-/** Then whatever they ask, and are answered, may hold words that are theirs alone. */
-export async function hasPrivateSignals({ sql }: Pick<Context, "sql">, member: string | null): Promise<boolean> {
-  return (await sql`select from signals where owner = ${member} limit 1`).length > 0;
-}
-
 function visibleTo(sql: Sql, table: string, member: Fragment): Fragment {
   return sql`(${sql(table)}.owner is null or ${sql(table)}.owner = ${member})`;
 }

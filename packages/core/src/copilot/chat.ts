@@ -10,7 +10,6 @@ import type { Parsed } from "@muster/schema/operations/index";
 import type { ChatAnswer } from "@muster/schema/operations/research";
 import { pick, union } from "es-toolkit";
 import { taskHandlers } from "../edits/handlers.ts";
-import { hasPrivateSignals } from "../legacy-sql.ts";
 import { askFor } from "../model/client.ts";
 import { logDecisions } from "../model/decisions.ts";
 import { refreshPlan } from "../plans/plans.ts";
@@ -65,7 +64,7 @@ async function answer(call: StreamingCall, { text: question, history }: Parsed<"
   const warnings = [...answered.warnings, ...meter.warnings];
   const { model, tokens, ms } = meter.cost;
   const named = tasks.map(({ id }) => taskId.parse(id));
-  const isPrivate = provenance?.isPrivate || (await hasPrivateSignals(call, actor));
+  const isPrivate = provenance?.isPrivate || (await call.store.search.hasOwnSignals());
   await logDecisions(call, [
     {
       ...{ run: null, agent: "copilot", owner: isPrivate ? actor : null },

@@ -12,7 +12,6 @@ import {
 import type { Output } from "@muster/schema/operations/index";
 import type { queueOperations, SignalLine } from "@muster/schema/operations/queue";
 import type { TaskFilters } from "@muster/schema/operations/task-fields";
-import type { QueueFilter } from "@muster/store/queries/queue";
 import { mapValues } from "es-toolkit";
 import { CHARACTERS_INDEXED } from "../indexing.ts";
 import { onePage } from "../paging.ts";
@@ -23,19 +22,19 @@ import { readDue, readTime, teamClock } from "../tasks/times.ts";
 import { loadTeam, readAssignee } from "../team.ts";
 import { requireGoal, withGoals } from "./goals.ts";
 import { search } from "./search.ts";
-import { listTasks, pageByRank, showTask } from "./view.ts";
+import { type ListFilter, listTasks, pageByRank, showTask } from "./view.ts";
 
 function keyed<Row extends { id: number }>(row: Row): Omit<Row, "id"> & { id: string } {
   return { ...row, id: taskKey(row.id) };
 }
 
-function dueBy(time: string, clock: { now: string; zone: string }): QueueFilter["due"] {
+function dueBy(time: string, clock: { now: string; zone: string }): ListFilter["due"] {
   const due = readDue(time, clock);
   return { day: localDate(due, clock.zone), before: isWholeDay(due) ? atWallTime(addDays(due, 1), clock.zone) : due };
 }
 
 /** Without `all` or a status, only open tasks pass. */
-async function readFilters(call: Call, { all, assignee, due, ...plain }: TaskFilters): Promise<QueueFilter> {
+async function readFilters(call: Call, { all, assignee, due, ...plain }: TaskFilters): Promise<ListFilter> {
   const { status, goal } = plain;
   if (goal !== undefined) await requireGoal(call, goal);
   return {

@@ -12,7 +12,6 @@ import { summarizeTasks } from "./view.ts";
 
 /** A word that is everywhere finds the latest this many, so that it costs no more than any other. */
 const MATCHES_READ = 2000;
-
 const SIGNALS_LISTED = 10;
 
 /** Of the latest matches of a `tsquery`, those that the actor may see. */

@@ -9,7 +9,9 @@ import { asSystem } from "../runtime/system.ts";
 import { requireTask } from "../tasks/find.ts";
 import { withGoal } from "./goals.ts";
 
-export interface Paging {
+export type ListFilter = QueueFilter & { source?: string; goal?: number };
+
+interface Paging {
   limit: number;
   cursor?: string;
 }
@@ -32,7 +34,7 @@ export async function pageByRank<Row extends TaskRecord>(
 
 export async function listTasks(
   context: Context,
-  { source, goal, ...filter }: QueueFilter & { source?: string; goal?: number },
+  { source, goal, ...filter }: ListFilter,
   paging: Paging,
 ): Promise<Page<TaskSummary>> {
   const { queue } = context.store;

@@ -4,32 +4,11 @@ import type { Fragment, Sql } from "../legacy-sql.ts";
 import type { Context } from "../runtime/context.ts";
 import { renewLease } from "./update.ts";
 
-export function byRank(sql: Sql): Fragment {
-  return sql`tasks.tier, -tasks.score, tasks.opened_at, tasks.id`;
-}
-
-/** An array, and no join, which a recursive query would answer by reading every link. */
-export function prerequisitesOf(sql: Sql, task: Fragment): Fragment {
-  return sql`array(select other from links where task = ${task} and kind = 'depends')`;
-}
-
 /** The ids of the open prerequisites of `tasks.id`. One that is still being created counts as open. */
 export function openPrerequisites(sql: Sql): Fragment {
   return sql`array(
     select other from links where task = tasks.id and links.kind = 'depends'
       and (select closed_at from tasks prerequisite where prerequisite.id = other) is null order by other)`;
-}
-
-/** Whether someone has said that `tasks` and the task in `table` are not the same. */
-export function keptApart(sql: Sql, table: string): Fragment {
-  const other = sql`${sql(table)}.id`;
-  return sql`exists (
-    select from links where links.kind = 'apart' and (task, other) in ((tasks.id, ${other}), (${other}, tasks.id)))`;
-}
-
-/** The task that an id stands for now: its own, or the one that it was merged into. */
-export function survivorOf(sql: Sql, id: number | Fragment): Fragment {
-  return sql`coalesce((select survivor from merges merged where merged.id = ${id}), ${id})`;
 }
 
 export type FoundTask = TaskRow & { blocked_by: number[] };

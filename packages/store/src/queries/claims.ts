@@ -1,16 +1,11 @@
 import type { Instant } from "@muster/schema";
 import { events, tasks } from "@muster/schema/tables";
-import { and, command, db, eq, lte, type Param, row, rows, type SQL, sql } from "../builder.ts";
+import { and, command, db, eq, lte, type Param, row, rows, sql } from "../builder.ts";
 import { LOCKS } from "./locks.ts";
 import { bestReady, canStart } from "./queue.ts";
 
 /** More than can be in the middle of a claim at once. */
 const RIVALS_AT_MOST = 200;
-
-/** A condition on `tasks`: it is ready, and the viewer may take it. */
-export function isReadyFor(offers: Param<string[]>, now: Param<Instant>): SQL {
-  return sql`offered_to = any(${offers}) and ${canStart(now)}`;
-}
 
 export const member = {
   /**
@@ -24,7 +19,7 @@ export const member = {
   ),
   lockIfReady: command(
     (id: Param<number>, offers: Param<string[]>, now: Param<Instant>) =>
-      sql`select from tasks where id = ${id} and ${isReadyFor(offers, now)} for update`,
+      sql`select from tasks where id = ${id} and offered_to = any(${offers}) and ${canStart(now)} for update`,
   ),
 };
 

@@ -202,7 +202,7 @@ const inbox = rows(
 );
 
 type DigestList = "done" | "dismissed" | "ready" | "held";
-export type DigestLine = Omit<Output<"task_digest">[DigestList][number], "id"> & { id: number };
+type DigestLine = Omit<Output<"task_digest">[DigestList][number], "id"> & { id: number };
 
 const digest = one((since: Param<Instant>, offers: Param<string[]>, now: Param<Instant>, limit: Param<number>) => {
   const lines = (condition: SQL, order: SQL): SQL => sql`to_json(array(

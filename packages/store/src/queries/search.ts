@@ -1,7 +1,21 @@
 import type { Candidate } from "@muster/schema";
 import type { Output } from "@muster/schema/operations/index";
 import { signals, tasks } from "@muster/schema/tables";
-import { and, column, columnsOf, db, desc, eq, ifGiven, one, type Param, rows, sql } from "../builder.ts";
+import {
+  and,
+  column,
+  columnsOf,
+  db,
+  desc,
+  eq,
+  exists,
+  ifGiven,
+  one,
+  type Param,
+  rows,
+  sql,
+  viewer,
+} from "../builder.ts";
 import { byRank, survivorOf } from "../task-sql.ts";
 import { isKnownAs } from "./signals.ts";
 
@@ -50,6 +64,8 @@ export const member = {
     taskIds().where(sql`id = any(${ids}::int[] || array(select id from tasks order by id desc limit ${latest}))`),
   ),
 
+  /** Then whatever the viewer asks, and is answered, may hold words that are theirs alone. */
+  hasOwnSignals: exists(() => sql`select from signals where owner = ${viewer} limit 1`),
   /** The latest of these signals that belong to none of these tasks. */
   signalsOutside: rows((ids: Param<number[]>, tasks: Param<number[]>, limit: Param<number>) =>
     db
