@@ -3,6 +3,7 @@ import { range } from "es-toolkit";
 import { expect, test } from "vitest";
 import { issue, startMuster } from "./support/muster.ts";
 import { add, ids } from "./support/queue.ts";
+import { holdInsert } from "./support/runs.ts";
 
 test("an added task is ranked at once, keeps what was given, and names its possible duplicates", async () => {
   const { api } = await startMuster({ worker: false });
@@ -104,6 +105,33 @@ test("a cycle is refused and shown, also when two requests race to make it", asy
   const refusals = outcomes.flatMap((outcome) => (outcome.status === "rejected" ? outcome.reason : []));
   expect(refusals).toMatchObject([{ code: "cycle", details: { cycle: { length: 4 } } }]);
   await expect(api("task_depend", { id: a, on: a })).rejects.toMatchObject({ code: "cycle" });
+});
+
+test("two links that have no task in common cannot race to close a cycle", async () => {
+  const muster = await startMuster({ worker: false });
+  const { api } = muster;
+  const [b, d] = [await add(api, "Second"), await add(api, "Fourth")];
+  const [a, c] = [await add(api, "First", { blocked_by: [b] }), await add(api, "Third", { blocked_by: [d] })];
+  const { waiting, release } = await holdInsert(muster, "links", "true");
+  const outcomes = Promise.allSettled([api("task_depend", { id: b, on: c }), api("task_depend", { id: d, on: a })]);
+  await waiting(2);
+  await release();
+  expect((await outcomes).filter(({ status }) => status === "rejected")).toMatchObject([{ reason: { code: "cycle" } }]);
+});
+
+test("a link and its undo do not wait for a fusion, but keeping two tasks apart does", async () => {
+  const muster = await startMuster({ worker: false });
+  const { api } = muster;
+  const [a, b] = [await add(api, "One"), await add(api, "Two")];
+  const { waiting, release } = await holdInsert(muster, "tasks", "true");
+  const added = add(api, "Three");
+  await waiting(1);
+  await api("task_depend", { id: a, on: b });
+  expect(await api("undo", {})).toMatchObject({ undone: [{ task_id: a }] });
+  const apart = api("task_link", { id: a, to: b, kind: "apart" });
+  await waiting(2);
+  await release();
+  expect(await Promise.all([added, apart])).toMatchObject(["MU-3", { id: a }]);
 });
 
 test("a split makes all its subtasks or none, and the task waits for them", async () => {

@@ -66,10 +66,8 @@ export async function splitTask(call: Call, { id, subtasks }: Parsed<"task_plan"
   const ids: number[] = [];
   for (const { after = [], ...subtask } of subtasks) {
     if (after.some((place) => place > ids.length)) {
-      throw new MusterError(
-        "invalid",
-        `subtasks.${ids.length}.after: can name only subtasks before it; 1 is the first.`,
-      );
+      const message = `subtasks.${ids.length}.after: can name only subtasks before it; 1 is the first.`;
+      throw new MusterError("invalid", message);
     }
     const blocked_by = [...prerequisites, ...after.map((place) => ids[place - 1] as number)];
     ids.push(await addTask(call, { ...inherited, ...subtask, blocked_by }));

@@ -17,35 +17,25 @@ export async function lockPair(call: Call, one: number, other: number): Promise<
 }
 
 /** Only those who see both ends learn of a link. */
-async function announce(
-  call: Call,
-  task: TaskRow,
-  other: TaskRow,
-  did: "link" | "unlink",
-  links: TaskLink[],
-): Promise<void> {
-  const [link] = links;
-  if (!link) return;
+async function announce(call: Call, task: TaskRow, other: TaskRow, did: "link" | "unlink", kind: Kind): Promise<void> {
   const [told, untold] = task.owner === null && other.owner !== null ? [other, task] : [task, other];
-  const data = { kind: link.kind, task: taskKey(task.id), other: taskKey(other.id) };
+  const data = { kind, task: taskKey(task.id), other: taskKey(other.id) };
   const type = did === "link" ? "task.link_added" : "task.link_removed";
   await updateTasks(call, [{ id: told.id, event: { type, data } }, { id: untold.id }]);
-  await recordUndo(call, task.id, [{ did, link: { task: task.id, other: other.id, kind: link.kind } }]);
+  await recordUndo(call, task.id, [{ did, link: { task: task.id, other: other.id, kind } }]);
 }
 
 export async function addLink(call: Call, task: TaskRow, other: TaskRow, kind: Kind): Promise<void> {
   if (kind === "depends" && task.owner === null && other.owner !== null) {
-    throw new MusterError(
-      "conflict",
-      `${taskKey(other.id)} is private, and the team's ${taskKey(task.id)} cannot wait for it. Share it first.`,
-    );
+    const message = `${taskKey(other.id)} is private, and the team's ${taskKey(task.id)} cannot wait for it. Share it first.`;
+    throw new MusterError("conflict", message);
   }
   if (kind !== "depends" && task.id === other.id)
     throw new MusterError("invalid", "A task cannot be linked to itself.");
   const { added, cycles } = await linkUnlessCycle(call, [{ task: task.id, other: other.id, kind }]);
   if (cycles[0]) throw cycleError(cycles[0]);
   if (kind === "depends" && other.closed_at === null) requireOpen(task);
-  await announce(call, task, other, "link", added);
+  if (added.length) await announce(call, task, other, "link", kind);
 }
 
 export async function removeLink(call: Call, task: TaskRow, other: TaskRow, kind: Kind): Promise<void> {
@@ -53,5 +43,5 @@ export async function removeLink(call: Call, task: TaskRow, other: TaskRow, kind
   const link = { task: task.id, other: other.id, kind };
   const reverse = { task: other.id, other: task.id, kind };
   const removed = await call.store.links.delete(isMutual ? [link, reverse] : [link]);
-  await announce(call, task, other, "unlink", removed);
+  if (removed.length) await announce(call, task, other, "unlink", kind);
 }

@@ -62,8 +62,6 @@ async function addCopy(call: Call, task: TaskRow): Promise<void> {
   const version = admit({ signal }, { received_at: call.now, added_by: call.actor, shared: true });
   const { ids } = await saveVersions(call, [version], { zone: settings.zone, chunk: null });
   const candidates = toCandidates(signal, [finding], { signal: ids[0] as number, owner: null, started: opened_at });
-  await savePlacements(
-    call,
-    candidates.map((candidate) => ({ candidate, task: task.id })),
-  );
+  const placed = candidates.map((candidate) => ({ candidate, task: task.id }));
+  await savePlacements(call, placed);
 }

@@ -3,7 +3,7 @@ import { type Result, taskKey } from "@muster/schema";
 import type { SignalRow } from "@muster/schema/tables/signals";
 import type { MergedParts } from "@muster/schema/tables/tasks";
 import { chunk, difference, omit, uniq } from "es-toolkit";
-import { detachSignal } from "../fusion/unmerge.ts";
+import { detachSignal } from "../fusion/merge.ts";
 import { record } from "../journal/journal.ts";
 import type { Context, SystemContext } from "../runtime/context.ts";
 import { ERASED_ANSWER } from "../runtime/idempotency.ts";

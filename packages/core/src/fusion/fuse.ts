@@ -77,7 +77,7 @@ export async function savePlacements(context: Context, placed: Placement[]): Pro
   const repeats = placed.flatMap(({ candidate, task }) =>
     task === null && mayBeRepeat(candidate) ? keyRows(candidate) : [],
   );
-  // One signal may both lose a key and keep it, for another of its candidates.
+  // First, since another candidate of the same signal may keep a key.
   if (repeats.length) await candidates.removeKeys(repeats);
   await Promise.all([candidates.save(rows), candidates.addKeys(keys)]);
 }

@@ -45,10 +45,8 @@ export class TouchedTasks {
   async save(context: SystemContext, preset: Partial<OwnFields>): Promise<void> {
     const refusals = await this.#keepBlockedOpen(context);
     const touches = [...this.#touches].sort(([a], [b]) => a - b);
-    await updateTasks(
-      context,
-      touches.map(([id, touch]) => this.#changeOf(id, touch, preset)),
-    );
+    const changes = touches.map(([id, touch]) => this.#changeOf(id, touch, preset));
+    await updateTasks(context, changes);
     await record(context, [...refusals, ...touches.flatMap(([id, touch]) => this.#privateLinks(id, touch))]);
   }
 
@@ -77,14 +75,11 @@ export class TouchedTasks {
     const owner = this.#owners.get(id) ?? null;
     const own = arrived.filter((candidate) => candidate.owner === owner);
     const hasNews = own.length || inherits.some((merged) => merged.owner === owner);
+    const inherited = (task: OwnFields): OwnFields => inherits.reduce((sum, merged) => inherit(sum, merged), task);
     return {
       id,
       create: id >= this.#firstNewId ? { ...preset, owner } : undefined,
-      edit: (task) =>
-        withStatus(
-          inherits.reduce((survivor, merged) => inherit(survivor, merged), task),
-          status,
-        ),
+      edit: (task) => withStatus(inherited(task), status),
       event: hasNews ? { data: { signals: nameSignals(own) } } : undefined,
     };
   }

@@ -50,13 +50,11 @@ export async function updateTasks(context: Context, changes: TaskChange[]): Prom
   const closedOrReopened = outcomes
     .filter(({ before, task }) => !before?.closed_at !== !task.closed_at)
     .map(({ task }) => task.id);
+  const events = outcomes.flatMap(({ event }) => event ?? []);
   await Promise.all([
     store.tasks.insert(created),
     store.tasks.update(changed),
-    record(
-      context,
-      outcomes.flatMap(({ event }) => event ?? []),
-    ),
+    record(context, events),
     indexTasks(context, outcomes, [...stored.keys()]),
     markStale(context, ids),
   ]);

@@ -1,6 +1,6 @@
-import type { Candidate, Instant, Overrides, Status } from "@muster/schema";
+import type { Candidate, Instant } from "@muster/schema";
 import { candidates, mutes, signalKeys, signals, tasks } from "@muster/schema/tables";
-import type { MergedParts } from "@muster/schema/tables/tasks";
+import type { MergedParts, TaskRow } from "@muster/schema/tables/tasks";
 import {
   and,
   anyOf,
@@ -53,6 +53,7 @@ export function withoutRepeats(task: SQL, except: SQL = sql`'{}'`): SQL {
 }
 
 const selectData = () => db.select({ data: candidates.data }).from(candidates);
+const withoutTask = (...conditions: SQL[]) => selectData().where(and(isNull(candidates.task_id), ...conditions));
 const withKeys = (keys: SQL) => sql<number[]>`array(select signal_id from signal_keys where key = any(${keys}))`;
 
 export const member = {
@@ -75,19 +76,15 @@ export const member = {
   ),
 };
 
-interface BoardRow {
-  id: number;
-  status: Status;
-  owner: string | null;
-  overrides: Overrides;
-  closed_at: Instant | null;
-  /** As JSON. */
+type Placed = { task_id: number; data: Candidate };
+/** Its candidates are JSON. */
+type BoardRow = Pick<TaskRow, "id" | "status" | "owner" | "overrides" | "closed_at"> & {
   candidates: string | null;
   has_repeats: boolean;
   apart: number[];
-}
+};
 
-/** What a fusion reads of the candidates that its signals have, or with `inSlots` those in its slots, and that its keys lead to. */
+/** What a fusion reads: where its signals' candidates are, or only those in its slots, and where its keys lead. */
 function board(inSlots: boolean) {
   const sought = (signals: SQL, slots: SQL, keys: SQL): SQL => sql`(
     select task_id, likeness, data from candidates
@@ -106,10 +103,7 @@ function board(inSlots: boolean) {
       order by id`,
     ),
     repeats: rows(
-      (signals: Param<number[]>, slots: Param<string[]>, keys: Param<string[]>) => sql<{
-        task_id: number;
-        data: Candidate;
-      }>`
+      (signals: Param<number[]>, slots: Param<string[]>, keys: Param<string[]>) => sql<Placed>`
       select task_id, data from ${sought(signals, slots, keys)} where likeness is not null`,
     ),
   };
@@ -139,13 +133,7 @@ export const system = {
   boardTasksInSlots: part.tasks,
   boardRepeatsInSlots: part.repeats,
   looseRemarks: column((keys: Param<string[]>) =>
-    selectData().where(
-      and(
-        anyOf(candidates.signal_id, withKeys(keys)),
-        isNull(candidates.task_id),
-        sql`${candidates.data} ->> 'role' = 'remark'`,
-      ),
-    ),
+    withoutTask(anyOf(candidates.signal_id, withKeys(keys)), sql`${candidates.data} ->> 'role' = 'remark'`),
   ),
   /**
    * With `terms`, a task of one candidate must have `share` of as many of them as it has subjects, up to `most`. The
@@ -181,20 +169,15 @@ export const system = {
       .limit(RECENT_TASKS),
   ),
 
-  activeMutes: rows((now: Param<Instant>) =>
-    db
-      .select(columnsOf(mutes, "key", "until"))
-      .from(mutes)
-      .where(gt(mutes.until, now)),
-  ),
+  activeMutes: rows((now: Param<Instant>) => db.select().from(mutes).where(gt(mutes.until, now))),
   endedMutes: column((now: Param<Instant>) => db.select({ key: mutes.key }).from(mutes).where(lte(mutes.until, now))),
   deleteMutesIfEnded: command((keys: Param<string[]>, now: Param<Instant>) =>
     db.delete(mutes).where(and(anyOf(mutes.key, keys), lte(mutes.until, now))),
   ),
   droppedFor: column((reason: Param<string>) =>
-    selectData()
-      .where(and(isNull(candidates.task_id), not(candidates.hidden), sql`${candidates.data} ->> 'dropped' = ${reason}`))
-      .orderBy(candidates.signal_id),
+    withoutTask(not(candidates.hidden), sql`${candidates.data} ->> 'dropped' = ${reason}`).orderBy(
+      candidates.signal_id,
+    ),
   ),
 
   moveAll: rows((from: Param<number>, into: Param<number>) =>

@@ -1,6 +1,6 @@
 import { command, type Param, type SQL, sql } from "../builder.ts";
 
-/** A transaction that needs several takes them in this order, and before any task's row. */
+/** A transaction that needs several takes them in this order, and then the rows of tasks, in order of id. */
 export const LOCKS = {
   migration: 1,
   run: 40,

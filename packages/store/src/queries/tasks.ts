@@ -54,7 +54,7 @@ const openDependents = sql<number[]>`array(
     and (select closed_at is null and ${countsForTask("waiting")} from tasks waiting where waiting.id = task)
   order by task)`;
 
-const dossierColumns = columnsOf(
+const documentColumns = columnsOf(
   tasks,
   ...(["id", "version", "owner", "score", "title", "description", "tracker", "status", "kind", "type"] as const),
   ...(["urgency", "assignee", "due", "estimate_minutes", "labels", "hidden", "confidence", "tier"] as const),
@@ -145,7 +145,7 @@ export const system = {
   ),
   withDependencies: rows((ids: Param<number[]>) =>
     db
-      .select({ ...dossierColumns, blocked_by: openPrerequisites, blocks: openDependents })
+      .select({ ...documentColumns, blocked_by: openPrerequisites, blocks: openDependents })
       .from(tasks)
       .where(anyOf(tasks.id, ids))
       .orderBy(tasks.id),
