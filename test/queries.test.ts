@@ -1,3 +1,4 @@
+import { globSync, readFileSync } from "node:fs";
 import { tasks } from "@muster/schema/tables";
 import { db, rows, sql } from "@muster/store/builder";
 import { connectPostgres } from "@muster/store/connect";
@@ -53,3 +54,16 @@ test.each(["select * from tasks for update", "delete from comments returning tex
   "a member's query cannot go round its store: %s",
   (text) => expect(() => restrict(text)).toThrow(/cannot return rows/),
 );
+
+test("the rows of tasks have one writer", () => {
+  const writing = Object.entries(topics).flatMap(([topic, queries]) =>
+    Object.entries(statementsOf(queries, "system"))
+      .filter(([, compiled]) => /\b(?:insert into|update|delete from) "?tasks\b/.test(compiled().texts.join()))
+      .map(([name]) => `${topic}.${name}`),
+  );
+  expect(writing.filter((name) => !name.startsWith("tasks."))).toEqual([]);
+  const callers = globSync("{packages/core,apps/*}/src/**/*.ts").filter((file) =>
+    writing.some((name) => readFileSync(file, "utf8").includes(`.${name}(`)),
+  );
+  expect(callers).toEqual(["packages/core/src/tasks/update.ts"]);
+});

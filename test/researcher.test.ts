@@ -1,6 +1,6 @@
 import { workScoutTasks } from "@muster/core/research/researcher";
 import { systemContext } from "@muster/core/runtime/system";
-import { loadDossiers } from "@muster/core/tasks/dossiers";
+import { loadDocuments } from "@muster/core/tasks/documents";
 import { MINUTE } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import { expect, test } from "vitest";
@@ -31,8 +31,8 @@ test("a scout task ends with a report from shared sources attached, and can be p
   const { comments } = await once(muster, id, { assignee: OWNER, status: "todo", holder: null, failures: 0 });
   expect(comments).toMatchObject([{ author: "researcher", text: expect.stringContaining(CAUSE) }]);
   expect(comments[0]?.text).not.toMatch(/Theo|Find out why/);
-  const [dossier] = await loadDossiers(systemContext(muster.runtime, "run"), [taskId.parse(id)]);
-  expect(dossier?.text).not.toContain("batch host");
+  const [document] = await loadDocuments(systemContext(muster.runtime, "run"), [taskId.parse(id)]);
+  expect(document?.text).not.toContain("batch host");
   const ravi = await muster.join("ravi");
   expect((await ravi("research_list", { task: id })).items).toMatchObject([{ task_id: id, outcome: "ANSWERED" }]);
   expect(await muster.api("task_promote", { id })).toMatchObject({ kind: "ship", deliverable: "pr" });

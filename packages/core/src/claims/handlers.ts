@@ -2,12 +2,11 @@ import { MusterError, taskKey } from "@muster/schema";
 import type { claimOperations } from "@muster/schema/operations/claims";
 import type { Output } from "@muster/schema/operations/index";
 import type { TaskRow } from "@muster/schema/tables/tasks";
-import { changeTask, commentOn, requireOpen, requireUnblocked } from "../edits/change.ts";
+import { changeTask, commentOn, recordUndo, requireOpen, requireUnblocked } from "../edits/change.ts";
 import { showTask } from "../queue/view.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { lockTask, requireTask } from "../tasks/find.ts";
 import { claimed, hasExpired, heldBy, offersFor, released, requireSay } from "../tasks/lease.ts";
-import { recordUndo } from "../tasks/undo-log.ts";
 import { expireLease, failTask } from "./failure.ts";
 
 async function take(call: Call, task: TaskRow): Promise<Output<"task_claim">> {

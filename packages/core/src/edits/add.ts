@@ -7,11 +7,9 @@ import { triageAtOnce } from "../fusion/at-once.ts";
 import type { Call } from "../runtime/call.ts";
 import { lockTask } from "../tasks/find.ts";
 import { released, requireSay } from "../tasks/lease.ts";
-import { recordUndo } from "../tasks/undo-log.ts";
 import { loadTeam } from "../team.ts";
-import { changeTask, requireOpen } from "./change.ts";
+import { addLink, changeTask, recordUndo, requireOpen } from "./change.ts";
 import { readEdit, requireSeenBy } from "./edit.ts";
-import { addLink } from "./links.ts";
 
 /** What the member says is the signal's word and no override, so a later merge can still raise the urgency. */
 function signalOf({ actor, now }: Call, task: NewTask): Signal {

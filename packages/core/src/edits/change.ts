@@ -1,11 +1,17 @@
-import { MusterError, taskKey } from "@muster/schema";
+import { MusterError, type TaskLink, taskKey } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
+import type { UndoEntry } from "@muster/schema/tables/undo";
+import { cycleError, linkUnlessCycle } from "../fusion/links.ts";
 import type { Call } from "../runtime/call.ts";
 import type { Context } from "../runtime/context.ts";
-import type { FoundTask } from "../tasks/find.ts";
-import type { OwnFields } from "../tasks/own-fields.ts";
-import { recordUndo, settingsChanged } from "../tasks/undo-log.ts";
+import { type FoundTask, lockTask, requireTask } from "../tasks/find.ts";
+import { type OwnFields, settingsChanged } from "../tasks/own-fields.ts";
 import { type TaskChange, updateTasks } from "../tasks/update.ts";
+
+/** Keeps what the caller did to a task, for `undo`. */
+export async function recordUndo({ store, actor, now }: Call, task: number, entries: UndoEntry[]): Promise<void> {
+  if (entries.length) await store.undo.insert(actor, now, task, entries);
+}
 
 /** A member's change to a task that they have locked, which they can undo. */
 export async function changeTask(
@@ -43,4 +49,43 @@ export async function addComment(
 
 export async function commentOn(call: Call, task: TaskRow, text: string): Promise<void> {
   await recordUndo(call, task.id, [{ did: "comment", comment: await addComment(call, task, text) }]);
+}
+
+type Kind = TaskLink["kind"];
+
+/** Takes the lock on links, and then two tasks in the order of their ids, as a fusion does. */
+export async function lockPair(call: Call, one: number, other: number): Promise<[FoundTask, FoundTask]> {
+  await call.store.locks.links();
+  await call.store.tasks.lock([(await requireTask(call, one)).id, (await requireTask(call, other)).id]);
+  return [await lockTask(call, one), await lockTask(call, other)];
+}
+
+/** Only those who see both ends learn of a link. */
+async function announce(call: Call, task: TaskRow, other: TaskRow, did: "link" | "unlink", kind: Kind): Promise<void> {
+  const [told, untold] = task.owner === null && other.owner !== null ? [other, task] : [task, other];
+  const data = { kind, task: taskKey(task.id), other: taskKey(other.id) };
+  const type = did === "link" ? "task.link_added" : "task.link_removed";
+  await updateTasks(call, [{ id: told.id, event: { type, data } }, { id: untold.id }]);
+  await recordUndo(call, task.id, [{ did, link: { task: task.id, other: other.id, kind } }]);
+}
+
+export async function addLink(call: Call, task: TaskRow, other: TaskRow, kind: Kind): Promise<void> {
+  if (kind === "depends" && task.owner === null && other.owner !== null) {
+    const message = `${taskKey(other.id)} is private, and the team's ${taskKey(task.id)} cannot wait for it. Share it first.`;
+    throw new MusterError("conflict", message);
+  }
+  if (kind !== "depends" && task.id === other.id)
+    throw new MusterError("invalid", "A task cannot be linked to itself.");
+  const { added, cycles } = await linkUnlessCycle(call, [{ task: task.id, other: other.id, kind }]);
+  if (cycles[0]) throw cycleError(cycles[0]);
+  if (kind === "depends" && other.closed_at === null) requireOpen(task);
+  if (added.length) await announce(call, task, other, "link", kind);
+}
+
+export async function removeLink(call: Call, task: TaskRow, other: TaskRow, kind: Kind): Promise<void> {
+  const isMutual = kind === "related" || kind === "apart";
+  const link = { task: task.id, other: other.id, kind };
+  const reverse = { task: other.id, other: task.id, kind };
+  const removed = await call.store.links.delete(isMutual ? [link, reverse] : [link]);
+  if (removed.length) await announce(call, task, other, "unlink", kind);
 }

@@ -8,8 +8,8 @@ import { chainOf, requireGoal, rollUp, withGoal } from "../queue/goals.ts";
 import { listTasks } from "../queue/view.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { lockTask } from "../tasks/find.ts";
-import { recordUndo } from "../tasks/undo-log.ts";
 import { updateTasks } from "../tasks/update.ts";
+import { recordUndo } from "./change.ts";
 
 export interface GoalChange {
   from: number | null;

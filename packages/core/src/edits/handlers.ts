@@ -5,9 +5,8 @@ import { showTask, summarizeTasks } from "../queue/view.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { type FoundTask, lockTask } from "../tasks/find.ts";
 import { addTask, splitTask } from "./add.ts";
-import { changeTask, commentOn, requireOpen } from "./change.ts";
+import { addLink, changeTask, commentOn, lockPair, removeLink, requireOpen } from "./change.ts";
 import { closeTask, editMany, editTask } from "./edit.ts";
-import { addLink, lockPair, removeLink } from "./links.ts";
 import { mergeByHand, unmerge } from "./merge.ts";
 import { undo } from "./undo.ts";
 

@@ -7,10 +7,8 @@ import type { Call } from "../runtime/call.ts";
 import { lockTask } from "../tasks/find.ts";
 import { heldBy, requireSay } from "../tasks/lease.ts";
 import { overriding } from "../tasks/own-fields.ts";
-import { recordUndo } from "../tasks/undo-log.ts";
 import { updateTasks } from "../tasks/update.ts";
-import { requireOpen } from "./change.ts";
-import { lockPair } from "./links.ts";
+import { lockPair, recordUndo, requireOpen } from "./change.ts";
 
 function requireMergeable(call: Call, merged: TaskRow, survivor: TaskRow): void {
   const [from, into] = [taskKey(merged.id), taskKey(survivor.id)];

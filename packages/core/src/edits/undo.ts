@@ -6,14 +6,13 @@ import { intersectionBy } from "es-toolkit";
 import { type Call, requirePerson, unlessRefused } from "../runtime/call.ts";
 import { type FoundTask, lockTask } from "../tasks/find.ts";
 import { released, requireSay } from "../tasks/lease.ts";
+import { type Setting, stillStands, takenBack } from "../tasks/own-fields.ts";
 import { readTime } from "../tasks/times.ts";
-import { type Setting, stillStands, takenBack } from "../tasks/undo-log.ts";
 import { type TaskChange, updateTasks } from "../tasks/update.ts";
 import { loadTeam } from "../team.ts";
-import { requireUnblocked } from "./change.ts";
+import { addLink, removeLink, requireUnblocked } from "./change.ts";
 import { closeTask } from "./edit.ts";
 import { takeBackGoal } from "./goals.ts";
-import { addLink, removeLink } from "./links.ts";
 import { mergeByHand, reinstateTask } from "./merge.ts";
 
 function describe(entry: UndoEntry): string {

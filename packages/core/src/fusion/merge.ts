@@ -14,8 +14,7 @@ import { record } from "../journal/journal.ts";
 import type { Context, SystemContext } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
 import { auditTasks, rankTasks } from "../tasks/judge.ts";
-import { type OwnFields, UNHELD } from "../tasks/own-fields.ts";
-import { settingsChanged, stillStands, takenBack } from "../tasks/undo-log.ts";
+import { type OwnFields, settingsChanged, stillStands, takenBack, UNHELD } from "../tasks/own-fields.ts";
 import { deleteTasks, moveSubtasks, restoreTask, setUnjournaled, updateTasks } from "../tasks/update.ts";
 import { cycleError, type Linked, linkUnlessCycle } from "./links.ts";
 

@@ -7,7 +7,7 @@ import { queryFor, wordsSought } from "../indexing.ts";
 import { readNumberCursor } from "../paging.ts";
 import type { Context } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
-import { loadDossiers } from "../tasks/dossiers.ts";
+import { loadDocuments } from "../tasks/documents.ts";
 import { summarizeTasks } from "./view.ts";
 
 /** A word that is everywhere finds the latest this many, so that it costs no more than any other. */
@@ -68,12 +68,12 @@ export async function lookalikesOf(context: Context, text: string): Promise<Simi
   );
   const ids = await context.store.search.withLatest(best, BACKGROUND);
   const index = new SimilarIndex();
-  for (const dossier of await loadDossiers(context, ids)) index.set(dossier);
+  for (const document of await loadDocuments(context, ids)) index.set(document);
   return index;
 }
 
 /** A first list of similar tasks, for the answer. The next run replaces it from the whole store. */
 export async function saveSimilar(context: Context, id: number, lookalikes: SimilarIndex): Promise<void> {
-  for (const dossier of await loadDossiers(context, [id])) lookalikes.set(dossier);
+  for (const document of await loadDocuments(context, [id])) lookalikes.set(document);
   await context.store.scores.saveSimilars([{ task_id: id, items: lookalikes.similarTo(id) }]);
 }

@@ -6,7 +6,7 @@ import type { TaskRow } from "@muster/schema/tables/tasks";
 import { omit } from "es-toolkit";
 import { mergeLocked } from "../fusion/merge.ts";
 import { isolating, type SystemContext } from "../runtime/context.ts";
-import { fingerprint, loadDossiers, loadOpinions, saveOpinions } from "../tasks/dossiers.ts";
+import { fingerprint, loadDocuments, loadOpinions, saveOpinions } from "../tasks/documents.ts";
 import { loadTeam } from "../team.ts";
 import { countFused, type Review, type Ruling, type Scope, type Subject, UNANSWERED } from "./review.ts";
 
@@ -18,15 +18,15 @@ type Ids = [number, number];
 
 interface Pair extends Subject {
   ids: Ids;
-  dossiers: TaskDocument[];
+  documents: TaskDocument[];
   rows: [TaskRow, TaskRow];
 }
 
 /** Those of the pairs that no veto keeps apart. */
 async function loadOpenPairs(context: SystemContext, pairs: Ids[]): Promise<Pair[]> {
-  const [tasks, dossiers, { directory }] = await Promise.all([
+  const [tasks, documents, { directory }] = await Promise.all([
     context.store.reviews.tasksWithCandidates(pairs.flat()),
-    loadDossiers(context, pairs.flat()),
+    loadDocuments(context, pairs.flat()),
     loadTeam(context),
   ]);
   return pairs.flatMap((ids) => {
@@ -36,7 +36,7 @@ async function loadOpenPairs(context: SystemContext, pairs: Ids[]): Promise<Pair
       ids,
       owner: earlier.owner,
       load: 1 / PAIRS_IN_A_CALL,
-      dossiers: dossiers.filter(({ id }) => ids.includes(id)),
+      documents: documents.filter(({ id }) => ids.includes(id)),
       rows: [omit(earlier, ["candidates", "linked"]), omit(later, ["candidates", "linked"])],
     };
   });
@@ -48,9 +48,9 @@ async function applyTo(
   said: PairVerdict | undefined,
   scope: Scope,
 ): Promise<Ruling[]> {
-  const input = fingerprint(...asked.dossiers);
+  const input = fingerprint(...asked.documents);
   const [pair] = await loadOpenPairs(context, [asked.ids]);
-  if (!pair || fingerprint(...pair.dossiers) !== input) return [];
+  if (!pair || fingerprint(...pair.documents) !== input) return [];
   await saveOpinions(context, [{ agent: "fuse", subject: pair.ids.join(), input, opinion: said?.verdict ?? null }]);
   const [earlier, later] = pair.rows;
   // A merge that would close a circle of prerequisites is refused, and must not take its batch with it.
@@ -61,7 +61,7 @@ async function applyTo(
   return [
     {
       task_ids: pair.ids,
-      input: pair.dossiers.map(briefOf),
+      input: pair.documents.map(briefOf),
       output: said?.verdict ?? null,
       reasons: [failures[0]?.cause ?? said?.reason ?? UNANSWERED.rejected],
       followed: said !== undefined && failures.length === 0,
@@ -72,7 +72,7 @@ async function applyTo(
 /** The pairs too close to call are those that the rules show as possible duplicates. */
 export const fuseReview: Review<Pair, TaskDocument[][], PairVerdict> = {
   prompt: fusePrompt,
-  input: (batch) => batch.map(({ dossiers }) => dossiers),
+  input: (batch) => batch.map(({ documents }) => documents),
 
   async subjects(context, { task_ids }) {
     const pairs = await loadOpenPairs(context, await context.store.reviews.likelyPairs(task_ids, PAIRS_IN_A_RUN));
@@ -81,7 +81,7 @@ export const fuseReview: Review<Pair, TaskDocument[][], PairVerdict> = {
       "fuse",
       pairs.map(({ ids }) => ids.join()),
     );
-    return pairs.filter(({ ids, dossiers }) => judged.get(ids.join())?.input !== fingerprint(...dossiers));
+    return pairs.filter(({ ids, documents }) => judged.get(ids.join())?.input !== fingerprint(...documents));
   },
 
   async apply(context, batch, items, scope) {

@@ -5,7 +5,7 @@ import { briefOf } from "@muster/agents/model/task-brief";
 import { rankPrompt } from "@muster/agents/rank/prompt";
 import { checkRankOpinion, REVIEWED_FROM } from "@muster/agents/rank/review";
 import { type TaskDocument, taskKey } from "@muster/schema";
-import { fingerprint, loadDossiers, type StoredDossier, saveOpinions, standingOpinions } from "../tasks/dossiers.ts";
+import { fingerprint, loadDocuments, type StoredDocument, saveOpinions, standingOpinions } from "../tasks/documents.ts";
 import { markStale } from "../tasks/update.ts";
 import { type Review, type Subject, UNANSWERED } from "./review.ts";
 
@@ -15,25 +15,25 @@ const TASKS_IN_A_RUN = 200;
 /** Audit and Rank keep a model's opinion beside the task, and apply it whenever the rules judge that task again. */
 function judgement<Item extends { id: string; reason?: string }, Opinion>(
   agent: "audit" | "rank",
-  prompt: Prompt<StoredDossier[], { items: Item[] }>,
+  prompt: Prompt<StoredDocument[], { items: Item[] }>,
   check: (item: Item, task: TaskDocument) => Checked<Opinion>,
   /** The score from which a task is reviewed though it is not critical. */
   fromScore?: number,
-): Review<StoredDossier & Subject, StoredDossier[], Item> {
+): Review<StoredDocument & Subject, StoredDocument[], Item> {
   return {
     prompt,
     input: (batch) => batch,
 
     async subjects(context, { task_ids }) {
       const chosen = await context.store.reviews.urgentTasks(task_ids, fromScore, TASKS_IN_A_RUN);
-      const tasks = await loadDossiers(context, chosen);
+      const tasks = await loadDocuments(context, chosen);
       const reviewed = await standingOpinions(context, agent, tasks);
       return tasks.filter(({ id }) => !reviewed.has(id)).map((task) => ({ ...task, load: 1 / TASKS_IN_A_CALL }));
     },
 
     async apply(context, batch, items) {
       const asked = new Set(batch.map((task) => fingerprint(task)));
-      const tasks = await loadDossiers(
+      const tasks = await loadDocuments(
         context,
         batch.map(({ id }) => id),
       );

@@ -7,7 +7,7 @@ import { taskId } from "@muster/schema/operations/contract";
 import { difference, isEqual } from "es-toolkit";
 import { type Day, daysConcerned, replan, requestAsSeen } from "../plans/plans.ts";
 import { asMember } from "../runtime/system.ts";
-import { loadOpinions, saveOpinions } from "../tasks/dossiers.ts";
+import { loadOpinions, saveOpinions } from "../tasks/documents.ts";
 import type { Review, Subject } from "./review.ts";
 
 type Arrangement = Subject & { day: Day; open: OpenDay };

@@ -1,15 +1,7 @@
 import { MusterError, taskKey } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
-import type { Fragment, Sql } from "../legacy-sql.ts";
 import type { Context } from "../runtime/context.ts";
 import { renewLease } from "./update.ts";
-
-/** The ids of the open prerequisites of `tasks.id`. One that is still being created counts as open. */
-export function openPrerequisites(sql: Sql): Fragment {
-  return sql`array(
-    select other from links where task = tasks.id and links.kind = 'depends'
-      and (select closed_at from tasks prerequisite where prerequisite.id = other) is null order by other)`;
-}
 
 export type FoundTask = TaskRow & { blocked_by: number[] };
 

@@ -9,7 +9,7 @@ import type { Context } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
 import { loadSettings } from "../team.ts";
 import { mapInTurns } from "../turns.ts";
-import { loadDossiers, type StoredDossier, standingOpinions } from "./dossiers.ts";
+import { loadDocuments, type StoredDocument, standingOpinions } from "./documents.ts";
 import { setUnjournaled } from "./update.ts";
 
 /** As many as one transaction should keep locked. */
@@ -21,9 +21,9 @@ export const TASKS_IN_A_SLICE = 250;
 /** Returns how many it audited. */
 export async function auditTasks(context: Context, ids: number[]): Promise<number> {
   await context.store.tasks.lock(ids);
-  const dossiers = await loadDossiers(context, ids);
-  const opinions = await standingOpinions<AuditOpinion>(context, "audit", dossiers);
-  const rows = await mapInTurns(dossiers, (task) => ({
+  const documents = await loadDocuments(context, ids);
+  const opinions = await standingOpinions<AuditOpinion>(context, "audit", documents);
+  const rows = await mapInTurns(documents, (task) => ({
     task_id: task.id,
     audit: withAuditOpinion(auditTask(task), task, opinions.get(task.id)),
   }));
@@ -38,26 +38,26 @@ export async function rankTasks(context: Context, staleIds: number[]): Promise<n
   const ids = await store.tasks.lockWithPrerequisites(staleIds);
   const [audited, locked, settings] = await Promise.all([
     store.scores.audits(ids),
-    loadDossiers(context, ids),
+    loadDocuments(context, ids),
     loadSettings(context),
   ]);
   const audits = new Map(audited.map(({ task_id, audit }) => [task_id, audit]));
-  const dossiers = locked.filter(({ id }) => audits.has(id));
+  const documents = locked.filter(({ id }) => audits.has(id));
   const rankContext = { now, settings };
-  const opinions = await standingOpinions<RankOpinion>(context, "rank", dossiers);
-  const scoreOf = (task: StoredDossier): Score =>
+  const opinions = await standingOpinions<RankOpinion>(context, "rank", documents);
+  const scoreOf = (task: StoredDocument): Score =>
     withRankOpinion(rankTask(task, audits.get(task.id) as Audit, rankContext), task, opinions.get(task.id));
-  const own = new Map(await mapInTurns(dossiers, (task) => [task.id, scoreOf(task)] as const));
-  const open = dossiers.filter(({ status }) => !isClosed(status));
+  const own = new Map(await mapInTurns(documents, (task) => [task.id, scoreOf(task)] as const));
+  const open = documents.filter(({ status }) => !isClosed(status));
   const edges = open.flatMap(({ id, blocks }) => blocks.map((task) => ({ task, other: id })));
   const outside = edges.map(({ task }) => task).filter((task) => !own.has(task));
   const stored = outside.length ? await store.scores.ofTasks(outside) : [];
   const scores = liftPrerequisites(own, edges, new Map(stored.map(({ id, score }) => [id, score])));
-  const scored = dossiers.map(({ id, score: before }) => ({ id, before, ...(scores.get(id) as Score) }));
+  const scored = documents.map(({ id, score: before }) => ({ id, before, ...(scores.get(id) as Score) }));
   const changed = scored.filter(({ before, score }) => score !== before).map(({ id, score }) => ({ id, score }));
   await Promise.all([
     store.scores.save(scored.map(({ id, before, score, ...reasons }) => ({ task_id: id, ...reasons }))),
     setUnjournaled(system, changed),
   ]);
-  return dossiers.length;
+  return documents.length;
 }

@@ -5,7 +5,7 @@ import { tasksChangedAfter } from "../journal/journal.ts";
 import { type Context, type Runtime, transact } from "../runtime/context.ts";
 import { systemContext } from "../runtime/system.ts";
 import { mapInTurns } from "../turns.ts";
-import { loadDossiers } from "./dossiers.ts";
+import { loadDocuments } from "./documents.ts";
 
 const BATCH = 250;
 /** A new worker's runs wait so long for it to read the store. */
@@ -62,9 +62,9 @@ export class SimilarTasks {
       for (; this.#unread[0] && !signal?.aborted; this.#unread.shift()) {
         const [ids] = this.#unread;
         const gone = new Set(ids);
-        await mapInTurns(await loadDossiers(context, ids), (dossier) => {
-          this.#index.set(dossier);
-          gone.delete(dossier.id);
+        await mapInTurns(await loadDocuments(context, ids), (document) => {
+          this.#index.set(document);
+          gone.delete(document.id);
         });
         for (const id of gone) this.#index.delete(id);
       }

@@ -8,10 +8,10 @@ import { partition } from "es-toolkit";
 import type { Context } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
 
-export type StoredDossier = TaskDocument & Pick<TaskRow, "owner" | "version" | "score" | "tracker">;
+export type StoredDocument = TaskDocument & Pick<TaskRow, "owner" | "version" | "score" | "tracker">;
 
 /** Tasks as the agents read them. What is private to one member adds nothing to a shared task. */
-export async function loadDossiers(context: Context, ids: number[]): Promise<StoredDossier[]> {
+export async function loadDocuments(context: Context, ids: number[]): Promise<StoredDocument[]> {
   const { store, runtime } = asSystem(context);
   const tasks = await store.tasks.withDependencies(ids);
   const keyOf = ({ id, version }: Pick<TaskRow, "id" | "version">): string => `${id} ${version}`;
