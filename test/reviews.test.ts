@@ -105,6 +105,16 @@ test("work that only a model finds waits for a yes, and outlasts an edit of its 
   expect(await muster.tasks()).toMatchObject([{ title: "Sign the contract", status: "todo" }]);
 });
 
+test("a model's find in a very long mail becomes one task, beside those of the rules", async () => {
+  const { muster } = await start({ extract: findsContract });
+  const opening = `${FINNISH}\n\nCould you please send the budget to legal by Friday?\n\n`;
+  await reviewed(muster, [mail(opening + "Kiitos kaikille tästä viikosta.\n\n".repeat(16_000))]);
+  expect((await muster.tasks()).map(({ title, status }) => [title, status]).sort()).toEqual([
+    ["Allekirjoittaa huoltosopimuksen", "triage"],
+    ["Send the budget to legal", "todo"],
+  ]);
+});
+
 test("a review of a signal that has changed meanwhile is not applied", async () => {
   const slow = Promise.withResolvers<object>();
   const { model, muster } = await start({ extract: () => slow.promise });

@@ -2,14 +2,11 @@ import { connectRedis } from "@muster/core/redis";
 import type { Runtime } from "@muster/core/runtime/context";
 import { RECONNECTING } from "@muster/core/runtime/dispatcher";
 import { SimilarTasks } from "@muster/core/tasks/similar";
-
 import { stageNames } from "@muster/schema";
 import { limitAsync } from "es-toolkit";
-import type { Gate } from "./consumer.ts";
-import { consume } from "./consumer.ts";
+import { consume, type Gate } from "./consumer.ts";
 import { Heartbeat } from "./heartbeat.ts";
 import { startJobs } from "./jobs.ts";
-
 import { stages } from "./stages/index.ts";
 import { sweepUntil } from "./sweeps.ts";
 
@@ -20,7 +17,7 @@ function gateFor(atOnce: number): Gate {
   return limitAsync((work: () => Promise<void>) => work(), atOnce);
 }
 
-/** Starts a consumer for each agent and each kind of background job, and the sweeps. `stop` lets the jobs under way finish. */
+/** Starts the consumers of stages and of background jobs, and the sweeps. `stop` lets the jobs under way finish. */
 export function startWorker(runtime: Runtime): { stop(): Promise<void> } {
   const redis = connectRedis(runtime.settings.redisUrl, { maxRetriesPerRequest: null, ...RECONNECTING });
   redis.on("error", (err) => runtime.log.debug({ err }, "Redis is not answering"));
@@ -33,9 +30,7 @@ export function startWorker(runtime: Runtime): { stop(): Promise<void> } {
   const background = [
     heartbeat.beatUntil(stopping.signal),
     sweepUntil(runtime, stopping.signal),
-
     jobs.ended,
-
     scope.similar.warmUp(stopping.signal),
   ];
   runtime.log.info("worker started");

@@ -1,6 +1,6 @@
 import type { Instant } from "@muster/schema";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
-import { column, command, type Param, row, type SQL, sql } from "./builder.ts";
+import { column, command, type Param, row, type SQL, sql, updateBy } from "./builder.ts";
 import { FROZEN_AFTER } from "./connect.ts";
 
 type Id = Param<string | number>;
@@ -20,7 +20,10 @@ export function leaseEnd(milliseconds = FROZEN_AFTER): SQL {
 }
 
 /** The queries of a background job, for a table whose rows say what work is owed and when. */
-export function leasing<Table extends PgTable>(table: Table, { key, until, isDue, order, milliseconds }: OwedWork) {
+export function leasing<Table extends PgTable & { $inferSelect: { lease: string | null } }>(
+  table: Table,
+  { key, until, isDue, order, milliseconds }: OwedWork,
+) {
   const [end, renewed] = [sql.identifier(until.name), leaseEnd(milliseconds)];
   const isFree = (now: Param<Instant>): SQL => sql`${isDue(now)} and (${until} > now()) is not true`;
   // A lease that was revoked has lost its name. Its time runs on until the job ends, so that no two jobs overlap.
@@ -35,6 +38,8 @@ export function leasing<Table extends PgTable>(table: Table, { key, until, isDue
       (id: Id, lease: Param<string>, now: Param<Instant>) => sql<Table["$inferSelect"]>`
       update ${table} set lease = ${lease}, ${end} = ${renewed} where ${key} = ${id} and ${isFree(now)} returning *`,
     ),
+    /** Sets the given columns of the row that has this `lease`, if any still does. */
+    saveIfLeased: updateBy(table, "lease"),
     renewIfHeld: command(
       (id: Id, lease: Param<string>) => sql`update ${table} set ${end} = ${renewed} where ${isHeld(id, lease)}`,
     ),

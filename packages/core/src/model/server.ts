@@ -37,64 +37,52 @@ function nextDialect(dialect: Dialect, error: unknown): Dialect | undefined {
 
 const CHARACTERS_IN_A_TOKEN = 4;
 
-/** An OpenAI-compatible server, and what this process has learned of how it differs from the others. */
-class ModelServer {
-  readonly #settings: ModelSettings;
-  readonly #dialects = new Map<string, Dialect>();
+/** What this process has learned of how each model's server differs from the others. */
+const dialectsOf = memoize((_: ModelSettings) => new Map<string, Dialect>());
 
-  constructor(settings: ModelSettings) {
-    this.#settings = settings;
-  }
-
-  async complete(request: ModelRequest, signal: AbortSignal): Promise<Completion> {
-    const dialect = this.#dialects.get(request.model) ?? FIRST_DIALECT;
-    try {
-      return await this.#send(request, dialect, signal);
-    } catch (error) {
-      // Groq's way to say that the model's reply did not fit the schema.
-      if (error instanceof APIError && error.code === "json_validate_failed") return completionOf(request, "");
-      const next = nextDialect(dialect, error);
-      if (!next) throw error;
-      this.#dialects.set(request.model, next);
-      return this.complete(request, signal);
-    }
-  }
-
-  async #send(request: ModelRequest, { limit, format }: Dialect, signal: AbortSignal): Promise<Completion> {
-    const { model, prompt, messages, schema } = request;
-    const { replyTokens, temperature } = this.#settings;
-    const formats = {
-      json_schema: { type: "json_schema", json_schema: { name: prompt.replaceAll(".", "_"), strict: true, schema } },
-      json_object: { type: "json_object" },
-      none: undefined,
-    } as const;
-    const { choices, usage } = await this.#client(prompt).chat.completions.create(
-      { model, messages, temperature, [limit]: replyTokens, response_format: formats[format] },
+async function complete(settings: ModelSettings, request: ModelRequest, signal: AbortSignal): Promise<Completion> {
+  const { model, prompt, messages, schema } = request;
+  const { replyTokens, temperature } = settings;
+  const dialect = dialectsOf(settings).get(model) ?? FIRST_DIALECT;
+  const formats = {
+    json_schema: { type: "json_schema", json_schema: { name: prompt.replaceAll(".", "_"), strict: true, schema } },
+    json_object: { type: "json_object" },
+    none: undefined,
+  } as const;
+  try {
+    const { choices, usage } = await clientFor(settings, prompt).chat.completions.create(
+      { model, messages, temperature, [dialect.limit]: replyTokens, response_format: formats[dialect.format] },
       { signal },
     );
     const choice = choices?.[0];
     if (!choice?.message) throw new Error("The answer is no chat completion. Does MUSTER_MODEL_URL end in /v1?");
     const refused = Boolean(choice.message.refusal) || choice.finish_reason === "content_filter";
     return { ...completionOf(request, String(choice.message.content ?? ""), usage?.total_tokens), refused };
+  } catch (error) {
+    // Groq's way to say that the model's reply did not fit the schema.
+    if (error instanceof APIError && error.code === "json_validate_failed") return completionOf(request, "");
+    const next = nextDialect(dialect, error);
+    if (!next) throw error;
+    dialectsOf(settings).set(model, next);
+    return complete(settings, request, signal);
   }
+}
 
-  /** The library adds headers from `OPENAI_*` variables, so all of its headers are replaced with these. */
-  #client(prompt: string): OpenAI {
-    const { url, key, timeout } = this.#settings;
-    const headers = {
-      "content-type": "application/json",
-      "x-muster-prompt": prompt,
-      ...(key && { authorization: `Bearer ${key}` }),
-    };
-    return new OpenAI({
-      baseURL: url,
-      apiKey: "unused",
-      timeout,
-      maxRetries: 0,
-      logLevel: "off",
-      fetch: (address, init) => fetch(address, { ...init, headers, redirect: "error" }),
-    });
-  }
+/** The library adds headers from `OPENAI_*` variables, so all of its headers are replaced with these. */
+function clientFor({ url, key, timeout }: ModelSettings, prompt: string): OpenAI {
+  const headers = {
+    "content-type": "application/json",
+    "x-muster-prompt": prompt,
+    ...(key && { authorization: `Bearer ${key}` }),
+  };
+  return new OpenAI({
+    baseURL: url,
+    apiKey: "unused",
+    timeout,
+    maxRetries: 0,
+    logLevel: "off",
+    fetch: (address, init) => fetch(address, { ...init, headers, redirect: "error" }),
+  });
 }
 
 /** A server need not report its usage, and the budget must hold all the same. */
@@ -102,8 +90,6 @@ function completionOf({ messages }: ModelRequest, content: string, reported = 0)
   const estimate = (JSON.stringify(messages).length + content.length) / CHARACTERS_IN_A_TOKEN;
   return { content, refused: false, tokens: Math.ceil(reported > 0 ? reported : estimate) };
 }
-
-const serverOf: (settings: ModelSettings) => ModelServer = memoize((settings) => new ModelServer(settings));
 
 /** A prompt with its input, as it leaves the machine. */
 export interface ModelRequest {
@@ -148,7 +134,7 @@ export async function attemptCall(
   const signal = stop ? AbortSignal.any([late, stop]) : late;
   for (let attempts = 1; ; attempts++) {
     try {
-      return { attempts, completion: await serverOf(settings).complete(request, signal) };
+      return { attempts, completion: await complete(settings, request, signal) };
     } catch (error) {
       stop?.throwIfAborted();
       if (late.aborted || error instanceof APIConnectionTimeoutError) {

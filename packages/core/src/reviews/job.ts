@@ -38,7 +38,7 @@ export const reviewJob: JobKind<ReviewRow> = {
 async function review({ run_id: run, steps_done, task_ids }: ReviewRow, job: Job): Promise<void> {
   const { runtime, lease, stopping } = job;
   const { reviews } = systemContext(runtime, "run").store;
-  const { attempts, since, imported } = await reviews.beginAttempt(run);
+  let { attempts, since, imported } = await reviews.beginAttempt(run);
   const context = (): SystemContext => ({ ...systemContext(runtime, "run"), run: { id: run, imported } });
   const ask = askFor(context(), { run: runKey(run), signal: stopping });
   const isGivenUp = attempts > ATTEMPTS;
@@ -48,11 +48,13 @@ async function review({ run_id: run, steps_done, task_ids }: ReviewRow, job: Job
       await step(context(), { run, since, task_ids }, ask);
       task_ids = union(task_ids, await judgeChanged(context(), run, job));
       if (!(await reviews.endStepIfLeased(run, lease, task_ids))) return;
+      attempts = 1;
     }
   } catch (err) {
     if (!stopping.aborted) runtime.log.warn({ err, run_id: runKey(run) }, "a review failed, and will be tried again");
-    const isUnspent = stopping.aborted || isOutage(err);
-    await reviews.postponeIfLeased(run, lease, after(runtime.now(), backOff(attempts)), Number(isUnspent));
+    const retry_at = after(runtime.now(), backOff(attempts));
+    // Neither a stop nor an outage uses up an attempt.
+    await reviews.saveIfLeased([{ lease, retry_at, attempts: attempts - Number(stopping.aborted || isOutage(err)) }]);
     return;
   }
   await transact(context(), async (inTransaction) => {

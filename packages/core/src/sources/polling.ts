@@ -20,6 +20,7 @@ import { loadTeam } from "../team.ts";
 const LONGEST_BACK_OFF = 15 * MINUTE;
 /** A rate limit that lets this many polls in a row get nowhere is a failure. */
 const MOST_WAITS = 3;
+const SUCCEEDED = { status: "ok", imported: true, failures: 0 } as const;
 
 /** Polls a source that is due. Only the holder of its lease can store a page. */
 export const pollJob: JobKind<SourceRow> = { queue: "polls", topic: (store) => store.sources, run: poll };
@@ -43,7 +44,8 @@ async function poll(source: SourceRow, { runtime, lease, stopping: signal }: Job
       if (!(await storeIfLeased(runtime, source, lease, page)) || signal.aborted) return;
       if (page.parts.length) failures = 0;
     }
-    await store.sources.endPollIfLeased(lease, runtime.now(), after(runtime.now(), every));
+    const now = runtime.now();
+    await store.sources.saveIfLeased([{ lease, ...SUCCEEDED, last_success_at: now, next_poll_at: after(now, every) }]);
   } catch (error) {
     if (signal.aborted) return;
     // A service may quote the credential that it refuses.
@@ -55,14 +57,8 @@ async function poll(source: SourceRow, { runtime, lease, stopping: signal }: Job
     const wait = isLimit
       ? error.wait
       : backOff(failures + 1, { first: every, longest: Math.max(every, LONGEST_BACK_OFF) });
-    await store.sources.failPollIfLeased(
-      lease,
-      status,
-      failures + 1,
-      cause.replaceAll("\0", ""),
-      now,
-      after(now, wait),
-    );
+    const failed = { failures: failures + 1, last_error: cause.replaceAll("\0", ""), last_error_at: now };
+    await store.sources.saveIfLeased([{ lease, status, ...failed, next_poll_at: after(now, wait) }]);
   }
 }
 

@@ -90,8 +90,9 @@ async function save({ store }: SystemContext, webhook: WebhookRow, job: Job, pro
   const failures = (position > webhook.position ? 0 : webhook.failures) + (failure ? 1 : 0);
   const error = failure?.error ?? (failures ? webhook.error : null);
   const asked = Math.min(failure?.retryAfter ?? 0, HOUR);
-  const retryAt = failure ? after(job.runtime.now(), backOff(failures, { asked })) : null;
-  await store.webhooks.saveIfLeased(job.lease, position, failures, error, retryAt, failure?.status === GONE);
+  const retry_at = failure ? after(job.runtime.now(), backOff(failures, { asked })) : null;
+  const paused = failure?.status === GONE;
+  await store.webhooks.saveIfLeased([{ lease: job.lease, position, failures, error, retry_at, paused }]);
   // The attempts are logged even if a replay has revoked the lease, but not if the webhook is gone.
   if (!attempts.length || !(await store.webhooks.renewIfHeld(webhook.name, job.lease))) return;
   await store.webhooks.logAttempts(attempts.map((attempt) => ({ webhook: webhook.name, ...attempt })));

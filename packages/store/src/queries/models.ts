@@ -25,14 +25,10 @@ import {
 import { leaseEnd } from "../lease.ts";
 import { locking } from "./locks.ts";
 
-function isListed(
-  log: typeof decisions | typeof modelCalls,
-  before: SQL,
-  run: SQL,
-  agent: SQL,
-  since: SQL,
-  until: SQL,
-): SQL | undefined {
+type Filters = [before: SQL, run: SQL, agent: SQL, since: SQL, until: SQL];
+
+function isListed(log: typeof decisions | typeof modelCalls, ...filters: Filters): SQL | undefined {
+  const [before, run, agent, since, until] = filters;
   return and(
     lt(log.id, before),
     ifGiven(run, "text", eq(log.run, run)),
@@ -43,6 +39,7 @@ function isListed(
 }
 
 type Count = Param<number>;
+type Id = Param<number | undefined>;
 type Given = Param<string | undefined>;
 
 const ofModel = (model: Param<string>) => eq(modelBreakers.model, model);
@@ -56,25 +53,15 @@ export const member = {
       .orderBy(desc(modelCalls.id))
       .limit(limit),
   ),
-  decisions: rows(
-    (
-      task: Param<number | undefined>,
-      limit: Count,
-      before: Count,
-      run: Given,
-      agent: Given,
-      since: Given,
-      until: Given,
-    ) => {
-      const isOfTask = sql`task_ids && (array(select id from merges where survivor = ${task}) || ${task}::int)`;
-      return db
-        .select(omit(columnsOf(decisions), ["owner", "signal_ids"]))
-        .from(decisions)
-        .where(and(isListed(decisions, before, run, agent, since, until), ifGiven(task, "int", isOfTask)))
-        .orderBy(desc(decisions.id))
-        .limit(limit);
-    },
-  ),
+  decisions: rows((task: Id, limit: Count, before: Count, run: Given, agent: Given, since: Given, until: Given) => {
+    const isOfTask = sql`task_ids && (array(select id from merges where survivor = ${task}) || ${task}::int)`;
+    return db
+      .select(omit(columnsOf(decisions), ["owner", "signal_ids"]))
+      .from(decisions)
+      .where(and(isListed(decisions, before, run, agent, since, until), ifGiven(task, "int", isOfTask)))
+      .orderBy(desc(decisions.id))
+      .limit(limit);
+  }),
   logDecisions: insertInto(decisions),
   tokensSince: value((start: Param<Instant>) =>
     db.select({ tokens: sql<number>`coalesce(sum(tokens), 0)` }).from(modelCalls).where(gte(modelCalls.at, start)),

@@ -50,13 +50,6 @@ export const system = {
     update reviews set attempts = attempts + 1 from runs where runs.id = run_id and run_id = ${run}
     returning attempts, since, mode <> 'gathered' as imported`,
   ),
-  /** `unspent` is 1 for an attempt that does not count. */
-  postponeIfLeased: command((run: Id, lease: Param<string>, retry_at: Param<Instant>, unspent: Param<number>) =>
-    db
-      .update(reviews)
-      .set({ retry_at, attempts: sql`attempts - ${unspent}` })
-      .where(isLeased(run, lease)),
-  ),
   endStepIfLeased: command((run: Id, lease: Param<string>, task_ids: Param<number[]>) => [
     db.delete(stale).where(and(eq(stale.run_id, run), sql`exists (select from reviews where ${isLeased(run, lease)})`)),
     db.update(reviews).set({ steps_done: sql`steps_done + 1`, task_ids, attempts: 1 }).where(isLeased(run, lease)),

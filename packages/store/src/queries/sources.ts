@@ -53,26 +53,6 @@ export const system = {
   saveCursorIfLeased: command((lease: Param<string>, cursor: Param<unknown>) =>
     db.update(sources).set({ cursor }).where(eq(sources.lease, lease)),
   ),
-  endPollIfLeased: command((lease: Param<string>, now: Param<Instant>, next_poll_at: Param<Instant>) =>
-    db
-      .update(sources)
-      .set({ status: "ok", imported: true, failures: 0, last_success_at: now, next_poll_at })
-      .where(eq(sources.lease, lease)),
-  ),
-  failPollIfLeased: command(
-    (
-      lease: Param<string>,
-      status: Param<SourceRow["status"]>,
-      failures: Param<number>,
-      last_error: Param<string>,
-      last_error_at: Param<Instant>,
-      next_poll_at: Param<Instant>,
-    ) =>
-      db
-        .update(sources)
-        .set({ status, failures, last_error, last_error_at, next_poll_at })
-        .where(eq(sources.lease, lease)),
-  ),
 
   /** Stores the bodies that have no receipt yet as deliveries. False if the source is gone. */
   deliverIfNew: exists(

@@ -63,16 +63,6 @@ export const system = {
       and (position < (select max(position) from events where position is not null)
         or exists (select from events where position is null))`,
   }),
-  saveIfLeased: command(
-    (
-      lease: Param<string>,
-      position: Param<number>,
-      failures: Param<number>,
-      error: Param<string | null>,
-      retry_at: Param<Instant | null>,
-      paused: Param<boolean>,
-    ) => db.update(webhooks).set({ position, failures, error, retry_at, paused }).where(eq(webhooks.lease, lease)),
-  ),
   logAttempts: insertInto(webhookAttempts),
   pruneAttempts: command((name: Param<string>, kept: Param<number>) => {
     const { id } = webhookAttempts;
