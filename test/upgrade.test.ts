@@ -1,5 +1,7 @@
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { restemCandidates } from "@muster/core/fusion/restem";
+import { systemContext } from "@muster/core/runtime/system";
 import { seal, unseal } from "@muster/core/secrets";
 import { HOUR } from "@muster/schema";
 import { createClient } from "@muster/schema/client";
@@ -138,4 +140,24 @@ test.each(RELEASES)("the backup of %s is restored whole, and its waiting capture
   muster.addWorker();
   await muster.settled();
   expect(ids(await muster.api("task_search", { q: "parking" }))).toHaveLength(1);
+});
+
+test("a task from before the stemmer changed takes a new report of its problem", async () => {
+  const muster = await startMuster();
+  const { api, runtime } = muster;
+  const text = "The notification query fails on the billing page";
+  const first = await api("task_capture", { text });
+  await muster.settled();
+  const marks = async () => (await runtime.pool`select data -> 'marks' as marks from candidates`)[0].marks;
+  const current = await marks();
+  await runtime.pool`
+    with old as (update tasks set subjects = '{1}', details = '{}')
+    update candidates set data = jsonb_set(data::jsonb, '{marks,subject}', '"notification query !failing bil pag"')`;
+  await runtime.pool`update team set restem_below = default`;
+  await restemCandidates(systemContext(runtime, "sweep"));
+  expect(await marks()).toEqual(current);
+  expect(await runtime.pool`select restem_below::int from team`).toEqual([{ restem_below: 0 }]);
+  await api("task_capture", { text: "Billing notification queries are failing" });
+  await muster.settled();
+  expect([first.duplicate, (await muster.tasks()).length]).toEqual([false, 1]);
 });

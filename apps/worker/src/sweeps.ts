@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expireApprovals } from "@muster/core/approvals/approvals";
 import { expireLeases } from "@muster/core/claims/failure";
 import { endMutes } from "@muster/core/fusion/fuse";
+import { restemCandidates } from "@muster/core/fusion/restem";
 import { numberEvents } from "@muster/core/journal/journal";
 import { pruneModelLogs } from "@muster/core/model/decisions";
 import { dropFailedDrafts } from "@muster/core/research/reports";
@@ -23,6 +24,7 @@ const sweeps: { runOnce: (context: SystemContext) => Promise<unknown>; every: nu
   { runOnce: endFrozenBlockers, every: SWEEP_INTERVAL },
   { runOnce: followClock, every: SWEEP_INTERVAL },
   { runOnce: endMutes, every: SWEEP_INTERVAL },
+  { runOnce: restemCandidates, every: SWEEP_INTERVAL },
   { runOnce: expireLeases, every: SWEEP_INTERVAL },
   { runOnce: numberEvents, every: SWEEP_INTERVAL },
   { runOnce: expireApprovals, every: SWEEP_INTERVAL },

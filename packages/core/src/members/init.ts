@@ -26,7 +26,7 @@ export async function initStore(options: InitOptions): Promise<{ token?: string 
     await store.locks.members();
     const owner = await store.team.owner();
     if (!owner) {
-      await store.team.found([{ settings: defaultSettings(options.zone) }]);
+      await store.team.found([{ settings: defaultSettings(options.zone), restem_below: 0 }]);
       await store.team.saveMembers([newMember(options.owner)]);
     }
     if (knownToken && (await findCallers(store, [knownToken], now))[0]) return { token: knownToken };

@@ -93,7 +93,10 @@ export async function renewLease(context: Context, task: TaskRow): Promise<Insta
 /** Sets what nothing is derived from, with no event and no new version. All rows name the same fields. */
 export async function setUnjournaled(
   { store }: SystemContext,
-  rows: Pick<TaskRow, "id" | "score">[] | Pick<TaskRow, "id" | "parent">[],
+  rows:
+    | Pick<TaskRow, "id" | "score">[]
+    | Pick<TaskRow, "id" | "parent">[]
+    | Pick<TaskRow, "id" | "subjects" | "details">[],
 ): Promise<void> {
   await store.tasks.update(rows);
 }

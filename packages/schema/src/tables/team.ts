@@ -1,4 +1,4 @@
-import { integer, json, pgTable, serial, text, uuid } from "drizzle-orm/pg-core";
+import { bigint, integer, json, pgTable, serial, text, uuid } from "drizzle-orm/pg-core";
 import type { Member, Scope, WorkingHours } from "../member.ts";
 import type { TeamSettings } from "../team.ts";
 import { instant } from "./columns.ts";
@@ -8,6 +8,8 @@ export const team = pgTable("team", {
   id: uuid().primaryKey().defaultRandom(),
   settings: json().$type<TeamSettings>().notNull(),
   last_task_id: integer().notNull().default(0),
+  /** The candidates of signals with a lower id may have another stemmer's terms. The default is for an older store or backup. */
+  restem_below: bigint({ mode: "number" }).notNull().default(Number.MAX_SAFE_INTEGER),
 });
 
 export const members = pgTable("members", {

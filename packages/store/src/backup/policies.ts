@@ -35,7 +35,7 @@ interface Policy extends Treatment<string> {
 /** Every table is listed here once, after the tables that it refers to. */
 export const policies: Policy[] = Object.entries<Treatment<string> | "transient">({
   // The id names the store's queues and cookie, so a restored store keeps its own.
-  team: { readers: true, transient: ["id"], incidental: true },
+  team: { readers: true, transient: ["id"], backupOnly: ["restem_below"], incidental: true },
   members: { readers: true, incidental: true },
   tokens: "transient",
   sources: {

@@ -1,5 +1,5 @@
 import type { Candidate, Instant } from "@muster/schema";
-import { candidates, mutes, signalKeys, signals, tasks } from "@muster/schema/tables";
+import { candidates, extractions, mutes, runs, signalKeys, signals, tasks, team } from "@muster/schema/tables";
 import type { MergedParts, TaskRow } from "@muster/schema/tables/tasks";
 import {
   and,
@@ -16,6 +16,7 @@ import {
   insertInto,
   isNotNull,
   isNull,
+  lt,
   lte,
   not,
   or,
@@ -167,6 +168,26 @@ export const system = {
       .where(and(gt(tasks.closed_at, since), eq(tasks.status, "dismissed"), tasks.hidden))
       .orderBy(desc(tasks.closed_at))
       .limit(RECENT_TASKS),
+  ),
+
+  /** The latest signals whose candidates have not been stemmed again. */
+  signalsToRestem: column((limit: Param<number>) =>
+    db
+      .select({ id: signals.id })
+      .from(signals)
+      .where(lt(signals.id, sql`(select restem_below from team)`))
+      .orderBy(desc(signals.id))
+      .limit(limit),
+  ),
+  setRestemBelow: command((id: Param<number>) => db.update(team).set({ restem_below: id })),
+  ofSignals: rows((ids: Param<number[]>) => db.select().from(candidates).where(anyOf(candidates.signal_id, ids))),
+  anyAwaitsFusion: exists((ids: Param<number[]>) =>
+    db
+      .select({ id: runs.id })
+      .from(extractions)
+      .innerJoin(runs, eq(runs.id, extractions.run_id))
+      .where(and(anyOf(extractions.signal_id, ids), isNull(runs.finished_at)))
+      .limit(1),
   ),
 
   activeMutes: rows((now: Param<Instant>) => db.select().from(mutes).where(gt(mutes.until, now))),
