@@ -1,7 +1,11 @@
 import {
+  type AgentName,
   type Audit,
+  agentNames,
+  type Candidate,
   type Instant,
   isClosed,
+  type Member,
   type Plan,
   type Reading,
   type Score,
@@ -12,7 +16,7 @@ import {
 } from "@muster/schema";
 import { sortBy } from "es-toolkit";
 import { auditTask } from "./audit/audit.ts";
-import { directoryOf, requireMember } from "./directory.ts";
+import { type Directory, directoryOf, requireMember } from "./directory.ts";
 import { type ExtractContext, extract } from "./extract/extract.ts";
 import { trackerOf } from "./fuse/board.ts";
 import { toCandidates } from "./fuse/candidates.ts";
@@ -21,7 +25,7 @@ import { inFusionOrder } from "./fusion-queue.ts";
 import { admitAll } from "./ingest/files.ts";
 import { withoutSharedRepeats } from "./ingest/guarded.ts";
 import { identify } from "./ingest/identify.ts";
-import { byIdentity, settle } from "./ingest/ingest.ts";
+import { byIdentity, settle, type Version } from "./ingest/ingest.ts";
 import { enrol, newMember } from "./ingest/roster.ts";
 import { MemoryStore, type MemoryTask } from "./memory-store.ts";
 import { planDay } from "./plan/plan.ts";
@@ -53,10 +57,74 @@ export interface Triaged {
   plan: Plan;
 }
 
-/** The six agents in memory. It gives what one run gives on an empty store. */
+type Described = MemoryTask & TaskDocument & { description: string };
+type Audited = Described & { audit: Audit };
+type Judged = Audited & TaskRecord & Pick<Score, "factors" | "scored_by">;
+
+/** The input, and then what each stage adds for those after it. */
+interface Triage extends Pick<Reading, "signals"> {
+  options: TriageOptions;
+  /** Who brought the input. */
+  owner: string;
+  /** Whose plan to make. */
+  member: Member;
+  members: Member[];
+  directory: Directory;
+  versions: Version[];
+  candidates: Candidate[];
+  store: MemoryStore;
+  described: Described[];
+  audited: Audited[];
+  judged: Judged[];
+  plan: Plan;
+}
+
+const steps: Record<AgentName, (triage: Triage) => Partial<Triage>> = {
+  ingest({ signals, owner, options: { now, shared = false } }) {
+    const arrival = { received_at: now, added_by: owner, shared };
+    const arrived = signals.map((read) => ({ ...read, arrival }));
+    const identified = withoutSharedRepeats(identify(admitAll(arrived, { rows: [], notes: [] }), []).versions, []);
+    return { versions: [...byIdentity(identified).values()].flatMap((group) => settle(group).latest ?? []) };
+  },
+  extract({ versions, options: { settings, now, since, mailText } }) {
+    const context = { zone: settings.zone, now, since, mailText };
+    const extractions = versions.map(({ signal, owner, started }, index) => ({
+      candidates: toCandidates(signal, extract(signal, context), { signal: index, owner, started }),
+    }));
+    return { candidates: inFusionOrder(extractions).flatMap(({ candidates }) => candidates) };
+  },
+  fuse({ versions, candidates, directory, options: { now, settings } }) {
+    const empty = { tasks: [], redirects: new Map(), mutes: [], next_id: 1 };
+    const store = new MemoryStore(fuse(candidates, empty, { now, directory }));
+    const tasks = store.derive({ now, zone: settings.zone, directory });
+    return { store, described: tasks.map((task) => withText(task, versions)) };
+  },
+  audit: ({ described }) => ({ audited: described.map((task) => ({ ...task, audit: auditTask(task) })) }),
+  rank({ audited, store, options: { now, settings } }) {
+    const context = { now, settings };
+    const own = new Map(audited.map((task) => [task.id, rankTask(task, task.audit, context)]));
+    const scores = liftPrerequisites(own, store.openDependencies(), new Map());
+    const judged = audited.map((task) => ({
+      ...task,
+      ...(scores.get(task.id) as Score),
+      ...{ version: 1, failures: 0, holder: null, start_at: null, closed_at: isClosed(task.status) ? now : null },
+    }));
+    return { judged: sortBy(judged, ["tier", ({ score }) => -score, "opened_at", "id"]) };
+  },
+  plan({ versions, judged, owner, member, members, options: { now, settings } }) {
+    const isSeen = (item: { owner: string | null }): boolean => (item.owner ?? member.name) === member.name;
+    const calendar = versions
+      .filter(({ signal }) => signal.kind === "event")
+      .map((version) => ({ event: version.signal, added_by: owner, concealed: !isSeen(version) }));
+    const date = planningDate(member, settings, now);
+    const tasks = judged.filter((task) => !isClosed(task.status) && isSeen(task));
+    return { plan: planDay({ member, members, settings, date, now, tasks, more: 0, calendar, previous: null }) };
+  },
+};
+
+/** Every stage, in memory. It gives what one run gives on an empty store. */
 export function triage(reading: Pick<Reading, "signals" | "members">, options: TriageOptions): Triaged {
-  const { now, settings, since, mailText, shared = false, aliases = [] } = options;
-  const { zone } = settings;
+  const { aliases = [] } = options;
   const planned = options.member ?? (aliases.length ? undefined : reading.members[0]?.name) ?? options.owner;
   // Where the input has no list of members, whoever is asked for is the one who brought it.
   const owner = reading.members.length ? options.owner : planned;
@@ -68,68 +136,20 @@ export function triage(reading: Pick<Reading, "signals" | "members">, options: T
   ];
   const directory = directoryOf(members);
   const member = requireMember({ members, directory }, planned);
-
-  const arrival = { received_at: now, added_by: owner, shared };
-  const arrived = admitAll(
-    reading.signals.map((read) => ({ ...read, arrival })),
-    { rows: [], notes: [] },
-  );
-  const identified = withoutSharedRepeats(identify(arrived, []).versions, []);
-  const versions = [...byIdentity(identified).values()].flatMap((group) => settle(group).latest ?? []);
-  const signals = versions.map(({ signal }) => signal);
-  const extractions = versions.map(({ signal, owner, started }, index) => ({
-    candidates: toCandidates(signal, extract(signal, { zone, now, since, mailText }), {
-      signal: index,
-      owner,
-      started,
-    }),
-  }));
-  const candidates = inFusionOrder(extractions).flatMap((extraction) => extraction.candidates);
-  const store = new MemoryStore(
-    fuse(candidates, { tasks: [], redirects: new Map(), mutes: [], next_id: 1 }, { now, directory }),
-  );
-
-  const tasks = store.derive({ now, zone, directory }).map((task) => withText(task, signals));
-  const judged = judge(tasks, store, options);
-  const open = judged.filter(({ status }) => !isClosed(status));
-  const calendar = versions
-    .filter(({ signal }) => signal.kind === "event")
-    .map((version) => ({
-      event: version.signal,
-      added_by: owner,
-      concealed: (version.owner ?? member.name) !== member.name,
-    }));
-  const date = planningDate(member, settings, now);
-  const seen = open.filter((task) => (task.owner ?? member.name) === member.name);
-  const plan = planDay({ member, members, settings, date, now, tasks: seen, more: 0, calendar, previous: null });
-  return { signals, tasks: presentAll(judged, store), plan };
+  const state = { signals: reading.signals, options, owner, member, members, directory } as Triage;
+  for (const agent of agentNames) Object.assign(state, steps[agent](state));
+  const { versions, judged, store, plan } = state;
+  return { signals: versions.map(({ signal }) => signal), tasks: presentAll(judged, store), plan };
 }
 
-type Described = MemoryTask & TaskDocument & { description: string };
-type Judged = Described & TaskRecord & Pick<Score, "factors" | "scored_by"> & { audit: Audit };
-
-function withText(task: MemoryTask, signals: Signal[]): Described {
-  const bodyOf = (signal: number): string => signals[signal]?.body ?? "";
+function withText(task: MemoryTask, versions: Version[]): Described {
+  const bodyOf = (signal: number): string => versions[signal]?.signal.body ?? "";
   const sources = task.candidates
     .filter(({ owner }) => (owner ?? task.owner) === task.owner)
     .map((candidate) => ({ candidate, body: bodyOf(candidate.signal) }));
   const description = passageOf(task.lead);
   const text = taskText({ title: task.title, description }, sources.slice(0, SOURCES_READ), []);
   return { ...task, text, description: description ?? bodyOf(task.lead.signal) };
-}
-
-function judge(tasks: Described[], store: MemoryStore, { now, settings }: TriageOptions): Judged[] {
-  const context = { now, settings };
-  const audits = new Map(tasks.map((task) => [task.id, auditTask(task)]));
-  const own = new Map(tasks.map((task) => [task.id, rankTask(task, audits.get(task.id) as Audit, context)]));
-  const scores = liftPrerequisites(own, store.openDependencies(), new Map());
-  const judged = tasks.map((task) => ({
-    ...task,
-    ...(scores.get(task.id) as Score),
-    audit: audits.get(task.id) as Audit,
-    ...{ version: 1, failures: 0, holder: null, start_at: null, closed_at: isClosed(task.status) ? now : null },
-  }));
-  return sortBy(judged, ["tier", ({ score }) => -score, "opened_at", "id"]);
 }
 
 function presentAll(tasks: Judged[], store: MemoryStore): Task[] {

@@ -1,6 +1,6 @@
 import { admit } from "@muster/agents/ingest/ingest";
-import type { Signal } from "@muster/schema";
-import type { Context } from "../runtime/context.ts";
+import { type AgentName, agentNames, type Candidate, type Signal } from "@muster/schema";
+import type { Context, SystemContext } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
 import { candidatesOf } from "../signals/extract.ts";
 import { loadExtractable } from "../signals/extractions.ts";
@@ -18,30 +18,62 @@ export async function taskOfSignal(
   return (await store.candidates.taskOfSharedSignal(signal.source, signal.id)) ?? undefined;
 }
 
-/** Takes signals to their tasks within the caller's transaction, with no wait for Redis, and returns the tasks' ids. */
-export async function fuseAtOnce(context: Context, signals: Signal[], preset?: Partial<OwnFields>): Promise<number[]> {
-  const { zone } = await loadSettings(context);
-  const arrival = { received_at: context.now, added_by: context.actor, shared: false };
-  const versions = signals.map((signal) => admit({ signal }, arrival));
-  const { ids } = await saveVersions(context, versions, { zone, chunk: null });
-  const rows = await loadExtractable(context, ids);
-  await fuseCandidates(
-    context,
-    rows.flatMap((row) => candidatesOf(row, { zone })),
-    { preset },
-  );
-  return asSystem(context).store.candidates.tasksOfSignals(ids);
+/** The input, and what the stages have made of it so far. */
+interface Triage {
+  signals: Signal[];
+  preset?: Partial<OwnFields>;
+  zone: string;
+  ids: number[];
+  candidates: Candidate[];
+  task?: number;
 }
 
-/** Takes one signal to a ranked task at once. A run then plans it. */
-export async function triageAtOnce(
+const steps: Record<AgentName, (context: SystemContext, triage: Triage) => Promise<void>> = {
+  async ingest(context, triage) {
+    const arrival = { received_at: context.now, added_by: context.actor, shared: false };
+    const versions = triage.signals.map((signal) => admit({ signal }, arrival));
+    triage.ids = (await saveVersions(context, versions, { zone: triage.zone, chunk: null })).ids;
+  },
+  async extract(context, triage) {
+    const rows = await loadExtractable(context, triage.ids);
+    triage.candidates = rows.flatMap((row) => candidatesOf(row, { zone: triage.zone }));
+  },
+  async fuse(context, triage) {
+    await fuseCandidates(context, triage.candidates, { preset: triage.preset });
+    const [[signal], tasks] = [triage.signals, await context.store.candidates.tasksOfSignals(triage.ids)];
+    triage.task = tasks.at(-1) ?? (signal && (await taskOfSignal(context, signal)));
+  },
+  async audit(context, { task }) {
+    if (task) await auditTasks(context, [task]);
+  },
+  async rank(context, { task }) {
+    if (task) await rankTasks(context, [task]);
+  },
+  // The task is marked stale, so the next run plans it.
+  async plan() {},
+};
+
+async function runSteps(
+  context: Context,
+  agents: readonly AgentName[],
+  signals: Signal[],
+  preset?: Partial<OwnFields>,
+): Promise<number | undefined> {
+  const triage: Triage = { signals, preset, zone: (await loadSettings(context)).zone, ids: [], candidates: [] };
+  for (const agent of agents) await steps[agent](asSystem(context), triage);
+  return triage.task;
+}
+
+/** Takes one signal to a ranked task within the caller's transaction, with no wait for Redis. */
+export function triageAtOnce(
   context: Context,
   signal: Signal,
   preset?: Partial<OwnFields>,
 ): Promise<number | undefined> {
-  const id = (await fuseAtOnce(context, [signal], preset)).at(-1) ?? (await taskOfSignal(context, signal));
-  if (id === undefined) return undefined;
-  await auditTasks(context, [id]);
-  await rankTasks(context, [id]);
-  return id;
+  return runSteps(context, agentNames, [signal], preset);
+}
+
+/** Takes signals only as far as their tasks, and leaves the other stages to the next run. */
+export async function fuseAtOnce(context: Context, signals: Signal[]): Promise<void> {
+  await runSteps(context, agentNames.slice(0, agentNames.indexOf("fuse") + 1), signals);
 }
