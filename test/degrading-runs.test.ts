@@ -7,7 +7,7 @@ import { SimilarTasks } from "@muster/core/tasks/similar";
 import { updateTasks } from "@muster/core/tasks/update";
 import { agentNames } from "@muster/schema";
 import { Attempt } from "@muster/worker/consumer";
-import { stages } from "@muster/worker/stages/index";
+import { runStage } from "@muster/worker/stages/index";
 import { range } from "es-toolkit";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
@@ -121,7 +121,7 @@ test("a stage that runs at once with its twin does its work once", async () => {
   for (const agent of agentNames) {
     const stage = { run: 1, agent, chunk: 0 };
     const run = await openRun(muster, stage);
-    await Promise.all(range(2).map(() => stages[agent](new Attempt(scope, run, stage), scope)));
+    await Promise.all(range(2).map(() => runStage(new Attempt(scope, run, stage), scope)));
   }
 
   expect(await muster.api("run_show", { id: "R-1" })).toMatchObject({

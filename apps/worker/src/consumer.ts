@@ -69,7 +69,7 @@ export function consume(agent: StageName, stage: Stage, scope: WorkerScope, conn
   });
 }
 
-type Work = (context: SystemContext) => Promise<Tally>;
+export type Work = (context: SystemContext) => Promise<Tally> | Promise<void>;
 
 /** Lets only so many pieces of work be under way at once, in the order of their coming. */
 export type Gate = (work: () => Promise<void>) => Promise<void>;
@@ -89,20 +89,18 @@ export interface WorkerScope {
 /** A stage must end with `finish` or `finishInSlices`. It may run twice, or at once with its twin. */
 export type Stage = (attempt: Attempt, scope: WorkerScope) => Promise<void>;
 
-/** A run as a stage finds it, with the tasks that it must audit, score and plan. */
-type OpenRun = RunRow & { stale: number[] };
-
 /** Rolls a transaction back. */
 class FinishedByTwin extends Error {}
 
 /** One try at one stage of a run. */
 export class Attempt {
-  readonly run: OpenRun;
+  /** With the tasks that it must audit, score and plan. */
+  readonly run: RunRow & { stale: number[] };
   readonly stage: StageId;
   readonly #scope: WorkerScope;
   readonly #began = performance.now();
 
-  constructor(scope: WorkerScope, run: OpenRun, stage: StageId) {
+  constructor(scope: WorkerScope, run: Attempt["run"], stage: StageId) {
     this.#scope = scope;
     this.run = run;
     this.stage = stage;
@@ -141,7 +139,7 @@ export class Attempt {
           throw new UnrecoverableError("The run is cancelled.");
         const tally = await work(context);
         const progress = { done, attempts: Number(done), ms: done ? Math.round(performance.now() - this.#began) : 0 };
-        if (!(await saveProgress(context, this.stage, progress, tally))) throw new FinishedByTwin();
+        if (!(await saveProgress(context, this.stage, progress, tally ?? {}))) throw new FinishedByTwin();
       }).catch((error: unknown) => {
         if (!(error instanceof FinishedByTwin)) throw error;
       });

@@ -17,7 +17,7 @@ const REFUSAL_COUNTS_FOR = 5000;
 export class Heartbeat {
   readonly #runtime: Runtime;
   readonly #redis: Redis;
-  readonly #refusedAt = new Map<Stage, number>();
+  readonly #refusedAt = new Map<string, number>();
 
   /** `redis` is the consumers' connection. */
   constructor(runtime: Runtime, redis: Redis) {
@@ -27,12 +27,12 @@ export class Heartbeat {
 
   /** The same stage, watched for faults of the database. Those use no attempt, so no failed run would tell of them. */
   watch(stage: Stage): Stage {
-    return async (...given) => {
+    return async (attempt, scope) => {
       try {
-        await stage(...given);
-        this.#refusedAt.delete(stage);
+        await stage(attempt, scope);
+        this.#refusedAt.delete(attempt.stage.agent);
       } catch (error) {
-        if (isOutage(error)) this.#refusedAt.set(stage, performance.now());
+        if (isOutage(error)) this.#refusedAt.set(attempt.stage.agent, performance.now());
         throw error;
       }
     };
@@ -62,9 +62,6 @@ export class Heartbeat {
   async #canWriteToRedis(): Promise<boolean> {
     if (this.#redis.status === "reconnecting") return false;
     const write = (): Promise<unknown> => this.#redis.psetex(`${this.#runtime.queuePrefix}:heartbeat`, BEAT, "");
-    return withTimeout(write, REDIS_PATIENCE).then(
-      () => true,
-      () => false,
-    );
+    return withTimeout(write, REDIS_PATIENCE).then(Boolean, () => false);
   }
 }

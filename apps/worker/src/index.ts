@@ -7,7 +7,7 @@ import { limitAsync } from "es-toolkit";
 import { consume, type Gate } from "./consumer.ts";
 import { Heartbeat } from "./heartbeat.ts";
 import { startJobs } from "./jobs.ts";
-import { stages } from "./stages/index.ts";
+import { runStage } from "./stages/index.ts";
 import { sweepUntil } from "./sweeps.ts";
 
 /** Enough that the worker has work while Postgres has. */
@@ -25,7 +25,7 @@ export function startWorker(runtime: Runtime): { stop(): Promise<void> } {
   const gates = { importing: gateFor(IMPORTING_AT_ONCE), fusing: gateFor(1) };
   const scope = { runtime, similar: new SimilarTasks(runtime), ...gates, stopping: stopping.signal };
   const heartbeat = new Heartbeat(runtime, redis);
-  const consumers = stageNames.map((agent) => consume(agent, heartbeat.watch(stages[agent]), scope, redis));
+  const consumers = stageNames.map((agent) => consume(agent, heartbeat.watch(runStage), scope, redis));
   const jobs = startJobs(scope, redis);
   const background = [
     heartbeat.beatUntil(stopping.signal),

@@ -95,8 +95,3 @@ export function countsForTask(sql: Sql, table: string): Fragment {
 function visibleTo(sql: Sql, table: string, member: Fragment): Fragment {
   return sql`(${sql(table)}.owner is null or ${sql(table)}.owner = ${member})`;
 }
-
-/** Now in the store's `runs.ts`. */
-export function staleIn(sql: Sql, run: number): Fragment {
-  return sql`array(select distinct unnest(task_ids) from stale where run_id = ${run} order by 1)`;
-}

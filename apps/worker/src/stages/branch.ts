@@ -19,7 +19,7 @@ import { loadKnown, saveListing } from "@muster/core/signals/files";
 import { saveVersions } from "@muster/core/signals/ingest";
 import { loadSettings } from "@muster/core/team";
 import { mapInTurns } from "@muster/core/turns";
-import { type Candidate, messageOf, type Reading, runKey } from "@muster/schema";
+import { messageOf, type Reading, runKey } from "@muster/schema";
 import type { DeliveryRow } from "@muster/schema/tables/runs";
 import type { ExtractionRow } from "@muster/schema/tables/signals";
 import { chunk, partition, sumBy, uniq } from "es-toolkit";
@@ -65,10 +65,8 @@ async function ingest(attempt: Attempt): Promise<void> {
     );
     const rejects = [...unread, ...failures.map(({ item, cause }) => failedSignal(item.signal, item.arrival, cause))];
     await setAside(context, rejects);
-    await saveTally(context, stage, ...warningsOf(readings), {
-      warnings: enrolled.warnings,
-      about: { owner: null, sources: [] },
-    });
+    const ofMembers = { warnings: enrolled.warnings, about: { owner: null, sources: [] } };
+    await saveTally(context, stage, ...warningsOf(readings), ofMembers);
     return {
       counts: {
         signals: versions.length - failures.length,
@@ -111,7 +109,7 @@ export const extractStage: Stage = async (attempt) => {
     unsaved.rows.push(row);
     unsaved.candidates += row.candidates.length;
     if (unsaved.candidates < CANDIDATES_IN_A_COMMIT) continue;
-    await attempt.commit((context) => save(context, unsaved.rows).then(() => ({})));
+    await attempt.commit((context) => save(context, unsaved.rows));
     unsaved = { rows: [], candidates: 0 };
   }
   await attempt.finish(async (context) => {
@@ -130,21 +128,12 @@ async function* extractions({ context, run, stage }: Attempt, failures: Failures
     failures.set(id, messageOf(err));
     return [];
   };
-  const rowOf = (
-    { id, revision }: Extractable,
-    candidates: Candidate[],
-    part: number,
-    parts: number,
-  ): ExtractionRow => ({
-    ...{ run_id: run.id, signal_id: id, revision },
-    ...{ part, parts, candidates },
-  });
-
+  const keyOf = ({ id, revision }: Extractable) => ({ run_id: run.id, signal_id: id, revision });
   const [long, short] = partition(signals, ({ body }) => body.length >= LONG_INPUT);
   const rows = await mapInTurns(short, (signal) => {
     try {
       const parts = chunk(candidatesOf(signal, options), CANDIDATES_IN_A_PART);
-      return parts.map((candidates, part) => rowOf(signal, candidates, part, parts.length));
+      return parts.map((candidates, part) => ({ ...keyOf(signal), part, parts: parts.length, candidates }));
     } catch (error) {
       return fail(signal, error);
     }
@@ -152,6 +141,7 @@ async function* extractions({ context, run, stage }: Attempt, failures: Failures
   yield* rows.flat();
   for (const signal of long) {
     const parts = await candidatesInThread(signal, options).catch((error) => fail(signal, error));
-    for (const [part, unpack] of parts.entries()) yield rowOf(signal, unpack(), part, parts.length);
+    for (const [part, unpack] of parts.entries())
+      yield { ...keyOf(signal), part, parts: parts.length, candidates: unpack() };
   }
 }

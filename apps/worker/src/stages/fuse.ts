@@ -16,21 +16,20 @@ import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import { updateTasks } from "@muster/core/tasks/update";
 import type { ExtractionRow } from "@muster/schema/tables/signals";
 import { chunk, range, sumBy } from "es-toolkit";
-import type { Attempt, Stage } from "../consumer.ts";
+import type { Attempt, Stage, Work } from "../consumer.ts";
 
 /** Each slice of talk loads the recent tasks anew, and a flood of it must be kept up with. */
 const LIVE_CANDIDATES_IN_A_SLICE = 250;
 /** Then another large run has its turn. */
 const SLICES_IN_A_TURN = 10;
 
-/** One transaction's work. The fusion lock is let go after each, so that an alert never waits behind an import. */
-type Slice = (context: SystemContext) => Promise<Tally>;
-
+/** Each slice is one transaction. The fusion lock is let go after each, so that an alert never waits behind an import. */
 export const fuseStage: Stage = async (attempt, { similar, fusing }) => {
   const { id, mode, bulk } = attempt.run;
-  if (mode === "full") await deriveOpenTasks(attempt);
+  for (const tasks of chunk(mode === "full" ? await attempt.context.store.tasks.openIds() : [], TASKS_IN_A_SLICE))
+    await attempt.commit((context) => updateTasks(context, tasks));
   const slices = await slicesOf(attempt, inFusionOrder(await loadExtractions(attempt.context, id)));
-  if (!slices.length) return attempt.finish(async () => ({}));
+  if (!slices.length) return attempt.finish(async () => {});
   for (const turn of chunk([...slices.entries()], SLICES_IN_A_TURN)) {
     const fuseSlices = async (): Promise<void> => {
       for (const [place, slice] of turn) {
@@ -43,9 +42,9 @@ export const fuseStage: Stage = async (attempt, { similar, fusing }) => {
   }
 };
 
-async function slicesOf({ context, run }: Attempt, extractions: NextExtraction[]): Promise<Slice[]> {
+async function slicesOf({ context, run }: Attempt, extractions: NextExtraction[]): Promise<Work[]> {
   const most = run.bulk ? CANDIDATES_IN_A_PART : LIVE_CANDIDATES_IN_A_SLICE;
-  const slices: Slice[] = [];
+  const slices: Work[] = [];
   let [rows, room] = [[] as ExtractionRow[], 0];
   for (const extraction of extractions) {
     if (extraction.in_parts) {
@@ -65,17 +64,16 @@ async function slicesOf({ context, run }: Attempt, extractions: NextExtraction[]
 }
 
 /** For a signal with many candidates: first those that it has lost are withdrawn, and then each part is placed. */
-async function slicesOfOne(context: SystemContext, next: ExtractionRow): Promise<Slice[]> {
+async function slicesOfOne(context: SystemContext, next: ExtractionRow): Promise<Work[]> {
   const gone = next.part === 0 ? await goneSlots(context, next) : [];
   const withdrawing = chunk(gone, CANDIDATES_IN_A_PART).map(
-    (slots): Slice =>
+    (slots): Work =>
       async (inTransaction) => {
         await fuseCandidates(inTransaction, await withdrawals(inTransaction, next, slots), { isPart: true });
-        return {};
       },
   );
   const placing = range(next.part, next.parts).map(
-    (part): Slice =>
+    (part): Work =>
       async (inTransaction) =>
         fuseSlice(inTransaction, await loadPart(inTransaction, next, part), true),
   );
@@ -94,13 +92,10 @@ async function goneSlots(context: SystemContext, version: ExtractionRow): Promis
 }
 
 async function fuseSlice(context: SystemContext, slice: ExtractionRow[], isPart: boolean): Promise<Tally> {
-  const { results, failures } = await isolating(context, await takeExtractions(context, slice), (part, batch) =>
-    fuseCandidates(
-      part,
-      batch.flatMap(({ candidates }) => candidates),
-      { isPart },
-    ),
-  );
+  const { results, failures } = await isolating(context, await takeExtractions(context, slice), (part, batch) => {
+    const candidates = batch.flatMap(({ candidates }) => candidates);
+    return fuseCandidates(part, candidates, { isPart });
+  });
   await setStoredSignalsAside(context, new Map(failures.map(({ item, cause }) => [item.signal_id, cause])));
   return {
     counts: {
@@ -109,13 +104,4 @@ async function fuseSlice(context: SystemContext, slice: ExtractionRow[], isPart:
       rejected: failures.length,
     },
   };
-}
-
-async function deriveOpenTasks(attempt: Attempt): Promise<void> {
-  for (const tasks of chunk(await attempt.context.store.tasks.openIds(), TASKS_IN_A_SLICE)) {
-    await attempt.commit(async (context) => {
-      await updateTasks(context, tasks);
-      return {};
-    });
-  }
 }

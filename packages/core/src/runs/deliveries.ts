@@ -1,5 +1,4 @@
 // The input of runs: stored as deliveries, read, and where that fails set aside as rejects.
-
 import type { Arrival } from "@muster/agents/ingest/ingest";
 import { readDelivery } from "@muster/connectors";
 import type { Delivery, Reading, Reject, Signal } from "@muster/schema";
@@ -31,15 +30,11 @@ export function deliveryOfReading(reading: Reading): Pick<DeliveryRow, "bytes" |
 }
 
 export async function readStored({ name, bytes, line, hints }: DeliveryRow, zone: string): Promise<Reading> {
-  if (hints?.[OWN_SIGNAL_HINT] === undefined) {
-    return readDelivery({ name, bytes, line: line ?? undefined, hints: hints ?? undefined }, { zone });
-  }
-  if (hints[OWN_SIGNAL_HINT] === ALREADY_READ) {
-    const withBytes = (key: string, value: string): unknown => (key === "raw" ? Buffer.from(value, "base64") : value);
-    return JSON.parse(new TextDecoder().decode(bytes), withBytes);
-  }
-  const signal: Signal = JSON.parse(new TextDecoder().decode(bytes));
-  return { signals: [{ signal }], members: [], rejects: [], warnings: [] };
+  const own = hints?.[OWN_SIGNAL_HINT];
+  if (own === undefined) return readDelivery({ name, bytes, line: line ?? undefined, hints: hints ?? undefined }, { zone });
+  const text = new TextDecoder().decode(bytes);
+  if (own !== ALREADY_READ) return { signals: [{ signal: JSON.parse(text) }], members: [], rejects: [], warnings: [] };
+  return JSON.parse(text, (key, value) => (key === "raw" ? Buffer.from(value, "base64") : value));
 }
 
 export interface DeliveryOptions {

@@ -1,21 +1,10 @@
-import {
-  agentNames,
-  type Counts,
-  MusterError,
-  type Run,
-  type RunStatus,
-  runKey,
-  type StageName,
-  sumCounts,
-} from "@muster/schema";
+import { agentNames, MusterError, type Run, type RunStatus, runKey, type StageName, sumCounts } from "@muster/schema";
 import type { RunRow, StageRow, TallyRow } from "@muster/schema/tables/runs";
 import type { MemberStore } from "@muster/store/store";
 import { pick, pickBy, sumBy, uniq } from "es-toolkit";
 import type { Context } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
 import { isInBranch } from "../runtime/tree.ts";
-
-const WITHHELD = "Its cause may quote what is private to another member, so only the worker's log has it.";
 
 type Marked = Pick<RunRow, "status" | "chunks" | "failed_agent"> & { marks: StageRow[] };
 type Loaded = Awaited<ReturnType<MemberStore["runs"]["show"]>>[number];
@@ -26,19 +15,13 @@ export async function holdsOthersInput(context: Context, id: number): Promise<bo
 }
 
 export async function presentRuns(context: Context, rows: Loaded[]): Promise<Run[]> {
-  const stopped = rows.filter(({ status, failed_agent }) => status === "cancelled" || failed_agent).map(({ id }) => id);
-  const facts = stopped.length ? await asSystem(context).store.runs.outsideView(stopped) : [];
+  const stopped = rows.filter(({ status }) => status === "cancelled" || status === "failed").map(({ id }) => id);
+  const outcomes = stopped.length ? await asSystem(context).store.runs.outsideView(stopped) : [];
   return rows.map((row) => {
-    const { holdsOthersInput, othersHavePrivateSignals, left = null } = facts.find(({ id }) => id === row.id) ?? {};
-    // An error may quote whatever its stage had read, and once the branches meet that is more than the run's own input.
-    const mayQuoteOthers =
-      row.failed_agent && (holdsOthersInput || (othersHavePrivateSignals && !isInBranch(row.failed_agent)));
+    const { left = null, error = null } = outcomes.find(({ id }) => id === row.id) ?? {};
     return {
       id: runKey(row.id),
-      ...pick(row, ["mode", "status", "failed_agent"]),
-      left,
-      ...pick(row, ["created_at", "finished_at"]),
-      error: row.error !== null && mayQuoteOthers ? WITHHELD : row.error,
+      ...pick({ ...row, left, error }, ["mode", "status", "failed_agent", "left", "created_at", "finished_at", "error"]),
       mine: row.requested_by === context.actor,
       stages: stagesOf(row, context.actor),
       counts: sumCounts(row.tallies.map(({ counts }) => counts)),
@@ -71,12 +54,8 @@ export function progressOf<Agent extends StageName>(
     const done = marks.filter((mark) => mark.done).length === jobs;
     const status = done ? "completed" : statusOfUnfinished(run, agent === run.failed_agent, reached);
     reached &&= done;
-    return {
-      agent,
-      status,
-      attempts: Math.max(0, ...marks.map(({ attempts }) => attempts)),
-      ms: sumBy(marks, ({ ms }) => ms),
-    };
+    const attempts = Math.max(0, ...marks.map((mark) => mark.attempts));
+    return { agent, status, attempts, ms: sumBy(marks, ({ ms }) => ms) };
   });
 }
 
@@ -96,7 +75,7 @@ function stagesOf(run: Loaded, actor: string | null): Run["stages"] {
     return {
       ...progress,
       tokens: sumBy(calls, ({ tokens }) => tokens),
-      counts: pickBy(sumCounts(parts.map(({ counts }) => counts)), Boolean) as Partial<Counts>,
+      counts: pickBy(sumCounts(parts.map(({ counts }) => counts)), Boolean),
       warnings: uniq([...parts.flatMap((tally) => warningsFor(actor, run, tally)), ...unanswered]),
     };
   });

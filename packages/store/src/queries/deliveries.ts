@@ -1,24 +1,8 @@
 import type { Instant } from "@muster/schema";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import { type DeliveryRow, deliveries, type RunRow, rejects, signals } from "@muster/schema/tables";
-import {
-  and,
-  anyOf,
-  columnsOf,
-  command,
-  db,
-  desc,
-  eq,
-  exists,
-  insertInto,
-  ne,
-  one,
-  type Param,
-  recordset,
-  row,
-  rows,
-  sql,
-} from "../builder.ts";
+import { and, anyOf, columnsOf, db, desc, eq, insertInto, recordset, sql } from "../builder.ts";
+import { command, exists, one, type Param, row, rows } from "../statement.ts";
 import { collectingEdits, isUnfinished } from "./runs.ts";
 
 export const RECORDS_IN_A_CHUNK = 250;
@@ -57,17 +41,11 @@ export const member = {
   insertRejects: insertInto(rejects),
   findReject: row((id: Param<number>) => db.select().from(rejects).where(eq(rejects.id, id))),
   /** With only the start of their bytes. */
-  rejectsBefore: rows((id: Param<number>, limit: Param<number>) =>
-    db
-      .select({
-        ...columnsOf(rejects, "id", "run_id", "file", "line", "cause"),
-        raw: sql<Uint8Array>`substring(raw for 2000)`,
-      })
-      .from(rejects)
-      .where(sql`id < ${id}::bigint`)
-      .orderBy(desc(rejects.id))
-      .limit(limit),
-  ),
+  rejectsBefore: rows((id: Param<number>, limit: Param<number>) => {
+    const raw = sql<Uint8Array>`substring(raw for 2000)`;
+    const fields = { ...columnsOf(rejects, "id", "run_id", "file", "line", "cause"), raw };
+    return db.select(fields).from(rejects).where(sql`id < ${id}::bigint`).orderBy(desc(rejects.id)).limit(limit);
+  }),
   removeReject: command((id: Param<number>) => db.delete(rejects).where(eq(rejects.id, id))),
 };
 
@@ -127,10 +105,6 @@ export const system = {
   ),
   /** With no hash, a signal will not pass for a duplicate when it is sent again or replayed. */
   markRejectedIfNotYet: row((signal: Param<number>) =>
-    db
-      .update(signals)
-      .set({ hash: "" })
-      .where(and(eq(signals.id, signal), ne(signals.hash, "")))
-      .returning(),
+    db.update(signals).set({ hash: "" }).where(sql`id = ${signal} and hash <> ''`).returning(),
   ),
 };

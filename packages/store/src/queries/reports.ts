@@ -3,27 +3,19 @@ import { comments, reports, runs, signals, tasks } from "@muster/schema/tables";
 import {
   and,
   anyOf,
-  column,
   columnsOf,
-  command,
   db,
   desc,
   eq,
-  exists,
   ifGiven,
   insertInto,
   isNotNull,
-  isNull,
   lt,
   ne,
-  type Param,
-  row,
-  rows,
   type SQL,
   sql,
-  value,
-  viewer,
 } from "../builder.ts";
+import { column, command, exists, type Param, row, rows, value, viewer } from "../statement.ts";
 import { byRank, openPrerequisites } from "../task-sql.ts";
 import { canStart } from "./queue.ts";
 import { isUnfinished, marks } from "./runs.ts";
@@ -37,7 +29,9 @@ const COMMENTS_READ = 100;
 
 const isOpen = (id: Id) => and(eq(reports.id, id), isNotNull(reports.inquiry));
 const isForResearcher = and(eq(tasks.offered_to, `@${RESEARCHER}`), eq(tasks.kind, "scout"));
-const isClaimed = and(eq(tasks.id, reports.task_id), eq(tasks.claim_token, reports.claim_token));
+const isUnderClaim = isNotNull(reports.claim_token);
+const isClaimed = and(isUnderClaim, eq(tasks.id, reports.task_id), eq(tasks.claim_token, reports.claim_token));
+const claimedTasks = () => db.select(columnsOf(tasks)).from(reports).innerJoin(tasks, isClaimed);
 
 const shown = (condition: SQL | undefined) =>
   db
@@ -54,11 +48,11 @@ export const member = {
       .orderBy(desc(reports.id))
       .limit(limit),
   ),
-  countOwnUnfinished: value(() =>
-    db
-      .select({ count: sql<number>`count(*)` })
-      .from(runs)
-      .where(and(isUnfinished, eq(runs.mode, "research"), eq(runs.requested_by, viewer))),
+  countOwnUnfinished: value(
+    () =>
+      sql<{
+        count: number;
+      }>`select count(*) from runs where ${isUnfinished} and mode = 'research' and requested_by = ${viewer}`,
   ),
 
   /** In the order of their ids here. */
@@ -78,43 +72,24 @@ export const member = {
       .where(anyOf(signals.id, ids))
       .orderBy(sql`array_position(${ids}::bigint[], id)`),
   ),
-  tasksToRead: rows((ids: Ids) =>
-    db
-      .select({ ...columnsOf(tasks), blocked_by: openPrerequisites })
-      .from(tasks)
-      .where(anyOf(tasks.id, ids))
-      .orderBy(tasks.id),
-  ),
+  tasksToRead: rows((ids: Ids) => {
+    const fields = { ...columnsOf(tasks), blocked_by: openPrerequisites };
+    return db.select(fields).from(tasks).where(anyOf(tasks.id, ids)).orderBy(tasks.id);
+  }),
   /** Muster's own comments and earlier reports are no evidence. */
-  commentsToRead: rows((tasks: Ids) =>
-    db
-      .select()
-      .from(comments)
-      .where(and(anyOf(comments.task_id, tasks), ne(comments.author, RESEARCHER)))
-      .orderBy(desc(comments.id))
-      .limit(COMMENTS_READ),
-  ),
+  commentsToRead: rows((tasks: Ids) => {
+    const isEvidence = and(anyOf(comments.task_id, tasks), ne(comments.author, RESEARCHER));
+    return db.select().from(comments).where(isEvidence).orderBy(desc(comments.id)).limit(COMMENTS_READ);
+  }),
 
-  nextScoutIfRoom: row((now: Param<Instant>) =>
-    db
-      .select({ id: tasks.id })
-      .from(tasks)
-      .where(
-        and(
-          isForResearcher,
-          canStart(now),
-          sql`(select count(*) from reports where claim_token is not null) < ${SCOUTS_AT_ONCE}`,
-        ),
-      )
-      .orderBy(byRank)
-      .limit(1),
+  nextScoutIfRoom: row(
+    (now: Param<Instant>) => sql<{ id: number }>`
+    select id from tasks where ${isForResearcher} and ${canStart(now)}
+      and (select count(*) from reports where claim_token is not null) < ${SCOUTS_AT_ONCE}
+    order by ${byRank} limit 1`,
   ),
-  lockScoutIfFree: command((id: Id) =>
-    db
-      .select({ id: tasks.id })
-      .from(tasks)
-      .where(and(eq(tasks.id, id), isForResearcher))
-      .for("update", { skipLocked: true }),
+  lockScoutIfFree: command(
+    (id: Id) => sql`select from tasks where id = ${id} and ${isForResearcher} for update skip locked`,
   ),
   attach: command((id: Id, comment_id: Id) => db.update(reports).set({ comment_id }).where(eq(reports.id, id))),
 };
@@ -142,36 +117,19 @@ export const system = {
     },
   ),
   /** Failed research is never resumed, so its drafts and documents can go. */
-  dropFailedDrafts: command(() =>
-    db
-      .update(reports)
-      .set({ inquiry: null })
-      .where(sql`inquiry is not null and id in (select id from runs where status = 'failed' and mode = 'research')`),
+  dropFailedDrafts: command(
+    () => sql`
+    update reports set inquiry = null
+    where inquiry is not null and id in (select id from runs where status = 'failed' and mode = 'research')`,
   ),
 
-  endedUnderClaim: rows(() =>
-    shown(and(isNotNull(reports.claim_token), sql`status in ('completed', 'failed')`)).orderBy(reports.id),
-  ),
-  tasksWithLeaseBefore: rows((time: Param<Instant>) =>
-    db
-      .select(columnsOf(tasks))
-      .from(reports)
-      .innerJoin(tasks, isClaimed)
-      .where(and(isNotNull(reports.claim_token), lt(tasks.lease_until, time))),
-  ),
+  endedUnderClaim: rows(() => shown(and(isUnderClaim, sql`status in ('completed', 'failed')`)).orderBy(reports.id)),
+  tasksWithLeaseBefore: rows((time: Param<Instant>) => claimedTasks().where(lt(tasks.lease_until, time))),
   lockTaskIfClaimed: row((id: Id) =>
-    db
-      .select(columnsOf(tasks))
-      .from(reports)
-      .innerJoin(tasks, isClaimed)
-      .where(and(eq(reports.id, id), isNull(tasks.closed_at)))
-      .for("update", { of: tasks }),
+    claimedTasks().where(sql`reports.id = ${id} and closed_at is null`).for("update", { of: tasks }),
   ),
-  endClaimIfHeld: row((id: Id) =>
-    db
-      .update(reports)
-      .set({ claim_token: null })
-      .where(and(eq(reports.id, id), isNotNull(reports.claim_token)))
-      .returning({ result: reports.result }),
-  ),
+  endClaimIfHeld: row((id: Id) => {
+    const isHeld = and(eq(reports.id, id), isUnderClaim);
+    return db.update(reports).set({ claim_token: null }).where(isHeld).returning({ result: reports.result });
+  }),
 };

@@ -1,32 +1,16 @@
-import type { Instant, ModelCall, Run, RunStatus, StageName } from "@muster/schema";
+import { branchAgents, type Instant, type ModelCall, type Run, type RunStatus, type StageName } from "@muster/schema";
 import type { Output } from "@muster/schema/operations/index";
-import { runs, type StageRow, signals, stages, stale, type TallyRow, tallies } from "@muster/schema/tables";
-import {
-  and,
-  anyOf,
-  column,
-  columnsOf,
-  command,
-  db,
-  desc,
-  eq,
-  exists,
-  insertInto,
-  ne,
-  type Param,
-  recordset,
-  row,
-  rows,
-  type SQL,
-  sql,
-  value,
-  viewer,
-} from "../builder.ts";
+import { runs, type StageRow, stages, stale, type TallyRow, tallies } from "@muster/schema/tables";
+import { and, anyOf, columnsOf, db, desc, eq, insertInto, ne, recordset, type SQL, sql } from "../builder.ts";
+import { column, command, exists, type Param, row, rows, value, viewer } from "../statement.ts";
 import { locking } from "./locks.ts";
 
-type Id = Param<number>;
+type Int = Param<number>;
+type Maybe<Value> = Param<Value | undefined>;
+type Agent = Param<StageName>;
 
 export const isUnfinished = sql`status in ('queued', 'running')`;
+const withId = (id: Int) => eq(runs.id, id);
 const isTriage = ne(runs.mode, "research");
 const isUnderReview = sql<boolean>`exists (select from reviews where run_id = runs.id)`;
 export const marks = sql<StageRow[]>`to_json(array(select stages from stages where run_id = runs.id))`;
@@ -47,10 +31,16 @@ export function collectingEdits(run: SQL): SQL {
 const isUntriaged = sql`(exists (select from extractions where run_id = signals.run_id and signal_id = signals.id)
   or not exists (select from stages where run_id = signals.run_id and agent = 'extract' and chunk = signals.chunk and done))`;
 
+/** Holds for the runs with input that is, or once read may be, private to another than the viewer. */
+const holdsOthersInput = sql<boolean>`(
+  exists (select from deliveries where run_id = runs.id and not shared and added_by <> ${viewer})
+  or exists (select from signals where run_id = runs.id and owner <> ${viewer}))`;
+const WITHHELD = "Its cause may quote what is private to another member, so only the worker's log has it.";
+
 const shown = (condition: SQL) =>
   db
     .select({
-      ...columnsOf(runs, "id", "status", "chunks", "requested_by", "error", "created_at", "finished_at"),
+      ...columnsOf(runs, "id", "status", "chunks", "requested_by", "created_at", "finished_at"),
       mode: sql<Run["mode"]>`mode`,
       failed_agent: sql<Run["failed_agent"]>`failed_agent`,
       reviewing: isUnderReview,
@@ -71,47 +61,33 @@ const RUNS_CHARTED = 20_000;
 
 export const member = {
   insert: insertInto(runs, { returning: ["id"] }),
-  setSize: command((id: Id, chunks: Param<number>, bulk: Param<boolean>) =>
-    db.update(runs).set({ chunks, bulk }).where(eq(runs.id, id)),
-  ),
-  collectEdits: command((id: Id) => collectingEdits(id)),
-  staleTasks: value((id: Id) => sql<{ ids: number[] }>`select ${staleIn(id)}`),
+  setSize: command((id: Int, chunks: Int, bulk: Param<boolean>) => db.update(runs).set({ chunks, bulk }).where(withId(id))),
+  collectEdits: command((id: Int) => collectingEdits(id)),
+  staleTasks: value((id: Int) => sql<{ ids: number[] }>`select ${staleIn(id)}`),
   insertTallies: insertInto(tallies),
 
-  show: rows((id: Id) => shown(eq(runs.id, id))),
-  listBefore: rows((id: Id, limit: Param<number>) =>
-    shown(sql`id < ${id}::bigint`).orderBy(desc(runs.id)).limit(limit),
-  ),
-  status: row((id: Id) =>
-    db.select({ status: runs.status, reviewing: isUnderReview }).from(runs).where(eq(runs.id, id)),
-  ),
-  lock: row((id: Id) =>
+  show: rows((id: Int) => shown(withId(id))),
+  listBefore: rows((id: Int, limit: Int) => shown(sql`id < ${id}::bigint`).orderBy(desc(runs.id)).limit(limit)),
+  status: row((id: Int) => db.select({ status: runs.status, reviewing: isUnderReview }).from(runs).where(withId(id))),
+  lock: row((id: Int) =>
     db
       .select()
       .from(runs)
-      .where(and(eq(runs.id, id), isTriage))
+      .where(sql`id = ${id} and ${isTriage}`)
       .for("no key update"),
   ),
-  retry: command((id: Id) => [
+  retry: command((id: Int) => [
     db.update(stages).set({ interruptions: 0 }).where(eq(stages.run_id, id)),
-    db
-      .update(runs)
-      .set({ status: "running", failed_agent: null, error: null, finished_at: null, enqueued_at: null, lost_trees: 0 })
-      .where(eq(runs.id, id)),
+    sql`update runs set status = 'running', failed_agent = null, error = null, finished_at = null, enqueued_at = null,
+      lost_trees = 0 where id = ${id}`,
   ]),
   /** Those that start one stage again and again, and have not yet used up their attempts. */
-  restarting: column(() =>
-    db
-      .select({ id: runs.id })
-      .from(runs)
-      .where(
-        sql`${isUnfinished} and ${isTriage}
-          and (lost_trees > 0 or exists (select from stages where run_id = runs.id and not done and interruptions > 2))`,
-      )
-      .orderBy(runs.id)
-      .limit(3),
+  restarting: column(
+    () => sql<{ id: number }>`
+    select id from runs where ${isUnfinished} and ${isTriage} and (lost_trees > 0
+      or exists (select from stages where run_id = runs.id and not done and interruptions > 2)) order by id limit 3`,
   ),
-  series: rows((since: Param<Instant>, now: Param<Instant>, seconds: Param<number>) => {
+  series: rows((since: Param<Instant>, now: Param<Instant>, seconds: Int) => {
     const [start, step] = [sql`${since}::timestamptz`, sql`make_interval(secs => ${seconds}::float8)`];
     return sql<Output<"run_series">["items"][number]>`
       with recent as (
@@ -140,10 +116,11 @@ export const system = {
     db
       .select({
         id: runs.id,
-        /** Input that is, or once read may be, private to another. */
-        holdsOthersInput: sql<boolean>`exists (select from deliveries where run_id = runs.id and not shared and added_by <> ${viewer})
-          or exists (select from signals where run_id = runs.id and owner <> ${viewer})`,
-        othersHavePrivateSignals: sql<boolean>`exists (select from signals where owner <> ${viewer})`,
+        holdsOthersInput,
+        // An error may quote whatever its stage had read, and once the branches meet that is more than the run's own input.
+        error: sql<string | null>`case when error is not null and failed_agent is not null and (${holdsOthersInput}
+          or (failed_agent not in ${branchAgents} and exists (select from signals where owner <> ${viewer})))
+          then ${WITHHELD} else error end`,
         left: sql<Run["left"]>`case when status = 'cancelled' then json_build_object(
           'signals', (select count(*) from signals where run_id = runs.id and ${isUntriaged}),
           'deliveries', (select count(*) from deliveries where run_id = runs.id)) end`,
@@ -152,34 +129,23 @@ export const system = {
       .where(anyOf(runs.id, ids)),
   ),
 
-  findIfStageOpen: row((id: Id, agent: Param<StageName>, chunk: Param<number>) =>
-    db
-      .select({ ...columnsOf(runs), stale: staleIn(id) })
+  findIfStageOpen: row((id: Int, agent: Agent, chunk: Int) => {
+    const done = sql`select from stages where run_id = ${id} and agent = ${agent} and chunk = ${chunk} and done`;
+    const fields = { ...columnsOf(runs), stale: staleIn(id) };
+    return db
+      .select(fields)
       .from(runs)
-      .where(
-        sql`id = ${id} and not exists (select from stages where run_id = ${id} and agent = ${agent} and chunk = ${chunk} and done)`,
-      ),
-  ),
+      .where(sql`id = ${id} and not exists (${done})`);
+  }),
   /** Makes a cancel wait for this transaction, and then counts the run unless one came before it. */
-  holdUnlessCancelled: command((id: Id) => [
+  holdUnlessCancelled: command((id: Int) => [
     locking("run", sql`${id}::int::text`, "_shared"),
-    db
-      .select({ id: runs.id })
-      .from(runs)
-      .where(and(eq(runs.id, id), ne(runs.status, "cancelled"))),
+    sql`select from runs where id = ${id} and status <> 'cancelled'`,
   ]),
   /** A twin that gets here later waits for this transaction. The tallies are stored even if the stage was done. */
   markStageIfOpen: command(
-    (
-      id: Id,
-      agent: Param<StageName>,
-      chunk: Param<number>,
-      done: Param<boolean>,
-      attempts: Param<number>,
-      ms: Param<number>,
-      tallied: Param<TallyRow[]>,
-    ) => sql`
-    with tallied as (insert into tallies select * from ${recordset(tallies, tallied)}),
+    (id: Int, agent: Agent, chunk: Int, done: Param<boolean>, attempts: Int, ms: Int, given: Param<TallyRow[]>) => sql`
+    with tallied as (insert into tallies select * from ${recordset(tallies, given)}),
       running as (
         update runs set status = 'running', lost_trees = 0
         where id = ${id} and ${done} and (status = 'queued' or (status = 'running' and lost_trees > 0)))
@@ -187,63 +153,45 @@ export const system = {
     on conflict (run_id, agent, chunk) do update
       set done = excluded.done, attempts = stages.attempts + excluded.attempts, ms = excluded.ms where not stages.done`,
   ),
-  countInterruptionIfOpen: row((run_id: Id, agent: Param<StageName>, chunk: Param<number>) =>
-    db
-      .insert(stages)
-      .values({ run_id, agent, chunk, done: false, attempts: 0, ms: 0, interruptions: 1 })
-      .onConflictDoUpdate({
-        target: [stages.run_id, stages.agent, stages.chunk],
-        set: { interruptions: sql`stages.interruptions + 1` },
-        setWhere: eq(stages.done, false),
-      })
-      .returning({ interruptions: stages.interruptions }),
+  countInterruptionIfOpen: row(
+    (id: Int, agent: Agent, chunk: Int) => sql<{ interruptions: number }>`
+    insert into stages (run_id, agent, chunk, done, attempts, ms, interruptions) values (${id}, ${agent}, ${chunk}, false, 0, 0, 1)
+    on conflict (run_id, agent, chunk) do update set interruptions = stages.interruptions + 1 where not stages.done
+    returning interruptions`,
   ),
   /** A failed run has not ended for good. */
   endIfOpen: row(
-    (
-      id: Id,
-      status: Param<RunStatus>,
-      finished_at: Param<Instant>,
-      failed_agent: Param<StageName | undefined>,
-      error: Param<string | undefined>,
-    ) =>
+    (id: Int, status: Param<RunStatus>, at: Param<Instant>, agent: Maybe<StageName>, error: Maybe<string>) =>
       db
         .update(runs)
-        .set({ status, finished_at, failed_agent, error })
-        .where(and(eq(runs.id, id), sql`status not in ('completed', 'cancelled')`))
+        .set({ status, finished_at: at, failed_agent: agent, error })
+        .where(and(withId(id), sql`status not in ('completed', 'cancelled')`))
         .returning(columnsOf(runs, "mode", "requested_by")),
   ),
 
-  clearStale: command((id: Id) => db.delete(stale).where(eq(stale.run_id, id))),
-  moveStale: command((from: Id, to: Id) => db.update(stale).set({ run_id: to }).where(eq(stale.run_id, from))),
+  clearStale: command((id: Int) => db.delete(stale).where(eq(stale.run_id, id))),
+  moveStale: command((from: Int, to: Int) => db.update(stale).set({ run_id: to }).where(eq(stale.run_id, from))),
   /** Leaves the edits that a run had collected to the next. */
-  releaseEdits: command((id: Id, movable: Param<boolean>) =>
-    db
-      .update(stale)
-      .set({ run_id: null, movable })
-      .where(and(eq(stale.run_id, id), stale.movable)),
+  releaseEdits: command((id: Int, movable: Param<boolean>) =>
+    db.update(stale).set({ run_id: null, movable }).where(sql`run_id = ${id} and movable`),
   ),
 
-  broughtEvents: exists((id: Id) =>
-    db
-      .select({ id: signals.id })
-      .from(signals)
-      .where(and(eq(signals.run_id, id), eq(signals.kind, "event")))
-      .limit(1),
+  broughtEvents: exists((id: Int) => sql`select from signals where run_id = ${id} and kind = 'event' limit 1`),
+  lockSignals: command(
+    (id: Int) => sql`select from signals where run_id = ${id} order by source, source_id for update`,
   ),
-  lockSignals: command((id: Id) => sql`select from signals where run_id = ${id} order by source, source_id for update`),
   /** Its events, and the untriaged signals that have replaced an earlier version or that another run counts on. */
   signalsThatCannotWait: column(
-    (id: Id) => sql<{ id: number }>`
+    (id: Int) => sql<{ id: number }>`
     select id from signals where run_id = ${id} and (kind = 'event' or ((revision > 1 or sent_twice) and ${isUntriaged}))`,
   ),
   longProse: column(
-    (id: Id, chunk: Param<number>, bytes: Param<number>) => sql<{ id: number }>`
+    (id: Int, chunk: Int, bytes: Int) => sql<{ id: number }>`
     select id from signals where run_id = ${id} and chunk = ${chunk} and octet_length(body) >= ${bytes}
       and kind in ('meeting', 'note', 'email', 'message') and fields -> 'capture' is null`,
   ),
   moveSignals: command(
-    (from: Id, to: Id, ids: Param<number[]>) => sql`
+    (from: Int, to: Int, ids: Param<number[]>) => sql`
     with moved as (update signals set run_id = ${to} where id = any(${ids}::bigint[]))
     delete from extractions where run_id = ${from} and signal_id = any(${ids}::bigint[])`,
   ),
@@ -252,7 +200,7 @@ export const system = {
    * over, and otherwise that run must see it through. The caller has locked the signals.
    */
   takeOverUntriaged: command(
-    (id: Id, chunk: Param<number>, known: Param<number[]>) => sql`
+    (id: Int, chunk: Int, known: Param<number[]>) => sql`
     with untriaged as (
       select signals.id, run_id, status from signals join runs on runs.id = run_id
       where signals.id = any(${known}::bigint[]) and run_id <> ${id} and status <> 'completed' and ${isUntriaged}),
@@ -268,10 +216,9 @@ export const system = {
   enqueued: rows(() =>
     db.select().from(runs).where(sql`${isUnfinished} and enqueued_at < now() - interval '3 seconds'`).orderBy(runs.id),
   ),
-  requeueIfUnchanged: command((id: Id, generation: Param<number>, lost: Param<number>) =>
-    db
-      .update(runs)
-      .set({ enqueued_at: null, lost_trees: sql`lost_trees + ${lost}` })
-      .where(sql`id = ${id} and generation = ${generation} and enqueued_at is not null and finished_at is null`),
+  requeueIfUnchanged: command(
+    (id: Int, generation: Int, lost: Int) => sql`
+    update runs set enqueued_at = null, lost_trees = lost_trees + ${lost}
+    where id = ${id} and generation = ${generation} and enqueued_at is not null and finished_at is null`,
   ),
 };

@@ -1,5 +1,5 @@
 import type { Instant } from "@muster/schema";
-import { plans, runs, tokens } from "@muster/schema/tables";
+import { plans, tokens } from "@muster/schema/tables";
 import { command, db, lt, type Param, sql } from "../builder.ts";
 import { FROZEN_AFTER } from "../connect.ts";
 
@@ -11,9 +11,7 @@ export const member = {
 
 export const system = {
   pruneHistory: command((now: Param<Instant>, oldestPlan: Param<Instant>) => [
-    db
-      .delete(runs)
-      .where(sql`status = 'completed' and mode <> 'research' and id <= (select max(id) from runs) - ${RUNS_KEPT}`),
+    sql`delete from runs where status = 'completed' and mode <> 'research' and id <= (select max(id) from runs) - ${RUNS_KEPT}`,
     db.delete(plans).where(lt(plans.date, oldestPlan)),
     db.delete(tokens).where(lt(tokens.expires_at, now)),
   ]),
