@@ -1,7 +1,7 @@
 import { countInterruption, failAttempt, type StageId, saveProgress, type Tally } from "@muster/core/runs/progress";
 import { type Runtime, type SystemContext, transact } from "@muster/core/runtime/context";
+import { ATTEMPTS, type StageJob } from "@muster/core/runtime/dispatcher";
 import { systemContext } from "@muster/core/runtime/system";
-import { ATTEMPTS, type StageJob } from "@muster/core/runtime/tree";
 import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import type { SimilarTasks } from "@muster/core/tasks/similar";
 import { agentNames, hasEnded, MINUTE, messageOf, runKey, type StageName } from "@muster/schema";

@@ -31,7 +31,8 @@ export function deliveryOfReading(reading: Reading): Pick<DeliveryRow, "bytes" |
 
 export async function readStored({ name, bytes, line, hints }: DeliveryRow, zone: string): Promise<Reading> {
   const own = hints?.[OWN_SIGNAL_HINT];
-  if (own === undefined) return readDelivery({ name, bytes, line: line ?? undefined, hints: hints ?? undefined }, { zone });
+  if (own === undefined)
+    return readDelivery({ name, bytes, line: line ?? undefined, hints: hints ?? undefined }, { zone });
   const text = new TextDecoder().decode(bytes);
   if (own !== ALREADY_READ) return { signals: [{ signal: JSON.parse(text) }], members: [], rejects: [], warnings: [] };
   return JSON.parse(text, (key, value) => (key === "raw" ? Buffer.from(value, "base64") : value));

@@ -3,8 +3,8 @@ import { type Counts, type Instant, runKey, type StageName } from "@muster/schem
 import type { RunRow, StageRow, TallyRow } from "@muster/schema/tables/runs";
 import { record } from "../journal/journal.ts";
 import { type Context, type SystemContext, transact } from "../runtime/context.ts";
+import { ATTEMPTS } from "../runtime/dispatcher.ts";
 import { asSystem } from "../runtime/system.ts";
-import { ATTEMPTS } from "../runtime/tree.ts";
 import type { DeliveryOptions } from "./deliveries.ts";
 import { deliverInChunks, LONG_INPUT, type Part } from "./deliveries.ts";
 

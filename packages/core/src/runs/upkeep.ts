@@ -1,7 +1,7 @@
 // What the worker's sweeps do for runs and for the database.
 import { after, DAY, runKey } from "@muster/schema";
 import { type SystemContext, transact } from "../runtime/context.ts";
-import { jobIdOf, rootOf } from "../runtime/tree.ts";
+import { jobIdOf, rootOf } from "../runtime/dispatcher.ts";
 import { endRun } from "./progress.ts";
 
 const TREES_LOST_AT_MOST = 10;

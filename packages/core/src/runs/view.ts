@@ -3,8 +3,8 @@ import type { RunRow, StageRow, TallyRow } from "@muster/schema/tables/runs";
 import type { MemberStore } from "@muster/store/store";
 import { pick, pickBy, sumBy, uniq } from "es-toolkit";
 import type { Context } from "../runtime/context.ts";
+import { isInBranch } from "../runtime/dispatcher.ts";
 import { asSystem } from "../runtime/system.ts";
-import { isInBranch } from "../runtime/tree.ts";
 
 type Marked = Pick<RunRow, "status" | "chunks" | "failed_agent"> & { marks: StageRow[] };
 type Loaded = Awaited<ReturnType<MemberStore["runs"]["show"]>>[number];
@@ -21,7 +21,15 @@ export async function presentRuns(context: Context, rows: Loaded[]): Promise<Run
     const { left = null, error = null } = outcomes.find(({ id }) => id === row.id) ?? {};
     return {
       id: runKey(row.id),
-      ...pick({ ...row, left, error }, ["mode", "status", "failed_agent", "left", "created_at", "finished_at", "error"]),
+      ...pick({ ...row, left, error }, [
+        "mode",
+        "status",
+        "failed_agent",
+        "left",
+        "created_at",
+        "finished_at",
+        "error",
+      ]),
       mine: row.requested_by === context.actor,
       stages: stagesOf(row, context.actor),
       counts: sumCounts(row.tallies.map(({ counts }) => counts)),

@@ -1,13 +1,22 @@
 import type { EventEmitter } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Instant, type StageName, stageNames } from "@muster/schema";
+import {
+  agentNames,
+  branchAgents,
+  type Instant,
+  researchAgents,
+  runKey,
+  type StageName,
+  stageNames,
+} from "@muster/schema";
 import { isOutage } from "@muster/store/faults";
+import type { EnqueuedRun } from "@muster/store/queries/deliveries";
 import type { Store } from "@muster/store/store";
-import { FlowProducer, Queue, type QueueOptions } from "bullmq";
+import { type FlowJobNode, FlowProducer, Queue, type QueueOptions } from "bullmq";
+import { partition, range } from "es-toolkit";
 import type { Redis } from "ioredis";
 import type { Log } from "../log.ts";
 import { connectRedis } from "../redis.ts";
-import { treeOf } from "./tree.ts";
 
 export interface DispatcherOptions {
   store: Store;
@@ -110,4 +119,54 @@ export class Dispatcher {
       log.warn({ err }, "could not start a run; the next sweep will");
     }
   }
+}
+
+/** All that a job carries. */
+export interface StageJob {
+  run: number;
+  chunk: number;
+}
+
+export const ATTEMPTS = 3;
+
+export function jobIdOf(run: Pick<EnqueuedRun, "id" | "generation">, agent: StageName, chunk = 0): string {
+  return `${runKey(run.id)}-${run.generation}-${agent}-${chunk}`;
+}
+
+function agentsOf({ mode }: Pick<EnqueuedRun, "mode">): readonly StageName[] {
+  return mode === "research" ? researchAgents : agentNames;
+}
+
+export function isInBranch(agent: StageName): boolean {
+  return branchAgents.some((name) => name === agent);
+}
+
+/** The job that runs last, outlives every other of its tree, and fails with any of them. */
+export function rootOf(run: Pick<EnqueuedRun, "mode">): StageName {
+  return agentsOf(run).at(-1) as StageName;
+}
+
+/** Children run first, so each stage is the parent of the one before. */
+function treeOf(run: EnqueuedRun): FlowJobNode {
+  const job = (agent: StageName, chunk: number, children: FlowJobNode[]): FlowJobNode => ({
+    name: runKey(run.id),
+    queueName: agent,
+    data: { run: run.id, chunk } satisfies StageJob,
+    opts: {
+      jobId: jobIdOf(run, agent, chunk),
+      attempts: ATTEMPTS,
+      backoff: { type: "exponential", delay: 500 },
+      failParentOnFailure: true,
+      // A job with no priority goes before all that have one.
+      priority: run.bulk ? 1 : undefined,
+      removeOnComplete: { count: 200 },
+      removeOnFail: { count: 200 },
+    },
+    ...(children.length && { children }),
+  });
+  const chain = (agents: StageName[], chunk: number, leaves: FlowJobNode[]): FlowJobNode[] =>
+    agents.reduce((children, agent) => [job(agent, chunk, children)], leaves);
+  const [branching, joined] = partition(agentsOf(run), isInBranch);
+  const branches = range(run.chunks).flatMap((chunk) => chain(branching, chunk, []));
+  return chain(joined, 0, branches)[0] as FlowJobNode;
 }

@@ -2,8 +2,8 @@
 import type { Candidate } from "@muster/schema";
 import type { ExtractionRow } from "@muster/schema/tables/signals";
 import type { Context, SystemContext } from "../runtime/context.ts";
+import type { StageJob } from "../runtime/dispatcher.ts";
 import { asSystem } from "../runtime/system.ts";
-import type { StageJob } from "../runtime/tree.ts";
 import { CANDIDATES_IN_A_PART, type Extractable } from "./extract.ts";
 
 export function loadExtractable(context: Context, which: StageJob | number[]): Promise<Extractable[]> {

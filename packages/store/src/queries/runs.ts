@@ -61,7 +61,9 @@ const RUNS_CHARTED = 20_000;
 
 export const member = {
   insert: insertInto(runs, { returning: ["id"] }),
-  setSize: command((id: Int, chunks: Int, bulk: Param<boolean>) => db.update(runs).set({ chunks, bulk }).where(withId(id))),
+  setSize: command((id: Int, chunks: Int, bulk: Param<boolean>) =>
+    db.update(runs).set({ chunks, bulk }).where(withId(id)),
+  ),
   collectEdits: command((id: Int) => collectingEdits(id)),
   staleTasks: value((id: Int) => sql<{ ids: number[] }>`select ${staleIn(id)}`),
   insertTallies: insertInto(tallies),
@@ -69,13 +71,7 @@ export const member = {
   show: rows((id: Int) => shown(withId(id))),
   listBefore: rows((id: Int, limit: Int) => shown(sql`id < ${id}::bigint`).orderBy(desc(runs.id)).limit(limit)),
   status: row((id: Int) => db.select({ status: runs.status, reviewing: isUnderReview }).from(runs).where(withId(id))),
-  lock: row((id: Int) =>
-    db
-      .select()
-      .from(runs)
-      .where(sql`id = ${id} and ${isTriage}`)
-      .for("no key update"),
-  ),
+  lock: row((id: Int) => db.select().from(runs).where(sql`id = ${id} and ${isTriage}`).for("no key update")),
   retry: command((id: Int) => [
     db.update(stages).set({ interruptions: 0 }).where(eq(stages.run_id, id)),
     sql`update runs set status = 'running', failed_agent = null, error = null, finished_at = null, enqueued_at = null,
@@ -132,10 +128,7 @@ export const system = {
   findIfStageOpen: row((id: Int, agent: Agent, chunk: Int) => {
     const done = sql`select from stages where run_id = ${id} and agent = ${agent} and chunk = ${chunk} and done`;
     const fields = { ...columnsOf(runs), stale: staleIn(id) };
-    return db
-      .select(fields)
-      .from(runs)
-      .where(sql`id = ${id} and not exists (${done})`);
+    return db.select(fields).from(runs).where(sql`id = ${id} and not exists (${done})`);
   }),
   /** Makes a cancel wait for this transaction, and then counts the run unless one came before it. */
   holdUnlessCancelled: command((id: Int) => [
