@@ -1,4 +1,4 @@
-import { likelyNames } from "@muster/agents/likely-names";
+import { likelyNames } from "@muster/agents/directory";
 import { readSettings } from "@muster/core/settings";
 import { type Triage, type TriageOptions, triage } from "@muster/library/triage";
 import { readInstant, toInstant } from "@muster/schema";

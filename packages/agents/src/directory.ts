@@ -1,4 +1,5 @@
 import { type Member, MusterError } from "@muster/schema";
+import { sortBy } from "es-toolkit";
 
 /** Finds the member behind a name as a source or a person wrote it. */
 export type Directory = (name: string) => string | undefined;
@@ -32,4 +33,15 @@ export function requireMember(
   if (!member)
     throw new MusterError("not_found", `No member is called "${name}". "muster member list" shows them all.`);
   return member;
+}
+
+const NAMED = 3;
+
+/** The names that may be this member's, the most frequent first. There are none once their own name has work. */
+export function likelyNames(member: string, assignees: string[]): string[] {
+  if (assignees.includes(member)) return [];
+  const tallies = [...Map.groupBy(assignees, (name) => name)];
+  return sortBy(tallies, [([, all]) => -all.length])
+    .slice(0, NAMED)
+    .map(([name]) => name);
 }

@@ -1,5 +1,6 @@
-import { type Candidate, isHidden } from "@muster/schema";
+import { type Candidate, isHidden, type TaskDocument, taskKey } from "@muster/schema";
 import { uniq } from "es-toolkit";
+import { maskedOpening } from "./model/credentials.ts";
 import { bySourceOrder } from "./order.ts";
 
 /** Beyond these, more text says little more about a task, and only costs time. */
@@ -38,4 +39,12 @@ export function withoutMiddle(text: string): string {
   return text.length <= START_JUDGED + END_JUDGED
     ? text
     : `${text.slice(0, START_JUDGED)}\n\n${text.slice(-END_JUDGED)}`;
+}
+
+/** A batch must fit the 4,096 tokens of context that a local server often has. */
+const CHARACTERS_SENT = 900;
+
+/** A task as a model reads it. The clock changes none of this, so an opinion lasts until the task itself changes. */
+export function briefOf({ id, title, type, urgency, due, text }: TaskDocument): object {
+  return { id: taskKey(id), title, type, urgency, due, text: maskedOpening(text, CHARACTERS_SENT) };
 }

@@ -1,7 +1,7 @@
 import type { TaskDocument } from "@muster/schema";
 import { z } from "zod";
 import type { Prompt } from "../model/prompt.ts";
-import { briefOf } from "../model/task-brief.ts";
+import { briefOf } from "../task-text.ts";
 
 /** Severity and owner are facts, and so no matter for a model. */
 const scores = z.object({ title: z.int(), steps: z.int(), logs: z.int(), environment: z.int(), expected: z.int() });

@@ -1,6 +1,6 @@
 import { MusterError, type TaskSummary } from "@muster/schema";
 import type { TaskFilters } from "@muster/schema/operations/task-fields";
-import { overloadedMembers } from "../rank/overload.ts";
+import { overloadedMembers } from "../rank/rank.ts";
 import { bullets, literal, paragraphs } from "../research/markdown.ts";
 import { tasksNamedIn } from "../research/question.ts";
 import type { Reply, StoreReader } from "./reader.ts";

@@ -1,11 +1,19 @@
 import { type Candidate, DAY, isClosed, type Reference, taskKey } from "@muster/schema";
-import { uniqBy } from "es-toolkit";
+import { difference, uniqBy } from "es-toolkit";
 import { effectiveCandidates, stating } from "../derive/candidates.ts";
-import { namedKey, namingKey } from "./board.ts";
+import { type Board, namedKey, namingKey } from "./board.ts";
 import { answersTo, isBareNumber, taskNumberIn } from "./names.ts";
 import { asksFor, sharedTerms } from "./wording.ts";
-import type { Entry } from "./working-board.ts";
-import { canSee, type Edge, type FuseContext, isTalk, ownersDiffer, samePerson } from "./working-board.ts";
+import {
+  canSee,
+  type Edge,
+  type Entry,
+  type FuseContext,
+  type Fusion,
+  isTalk,
+  ownersDiffer,
+  samePerson,
+} from "./working-board.ts";
 
 type EdgeLabel = Pick<Edge, "kind" | "reason">;
 
@@ -130,4 +138,29 @@ export function referenceEdges(candidate: Candidate, context: FuseContext): Edge
       .filter((entry) => canSee(candidate, entry))
       .flatMap((entry) => incoming(candidate, entry, context)),
   ];
+}
+
+export interface LiftedBlocker {
+  task: number;
+  /** As the item named it. */
+  name: string;
+}
+
+function blockersOf({ marks: { references = [] } }: Candidate): string[] {
+  return references.filter(({ relation }) => relation === "depends").map(({ name }) => name);
+}
+
+/** What items were blocked by in their earlier version, and no longer are. */
+export function liftedBlockers(board: Board, { placed }: Fusion): LiftedBlocker[] {
+  const blocked = board.tasks.flatMap(({ candidates }) => candidates).filter((earlier) => blockersOf(earlier).length);
+  const earlierOf = Map.groupBy(blocked, ({ signal }) => signal);
+  return placed.flatMap(({ candidate, task }) => {
+    const earlier = earlierOf.get(candidate.signal)?.find(({ slot }) => slot === candidate.slot);
+    if (!earlier || task === null) return [];
+    return difference(blockersOf(earlier), blockersOf(candidate)).map((name) => ({ task, name }));
+  });
+}
+
+export function isNamed(name: string, task: number, { marks }: Candidate): boolean {
+  return taskNumberIn(name) === task || answersTo(marks.names, name);
 }

@@ -1,7 +1,7 @@
 import type { TaskDocument } from "@muster/schema";
 import { z } from "zod";
 import type { Prompt } from "../model/prompt.ts";
-import { briefOf } from "../model/task-brief.ts";
+import { briefOf } from "../task-text.ts";
 
 const item = z.object({ id: z.string(), reason: z.string(), change: z.number() });
 

@@ -1,7 +1,10 @@
-import { defaultSettings } from "@muster/schema";
+import { readFileSync } from "node:fs";
+import { defaultSettings, tiers } from "@muster/schema";
 import { describe, expect, test } from "vitest";
 import { taskDocument } from "../audit/task.fixture.ts";
-import { rankTask } from "./rank.ts";
+import { factors } from "./factors.ts";
+import { overloadedMembers, rankTask } from "./rank.ts";
+import { checkRankOpinion, withRankOpinion } from "./review.ts";
 
 const MONDAY = "2030-03-04T09:00:00.000Z";
 
@@ -147,4 +150,39 @@ test("a team's weights are shares of their sum, and a factor without weight is n
   const { factors, reasons } = rank({ due: "2030-03-04" }, { weights: { severity: 1, deadline: 0 } });
   expect(factors[0].weight).toBeCloseTo(1 / 1.64);
   expect(reasons).not.toContain("due today");
+});
+
+const manual = readFileSync(new URL("../../../../docs/rank.md", import.meta.url), "utf8").split("\n");
+
+test.each(factors)("the manual has the weight and the scores of $name", ({ name, weight, levels, otherwise }) => {
+  const row = manual.find((line) => line.startsWith(`| \`${name}\` | ${weight} |`));
+  const scores = [...levels, otherwise].map(({ score }) => score).filter((score) => typeof score === "number");
+  expect(row.match(/\d+(?:\.\d+)?/g).map(Number)).toEqual(expect.arrayContaining(scores));
+});
+
+test("members with more than three urgent tasks are named, the worst first", () => {
+  expect(overloadedMembers(Object.entries({ ana: 3, bo: 4, cy: 6 })).map(({ warning }) => warning)).toEqual([
+    "cy has 6 high or critical tasks open.",
+    "bo has 4 high or critical tasks open.",
+  ]);
+});
+
+const own = { score: 9.6, reasons: ["outage"], factors: [], scored_by: "rules", changes_at: null };
+
+test("a change is bounded, and never lowers a critical task", () => {
+  expect(checkRankOpinion({ change: -1 }, taskDocument()).accepted).toEqual({ change: -1 });
+  expect(checkRankOpinion({ change: 9 }, taskDocument()).rejected).toBeDefined();
+  expect(checkRankOpinion({ change: -0.1 }, taskDocument({ urgency: "critical" })).rejected).toBeDefined();
+});
+
+test("the explanation gives the change that really took place", () => {
+  expect(withRankOpinion(own, taskDocument(), { change: 1 })).toMatchObject({
+    score: 10,
+    reasons: ["outage", "raised by a model (+0.4)"],
+    scored_by: "model",
+  });
+});
+
+test("a model does not reorder live incidents", () => {
+  expect(withRankOpinion(own, taskDocument({ tier: tiers.live }), { change: 1 })).toEqual(own);
 });

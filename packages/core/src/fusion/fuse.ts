@@ -1,6 +1,6 @@
-import { liftedBlockers } from "@muster/agents/fuse/blockers";
 import { type Board, DISMISSAL_STANDS, indexKeys, wanted } from "@muster/agents/fuse/board";
 import { fuse, isMuted, MUTED } from "@muster/agents/fuse/fuse";
+import { liftedBlockers } from "@muster/agents/fuse/naming";
 import { markRepeats, mayBeRepeat, type Placement } from "@muster/agents/fuse/repeats";
 import { STRONG_MATCH } from "@muster/agents/fuse/resemblance";
 import { finalPlacements } from "@muster/agents/fusion-queue";

@@ -1,5 +1,5 @@
 import { Dependencies } from "@muster/agents/dependencies";
-import { isNamed, type LiftedBlocker } from "@muster/agents/fuse/blockers";
+import { isNamed, type LiftedBlocker } from "@muster/agents/fuse/naming";
 import { MusterError, type TaskLink, taskKey } from "@muster/schema";
 import type { Context, SystemContext } from "../runtime/context.ts";
 

@@ -1,5 +1,5 @@
-import { likelyNames } from "@muster/agents/likely-names";
-import { overloadedMembers } from "@muster/agents/rank/overload";
+import { likelyNames } from "@muster/agents/directory";
+import { overloadedMembers } from "@muster/agents/rank/rank";
 import type { Context } from "../runtime/context.ts";
 import { loadTeam } from "../team.ts";
 

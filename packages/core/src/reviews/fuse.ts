@@ -1,6 +1,6 @@
 import { fusePrompt, type PairVerdict } from "@muster/agents/fuse/prompt";
 import { vetoOn } from "@muster/agents/fuse/review";
-import { briefOf } from "@muster/agents/model/task-brief";
+import { briefOf } from "@muster/agents/task-text";
 import type { TaskDocument } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables/tasks";
 import { omit } from "es-toolkit";

@@ -1,9 +1,9 @@
 import { auditPrompt } from "@muster/agents/audit/prompt";
 import { checkAuditOpinion } from "@muster/agents/audit/review";
 import type { Checked, Prompt } from "@muster/agents/model/prompt";
-import { briefOf } from "@muster/agents/model/task-brief";
 import { rankPrompt } from "@muster/agents/rank/prompt";
 import { checkRankOpinion, REVIEWED_FROM } from "@muster/agents/rank/review";
+import { briefOf } from "@muster/agents/task-text";
 import { type TaskDocument, taskKey } from "@muster/schema";
 import { fingerprint, loadDocuments, type StoredDocument, saveOpinions, standingOpinions } from "../tasks/documents.ts";
 import { markStale } from "../tasks/update.ts";

@@ -1,6 +1,5 @@
 import { hash } from "node:crypto";
-import { briefOf } from "@muster/agents/model/task-brief";
-import { CHARACTERS_READ, SOURCES_READ, taskText } from "@muster/agents/task-text";
+import { briefOf, CHARACTERS_READ, SOURCES_READ, taskText } from "@muster/agents/task-text";
 import type { AgentName, TaskDocument } from "@muster/schema";
 import type { OpinionRow } from "@muster/schema/tables/models";
 import type { TaskRow } from "@muster/schema/tables/tasks";
