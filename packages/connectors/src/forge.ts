@@ -1,7 +1,5 @@
 import type { SignalField, StableId } from "@muster/schema";
-import { type Draft, digest, stableId } from "@muster/sources/draft";
-import type { Fields } from "@muster/sources/fields";
-import { facts } from "@muster/sources/markdown";
+import { type Draft, digest, type Fields, facts, stableId } from "@muster/sources";
 
 export interface Repository {
   source: string;
@@ -63,13 +61,15 @@ function closable(references: string[]): string[] {
 }
 
 /** Closing keywords say what a pull request is for. They close it only on a merge into the default branch. */
-export function pullReferences(
-  pull: { body: string | undefined; target: string | undefined; merged: boolean },
+export function pullDraft(
+  pull: { body?: string; target?: string; merged: boolean; closed: boolean; isDraft: boolean; reviewers: unknown[] },
   repository: Repository,
 ): Draft {
-  const references = closingReferences(pull.body ?? "", repository);
-  const landed = pull.merged && pull.target !== undefined && pull.target === repository.defaultBranch;
-  return { fixes: references, closes: landed ? closable(references) : [] };
+  const { body = "", target, merged, closed, isDraft } = pull;
+  const fixes = closingReferences(body, repository);
+  const closes = merged && target !== undefined && target === repository.defaultBranch ? closable(fixes) : [];
+  const state = merged ? "done" : closed ? "dismissed" : isDraft ? "in_progress" : "open";
+  return { kind: "pull_request", state, reviewers: isDraft ? [] : pull.reviewers, fixes, closes };
 }
 
 /** What a pull request closes is known only from a record that has its target and the default branch. */

@@ -100,16 +100,12 @@ async function exchange(
   url: URL,
   { headers, body }: HttpRequest,
 ): Promise<HttpResponse> {
+  const type = body && { "content-type": "application/json" };
   try {
     const response = await fetch(url, {
       method: body ? "POST" : "GET",
       body: body && JSON.stringify(body),
-      headers: {
-        "user-agent": "Muster",
-        ...(body && { "content-type": "application/json" }),
-        ...headers,
-        ...credentials,
-      },
+      headers: { "user-agent": "Muster", ...type, ...headers, ...credentials },
       redirect: "manual",
       signal: AbortSignal.any([signal, AbortSignal.timeout(TIME_LIMIT)]),
     });

@@ -1,8 +1,8 @@
 import { MusterError } from "@muster/schema";
 import { isWebhook, type SourceTypeName } from "@muster/schema/source-types";
-import type { CheckedSetting } from "./connector.ts";
 import { readAddress } from "./http.ts";
 import { pollers } from "./index.ts";
+import type { CheckedSetting } from "./poller.ts";
 
 /** The settings of a source of this type, checked, with their defaults filled in. */
 export function readSourceSettings(type: SourceTypeName, given: Record<string, string>): Record<string, string> {

@@ -1,4 +1,5 @@
 import { createHmac, hash, timingSafeEqual } from "node:crypto";
+import type { SourceType } from "@muster/schema/source-types";
 
 export interface HookRequest {
   body: Buffer;
@@ -9,9 +10,10 @@ export interface HookRequest {
 }
 
 /** Says why a request is not from the holder of the secret, or nothing if it is. */
-export type Check = (request: HookRequest, secret: string) => string | undefined;
+type Check = (request: HookRequest, secret: string) => string | undefined;
 
-export interface Sender {
+/** Its source type has the name of its service. */
+export interface Webhook extends Omit<SourceType, "every" | "settings"> {
   check: Check;
   /** The answer to a request that only tests the address. */
   handshake?(body: Buffer): object | undefined;

@@ -13,10 +13,8 @@ import { limits } from "./limits.ts";
 import { kindOf, type Synonyms, stateOf, typeOf, urgencyOf } from "./synonyms.ts";
 import { readInstant, readTime } from "./times.ts";
 
-export type FieldName = SignalField;
-
 /** A signal as a reader finds it: any field may be missing, and times and words are as the source spells them. */
-export type Draft = { [Name in FieldName]?: unknown } & { provenance?: Provenance };
+export type Draft = { [Name in SignalField]?: unknown } & { provenance?: Provenance };
 
 export interface Setting {
   zone: string;
@@ -31,13 +29,7 @@ const cleaners = Object.entries({
   source: identifier,
   id: identifier,
   kind,
-  title: (value) =>
-    cut(
-      text(value)
-        .replace(/[\n\t]+/g, " ")
-        .trim(),
-      limits.titleChars,
-    ),
+  title,
   body: (value, { warn }) => body(text(value).trim(), warn),
   at: instant,
   state: word("state", stateOf),
@@ -75,7 +67,7 @@ const cleaners = Object.entries({
   out_of_office: flag,
   personal: flag,
   onwards: flag,
-} satisfies Record<FieldName, Cleaner>) as [FieldName, Cleaner][];
+} satisfies Record<SignalField, Cleaner>) as [SignalField, Cleaner][];
 
 export const fieldNames = cleaners.map(([name]) => name);
 
@@ -139,6 +131,11 @@ function cut(whole: string, length: number): string {
   return whole.length <= length ? whole : `${whole.slice(0, length - 1).toWellFormed()}…`;
 }
 
+function title(value: unknown): string {
+  const line = text(value).replace(/[\n\t]+/g, " ");
+  return cut(line.trim(), limits.titleChars);
+}
+
 function body(whole: string, warn: Setting["warn"]): string {
   if (whole.length > limits.bodyChars) warn(`The body was cut at ${limits.bodyChars} characters.`);
   return cut(whole, limits.bodyChars);
@@ -184,7 +181,7 @@ function kind(value: unknown): string {
   return known;
 }
 
-function word(field: FieldName, lookUp: Synonyms<string>): Cleaner {
+function word(field: SignalField, lookUp: Synonyms<string>): Cleaner {
   return (value, { warn }) => {
     const known = lookUp(text(value));
     if (!known) warn(`The ${field} "${cut(text(value), 50)}" is not known, and was left out.`);

@@ -18,11 +18,7 @@ export const HEAD_BYTES = 16_384;
 
 /** The first that recognises a file reads it. Each loads its parser only then. */
 const listed: Format[] = [
-  {
-    name: "muster",
-    recognises: () => false,
-    load: () => import("./json/read.ts").then(({ readOwn, cutter }) => ({ read: readOwn, cutter })),
-  },
+  { name: "muster", recognises: () => false, load: () => import("./json/read.ts") },
   { name: "json", recognises: isJson, load: () => import("./json/read.ts") },
   {
     name: "form",
@@ -36,7 +32,7 @@ const listed: Format[] = [
     load: () => import("./calendar/read.ts"),
   },
   { name: "mbox", recognises: isMbox, load: () => import("./mail/mbox.ts") },
-  { name: "mail", recognises: isMail, load: async () => ({ read: (await import("./mail/read.ts")).readMail }) },
+  { name: "mail", recognises: isMail, load: async () => ({ read: (await import("./mail/message.ts")).readMail }) },
   {
     name: "transcript",
     recognises: isTranscript,
@@ -45,7 +41,7 @@ const listed: Format[] = [
   {
     name: "saved-mail",
     recognises: (head, name) => isProse(head) && isSavedMail(head, name),
-    load: async () => ({ read: (await import("./mail/read.ts")).readSavedMail }),
+    load: async () => ({ read: (await import("./mail/message.ts")).readSavedMail }),
   },
   { name: "csv", recognises: isTable, load: () => import("./csv/read.ts") },
   { name: "notes", recognises: isProse, load: async () => ({ read: (await import("./meetings/read.ts")).readNotes }) },
@@ -125,8 +121,6 @@ function isProse(head: string): boolean {
     .replace(/```[\s\S]*?(```|$)/g, "")
     .split(/\r?\n/)
     .filter((line) => line.trim());
-  return (
-    lines.filter((line) => line.length < 500 && (CODE_LINE.test(line) || LOG_LINE.test(line))).length <=
-    lines.length / 3
-  );
+  const code = lines.filter((line) => line.length < 500 && (CODE_LINE.test(line) || LOG_LINE.test(line)));
+  return code.length <= lines.length / 3;
 }

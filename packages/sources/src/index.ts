@@ -1,5 +1,10 @@
+export { type Draft, digest, stableId } from "./draft.ts";
+export * from "./fields.ts";
 export { deliveryOfSignal, OWN_SIGNAL_HINT, readWithShapes } from "./formats.ts";
+export type { Intake, Shape } from "./intake.ts";
 export { signalRecord } from "./json/own-format.ts";
 export { limits } from "./limits.ts";
 export type { Part } from "./split/entry.ts";
 export { splitBytes, splitPaths, splitUpload } from "./split/split.ts";
+export * from "./synonyms.ts";
+export { bullets, facts, paragraphs } from "./text.ts";

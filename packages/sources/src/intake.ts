@@ -4,7 +4,7 @@ import { z } from "zod";
 import { type Draft, digest, finish, type Setting, wellFormed } from "./draft.ts";
 import type { Fields } from "./fields.ts";
 import { limits } from "./limits.ts";
-import { lineCounter } from "./lines.ts";
+import { lineCounter } from "./text.ts";
 
 /** One record of a delivery. */
 export interface Place {

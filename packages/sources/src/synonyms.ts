@@ -77,13 +77,9 @@ export function meaningOfLabels(labels: string[]): { labels: string[]; urgency?:
   const short = labels.filter((label) => label.length < 50);
   const named = short.map((label) => urgencyOf(URGENCY_LABEL.exec(label)?.slice(1).find(Boolean)));
   const types = short.map((label) => typeOf(label.replace(/^(type|kind)\W+/i, "")));
-  return {
-    labels,
-    urgency: urgencies.findLast((urgency) => named.includes(urgency)),
-    type:
-      types.find((type) => type === "incident" || type === "security") ??
-      types.find((type) => type && type !== "review"),
-  };
+  const grave = types.find((type) => type === "incident" || type === "security");
+  const urgency = urgencies.findLast((level) => named.includes(level));
+  return { labels, urgency, type: grave ?? types.find((type) => type && type !== "review") };
 }
 
 /** Jira's status categories and Linear's state types, where `stateOf` does not know them. */

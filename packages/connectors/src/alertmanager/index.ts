@@ -1,13 +1,8 @@
-import { type Draft, digest } from "@muster/sources/draft";
-import type { Fields } from "@muster/sources/fields";
-import type { Shape } from "@muster/sources/intake";
-import { facts, paragraphs } from "@muster/sources/markdown";
-import { urgencyOf } from "@muster/sources/synonyms";
-import type { Connector } from "../connector.ts";
-import { authorized } from "../webhook.ts";
+import { type Draft, digest, type Fields, facts, paragraphs, type Shape, urgencyOf } from "@muster/sources";
+import { authorized, type Webhook } from "../webhook.ts";
 
 /** Alertmanager's notifications, and Grafana's, which have the same shape. */
-const shapes: Shape[] = [
+export const shapes: Shape[] = [
   {
     recognises: (body) => Array.isArray(body.get("alerts")) && (body.has("status") || body.has("alerts.0.labels")),
     read(body, intake) {
@@ -19,18 +14,12 @@ const shapes: Shape[] = [
   { recognises: (body) => body.has("ruleId", "ruleName", "state"), read: (body) => [legacyGrafanaDraft(body)] },
 ];
 
-export const alertmanager: Connector = {
-  shapes,
-  webhooks: {
-    alertmanager: {
-      title: "Alertmanager",
-      setup:
-        "In a receiver's webhook_configs, set url to the URL and http_config.authorization.credentials to the secret.",
-      check: authorized,
-      repeatsItself: true,
-      alerting: true,
-    },
-  },
+export const webhook: Webhook = {
+  title: "Alertmanager",
+  setup: "In a receiver's webhook_configs, set url to the URL and http_config.authorization.credentials to the secret.",
+  check: authorized,
+  repeatsItself: true,
+  alerting: true,
 };
 
 function alertDraft(alert: Fields, notification: Fields): Draft {

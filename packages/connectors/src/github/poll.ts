@@ -1,9 +1,17 @@
 import { MINUTE } from "@muster/schema";
 import { readWithShapes } from "@muster/sources";
 import { omit, pick } from "es-toolkit";
-import { type FeedCursor, type FeedPage, readFeed } from "../feed.ts";
 import { type HttpResponse, jsonOf, request, type Service, waitUntil } from "../http.ts";
-import { jsonParts, type Page, type Poll, removalPart, type Stub } from "../poller.ts";
+import {
+  type FeedCursor,
+  type FeedPage,
+  jsonParts,
+  type Page,
+  type Poll,
+  readFeed,
+  removalPart,
+  type Stub,
+} from "../poller.ts";
 import { shapes } from "./read.ts";
 
 type RepoCursor = Record<string, FeedCursor>;
@@ -44,10 +52,8 @@ async function readList(service: Service, { path, state }: List, at: FeedCursor)
   const since = state === "open" ? undefined : `${at.since.slice(0, 19)}Z`;
   const order = { sort: "updated", direction: "desc", per_page: "100" };
   const query = new URLSearchParams({ ...order, ...(state && { state }), ...(since && { since }) });
-  const answer = await request(service, at.next ?? `/repos/${path}?${query}`, {
-    headers: unlessUnchanged(at.next ? undefined : at.etag),
-    expect: [304],
-  });
+  const headers = unlessUnchanged(at.next ? undefined : at.etag);
+  const answer = await request(service, at.next ?? `/repos/${path}?${query}`, { headers, expect: [304] });
   if (answer.status === 304) return { records: [], etag: at.etag };
   const items = jsonOf<Item[]>(answer);
   // The list of pull requests ignores `since`. The list of issues holds them too, but without their reviewers.

@@ -1,18 +1,8 @@
 import { basename } from "node:path/posix";
 import type { SignalField, SourceState, StableId } from "@muster/schema";
-import { type Draft, digest, stableId } from "@muster/sources/draft";
-import { type Fields, type Origins, unsaidBy } from "@muster/sources/fields";
-import type { Intake, Shape } from "@muster/sources/intake";
-import { meaningOfLabels, typeOf } from "@muster/sources/synonyms";
-import {
-  checkDrafts,
-  commitDrafts,
-  locate,
-  pullReferences,
-  type Repository,
-  stableIn,
-  unsaidOfTarget,
-} from "../forge.ts";
+import type { Draft, Fields, Intake, Origins, Shape } from "@muster/sources";
+import { digest, meaningOfLabels, stableId, typeOf, unsaidBy } from "@muster/sources";
+import { checkDrafts, commitDrafts, locate, pullDraft, type Repository, stableIn, unsaidOfTarget } from "../forge.ts";
 
 const REVIEW_REQUESTS = ["requested_reviewers", "requested_teams", "reviewRequests"];
 
@@ -49,15 +39,14 @@ function readWebhook(body: Fields): Draft[] {
   if (!item.value) return [];
   const action = body.text("action");
   const comment = body.at("comment", "review");
+  const ifDeleted = (draft: Draft): Draft => (action === "deleted" ? gone(draft) : draft);
   if (comment.value) {
-    const comments = commentDrafts(comment, item, repository).map((draft) =>
-      action === "deleted" ? gone(draft) : draft,
-    );
+    const comments = commentDrafts(comment, item, repository).map(ifDeleted);
     // Beside a comment, a pull request comes dressed as an issue, and has nothing new to say.
     return item.get("pull_request") ? comments : [itemDraft(item, repository), ...comments];
   }
   const draft = itemDraft(item, repository);
-  if (action !== "transferred") return [action === "deleted" ? gone(draft) : draft];
+  if (action !== "transferred") return [ifDeleted(draft)];
   const moved = body.at("changes.new_issue");
   return moved.value
     ? [gone(draft), itemDraft(moved, { ...repositoryOf(body, moved.text("html_url")), id: undefined })]
@@ -151,13 +140,9 @@ function pullFields(pull: Fields, repository: Repository): Draft {
     pull.text("state") === "MERGED" ||
     !!pull.text("merged_at", "mergedAt", "pull_request.merged_at");
   const isDraft = pull.is("draft") || pull.is("isDraft") || pull.is("pull_request.draft");
-  const unmerged = issueState(pull) === "open" ? (isDraft ? "in_progress" : "open") : "dismissed";
-  return {
-    kind: "pull_request",
-    state: merged ? "done" : unmerged,
-    reviewers: isDraft ? [] : REVIEW_REQUESTS.flatMap((list) => pull.texts(list, "login", "slug", "name")),
-    ...pullReferences({ body: pull.text("body"), target: pull.text("base.ref", "baseRefName"), merged }, repository),
-  };
+  const reviewers = REVIEW_REQUESTS.flatMap((list) => pull.texts(list, "login", "slug", "name"));
+  const [body, target] = [pull.text("body"), pull.text("base.ref", "baseRefName")];
+  return pullDraft({ body, target, merged, closed: issueState(pull) !== "open", isDraft, reviewers }, repository);
 }
 
 function commentDrafts(comment: Fields, item: Fields, repository: Repository): Draft[] {

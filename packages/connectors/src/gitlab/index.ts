@@ -1,21 +1,9 @@
 import type { SignalField } from "@muster/schema";
-import { type Draft, digest } from "@muster/sources/draft";
-import type { Fields } from "@muster/sources/fields";
-import type { Shape } from "@muster/sources/intake";
-import { meaningOfLabels, urgencyOf } from "@muster/sources/synonyms";
-import type { Connector } from "../connector.ts";
-import {
-  checkDrafts,
-  commitDrafts,
-  locate,
-  pullReferences,
-  type Repository,
-  stableIn,
-  unsaidOfTarget,
-} from "../forge.ts";
-import { type Check, checkSignature, checkTime, checkToken, hmac } from "../webhook.ts";
+import { type Draft, digest, type Fields, meaningOfLabels, type Shape, urgencyOf } from "@muster/sources";
+import { checkDrafts, commitDrafts, locate, pullDraft, type Repository, stableIn, unsaidOfTarget } from "../forge.ts";
+import { checkSignature, checkTime, checkToken, hmac, type Webhook } from "../webhook.ts";
 
-const shapes: Shape[] = [
+export const shapes: Shape[] = [
   { recognises: (body) => body.has("object_kind"), read: readWebhook },
   {
     recognises: (item) => item.has("iid", "title", "web_url"),
@@ -23,45 +11,29 @@ const shapes: Shape[] = [
   },
 ];
 
-/** GitLab's signing token follows Standard Webhooks, and its secret token is sent as it is. */
-const check: Check = (request, secret) => {
-  const { header, body } = request;
-  if (!secret.startsWith("whsec_")) return checkToken(header("X-Gitlab-Token"), secret);
-  const key = Buffer.from(secret.slice("whsec_".length), "base64");
-  const time = header("webhook-timestamp");
-  const signature = hmac(key, `${header("webhook-id")}.${time}.`, body).toString("base64");
-  return checkSignature(request, "webhook-signature", `v1,${signature}`) ?? checkTime(request, Number(time) * 1000);
-};
-
-export const gitlab: Connector = {
-  shapes,
-  webhooks: {
-    gitlab: {
-      title: "GitLab webhook",
-      setup:
-        "In the project or group, open Settings > Webhooks. Paste the URL, and the secret as Secret token. Pick push, comment, issue, merge request and pipeline events.",
-      check,
-    },
+export const webhook: Webhook = {
+  title: "GitLab webhook",
+  setup:
+    "In the project or group, open Settings > Webhooks. Paste the URL, and the secret as Secret token. Pick push, comment, issue, merge request and pipeline events.",
+  /** GitLab's signing token follows Standard Webhooks, and its secret token is sent as it is. */
+  check(request, secret) {
+    const { header, body } = request;
+    if (!secret.startsWith("whsec_")) return checkToken(header("X-Gitlab-Token"), secret);
+    const key = Buffer.from(secret.slice("whsec_".length), "base64");
+    const time = header("webhook-timestamp");
+    const signature = hmac(key, `${header("webhook-id")}.${time}.`, body).toString("base64");
+    return checkSignature(request, "webhook-signature", `v1,${signature}`) ?? checkTime(request, Number(time) * 1000);
   },
 };
 
 function readWebhook(body: Fields): Draft[] {
   const repository = repositoryOf(body);
   const subject = body.at("object_attributes");
-  switch (body.text("object_kind")) {
-    case "issue":
-    case "work_item":
-    case "merge_request":
-      return [itemDraft(subject, body, repository)];
-    case "note":
-      return [noteDraft(subject, body, repository)];
-    case "push":
-      return commitDrafts(body, repository);
-    case "pipeline":
-      return pipelineDrafts(subject, body, repository);
-    default:
-      return [];
-  }
+  const kind = body.text("object_kind") ?? "";
+  if (/^(issue|work_item|merge_request)$/.test(kind)) return [itemDraft(subject, body, repository)];
+  if (kind === "note") return [noteDraft(subject, body, repository)];
+  if (kind === "push") return commitDrafts(body, repository);
+  return kind === "pipeline" ? pipelineDrafts(subject, body, repository) : [];
 }
 
 function repositoryOf(record: Fields): Repository {
@@ -122,19 +94,16 @@ function isConfidential(item: Fields, body: Fields): boolean {
 }
 
 function mergeRequestFields(request: Fields, around: Fields, repository: Repository): Draft {
-  const state = request.text("state");
-  const merged = state === "merged";
+  const [state, body, target] = ["state", "description", "target_branch"].map((field) => request.text(field));
   const isDraft = request.is("draft") || request.is("work_in_progress");
-  const unmerged = state === "closed" ? "dismissed" : isDraft ? "in_progress" : "open";
-  const awaited = around
+  const reviewers = around
     .list("reviewers")
-    .filter((reviewer) => !/^(approved|reviewed|requested_changes)$/.test(reviewer.text("state") ?? ""));
-  return {
-    kind: "pull_request",
-    state: merged ? "done" : unmerged,
-    reviewers: isDraft ? [] : awaited.map((reviewer) => reviewer.text("username")),
-    ...pullReferences({ body: request.text("description"), target: request.text("target_branch"), merged }, repository),
-  };
+    .filter((reviewer) => !/^(approved|reviewed|requested_changes)$/.test(reviewer.text("state") ?? ""))
+    .map((reviewer) => reviewer.text("username"));
+  return pullDraft(
+    { body, target, merged: state === "merged", closed: state === "closed", isDraft, reviewers },
+    repository,
+  );
 }
 
 function noteDraft(note: Fields, body: Fields, repository: Repository): Draft {

@@ -1,8 +1,17 @@
 import { MusterError } from "@muster/schema";
 import { chunk } from "es-toolkit";
-import { allRecords, type FeedCursor, type FeedPage, readFeed, readScopedFeed, type ScopedCursor } from "../feed.ts";
 import { basicAuthorization, jsonOf, request, type Service } from "../http.ts";
-import { namesIn, type Page, type Poll } from "../poller.ts";
+import {
+  allRecords,
+  type FeedCursor,
+  type FeedPage,
+  namesIn,
+  type Page,
+  type Poll,
+  readFeed,
+  readScopedFeed,
+  type ScopedCursor,
+} from "../poller.ts";
 import { shapes } from "./read.ts";
 
 interface Settings {
@@ -55,9 +64,7 @@ async function findMoved(service: Service, settings: Settings, ids: string[], si
 }
 
 function projectsOf({ projects }: Settings): string {
-  return namesIn(projects)
-    .map((key) => `"${key}"`)
-    .join(", ");
+  return `"${namesIn(projects).join('", "')}"`;
 }
 
 /** Through the gateway, as a token with scopes must go, every record's `self` names the gateway and not its site. */

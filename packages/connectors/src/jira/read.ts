@@ -1,9 +1,6 @@
 import type { StableId } from "@muster/schema";
-import { type Draft, stableId } from "@muster/sources/draft";
-import { type Fields, type Origins, unsaidBy } from "@muster/sources/fields";
-import type { Intake, Shape } from "@muster/sources/intake";
-import { facts, paragraphs } from "@muster/sources/markdown";
-import { trackerState, urgencyOf } from "@muster/sources/synonyms";
+import type { Draft, Fields, Intake, Origins, Shape } from "@muster/sources";
+import { facts, paragraphs, stableId, trackerState, unsaidBy, urgencyOf } from "@muster/sources";
 
 interface Place {
   id: string;
@@ -51,10 +48,8 @@ function readWebhook(body: Fields, intake: Intake): Draft[] {
 
 function readIssue(issue: Fields, intake: Intake): Draft[] {
   const place = placeOf(issue, intake);
-  return [
-    issueDraft(issue, place),
-    ...issue.list("fields.comment.comments").flatMap((comment) => commentDrafts(comment, place)),
-  ];
+  const comments = issue.list("fields.comment.comments").flatMap((comment) => commentDrafts(comment, place));
+  return [issueDraft(issue, place), ...comments];
 }
 
 function placeOf(issue: Fields, { hints }: Intake): Place {

@@ -1,7 +1,16 @@
 import { MINUTE, MusterError } from "@muster/schema";
-import { allRecords, type FeedCursor, type FeedPage, readFeed, readScopedFeed, type ScopedCursor } from "../feed.ts";
 import { type HttpResponse, jsonOf, request, type Service, waitUntil } from "../http.ts";
-import { namesIn, type Page, type Poll } from "../poller.ts";
+import {
+  allRecords,
+  type FeedCursor,
+  type FeedPage,
+  namesIn,
+  type Page,
+  type Poll,
+  readFeed,
+  readScopedFeed,
+  type ScopedCursor,
+} from "../poller.ts";
 import { shapes } from "./read.ts";
 
 interface Found {
@@ -40,10 +49,8 @@ export function pollLinear(
 }
 
 async function search(service: Service, filter: object, after: string | undefined): Promise<FeedPage> {
-  const answer = await request(service, "/graphql", {
-    body: { query: QUERY, variables: { filter, after } },
-    expect: [400],
-  });
+  const body = { query: QUERY, variables: { filter, after } };
+  const answer = await request(service, "/graphql", { body, expect: [400] });
   const { data, errors } = jsonOf<Found>(answer);
   if (!data || errors?.length) {
     throw new MusterError("unavailable", `Linear says: ${errors?.[0]?.message}`, { status: answer.status });

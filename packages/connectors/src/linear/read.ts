@@ -1,9 +1,6 @@
 import type { SignalField } from "@muster/schema";
-import { type Draft, stableId } from "@muster/sources/draft";
-import type { Fields } from "@muster/sources/fields";
-import { type Origins, unsaidBy } from "@muster/sources/fields";
-import type { Shape } from "@muster/sources/intake";
-import { linearUrgency, meaningOfLabels, trackerState } from "@muster/sources/synonyms";
+import type { Draft, Fields, Origins, Shape } from "@muster/sources";
+import { linearUrgency, meaningOfLabels, stableId, trackerState, unsaidBy } from "@muster/sources";
 
 /** GraphQL gives only the fields that it was asked for. */
 const ORIGINS: Origins = {
@@ -31,10 +28,8 @@ export const shapes: Shape[] = [
     recognises: (issue) => issue.has("identifier", "title"),
     read(issue) {
       const draft = issueDraft(issue, issue.text("url"), unsaidBy(issue, ORIGINS));
-      return [
-        draft,
-        ...issue.list("comments.nodes").map((comment) => commentDraft(comment, comment.text("url"), draft.id)),
-      ];
+      const comments = issue.list("comments.nodes");
+      return [draft, ...comments.map((comment) => commentDraft(comment, comment.text("url"), draft.id))];
     },
   },
 ];

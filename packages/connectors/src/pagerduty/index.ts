@@ -1,15 +1,10 @@
-import type { Draft } from "@muster/sources/draft";
-import type { Fields } from "@muster/sources/fields";
-import type { Shape } from "@muster/sources/intake";
-import { facts } from "@muster/sources/markdown";
-import { synonyms, urgencyOf } from "@muster/sources/synonyms";
-import type { Connector } from "../connector.ts";
-import { signedIn } from "../webhook.ts";
+import { type Draft, type Fields, facts, type Shape, synonyms, urgencyOf } from "@muster/sources";
+import { signedIn, type Webhook } from "../webhook.ts";
 
 /** PagerDuty's scale begins at P1. */
 const priorityOf = synonyms({ critical: "p1", high: "p2", medium: "p3" });
 
-const shapes: Shape[] = [
+export const shapes: Shape[] = [
   {
     recognises: (body) => body.has("event.event_type", "event.occurred_at"),
     read: (body) => readEvent(body.at("event")),
@@ -21,18 +16,12 @@ const shapes: Shape[] = [
   },
 ];
 
-export const pagerduty: Connector = {
-  shapes,
-  webhooks: {
-    pagerduty: {
-      title: "PagerDuty",
-      asks: "the subscription's secret",
-      setup:
-        "Open Integrations > Generic Webhooks (v3) > New Webhook and paste the URL. PagerDuty shows the secret once.",
-      check: signedIn("X-PagerDuty-Signature", "v1="),
-      alerting: true,
-    },
-  },
+export const webhook: Webhook = {
+  title: "PagerDuty",
+  asks: "the subscription's secret",
+  setup: "Open Integrations > Generic Webhooks (v3) > New Webhook and paste the URL. PagerDuty shows the secret once.",
+  check: signedIn("X-PagerDuty-Signature", "v1="),
+  alerting: true,
 };
 
 function readEvent(event: Fields): Draft[] {

@@ -1,12 +1,7 @@
-import type { Draft } from "@muster/sources/draft";
-import type { Fields } from "@muster/sources/fields";
-import type { Shape } from "@muster/sources/intake";
-import { facts, paragraphs } from "@muster/sources/markdown";
-import { stateOf, urgencyOf } from "@muster/sources/synonyms";
-import type { Connector } from "../connector.ts";
-import { signedIn } from "../webhook.ts";
+import { type Draft, type Fields, facts, paragraphs, type Shape, stateOf, urgencyOf } from "@muster/sources";
+import { signedIn, type Webhook } from "../webhook.ts";
 
-const shapes: Shape[] = [
+export const shapes: Shape[] = [
   {
     recognises: (body) => body.has("action", "data", "installation") || body.has("action", "data.issue.shortId"),
     read: readWebhook,
@@ -22,19 +17,14 @@ const shapes: Shape[] = [
   },
 ];
 
-export const sentry: Connector = {
-  shapes,
-  webhooks: {
-    sentry: {
-      title: "Sentry",
-      asks: "the integration's client secret",
-      setup:
-        "Under Settings > Custom Integrations, create an internal one. Paste the URL as Webhook URL, give it read access to issues, and tick issue. Sentry then shows the client secret.",
-      check: signedIn("Sentry-Hook-Signature"),
-      repeatsItself: true,
-      alerting: true,
-    },
-  },
+export const webhook: Webhook = {
+  title: "Sentry",
+  asks: "the integration's client secret",
+  setup:
+    "Under Settings > Custom Integrations, create an internal one. Paste the URL as Webhook URL, give it read access to issues, and tick issue. Sentry then shows the client secret.",
+  check: signedIn("Sentry-Hook-Signature"),
+  repeatsItself: true,
+  alerting: true,
 };
 
 function readWebhook(body: Fields): Draft[] {

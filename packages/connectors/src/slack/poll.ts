@@ -43,28 +43,21 @@ export async function* pollSlack(poll: Slack): AsyncGenerator<Page<Cursor>> {
 
   for (const channel of joined.filter(({ name }) => !wanted.length || wanted.includes(name))) {
     const since = cursor.read[channel.id];
-    for await (const messages of newMessages(service, channel, since ?? after(now, -LOOK_BACK), now)) {
-      yield { parts: await partsOf(service, channel, messages, cursor.names), cursor, imported: !since };
+    for await (const messages of newMessages(service, channel.id, since ?? after(now, -LOOK_BACK), now)) {
+      yield { parts: await partsOf(service, channel, messages, cursor), cursor, imported: !since };
     }
     cursor.read[channel.id] = after(now, -OVERLAP);
     yield { parts: [], cursor };
   }
   const missing = wanted.filter((name) => !joined.some((channel) => channel.name === name));
   if (missing.length || !joined.length) {
-    throw new MusterError(
-      "not_found",
-      `Invite the app to ${missing.map((name) => `#${name}`).join(", ") || "a channel"}.`,
-    );
+    const channels = missing.map((name) => `#${name}`).join(", ") || "a channel";
+    throw new MusterError("not_found", `Invite the app to ${channels}.`);
   }
 }
 
 /** A channel's history has no replies, so recent messages are listed again to see whose threads have grown. */
-async function* newMessages(
-  service: Service,
-  { id }: Channel,
-  since: Instant,
-  now: Instant,
-): AsyncGenerator<Message[]> {
+async function* newMessages(service: Service, id: string, since: Instant, now: Instant): AsyncGenerator<Message[]> {
   const from = Date.parse(since) / 1000;
   const oldest = Math.min(from, (Date.parse(now) - LOOK_BACK) / 1000).toFixed(6);
   const isNew = ({ ts, edited }: Message): boolean => Number(edited?.ts ?? ts) >= from;
@@ -79,22 +72,14 @@ async function* newMessages(
   }
 }
 
-async function partsOf(
-  service: Service,
-  channel: Channel,
-  messages: Message[],
-  names: Cursor["names"],
-): Promise<Part[]> {
-  const hints: Record<string, string> = {
-    channel: channel.id,
-    channel_name: channel.name,
-    private: String(channel.is_private),
-  };
+async function partsOf(service: Service, channel: Channel, messages: Message[], { names }: Cursor): Promise<Part[]> {
+  const { name, is_private } = channel;
+  const hints: Record<string, string> = { channel: channel.id, channel_name: name, private: String(is_private) };
   for (const [id] of JSON.stringify(messages).matchAll(/(?<="user":"|<@)[UW][A-Z\d]{2,20}\b/g)) {
     names[id] ??= (await call(service, "users.info", { user: id })).user?.name ?? id;
     hints[`name:${id}`] = names[id];
   }
-  return jsonParts(`#${channel.name}`, messages, hints);
+  return jsonParts(`#${name}`, messages, hints);
 }
 
 async function* pagesOf(service: Service, method: string, query: Record<string, string>): AsyncGenerator<Reply> {

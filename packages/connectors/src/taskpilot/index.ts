@@ -1,31 +1,25 @@
 import { addDays, isClosed } from "@muster/schema";
-import type { Draft } from "@muster/sources/draft";
-import type { Fields } from "@muster/sources/fields";
-import type { Intake } from "@muster/sources/intake";
-import { bullets, facts, paragraphs } from "@muster/sources/markdown";
-import { kindOf, stateOf } from "@muster/sources/synonyms";
+import type { Draft, Fields, Intake, Shape } from "@muster/sources";
+import { bullets, facts, kindOf, paragraphs, stateOf } from "@muster/sources";
 import { readTime } from "@muster/sources/times";
-import type { Connector } from "../connector.ts";
 
-export const taskpilot: Connector = {
-  shapes: [
-    { recognises: (record) => record.has("id", "key", "title", "severity"), read: (record) => [incident(record)] },
-    { recognises: (record) => record.has("id", "key", "title"), read: (record) => [ticket(record)] },
-    {
-      recognises: (record) => record.has("id", "number", "title", "type") && record.text("repository") !== undefined,
-      read: (record) => [repositoryItem(record)],
-    },
-    { recognises: (record) => record.has("id", "from", "subject"), read: (record) => [mail(record)] },
-    { recognises: (record) => record.has("id", "channel", "content"), read: (record) => [chat(record)] },
-    {
-      recognises: (record) =>
-        record.has("id", "title") && (record.has("action_items") || record.has("discussion_points")),
-      read: (record) => [meeting(record)],
-    },
-    { recognises: (record) => record.has("id", "date", "start_time"), read: (record) => [event(record)] },
-    { recognises: (record) => record.has("id", "name", "email") && !record.has("title"), read: readUser },
-  ],
-};
+export const shapes: Shape[] = [
+  { recognises: (record) => record.has("id", "key", "title", "severity"), read: (record) => [incident(record)] },
+  { recognises: (record) => record.has("id", "key", "title"), read: (record) => [ticket(record)] },
+  {
+    recognises: (record) => record.has("id", "number", "title", "type") && record.text("repository") !== undefined,
+    read: (record) => [repositoryItem(record)],
+  },
+  { recognises: (record) => record.has("id", "from", "subject"), read: (record) => [mail(record)] },
+  { recognises: (record) => record.has("id", "channel", "content"), read: (record) => [chat(record)] },
+  {
+    recognises: (record) =>
+      record.has("id", "title") && (record.has("action_items") || record.has("discussion_points")),
+    read: (record) => [meeting(record)],
+  },
+  { recognises: (record) => record.has("id", "date", "start_time"), read: (record) => [event(record)] },
+  { recognises: (record) => record.has("id", "name", "email") && !record.has("title"), read: readUser },
+];
 
 /** The ids in all of a record's `linked_…` lists. */
 function linksOf(record: Fields): string[] {

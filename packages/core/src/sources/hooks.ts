@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { senders } from "@muster/connectors";
-import { type HookRequest, isForm, type Sender } from "@muster/connectors/webhook";
+import { type HookRequest, isForm, type Webhook } from "@muster/connectors/webhook";
 import { after, DAY, MusterError } from "@muster/schema";
 import { isWebhook, type WebhookType } from "@muster/schema/source-types";
 import type { Store } from "@muster/store/store";
@@ -22,7 +22,7 @@ interface Hook {
    * written at once, and those that arrive meanwhile share the next commit.
    */
   deliver(body: Buffer): Promise<boolean>;
-  sender: Sender;
+  sender: Webhook;
   secret: string;
   successNotedAt: number;
   unnotedRefusals: number;

@@ -1,7 +1,7 @@
 import { addDays, after, DAY, type Due, isWholeDay, localDate, MusterError } from "@muster/schema";
 import ICAL from "ical.js";
 import { type Draft, digest, type Setting } from "../draft.ts";
-import { facts, paragraphs } from "../markdown.ts";
+import { facts, paragraphs } from "../text.ts";
 import { readTime } from "../times.ts";
 import { busyOnly } from "./busy.ts";
 import { type Properties, type Property, parseProperty } from "./properties.ts";
@@ -34,12 +34,8 @@ export function isPrivate(event: Properties): boolean {
 
 /** Read without the parser, so that finding a file's series cannot fail. */
 export function uidOf(event: Properties): string {
-  return (
-    event
-      .lines("UID")[0]
-      ?.replace(/^[^:]*:/, "")
-      .trim() ?? ""
-  );
+  const [line = ""] = event.lines("UID");
+  return line.replace(/^[^:]*:/, "").trim();
 }
 
 export function eventDraft(event: Properties, calendar: Calendar): Draft {
@@ -109,10 +105,8 @@ function moments(property: Property | undefined, calendar: Calendar, floating = 
     const wall = written.replace(/:?Z?$/, "");
     const name = property?.parameters.tzid;
     if (written.endsWith("Z")) return { wall, zone: "UTC" };
-    return {
-      wall,
-      zone: typeof name === "string" && !isWholeDay(wall) ? calendar.findZone(name, wall.slice(0, 4)) : floating,
-    };
+    const isZoned = typeof name === "string" && !isWholeDay(wall);
+    return { wall, zone: isZoned ? calendar.findZone(name, wall.slice(0, 4)) : floating };
   });
 }
 

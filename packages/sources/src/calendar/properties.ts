@@ -1,7 +1,7 @@
 import { MusterError } from "@muster/schema";
 import ICAL from "ical.js";
 import { limits } from "../limits.ts";
-import type { Span } from "../lines.ts";
+import type { Span } from "../text.ts";
 
 export interface Property {
   parameters: Record<string, unknown>;
@@ -21,14 +21,8 @@ export class Properties {
       if (name === "BEGIN") depth++;
       else if (name === "END") depth--;
       // Deeper lines are an alarm's.
-      else if (name && depth <= 1) this.#add(name, line.trimEnd());
+      else if (name && depth <= 1) this.#lines.set(name, this.lines(name)).get(name)?.push(line.trimEnd());
     }
-  }
-
-  #add(name: string, line: string): void {
-    const lines = this.lines(name);
-    lines.push(line);
-    this.#lines.set(name, lines);
   }
 
   lines(name: string): string[] {

@@ -1,10 +1,10 @@
-import { isZone, MusterError } from "@muster/schema";
+import { type CalendarListing, isZone, MusterError } from "@muster/schema";
+import { attempt } from "es-toolkit";
 import type { Draft, Setting } from "../draft.ts";
-import type { Cutter } from "../intake.ts";
-import { decode, type Intake } from "../intake.ts";
-import { asLatin1, lineCounter, type Span } from "../lines.ts";
-import { type Calendar, eventDraft, isPrivate, type Series, todoDraft, uidOf } from "./event.ts";
-import { type Contents, contentsOf, listingOf } from "./listing.ts";
+import { type Cutter, decode, type Intake } from "../intake.ts";
+import { asLatin1, lineCounter, type Span } from "../text.ts";
+import { readInstant } from "../times.ts";
+import { type Calendar, eventDraft, eventId, isPrivate, type Series, todoDraft, uidOf } from "./event.ts";
 import { components, Properties } from "./properties.ts";
 import { zoneFinder } from "./zones.ts";
 
@@ -26,9 +26,8 @@ export function read(intake: Intake): void {
     context.contents && listingOf(context.contents, new Properties(context.frame), calendar, intake.fileName);
   const lineAt = lineCounter(text, intake.firstLine);
   for (const span of components(text, RECORDS)) {
-    intake.take({ line: lineAt(span.start), raw: text.slice(span.start, span.end) }, () => [
-      draftOf(text, span, calendar),
-    ]);
+    const place = { line: lineAt(span.start), raw: text.slice(span.start, span.end) };
+    intake.take(place, () => [draftOf(text, span, calendar)]);
   }
   if (intake.isEmpty) intake.warn("The calendar has no events.");
 }
@@ -103,4 +102,48 @@ function calendarOf({ frame, series }: Context, setting: Setting): Calendar {
     name: own.text("X-WR-CALNAME"),
     cancels: own.word("METHOD") === "CANCEL",
   };
+}
+
+/** Of a whole file, what tells which events it holds. It travels with the file's first part. */
+interface Contents {
+  /** The lines that identify each event. */
+  events: string[];
+  /** The latest DTSTAMP, as written. */
+  stamp?: string;
+}
+
+/** Nothing for a file that is cut short, whose missing events were not removed. */
+function contentsOf(text: string, events: Properties[]): Contents | undefined {
+  if (!/END:VCALENDAR\s*$/i.test(text.slice(-1000))) return undefined;
+  const namesOf = (event: Properties): string[] =>
+    event.lines("RECURRENCE-ID").length ? ["UID", "RECURRENCE-ID", "DTSTART"] : ["UID"];
+  const stamps = events.flatMap((event) => /\d{8}T\d{6}Z?$/.exec(event.lines("DTSTAMP")[0] ?? "")?.[0] ?? []);
+  const linesOf = (event: Properties): string[] => namesOf(event).flatMap((name) => event.lines(name).slice(0, 1));
+  return { events: events.filter(uidOf).map((event) => linesOf(event).join("\n")), stamp: stamps.sort().at(-1) };
+}
+
+/** Nothing for an invitation or a cancellation, which tells of one meeting and not of a calendar. */
+function listingOf(
+  { events, stamp }: Contents,
+  own: Properties,
+  calendar: Calendar,
+  file: string,
+): CalendarListing | undefined {
+  if (!["", "PUBLISH"].includes(own.word("METHOD"))) return undefined;
+  const [, listing] = attempt((): CalendarListing => {
+    const timeIn = (written: string | undefined): string | undefined =>
+      written ? readInstant(written, "UTC") : undefined;
+    const id = own.text("X-WR-RELCALID");
+    return {
+      // A browser numbers the files that it saves, and people date them.
+      name: id || calendar.name || file.replace(/\P{L}/gu, "").toLowerCase(),
+      unique: id !== "" || calendar.name.includes("@"),
+      ids: events.map((lines) => eventId(new Properties(lines), calendar)),
+      exported_at: timeIn(stamp),
+      // Outlook exports a range of days.
+      from: timeIn(own.text("X-CLIPSTART")),
+      to: timeIn(own.text("X-CLIPEND")),
+    };
+  });
+  return listing ?? undefined;
 }

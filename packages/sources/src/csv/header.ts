@@ -66,13 +66,8 @@ export function findHeader(text: string): Header | undefined {
 
 function namesColumns(cells: string[], isFirstLine: boolean): boolean {
   const known = cells.flatMap((cell) => (cell.length < 50 && !cell.includes(":") && columnOf(cell)) || []);
-  if (
-    isFirstLine &&
-    cells.length > 1 &&
-    (known.includes("title") || known.includes("task")) &&
-    !/[.?!]\s*$/.test(cells.at(-1) ?? "")
-  )
-    return true;
+  const hasTitle = known.includes("title") || known.includes("task");
+  if (isFirstLine && cells.length > 1 && hasTitle && !/[.?!]\s*$/.test(cells.at(-1) ?? "")) return true;
   return (
     known.length > 1 && [titleColumns, SIGNS_OF_WORK].every((group) => group.some((column) => known.includes(column)))
   );

@@ -1,9 +1,9 @@
 import { type Draft, digest } from "../draft.ts";
-import { facts, paragraphs } from "../markdown.ts";
 import { linearUrgency, meaningOfLabels, stateOf, trackerState, typeOf, urgencyOf } from "../synonyms.ts";
+import { facts, paragraphs } from "../text.ts";
 import type { Row } from "./row.ts";
 
-export interface Origin {
+interface Origin {
   file: string;
   /** Names a row that has no id of its own. */
   makeId(row: Row): string;
@@ -17,16 +17,8 @@ export function rowDrafts(row: Row, origin: Origin): Draft[] {
   if (key && TRACKER_KEY.test(key)) return jiraDrafts(row, key);
   const id = row.text("id") ?? key;
   if (id && TRACKER_KEY.test(id) && row.has("team") && (row.has("cycle") || row.has("author", "estimate"))) {
-    return [
-      {
-        ...task(row),
-        source: "linear",
-        id,
-        keys: [id],
-        urgency: linearUrgency(row.text("urgency")),
-        estimate_minutes: undefined,
-      },
-    ];
+    const urgency = linearUrgency(row.text("urgency"));
+    return [{ ...task(row), source: "linear", id, keys: [id], urgency, estimate_minutes: undefined }];
   }
   return [plainDraft(row, id, origin)];
 }
@@ -89,18 +81,8 @@ function jiraDrafts(row: Row, key: string): Draft[] {
   const issue = { ...task(row), source: "jira", id: key, keys: [key], estimate_minutes: seconds && seconds / 60 };
   const comments = row.all("comment").flatMap((cell): Draft[] => {
     const [, at, author, body] = /^([^;]{1,30}\d:\d\d[^;]{0,10});([^;]*);(.*\S.*)$/s.exec(cell) ?? [];
-    if (!at) return [];
-    return [
-      {
-        source: "jira",
-        id: `${key}/comment-${digest(cell)}`,
-        kind: "message",
-        body,
-        at: row.readTime(at),
-        author,
-        thread: key,
-      },
-    ];
+    const id = `${key}/comment-${digest(cell)}`;
+    return at ? [{ source: "jira", id, kind: "message", body, at: row.readTime(at), author, thread: key }] : [];
   });
   return [issue, ...comments].map((draft) => ({ ...draft, private: guarded, provenance: { guarded } }));
 }

@@ -1,13 +1,11 @@
 import { MusterError } from "@muster/schema";
 import { attempt, isEqual } from "es-toolkit";
-import type { Cutter } from "../intake.ts";
-import { decode, type Intake } from "../intake.ts";
-import { lineCounter } from "../lines.ts";
+import { type Cutter, decode, type Intake } from "../intake.ts";
+import { lineCounter, type Span } from "../text.ts";
 import { dayOrderOf } from "../times.ts";
 import { findHeader } from "./header.ts";
 import { identityOf, rowDrafts } from "./layouts.ts";
 import { cellsOf, placesOf, Row, type Table } from "./row.ts";
-import { rowSpans } from "./rows.ts";
 
 const NO_HEADER = 'This table has no column of tasks. Name one "Title" or "Summary" in its first row.';
 
@@ -17,10 +15,7 @@ export function read(intake: Intake): void {
   const table: Table = hinted ? JSON.parse(hinted) : tableOf(text);
   const rowOf = rowReader(table, intake.zone);
   const seen = new Map<string, number>(JSON.parse(earlier));
-  const origin = {
-    file: intake.fileName,
-    makeId: (row: Row) => `${identityOf(row)}-${count(row, seen)}`,
-  };
+  const origin = { file: intake.fileName, makeId: (row: Row) => `${identityOf(row)}-${count(row, seen)}` };
   const lineAt = lineCounter(text, intake.firstLine);
   for (const { start, end } of rowSpans(text, table.delimiter, continued ? 0 : (findHeader(text)?.start ?? 0))) {
     const raw = text.slice(start, end);
@@ -100,4 +95,31 @@ function rowReader(table: Table, zone: string): (raw: string) => Row | undefined
 function isFooter(cells: string[]): boolean {
   const [first = "", ...rest] = cells.filter(Boolean);
   return /^(```|(grand )?totals?:?)$/i.test(first) && !rest.some((cell) => /\p{L}/u.test(cell));
+}
+
+/**
+ * Finds the rows of a table, so that each is parsed alone and has its true line. A quote that is not closed where a
+ * cell ends spoils only its own line, unless `mayContinue` says that the text may be cut short.
+ */
+function* rowSpans(text: string, delimiter: string, from: number, mayContinue = false): Generator<Span> {
+  const marks = new RegExp(`\\n|(?<=^|[\\n${delimiter}] ?)"`, "g");
+  let start = from;
+  marks.lastIndex = from;
+  for (let mark = marks.exec(text); mark; mark = marks.exec(text)) {
+    if (mark[0] === "\n") {
+      yield { start, end: mark.index };
+      start = mark.index + 1;
+      continue;
+    }
+    const close = closingQuote(text, mark.index);
+    if (close === -1 && mayContinue) break;
+    if (close !== -1 && `${delimiter}\r\n `.includes(text[close + 1] ?? "\n")) marks.lastIndex = close + 1;
+  }
+  if (start < text.length) yield { start, end: text.length };
+}
+
+function closingQuote(text: string, opening: number): number {
+  let at = text.indexOf('"', opening + 1);
+  while (at !== -1 && text[at + 1] === '"') at = text.indexOf('"', at + 2);
+  return at;
 }

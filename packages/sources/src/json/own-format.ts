@@ -1,6 +1,5 @@
-import { signalKinds, sourceStates, taskTypes, urgencies } from "@muster/schema";
+import { type SignalField, signalKinds, sourceStates, taskTypes, urgencies } from "@muster/schema";
 import { z } from "zod";
-import type { FieldName } from "../draft.ts";
 
 const text = (meaning: string) => z.string().nullish().describe(meaning);
 const list = (meaning: string) => z.array(z.string()).nullish().describe(meaning);
@@ -49,4 +48,4 @@ export const signalRecord = z.object({
   free: flag("The event leaves its time free"),
   out_of_office: flag("The event is an absence"),
   personal: flag("The event is from the sender's own calendar"),
-} satisfies Record<FieldName, z.ZodType>);
+} satisfies Record<SignalField, z.ZodType>);

@@ -1,7 +1,7 @@
-import { MusterError } from "@muster/schema";
+import { MusterError, type SignalField } from "@muster/schema";
 import { isPlainObject } from "es-toolkit";
 import { busyOnly } from "../calendar/busy.ts";
-import { type Draft, type FieldName, fieldNames, flag } from "../draft.ts";
+import { type Draft, fieldNames, flag } from "../draft.ts";
 import { Fields } from "../fields.ts";
 import type { Intake, Place } from "../intake.ts";
 import { kindOf, synonyms } from "../synonyms.ts";
@@ -14,7 +14,7 @@ const RECORD_KEYS = ["id", "source", "title", "errors"];
 
 /** Each record is recognised by itself, so one file may mix sources. */
 export function read(intake: Intake, text = intake.text()): void {
-  const take = intake.hints.sender ? takeFromSender : takeRecord;
+  const take = intake.hints.format === "muster" ? takeOwnRecord : intake.hints.sender ? takeFromSender : takeRecord;
   eachRecord(text, intake, (value, place) => take(new Fields(value), place, intake));
 }
 
@@ -33,7 +33,7 @@ function takeRecord(record: Fields, place: Place, intake: Intake): void {
   } else if (listed) {
     for (const item of listed) takeRecord(new Fields(item), { line: place.line, raw: JSON.stringify(item) }, intake);
   } else {
-    takeOwnRecord(Object(record.value), place, intake);
+    takeOwnRecord(record, place, intake);
   }
 }
 
@@ -53,7 +53,7 @@ export function readForm(intake: Intake): void {
   read(intake, new URLSearchParams(intake.text()).get("payload") ?? "");
 }
 
-const otherNames: Partial<Record<FieldName, string>> = {
+const otherNames: Partial<Record<SignalField, string>> = {
   title: "subject, summary",
   body: "description, text, content",
   at: "updated_at, timestamp",
@@ -66,20 +66,16 @@ const otherNames: Partial<Record<FieldName, string>> = {
 };
 const ownNames = new Set<string>(fieldNames);
 const fieldOf = synonyms(
-  Object.fromEntries(fieldNames.map((name) => [name, otherNames[name] ?? ""])) as Record<FieldName, string>,
+  Object.fromEntries(fieldNames.map((name) => [name, otherNames[name] ?? ""])) as Record<SignalField, string>,
 );
-
-export function readOwn(intake: Intake): void {
-  eachRecord(intake.text(), intake, (record, place) => takeOwnRecord(record, place, intake));
-}
 
 function isOwnRecord(record: unknown): boolean {
   const { source, id } = Object(record);
   return typeof source === "string" && id !== undefined;
 }
 
-function takeOwnRecord(record: Record<string, unknown>, place: Place, intake: Intake): void {
-  intake.take(place, () => [draftOf(record)], false);
+function takeOwnRecord(record: Fields, place: Place, intake: Intake): void {
+  intake.take(place, () => [draftOf(Object(record.value))], false);
 }
 
 function draftOf(record: Record<string, unknown>): Draft {

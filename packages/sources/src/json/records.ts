@@ -1,7 +1,7 @@
 import { MusterError, messageOf } from "@muster/schema";
 import type { Cutter, Intake, Place } from "../intake.ts";
 import { limits } from "../limits.ts";
-import { lineCounter, type Span } from "../lines.ts";
+import { lineCounter, type Span } from "../text.ts";
 
 /** Hands over each JSON object of a delivery, and rejects whatever else lies among them. */
 export function eachRecord(

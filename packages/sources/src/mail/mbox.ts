@@ -1,6 +1,6 @@
 import type { Cutter, Intake } from "../intake.ts";
 import { limits } from "../limits.ts";
-import { asLatin1, lineCounter } from "../lines.ts";
+import { asLatin1, lineCounter } from "../text.ts";
 
 /** Not every program escapes a body's "From ", so a border also needs a time, and a header after it. */
 const BORDER = /(?<=^|\n|^\xEF\xBB\xBF)From (?=(?:[^\n]{0,300}\d:\d\d[^\n]{0,50}|\S{0,300} ?\r?)\n[\w-]{1,100}:)/g;

@@ -8,12 +8,8 @@ const OPENING_LINES = 12;
 const LONGEST_TITLE = 200;
 
 export function readNotes(intake: Intake): void {
-  const body = intake
-    .text()
-    .split("\n")
-    .map((line) => line.trimEnd())
-    .join("\n")
-    .trim();
+  const lines = intake.text().trim().split("\n");
+  const body = lines.map((line) => line.trimEnd()).join("\n");
   const opening = body.split("\n", OPENING_LINES).map((line) => line.slice(0, LONGEST_TITLE).trim());
   const heading = opening.find(
     (line) => /^(#{1,2} |title:)/i.test(line) && !/^#+ (action|agenda|attendees|present)/i.test(line),
@@ -30,11 +26,8 @@ export function readNotes(intake: Intake): void {
   // Notes with a date are the same notes after an edit. Others have nothing but their words to tell them apart.
   const id = at ? `${at}/${name}/${digest(title)}` : digest(body);
   const firstLine = opening.find((line) => /\p{L}/u.test(line));
-  intake.take(
-    intake.whole,
-    () => [{ source: "notes", id, kind: "meeting", title: title || firstLine, body, at }],
-    false,
-  );
+  const draft = { source: "notes", id, kind: "meeting", title: title || firstLine, body, at };
+  intake.take(intake.whole, () => [draft], false);
   if (at) intake.namedAfterFile("notes");
 }
 

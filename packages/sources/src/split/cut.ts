@@ -1,20 +1,19 @@
 import { formatOf, HEAD_BYTES } from "../formats.ts";
 import type { Cutter } from "../intake.ts";
 import { inMegabytes, limits } from "../limits.ts";
-import { asLatin1, LINE_FEED } from "../lines.ts";
+import { asLatin1, LINE_FEED } from "../text.ts";
 import { type Piece, refusal } from "./entry.ts";
 
 const TOO_LARGE = `It is larger than ${inMegabytes(limits.recordBytes)}, the most for one record or document.`;
-/** Of a file that will only be rejected, enough to judge it by again. */
-const SENT_OF_UNKNOWN = HEAD_BYTES;
+
 const LONGEST_BORDER = 1024;
 
 /** Cuts one file at the borders of its records, holding only a few megabytes of it at a time. */
 export async function* cutFile(name: string, window: Window): AsyncGenerator<Piece> {
   const format = formatOf(name, window.bytes);
   if (!format) {
-    yield { name, bytes: Buffer.from(window.take(SENT_OF_UNKNOWN)), records: 1 };
-    return;
+    // It will only be rejected, so this is enough to judge it by again.
+    return yield { name, bytes: Buffer.from(window.take(HEAD_BYTES)), records: 1 };
   }
   const reader = await format.load();
   if (format.needsWholeFile) await window.fill(limits.recordBytes);

@@ -44,15 +44,11 @@ export async function entriesAt(paths: string[]): Promise<Entry[]> {
   return entries;
 }
 
-async function statOfNamed(path: string): Promise<Stats> {
-  try {
-    return await stat(path);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") {
-      throw new MusterError("not_found", `There is no file or folder at ${path}. Check the path.`);
-    }
-    throw new MusterError("invalid", `${path} cannot be read: ${messageOf(error)}`);
-  }
+function statOfNamed(path: string): Promise<Stats> {
+  return stat(path).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ENOENT") throw new MusterError("invalid", `${path} cannot be read: ${messageOf(error)}`);
+    throw new MusterError("not_found", `There is no file or folder at ${path}. Check the path.`);
+  });
 }
 
 async function* walk(path: string, stats: Stats, seen: Set<string>): AsyncGenerator<Entry> {

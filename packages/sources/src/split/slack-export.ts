@@ -5,7 +5,7 @@ import { wellFormed } from "../draft.ts";
 import { Fields } from "../fields.ts";
 import { decode } from "../intake.ts";
 import { limits } from "../limits.ts";
-import { asLatin1 } from "../lines.ts";
+import { asLatin1 } from "../text.ts";
 import type { Entry } from "./entry.ts";
 
 type Hints = Record<string, string>;
