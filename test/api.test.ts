@@ -27,7 +27,7 @@ test("a token works within its scope until it is revoked, and is stored only as 
   const dashboard = createClient({ url: muster.url, token });
   expect(await dashboard("member_me", {})).toMatchObject({ name: "dashboard", kind: "agent" });
   await expect(dashboard("task_capture", { text: "x" })).rejects.toMatchObject({ code: "forbidden" });
-  expect(JSON.stringify(await muster.runtime.pool`select * from tokens`)).not.toContain(token);
+  expect(JSON.stringify(await muster.sql`select * from tokens`)).not.toContain(token);
   await muster.api("token_revoke", { id });
   await expect(dashboard("member_me", {})).rejects.toMatchObject({ code: "unauthorized" });
 });
@@ -121,7 +121,7 @@ test("a reader of the journal misses no event that commits late", async () => {
   const muster = await startMuster({ worker: false });
   const follow = async (after?: { position: number }) =>
     (await muster.api("event_list", { cursor: after && String(after.position) })).items;
-  const early = await muster.runtime.pool.begin(async (sql) => {
+  const early = await muster.sql.begin(async (sql) => {
     await sql`insert into events (type, at, interface, data) values ('slow.commit', now(), 'rest', '{}')`;
     await muster.api("member_add", { name: "ravi" });
     return { events: await follow() };

@@ -27,7 +27,7 @@ test("a broken record is reported with file, line and cause, and the good ones g
 
 test("a signal that the store fails on is set aside alone, and goes through when replayed", async () => {
   const muster = await startMuster();
-  const { pool } = muster.runtime;
+  const { sql: pool } = muster;
   await pool`alter table signals add constraint bad_signal check (source_id <> 'SHOP-2')`;
   await pool`alter table tasks add constraint bad_task check (title not like '%number 4%')`;
   const run = await muster.run([1, 2, 3, 4, 5].map((id) => issue(id)));

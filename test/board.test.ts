@@ -18,7 +18,7 @@ const texts = (seed: number, numRuns: number) =>
 
 test("a lone text's board has every task that fits it, and few others unless their details are unknown", async () => {
   const muster = await startMuster();
-  const { pool } = muster.runtime;
+  const { sql: pool } = muster;
   await muster.run((await texts(1, 150)).map((text, number) => issue(number, text)));
   const stored = await pool`select task_id as id, data from candidates order by task_id`;
   const boardFor = async (candidate) =>

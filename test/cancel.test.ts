@@ -15,8 +15,8 @@ async function cancelInFuse(muster: Muster, signals: object[], meanwhile = async
   const { id } = await muster.api("run_start", { signals });
   await waiting();
   await meanwhile();
-  const [{ count }] = await muster.runtime
-    .pool`select count(*) from pg_locks where not granted and database = (select oid from pg_database where datname = current_database())`;
+  const [{ count }] =
+    await muster.sql`select count(*) from pg_locks where not granted and database = (select oid from pg_database where datname = current_database())`;
   const cancelling = muster.api("run_cancel", { id });
   await waiting(count + 1);
   await release();
@@ -49,7 +49,7 @@ test.each([
   await muster.api("run_retry", { id });
   await muster.settled();
   expect(await muster.tasks()).toHaveLength(400);
-  expect(await muster.runtime.pool`select from extractions`).toHaveLength(0);
+  expect(await muster.sql`select from extractions`).toHaveLength(0);
 });
 
 test("a cancel loses neither a new version that was stored nor what another run found already known", async () => {

@@ -6,6 +6,7 @@ import { range } from "es-toolkit";
 import { expect, test } from "vitest";
 import { eventually, issue, startMuster } from "./support/muster.ts";
 import { add, ids, mail } from "./support/queue.ts";
+import { poolOf } from "./support/sql.ts";
 
 async function withAgent(worker = false) {
   const muster = await startMuster({ worker });
@@ -153,12 +154,14 @@ test("a member is offered only what is theirs or nobody's, and what they have th
 
 test("claim-next waits for a task that a run has locked, and does not pass it over", async () => {
   const { agent, id, runtime } = await withAgent();
-  const { claiming } = await runtime.pool.begin(async (sql) => {
+  const { claiming } = await poolOf(runtime).begin(async (sql) => {
     await sql`select from tasks for update`;
     const claiming = agent("task_claim_next", {});
     await eventually(async () =>
       expect(
-        await runtime.pool`select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`,
+        await poolOf(
+          runtime,
+        )`select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`,
       ).toHaveLength(1),
     );
     return { claiming };

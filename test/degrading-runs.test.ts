@@ -12,10 +12,11 @@ import { range } from "es-toolkit";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
 import { openRun } from "./support/runs.ts";
+import { connectionOf, poolOf } from "./support/sql.ts";
 
 function someoneWaitsForALock({ runtime }: Muster) {
   return eventually(async () => {
-    const waiting = await runtime.pool`
+    const waiting = await poolOf(runtime)`
       select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`;
     expect(waiting).toHaveLength(1);
   });
@@ -43,7 +44,8 @@ test("a run that is retried while its old jobs are still queued loses no signal"
 
 test("a run does not fail however often Redis loses its jobs", async () => {
   const muster = await startMuster({ worker: false });
-  const { pool, dispatcher, queuePrefix } = muster.runtime;
+  const { sql: pool } = muster;
+  const { dispatcher, queuePrefix } = muster.runtime;
   await muster.api("run_start", { signals: [issue(1)] });
   for (const _ of range(12)) {
     await eventually(async () => expect(await dispatcher.queues.ingest.getWaitingCount()).toBe(1));
@@ -63,7 +65,7 @@ test.each([
   ["deadlocks", "deadlock_detected", 20],
 ])("a stage keeps its attempts through %s", async (_, condition, times) => {
   const muster = await startMuster();
-  await muster.runtime.pool.unsafe(`
+  await muster.sql.unsafe(`
     create sequence tries;
     create function refuse() returns trigger language plpgsql as
       'begin if nextval(''tries'') <= ${times} then raise ${condition}; end if; return new; end';
@@ -74,7 +76,7 @@ test.each([
 test("a stage that keeps losing its connection uses attempts, is warned of, and fails", async () => {
   const muster = await startMuster();
   const { api, runtime } = muster;
-  await runtime.pool.unsafe(`
+  await poolOf(runtime).unsafe(`
     create function refuse() returns trigger language plpgsql as 'begin raise idle_in_transaction_session_timeout; end';
     create trigger refuse before insert on tasks for each row execute function refuse()`);
   const { id } = await api("run_start", { signals: [issue(1)] });
@@ -89,7 +91,7 @@ test("a stage that keeps losing its connection uses attempts, is warned of, and 
   });
   expect(failed.stages[2]).toMatchObject({ attempts: 3 });
 
-  await runtime.pool`drop trigger refuse on tasks`;
+  await poolOf(runtime)`drop trigger refuse on tasks`;
   await api("run_retry", { id });
   await muster.settled();
   expect(await muster.tasks()).toHaveLength(1);
@@ -108,7 +110,7 @@ test("a twin that wakes after its run has ended writes nothing", async () => {
   await muster.settled();
 
   await twin.commit(async (context) => updateTasks(context, [{ id: 1 }]).then(() => ({})));
-  expect(await muster.runtime.pool`select from stale`).toHaveLength(0);
+  expect(await muster.sql`select from stale`).toHaveLength(0);
 });
 
 test("a stage that runs at once with its twin does its work once", async () => {
@@ -146,7 +148,8 @@ test("a cancel waits for the stage that is being committed, which does not bring
   const { id } = await muster.api("run_start", { signals: [issue(1)] });
   const stage = { run: 1, agent: "ingest", chunk: 0 };
   let cancelling: Promise<unknown>;
-  await new Attempt({ runtime }, await openRun(muster, stage), stage).finish(async ({ sql }) => {
+  await new Attempt({ runtime }, await openRun(muster, stage), stage).finish(async (context) => {
+    const sql = connectionOf(context);
     await sql`select`;
     cancelling = muster.api("run_cancel", { id });
     await someoneWaitsForALock(muster);
@@ -160,7 +163,7 @@ test("the journal is read without its lock while nothing waits for a number", as
   const muster = await startMuster({ worker: false });
   await muster.api("task_add", { title: "Export is wrong" });
   const { items } = await muster.api("event_list", {});
-  await muster.runtime.pool.begin(async (sql) => {
+  await muster.sql.begin(async (sql) => {
     await lock(sql, "journal");
     expect((await muster.api("event_list", {})).items).toEqual(items);
   });
@@ -175,7 +178,7 @@ test("a slow Rank does not save a score from an audit that has since been replac
     assignee: "mina",
   });
   const context = systemContext(muster.runtime, "run");
-  const judged = () => muster.runtime.pool`select factors from scores`;
+  const judged = () => muster.sql`select factors from scores`;
   const before = await judged();
 
   const { slow } = await transact(context, async (quick) => {
@@ -194,7 +197,7 @@ test("a slow Rank does not save a score from an audit that has since been replac
 
 test("a run does not wait for a new worker to read a large store, and its tasks' similar ones follow", async () => {
   const muster = await startMuster({ worker: false });
-  const { pool } = muster.runtime;
+  const { sql: pool } = muster;
   await muster.api("task_add", { title: issue(1).title });
   const reading = Promise.withResolvers<void>();
   const slow = vi.spyOn(SimilarTasks.prototype, "catchUp").mockImplementation(() => reading.promise);
@@ -211,7 +214,7 @@ test("a run does not wait for a new worker to read a large store, and its tasks'
 
 test("a process that froze in the middle of a statement loses its locks", async () => {
   const muster = await startMuster({ worker: false });
-  const frozen = await muster.runtime.pool.reserve();
+  const frozen = await muster.sql.reserve();
   await frozen`begin`;
   await lock(frozen, "fusion");
   const unfinished = await frozen`copy mutes from stdin`.writable();

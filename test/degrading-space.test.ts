@@ -121,7 +121,8 @@ test("Redis stops growing after 200 runs", async () => {
 
 test("the tables of runs, idempotency keys, cached replies and model calls are kept to their limits", async () => {
   const muster = await startMuster({ worker: false });
-  const { pool, now } = muster.runtime;
+  const { sql: pool } = muster;
+  const { now } = muster.runtime;
   await muster.api("task_capture", { text: "Order more paper" }, { idempotencyKey: "once" });
   await pool`
     with made as (

@@ -9,6 +9,7 @@ import { eventually, issue, type Muster, startMuster } from "./support/muster.ts
 import { sparePort } from "./support/ports.ts";
 import { cli, spawnMuster } from "./support/processes.ts";
 import { startProxyTo } from "./support/proxy.ts";
+import { poolOf } from "./support/sql.ts";
 
 /** Under the driver's 20 seconds in its queue, which is how long a request would otherwise hang at the least. */
 const QUICK = 15_000;
@@ -85,7 +86,7 @@ test.each(["stop", "freeze"])(
 
 test("a query that takes long on a healthy Postgres is left alone", async () => {
   const { runtime } = await startMuster({ worker: false });
-  expect(await runtime.pool`select pg_sleep(7)`).toHaveLength(1);
+  expect(await poolOf(runtime)`select pg_sleep(7)`).toHaveLength(1);
 });
 
 test.each([
@@ -106,7 +107,7 @@ test.each([
 
   await muster.runtime.dispatcher.queues.plan.pause();
   const { id } = await muster.api("run_start", { signals: [issue(2)] });
-  const listeners = () => muster.runtime.pool`
+  const listeners = () => muster.sql`
     select from pg_stat_activity where datname = current_database() and query = 'listen "run_ended"'`;
   const before = (await listeners()).length;
   const poll = get(`/runs/${id}?wait=600`);
@@ -122,7 +123,7 @@ test.each([
 
 test("on SIGTERM a write that is under way is finished and answered", async () => {
   const muster = await startMuster({ worker: false });
-  const { pool } = muster.runtime;
+  const { sql: pool } = muster;
   const port = await sparePort();
   const { child, ended } = spawnMuster(["api"], { ...muster.env, MUSTER_PORT: String(port), MUSTER_LOG_LEVEL: "warn" });
   const url = `http://127.0.0.1:${port}`;
@@ -167,8 +168,7 @@ test("processes that start at once migrate once, and found one team", async () =
 
 test("an older program refuses a newer store, and says what to do", async () => {
   const muster = await startMuster({ worker: false });
-  await muster.runtime
-    .pool`insert into drizzle.__drizzle_migrations (hash, created_at) values ('of a later version', 9e12)`;
+  await muster.sql`insert into drizzle.__drizzle_migrations (hash, created_at) values ('of a later version', 9e12)`;
   for (const { code, stderr } of await Promise.all(["api", "worker", "init"].map((app) => cli([app], muster.env)))) {
     expect([code, stderr]).toEqual([1, expect.stringMatching(/knows only up to \d+\. Upgrade Muster/)]);
   }

@@ -61,12 +61,10 @@ test("export, restore and export again gives the same bytes, and the restored st
   await muster.api("task_capture", { text: "Renew the parking permits" });
   await muster.api("run_start", { signals: [issue(7)] });
   await muster.api("task_capture", { text: "The backup disk is full", severity: 4 });
-  await eventually(async () =>
-    expect(await muster.runtime.pool`select from runs where enqueued_at is null`).toHaveLength(0),
-  );
+  await eventually(async () => expect(await muster.sql`select from runs where enqueued_at is null`).toHaveLength(0));
   muster.runtime.dispatcher.redis.disconnect();
   const backup = await exportTo(muster, "--all");
-  const [{ target }] = await muster.runtime.pool`select target from webhooks`;
+  const [{ target }] = await muster.sql`select target from webhooks`;
   for (const secret of [muster.token, hashToken(ravi.token), SIGNING_SECRET, "hush", target, ...claims]) {
     expect(JSON.stringify(filesIn(backup))).not.toContain(secret);
   }
@@ -180,7 +178,7 @@ test("a restore refuses a used store or a damaged folder and changes nothing, bu
 
 test("an export that its client abandons gives its connection back", async () => {
   const muster = await startMuster({ worker: false });
-  await muster.runtime.pool`
+  await muster.sql`
     insert into goals (title, why, status) select 'Goal', repeat('why ', 5000), 'active' from generate_series(1, 3000)`;
   const stalled = await Promise.all(range(3).map(() => muster.fetch("/export")));
   expect((await muster.fetch("/export")).status).toBe(429);
@@ -194,7 +192,7 @@ test("a restore whose client leaves halfway changes nothing and lets go of its l
   const headers = { authorization: `Bearer ${muster.token}`, "content-type": EXPORT_TYPE };
   const upload = request(`${muster.url}/restore`, { method: "POST", headers }).on("error", () => {});
   upload.write(`${startOfFile(MANIFEST_FILE)}${JSON.stringify(manifest)}\n${startOfFile("team.jsonl")}`);
-  const locks = () => muster.runtime.pool`
+  const locks = () => muster.sql`
     select from pg_locks where relation = 'tasks'::regclass and mode = 'ExclusiveLock'
       and database = (select oid from pg_database where datname = current_database())`;
   await eventually(async () => expect(await locks()).toHaveLength(1));

@@ -2,6 +2,7 @@ import { HOUR } from "@muster/schema";
 import { range } from "es-toolkit";
 import { expect, test } from "vitest";
 import { startMuster } from "./support/muster.ts";
+import { poolOf } from "./support/sql.ts";
 
 async function withFiles() {
   const muster = await startMuster();
@@ -121,7 +122,7 @@ test("a table of several parts is recognised under another name", async () => {
   const rows = range(600).map((number) => `Check rack ${number % 300},open`);
   await send({ "racks.csv": table(...rows) });
   await send({ "racks (1).csv": table(...rows) });
-  expect(await runtime.pool`select count(*)::int, max(revision) from signals`).toEqual([{ count: 600, max: 1 }]);
+  expect(await poolOf(runtime)`select count(*)::int, max(revision) from signals`).toEqual([{ count: 600, max: 1 }]);
 });
 
 const meeting = (title: string, hour: number, more = "") =>

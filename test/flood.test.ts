@@ -12,6 +12,7 @@ import { range } from "es-toolkit";
 import { expect, test } from "vitest";
 import { issue, type Muster, NOW, OWNER, startMuster } from "./support/muster.ts";
 import { addHook, SECRET } from "./support/sources.ts";
+import { connectionOf, poolOf } from "./support/sql.ts";
 
 /** With its dispatcher closed, so that only the test gathers runs. */
 async function withBacklog(count: number) {
@@ -28,7 +29,7 @@ function gather({ runtime }: Muster) {
 
 /** Gathers a run as if the earlier ones were stuck, and returns the senders of its deliveries. */
 async function gatherNext(muster: Muster) {
-  const { pool } = muster.runtime;
+  const { sql: pool } = muster;
   await pool`update runs set enqueued_at = now() - interval '1 minute'`;
   const { runs } = await gather(muster);
   const rows = await pool`select name from deliveries where run_id = any(${runs.map(({ id }) => id)})`;
@@ -46,20 +47,20 @@ test("an alert goes before a backlog, and gets a run even when the rest must wai
   expect(await gatherNext(muster)).toEqual([]);
   await fire();
   expect(await gatherNext(muster)).toEqual(["alertmanager"]);
-  await muster.runtime.pool`update runs set status = 'completed'`;
+  await muster.sql`update runs set status = 'completed'`;
   expect(await gatherNext(muster)).toHaveLength(SIGNALS_IN_A_RUN);
 });
 
 test("runs of edits, however slow, keep no delivery waiting", async () => {
   const muster = await withBacklog(1);
-  await muster.runtime.pool`
+  await muster.sql`
     insert into runs (mode, bulk, chunks, created_at) select 'gathered', false, 0, now() from generate_series(1, 20)`;
   expect(await gatherNext(muster)).toEqual(["tracker"]);
 });
 
 test("deliveries are dealt to branches by their number and their size", async () => {
   const muster = await withBacklog(2 * RECORDS_IN_A_CHUNK + 1);
-  const { pool } = muster.runtime;
+  const { sql: pool } = muster;
   await gather(muster);
   expect(await pool`select id, chunks from runs`).toEqual([{ id: 1, chunks: 3 }]);
   expect(await pool`select run_id, chunk, count(*) from deliveries group by 1, 2 order by 2`).toEqual(
@@ -77,7 +78,7 @@ test("deliveries are dealt to branches by their number and their size", async ()
 
 test("a capture that is sent in a loop is one task of bounded size, and each repeat says where it went", async () => {
   const muster = await startMuster();
-  const { pool } = muster.runtime;
+  const { sql: pool } = muster;
   const send = (severity?: number) => muster.api("task_capture", { text: "Rotate the backup keys", severity });
   for (const _ of range(3)) await Promise.all(range(REPEATS_KEPT).map(() => send())).then(muster.settled);
   expect(await send(4)).toMatchObject({ task_id: "MU-1" });
@@ -97,13 +98,15 @@ test.each([
   const muster = await startMuster({ worker: false });
   const { runtime } = muster;
   await muster.api("task_add", { title: "Rotate the backup keys", assignee });
-  await runtime.pool`
+  await poolOf(runtime)`
     insert into tasks select (jsonb_populate_record(tasks, jsonb_build_object('id', n, 'score', n % 97))).*
     from tasks, generate_series(2, 10000) n`;
-  await runtime.pool`analyze tasks`;
+  await poolOf(runtime)`analyze tasks`;
   const [{ read }] = await transact(systemContext(runtime, "run", "keyed"), async (context) => {
     await planPeople(context, "everyone");
-    return context.sql`select seq_tup_read + idx_tup_fetch as read from pg_stat_xact_user_tables where relname = 'tasks'`;
+    return connectionOf(
+      context,
+    )`select seq_tup_read + idx_tup_fetch as read from pg_stat_xact_user_tables where relname = 'tasks'`;
   });
   expect(read).toBeGreaterThan(0);
   expect(read).toBeLessThan(2 * MORE_COUNTED);

@@ -28,7 +28,7 @@ test("no request gets a 500 or an answer that the document does not describe, an
   await populate(muster);
   await fuzz(muster, "exclude", [...TAKE_ADDRESSES, ...STREAMS, REVOKES]);
   await muster.settled();
-  expect(await muster.runtime.pool`select error from runs where status = 'failed'`).toEqual([]);
+  expect(await muster.sql`select error from runs where status = 'failed'`).toEqual([]);
 });
 
 // Only a worker calls out, so the addresses that are made up here are never used.

@@ -68,7 +68,7 @@ test("secrets are never kept: a retry has null in their place", async () => {
     const first = await client(name, input, { idempotencyKey: name });
     expect(first[field]).toMatch(/.{20}/);
     expect(await client(name, input, { idempotencyKey: name })).toEqual({ ...first, [field]: null });
-    expect(JSON.stringify(await muster.runtime.pool`select * from idempotency_keys`)).not.toContain(first[field]);
+    expect(JSON.stringify(await muster.sql`select * from idempotency_keys`)).not.toContain(first[field]);
   }
 });
 

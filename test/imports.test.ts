@@ -12,7 +12,7 @@ test("most of an import waits outside the queues, where a capture passes it, and
   await startImport(muster, 7);
   await muster.api("task_capture", { text: "Renew the domain" });
   await eventually(async () => {
-    const withTrees = await muster.runtime.pool`select id from runs where enqueued_at is not null order by id`;
+    const withTrees = await muster.sql`select id from runs where enqueued_at is not null order by id`;
     expect(withTrees.map(({ id }) => id)).toEqual([1, 2, 3, 4, 8]);
   });
   muster.addWorker();
@@ -26,6 +26,6 @@ test("an import that waits its turn is called stalled only once none of it has f
   await startImport(muster, 2);
   muster.advance(2 * MINUTE);
   expect(await warnings()).toEqual([expect.stringMatching(/waited over a minute/)]);
-  await muster.runtime.pool`update runs set status = 'completed', finished_at = ${muster.runtime.now()} where id = 1`;
+  await muster.sql`update runs set status = 'completed', finished_at = ${muster.runtime.now()} where id = 1`;
   expect(await warnings()).toEqual([]);
 });

@@ -7,6 +7,7 @@ import { startModelServer } from "./support/model-server.ts";
 import { eventually, issue, type Muster, startMuster } from "./support/muster.ts";
 import { startProxyTo } from "./support/proxy.ts";
 import { startReceiver } from "./support/receiver.ts";
+import { poolOf } from "./support/sql.ts";
 
 async function startSlack({ api }: Muster) {
   const receiver = await startReceiver();
@@ -57,7 +58,7 @@ test("a review that has lost its lease to a twin neither moves on nor ends", asy
   await muster.run([issue(1, { urgency: "critical" })]);
   await eventually(() => expect(model.asked("audit")).toHaveLength(1));
   await worker.stop();
-  expect(await runtime.pool`select attempts, lease from reviews`).toEqual([{ attempts: 0, lease: null }]);
+  expect(await poolOf(runtime)`select attempts, lease from reviews`).toEqual([{ attempts: 0, lease: null }]);
 
   muster.advance(MINUTE);
   const job = runJob(reviewJob, 1, {
@@ -66,10 +67,10 @@ test("a review that has lost its lease to a twin neither moves on nor ends", asy
     stopping: new AbortController().signal,
   });
   await eventually(() => expect(model.asked("audit")).toHaveLength(2));
-  await runtime.pool`update reviews set lease = gen_random_uuid()`;
+  await poolOf(runtime)`update reviews set lease = gen_random_uuid()`;
   slow.resolve({ items: [] });
   await job;
-  expect(await runtime.pool`select steps_done from reviews where lease is not null`).toEqual([{ steps_done: 2 }]);
+  expect(await poolOf(runtime)`select steps_done from reviews where lease is not null`).toEqual([{ steps_done: 2 }]);
 });
 
 test("the wait after a failure doubles up to its limit, and is never shorter than was asked for", () => {

@@ -11,10 +11,11 @@ import { countBy, range } from "es-toolkit";
 import { expect, test } from "vitest";
 import { issue, type Muster, NOW, startMuster } from "./support/muster.ts";
 import { attemptAt, minutes } from "./support/runs.ts";
+import { poolOf } from "./support/sql.ts";
 
 const OUTAGE = "Checkout is down, customers get 502 errors on every payment";
 
-async function mostTasksInOneTransaction({ runtime: { pool } }: Muster) {
+async function mostTasksInOneTransaction({ sql: pool }: Muster) {
   const [{ most }] =
     await pool`select max(count) as most from (select count(*) from task_terms group by xmin::text) slices`;
   return most;
@@ -41,11 +42,11 @@ test("candidates that an older Muster left in one row are fused in slices", asyn
   for (const [agent, work] of Object.entries({ ingest: ingestStage, extract: extractStage })) {
     await work(await attemptAt(muster, agent), { runtime });
   }
-  await runtime.pool`
+  await poolOf(runtime)`
     with parts as (delete from extractions returning *)
     insert into extractions (run_id, signal_id, revision, candidates)
     select 1, 1, 1, json_agg(candidate) from parts, json_array_elements(candidates) candidate`;
-  await runtime.pool.file(join(shipped.migrations, "0010_split_extractions.sql"));
+  await poolOf(runtime).file(join(shipped.migrations, "0010_split_extractions.sql"));
   muster.addWorker();
   await muster.settled();
   expect(await muster.tasks()).toHaveLength(250);
@@ -78,7 +79,7 @@ test.each([
   ["an alert group", () => ({ kind: "alert", title: OUTAGE, group: "checkout" })],
 ])("all copies in %s stay in one task, of which Fuse reads only a few", async (_, fields) => {
   const muster = await startMuster();
-  const { pool } = muster.runtime;
+  const { sql: pool } = muster;
   const signals = copies(300, fields);
   for (const some of [signals.slice(150), signals.slice(0, 150)]) await muster.run(some);
 

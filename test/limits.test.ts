@@ -22,6 +22,7 @@ import { eventually, issue, type Muster, startMuster } from "./support/muster.ts
 import { sparePort } from "./support/ports.ts";
 import { repository, spawnMuster } from "./support/processes.ts";
 import { addGithubHook, githubEvent, githubIssue } from "./support/sources.ts";
+import { connectionOf } from "./support/sql.ts";
 
 const { MEBIBYTE } = http;
 const defaults = readSettings({});
@@ -155,12 +156,12 @@ test("what an upload unzips to is stored as it comes, and not held", async () =>
     async function* parts() {
       for (const _ of range(4)) {
         yield { name: "part", bytes: Buffer.from("{}"), records: RECORDS_IN_A_CHUNK };
-        stored.push((await context.sql`select from deliveries`).length);
+        stored.push((await connectionOf(context)`select from deliveries`).length);
       }
     }
     await startRun(context, { parts: parts() });
     expect(stored).toEqual([0, 1, 2, 3]);
-    expect(await context.sql`select chunks, bulk from runs`).toEqual([{ chunks: 4, bulk: true }]);
+    expect(await connectionOf(context)`select chunks, bulk from runs`).toEqual([{ chunks: 4, bulk: true }]);
   });
 });
 
@@ -178,7 +179,7 @@ test("a member who calls too fast is told how long to wait, and holds up nobody 
   expect(new Set(refused.map(({ status, headers }) => `${status} ${headers.get("retry-after")}`))).toEqual(
     new Set(["429 1"]),
   );
-  expect(await muster.runtime.pool`select from deliveries`).toHaveLength(answers.length - refused.length);
+  expect(await muster.sql`select from deliveries`).toHaveLength(answers.length - refused.length);
   expect(await bot("member_me", {})).toMatchObject({ name: "bot" });
 });
 
@@ -199,7 +200,7 @@ test("cancelling a run makes room in the backlog", async () => {
   const { id } = await muster.api("run_start", { signals: Array.from({ length: 1000 }, (_, id) => issue(id)) });
   const capture = async () => (await post(muster, "/capture", { text: "Renew the permits" })).status;
   await eventually(async () => expect(await capture()).toBe(503));
-  await muster.runtime.pool`delete from deliveries where name <> 'signals'`;
+  await muster.sql`delete from deliveries where name <> 'signals'`;
   await muster.api("run_cancel", { id });
   await eventually(async () => expect(await capture()).toBeLessThan(300));
 });

@@ -2,6 +2,7 @@ import { range } from "es-toolkit";
 import { expect, test } from "vitest";
 import { connect, overHttp } from "./support/mcp.ts";
 import { issue, type Muster, startMuster } from "./support/muster.ts";
+import { poolOf } from "./support/sql.ts";
 
 const bytesOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
 
@@ -14,12 +15,12 @@ async function asAgent(muster: Muster) {
 
 /** Copies of one task's row: far quicker than a run, and the same to every reader. */
 async function fillWithCopies({ runtime }: Muster, id: number, total: number) {
-  await runtime.pool`
+  await poolOf(runtime)`
     insert into tasks select copy.* from tasks, generate_series((select max(id) + 1 from tasks), ${total}) as number,
       jsonb_populate_record(tasks, jsonb_build_object('id', number)) as copy
     where tasks.id = ${id}`;
-  await runtime.pool`update team set last_task_id = ${total}`;
-  await runtime.pool`analyze tasks`;
+  await poolOf(runtime)`update team set last_task_id = ${total}`;
+  await poolOf(runtime)`analyze tasks`;
 }
 
 test("the list of tools for a write token fits in 14 KB", async () => {

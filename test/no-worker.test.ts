@@ -59,12 +59,12 @@ test("a worker that has lost Redis is not at work, though the API has it", async
 
 test.each(["runs", "signals"])("a worker that finds no room in the table %s is not at work", async (table) => {
   const muster = await startMuster();
-  await muster.runtime.pool.unsafe(`
+  await muster.sql.unsafe(`
     create function refuse() returns trigger language plpgsql as $$ begin raise disk_full; end $$;
     create trigger refuse before insert on ${table} for each row execute function refuse()`);
   await muster.api("task_capture", { text: issue(1).title });
   await warnsOf(muster, "disk has room");
-  await muster.runtime.pool`drop function refuse cascade`;
+  await muster.sql`drop function refuse cascade`;
   await becomesReady(muster);
   await muster.settled();
   expect(await muster.tasks()).toHaveLength(1);

@@ -96,9 +96,7 @@ test("forgetting a source leaves its words in no table, and what else a task had
   const receiver = await startReceiver();
   await api("webhook_add", { name: "plans", url: receiver.url, types: ["plan.announced"], secret: SIGNING_SECRET });
   await announcePlans(systemContext(muster.runtime, "sweep"));
-  expect(JSON.stringify(await muster.runtime.pool`select data from events where type = 'plan.announced'`)).toContain(
-    MARKER,
-  );
+  expect(JSON.stringify(await muster.sql`select data from events where type = 'plan.announced'`)).toContain(MARKER);
   expect(await tablesHolding(muster, MARKER)).toEqual(expect.arrayContaining(["plans", "merges", "rejects", "events"]));
 
   await expect((await muster.join("ravi"))("forget", { source: "crm" })).rejects.toMatchObject({ code: "forbidden" });

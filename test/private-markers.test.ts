@@ -187,7 +187,7 @@ test.each(SEEDS)(
       await steps[name](n).catch(({ code, message }) => expect(REFUSALS, `${name}: ${message}`).toContain(code));
       if (place % 30 < 29) continue;
       await settled();
-      const [{ tasks }] = await muster.runtime.pool`select last_task_id as tasks from team`;
+      const [{ tasks }] = await muster.sql`select last_task_id as tasks from team`;
       expect(await showing(muster, muster.token, tasks), `after step ${place}`).toEqual({});
     }
 

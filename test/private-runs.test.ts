@@ -1,5 +1,4 @@
 import { deliver } from "@muster/core/runs/deliveries";
-
 import { systemContext } from "@muster/core/runtime/system";
 import type { Client } from "@muster/schema/client";
 import { extractStage, ingestStage } from "@muster/worker/stages/branch";
@@ -7,6 +6,7 @@ import { expect, test, vi } from "vitest";
 import { issue, type Muster, startMuster } from "./support/muster.ts";
 import { mail } from "./support/queue.ts";
 import { attemptAt, tablesHolding } from "./support/runs.ts";
+import { poolOf } from "./support/sql.ts";
 
 const MARKER = "zanzibar";
 const REQUEST = `Could you please send the ${MARKER} contract to legal by Friday?`;
@@ -54,7 +54,7 @@ test("an error that quotes private input is its owner's, as is the retry, and is
   const muster = await startMuster();
   const { api, runtime } = muster;
   const ravi = await muster.join("ravi");
-  await runtime.pool.unsafe(`
+  await poolOf(runtime).unsafe(`
     create function refuse() returns trigger language plpgsql as
       'begin raise ''cannot audit %'', (select title from tasks where id = new.task_id); end';
     create trigger refuse before insert on audits for each row execute function refuse()`);

@@ -7,6 +7,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { type Muster, startMuster } from "./support/muster.ts";
 import { add, ids } from "./support/queue.ts";
+import { poolOf } from "./support/sql.ts";
 
 const TASKS = 5;
 const MEMBERS = ["mina", "builder", "tester"];
@@ -105,7 +106,7 @@ async function expectRules({ api, runtime }: Muster, tasks: Tasks) {
     task.status === "todo" && !task.blocked_by.length && task.failures < 3 && (task.start_at ?? "") <= runtime.now();
   const ready = [...tasks.values()].filter((task) => isReady(task) && (task.assignee ?? "mina") === "mina");
   expect(ids(await api("task_next", { limit: 1000 }))).toEqual(ids({ items: ready }));
-  const broken = await runtime.pool`
+  const broken = await poolOf(runtime)`
     with recursive edges as (select task, other, kind from links where kind = 'depends' union all select id, parent, 'parent' from tasks),
       ways as (select * from edges union select ways.task, edges.other, ways.kind from ways join edges on (edges.task, edges.kind) = (ways.other, ways.kind))
     select 'a circle' as fault from ways where task = other

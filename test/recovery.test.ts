@@ -29,8 +29,8 @@ async function expectNothingLostOrDoubled(muster: Muster, id: string) {
   const tasks = await muster.tasks();
   expect(new Set(tasks.flatMap(({ signals }) => signals.map((signal) => signal.id))).size).toBe(SIGNALS);
   expect(tasks.filter(({ score, reasons }) => score > 0 && reasons.length)).toHaveLength(SIGNALS);
-  const [{ count, last }] = await muster.runtime
-    .pool`select count(*), max(task_id) as last from events where type = 'task.created'`;
+  const [{ count, last }] =
+    await muster.sql`select count(*), max(task_id) as last from events where type = 'task.created'`;
   expect([count, last]).toEqual([SIGNALS, SIGNALS]);
 }
 
@@ -60,7 +60,7 @@ test("a run completes after Redis is emptied in mid-run", async () => {
 
 test("a failed run names its agent and cause, and a retry goes on from there", async () => {
   const muster = await startMuster();
-  await muster.runtime.pool`alter table scores add constraint out_of_order check (false)`;
+  await muster.sql`alter table scores add constraint out_of_order check (false)`;
   const { id } = await muster.api("run_start", { signals: [issue(1)] });
   const failed = await muster.api("run_show", { id, wait: 60 });
   expect(failed).toMatchObject({
@@ -71,7 +71,7 @@ test("a failed run names its agent and cause, and a retry goes on from there", a
   expect(failed.stages.map(({ attempts }) => attempts)).toEqual([1, 1, 1, 1, 3, 0]);
   expect(await muster.warnings()).toEqual([expect.stringContaining(`retry ${id}`)]);
 
-  await muster.runtime.pool`alter table scores drop constraint out_of_order`;
+  await muster.sql`alter table scores drop constraint out_of_order`;
   await muster.api("run_retry", { id });
   const retried = await muster.api("run_show", { id, wait: 60 });
   expect(retried).toMatchObject({ status: "completed", failed_agent: null, counts: { created: 1, scored: 1 } });

@@ -195,7 +195,7 @@ test("a signal that is forgotten in mid-research is in no report", async () => {
   await muster.api("forget", { source: "tracker" });
   held.resolve(soundResearcher().critique as object);
   expect(await muster.api("research_show", { id, wait: 100 })).toMatchObject({ outcome: "FORGOTTEN", citations: [] });
-  const { pool } = muster.runtime;
+  const { sql: pool } = muster;
   expect(JSON.stringify([await pool`select * from reports`, await pool`select * from decisions`])).not.toContain(
     "batch host",
   );

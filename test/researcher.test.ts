@@ -70,9 +70,7 @@ test("a model's outage is no failure, and a task that was taken back gets no rep
   await once(muster, id, { holder: "researcher", status: "in_progress" });
   await muster.api("task_edit", { id, assignee: OWNER });
   held.resolve(soundResearcher().outline as object);
-  await eventually(async () =>
-    expect(await muster.runtime.pool`select from reports where claim_token is null`).toHaveLength(1),
-  );
+  await eventually(async () => expect(await muster.sql`select from reports where claim_token is null`).toHaveLength(1));
   expect(await muster.api("task_show", { id })).toMatchObject({ assignee: OWNER, comments: [] });
 
   model.scripts["safety.review"] = misbehave.error(401);

@@ -189,7 +189,7 @@ test("while a model hangs, a critical capture is ranked and planned", async () =
   await eventually(() => expect(model.load.now).toBe(4));
   await muster.api("task_capture", { text: "Checkout is down in production", severity: 4 });
   await eventually(async () => {
-    const planned = await muster.runtime.pool`select from plans where plan::text like '%Checkout is down%'`;
+    const planned = await muster.sql`select from plans where plan::text like '%Checkout is down%'`;
     expect(planned).toHaveLength(1);
   });
   expect(await muster.tasks()).toMatchObject([{ live: true }]);
@@ -250,7 +250,7 @@ test("forgetting a signal erases its words from the cache, the opinions and the 
     audit: eachTask({ scores: scoresOf(50), questions: ["Is the huoltosopimuksen the cause?"] }),
   });
   await reviewed(muster, [mail(FINNISH), issue(1, { urgency: "critical" })]);
-  const holding = () => muster.runtime.pool`
+  const holding = () => muster.sql`
     select distinct source from (
       select 'cache' as source, reply::text as text from model_replies
       union all select 'opinions', opinion::text from opinions
@@ -270,7 +270,7 @@ test("a review survives a killed worker and an emptied Redis, and repeats no fin
   const { redis } = muster.runtime.dispatcher;
   await redis.del(await redis.keys(`${muster.runtime.queuePrefix}:*`));
   // Saves waiting out the dead worker's lease.
-  await muster.runtime.pool`update reviews set lease_until = now()`;
+  await muster.sql`update reviews set lease_until = now()`;
 
   model.scripts.audit = eachTask({ scores: scoresOf(50), questions: [] });
   muster.addWorker();

@@ -5,6 +5,7 @@ import { shipped } from "@muster/schema/shipped";
 import { expect, test } from "vitest";
 import { issue, startMuster } from "./support/muster.ts";
 import { ids, mail } from "./support/queue.ts";
+import { poolOf } from "./support/sql.ts";
 
 const MARKER = "zanzibar";
 const REQUEST = "Could you please book the venue for the spring offsite by Friday?";
@@ -77,11 +78,11 @@ test("a task that an older Muster shared keeps its words, and its mail becomes p
   const { api, run, ravi, seen, runtime } = await withColleague();
   await run([mail("m1", REQUEST, { title: `On ${MARKER}` })]);
   const { title, description, due, status } = await api("task_show", { id: "MU-1" });
-  await runtime.pool`update candidates set owner = null, data = (data::jsonb || '{"owner": null}')::json`;
-  await runtime.pool`update tasks set owner = null`;
+  await poolOf(runtime)`update candidates set owner = null, data = (data::jsonb || '{"owner": null}')::json`;
+  await poolOf(runtime)`update tasks set owner = null`;
   expect(await seen()).toContain(MARKER);
   const migration = readFileSync(path(shipped.migrations, "0004_shared_copies.sql"), "utf8");
-  for (const _ of ["once", "again"]) await runtime.pool.unsafe(migration);
+  for (const _ of ["once", "again"]) await poolOf(runtime).unsafe(migration);
   await ravi("task_edit", { id: "MU-1", urgency: "high" });
   expect(await seen()).not.toContain(MARKER);
   expect(await ravi("task_show", { id: "MU-1" })).toMatchObject({ title, description, due, status, signals: [{}] });

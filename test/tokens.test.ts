@@ -65,8 +65,8 @@ test("unused invitations end with the token that made them, and those who have s
 test("init gives the owner a token when only an agent has an admin's, even if the agent is the first member", async () => {
   const muster = await startMuster({ worker: false });
   await muster.join("provisioner", "agent", "admin");
-  await muster.runtime.pool`update tokens set revoked_at = now() where member = ${OWNER}`;
-  await muster.runtime.pool`update members set position = 0 where name = 'provisioner'`;
+  await muster.sql`update tokens set revoked_at = now() where member = ${OWNER}`;
+  await muster.sql`update members set position = 0 where name = 'provisioner'`;
   const { token } = await initStore({ ...muster.runtime.settings, firstTokenOnly: true });
   expect(await clientOf(muster, token)("member_me", {})).toMatchObject({ name: OWNER, scope: "admin" });
 });

@@ -17,6 +17,7 @@ import { cli, scratchFolder } from "./support/processes.ts";
 import { ids } from "./support/queue.ts";
 import { SIGNING_SECRET, startReceiver } from "./support/receiver.ts";
 import { githubEvent, githubIssue, sign } from "./support/sources.ts";
+import { poolOf } from "./support/sql.ts";
 
 const fixtures = join(import.meta.dirname, "fixtures");
 const read = (name: string) => readFileSync(join(fixtures, name), "utf8");
@@ -74,12 +75,12 @@ test("rows whose task or signal is gone keep neither an old store nor its backup
     insert into public.signal_terms values (9999, 'gone')`;
   const env = { MUSTER_DATABASE_URL: await load(`${read("store-0.1.0.sql")};${orphans}`) };
   const migrated = await startMuster({ worker: false, env });
-  const countOrphans = async ({ runtime: { pool } }) =>
+  const countOrphans = async ({ sql: pool }) =>
     (await pool`select from similars where task_id = 9999 union all select from links where other = 9999`).length;
   expect(await countOrphans(migrated)).toBe(0);
 
   // As an older Muster could, with no keys to check.
-  await migrated.runtime.pool.begin((sql) => sql.unsafe(`set local session_replication_role = replica; ${orphans}`));
+  await migrated.sql.begin((sql) => sql.unsafe(`set local session_replication_role = replica; ${orphans}`));
   const folder = join(scratchFolder(), "backup");
   expect(await cli(["export", folder, "--all"], migrated.env)).toMatchObject({ code: 0 });
   const restored = await startMuster({ worker: false });
@@ -102,10 +103,11 @@ test.each(RELEASES)("the tokens, poller and waiting webhook of %s go on working"
   const receiver = await startReceiver();
   receiver.answer = (response) => response.end(calendarWith("Retrospective"));
   const moved = (sealed: string) => seal(runtime, unseal(runtime, sealed).replace(/http:\/\/[\d.:]+/, receiver.url));
-  const [{ target, secret }] =
-    await runtime.pool`select target, sealed_secret as secret from webhooks, sources where type = 'ics'`;
-  await runtime.pool`update webhooks set target = ${moved(target)}`;
-  await runtime.pool`update sources set sealed_secret = ${moved(secret)} where type = 'ics'`;
+  const [{ target, secret }] = await poolOf(
+    runtime,
+  )`select target, sealed_secret as secret from webhooks, sources where type = 'ics'`;
+  await poolOf(runtime)`update webhooks set target = ${moved(target)}`;
+  await poolOf(runtime)`update sources set sealed_secret = ${moved(secret)} where type = 'ics'`;
   muster.advance(HOUR);
   muster.addWorker();
   await eventually(async () => {
@@ -148,15 +150,15 @@ test("a task from before the stemmer changed takes a new report of its problem",
   const text = "The notification query fails on the billing page";
   const first = await api("task_capture", { text });
   await muster.settled();
-  const marks = async () => (await runtime.pool`select data -> 'marks' as marks from candidates`)[0].marks;
+  const marks = async () => (await poolOf(runtime)`select data -> 'marks' as marks from candidates`)[0].marks;
   const current = await marks();
-  await runtime.pool`
+  await poolOf(runtime)`
     with old as (update tasks set subjects = '{1}', details = '{}')
     update candidates set data = jsonb_set(data::jsonb, '{marks,subject}', '"notification query !failing bil pag"')`;
-  await runtime.pool`update team set restem_below = default`;
+  await poolOf(runtime)`update team set restem_below = default`;
   await restemCandidates(systemContext(runtime, "sweep"));
   expect(await marks()).toEqual(current);
-  expect(await runtime.pool`select restem_below::int from team`).toEqual([{ restem_below: 0 }]);
+  expect(await poolOf(runtime)`select restem_below::int from team`).toEqual([{ restem_below: 0 }]);
   await api("task_capture", { text: "Billing notification queries are failing" });
   await muster.settled();
   expect([first.duplicate, (await muster.tasks()).length]).toEqual([false, 1]);

@@ -122,7 +122,7 @@ test("a replay sends events again under their ids, and the log keeps only the la
   const receiver = await subscribe(muster, "ci", { types: ["task.created"] });
   await alarm(muster, "Checkout is down");
   await caughtUp(muster, "ci");
-  await muster.runtime.pool`
+  await muster.sql`
     insert into webhook_attempts (webhook, position, type, at, ms) select 'ci', 1, 'old', now(), 0 from generate_series(1, 1500)`;
   expect((await cli(["webhook", "replay", "ci", "--from", "1"], muster.env)).stdout).toContain("from position 1");
   await caughtUp(muster, "ci");
@@ -164,7 +164,7 @@ test("only an admin sets addresses, and neither an address nor a secret is shown
     headers: { authorization: `Basic ${btoa("ci:p@ss")}` },
   });
 
-  const stored = await muster.runtime.pool`
+  const stored = await muster.sql`
     select webhooks::text from webhooks union all select events::text from events
     union all select idempotency_keys::text from idempotency_keys`;
   const shown = [stored, (await cli(["webhook", "list"], muster.env)).stdout, await stateOf(muster, "ci")];

@@ -5,13 +5,13 @@ import { fileURLToPath } from "node:url";
 import { apiIsReady, freePort } from "@muster/cli/stack/address";
 import { type AppName, nodeOptions } from "@muster/cli/stack/launch";
 import type { ServerUrls } from "@muster/cli/stack/servers";
-import type { Pool } from "@muster/core/legacy-sql";
 import { initStore } from "@muster/core/members/init";
 import type { Run } from "@muster/schema";
 import { type Client, createClient } from "@muster/schema/client";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import { connectPostgres } from "@muster/store/connect";
 import { chunk, sumBy } from "es-toolkit";
+import type postgres from "postgres";
 import { line } from "./measure.ts";
 import type { IssueSignal } from "./reports.ts";
 
@@ -23,7 +23,7 @@ export class Deployment implements AsyncDisposable {
   readonly url: string;
   readonly token: string;
   readonly api: Client;
-  readonly sql: Pool;
+  readonly sql: postgres.Sql;
   readonly processes: { app: AppName; child: ChildProcess; ended: Promise<unknown> }[] = [];
   readonly #env: NodeJS.ProcessEnv;
 

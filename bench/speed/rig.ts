@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ServerUrls, startServers, stopServers } from "@muster/cli/stack/servers";
-import type { Pool } from "@muster/core/legacy-sql";
 import { connectPostgres } from "@muster/store/connect";
+import type postgres from "postgres";
 import { Deployment } from "./deployment.ts";
 import { backlogOf, type Text } from "./reports.ts";
 
@@ -15,7 +15,7 @@ export class Rig {
   readonly home: string;
   readonly servers: ServerUrls;
   readonly texts: Text[];
-  readonly sql: Pool;
+  readonly sql: postgres.Sql;
   #databases = 0;
 
   constructor(home: string, servers: ServerUrls, texts: Text[]) {

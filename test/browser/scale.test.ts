@@ -25,10 +25,10 @@ test("with 5,000 tasks, the rows drawn and the cost of a live update do not grow
   const muster = await startMuster();
   await muster.run([issue(1)]);
   await muster.settled();
-  await muster.runtime.pool`
+  await muster.sql`
     insert into tasks select (jsonb_populate_record(seed, jsonb_build_object('id', n, 'title', 'Task ' || n))).*
     from tasks seed, generate_series(2, 5000) n where seed.id = 1`;
-  await muster.runtime.pool`analyze tasks`;
+  await muster.sql`analyze tasks`;
   const page = await signIn(muster.api, "queue");
   await says(rows(page).nth(1), "Task 2");
 
@@ -50,7 +50,7 @@ test("with 5,000 tasks, the rows drawn and the cost of a live update do not grow
     if (request.url().includes("/tasks?limit=100")) cursors.add(searchParams.get("cursor"));
   });
   const id = drawn[15][1];
-  await muster.runtime.pool`update tasks set title = 'Renamed' where id = ${Number(id.slice(3))}`;
+  await muster.sql`update tasks set title = 'Renamed' where id = ${Number(id.slice(3))}`;
   await muster.api("goal_add", { title: "Any event" });
   await says(rows(page), "Renamed");
   expect(cursors.size).toBeLessThanOrEqual(3);

@@ -205,7 +205,7 @@ test("the copilot answers, and a report cites its sources", async () => {
 test("a failed run names its agent and is retried, and an item that was set aside is replayed", async () => {
   const muster = await startMuster({ worker: false });
   await muster.api("run_start", { signals: [issue(1), { title: "No source and no id" }] });
-  await muster.runtime.pool`update runs set status = 'failed', failed_agent = 'ingest', error = 'The disk was full.'`;
+  await muster.sql`update runs set status = 'failed', failed_agent = 'ingest', error = 'The disk was full.'`;
   const page = await signIn(muster.api, "runs");
   await page.getByRole("button", { name: /Failed in ingest: The disk was full/ }).waitFor();
 

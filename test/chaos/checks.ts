@@ -1,9 +1,9 @@
-import type { Transaction } from "@muster/core/legacy-sql";
-import { json } from "@muster/core/legacy-sql";
 import type { Runtime } from "@muster/core/runtime/context";
 import { systemContext } from "@muster/core/runtime/system";
 import { auditTasks, rankTasks } from "@muster/core/tasks/judge";
 import { chunk } from "es-toolkit";
+import type postgres from "postgres";
+import { poolOf } from "../support/sql.ts";
 import type { Receiver } from "./receiver.ts";
 import type { Ledger } from "./traffic.ts";
 
@@ -14,14 +14,16 @@ export interface Evidence {
 }
 
 /** Gives whatever breaks its rule. What it writes is rolled back. */
-type Check = (sql: Transaction, evidence: Evidence) => Promise<object[]>;
+const JSON_TYPE = 114;
+
+type Check = (sql: postgres.TransactionSql, evidence: Evidence) => Promise<object[]>;
 
 export const checks = {
   "every issue is stored once, in its newest version, and is one task of that title": (sql, { ledger }) => {
     const issues = [...ledger.issues].map(([id, { title }]) => ({ id, title }));
     return sql`
       select sent.id, source_id, sent.title, array_agg(tasks.title) as tasks
-      from json_to_recordset(${json(sql, issues)}) sent (id text, title text)
+      from json_to_recordset(${sql.typed(issues, JSON_TYPE)}) sent (id text, title text)
       full join (select * from signals where kind = 'issue') stored on source_id = sent.id
       left join candidates on signal_id = stored.id left join tasks on tasks.id = task_id
       group by 1, 2, 3 having count(*) > 1 or every(stored.title = sent.title and tasks.title = sent.title) is not true`;
@@ -38,7 +40,7 @@ export const checks = {
 
   "every capture under a key is counted once": (sql, { ledger }) => sql`
     select key, client_key, value as sent, occurrences
-    from json_each_text(${json(sql, Object.fromEntries(ledger.occurrences))}) full join captures on client_key = key
+    from json_each_text(${sql.typed(Object.fromEntries(ledger.occurrences), JSON_TYPE)}) full join captures on client_key = key
     where value::int is distinct from occurrences`,
 
   // A second copy of a signal would leave no other trace, since Ingest drops it as a duplicate.
@@ -56,7 +58,7 @@ export const checks = {
 
   "no task was held twice: each that was claimed was claimed and closed once, by that agent": (sql, { ledger }) => sql`
     with acknowledged as (
-      select task, agent, type from json_to_recordset(${json(sql, ledger.claims)}) claims (task text, agent text),
+      select task, agent, type from json_to_recordset(${sql.typed(ledger.claims, JSON_TYPE)}) claims (task text, agent text),
         unnest(array['task.claimed', 'task.done']) type),
     journaled as (
       select 'MU-' || task_id as task, actor as agent, type from events where type in ('task.claimed', 'task.done'))
@@ -115,7 +117,7 @@ export const checks = {
 } satisfies Record<string, Check>;
 
 export function violationsOf(check: Check, evidence: Evidence) {
-  return evidence.runtime.pool.begin(async (sql) => {
+  return poolOf(evidence.runtime).begin(async (sql) => {
     await sql`set local idle_in_transaction_session_timeout = 0`;
     const violations = await check(sql, evidence);
     await sql.rollback();

@@ -7,6 +7,7 @@ import { openRuntime } from "@muster/core/runtime/runtime";
 import { readSettings } from "@muster/core/settings";
 import { range } from "es-toolkit";
 import { startProxy, startProxyTo } from "../support/proxy.ts";
+import { poolOf } from "../support/sql.ts";
 import { App } from "./app.ts";
 import { patiently } from "./patience.ts";
 
@@ -34,7 +35,7 @@ export async function startCluster(home: string, onCrash: (error: Error) => void
     MUSTER_LOG_LEVEL: "warn",
     NODE_COMPILE_CACHE: join(home, "compiled"),
   };
-  const postgresIsUp = () => patiently(() => runtime.pool`select`);
+  const postgresIsUp = () => patiently(() => poolOf(runtime)`select`);
   const startApp = (command: "api" | "worker", number: number, env = {}) => {
     const logFile = join(home, `${command}-${number}.log`);
     const app = new App({ command, env: { ...settings, ...env }, logFile, postgresIsUp, onCrash });

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { median, round } from "es-toolkit";
+import { poolOf } from "../support/sql.ts";
 import { checks, violationsOf } from "./checks.ts";
 import { type Cluster, startCluster } from "./cluster.ts";
 import { guards } from "./guards.ts";
@@ -46,8 +47,8 @@ function printResumption(faults: Struck[]) {
 async function passes(cluster: Cluster) {
   const { runtime, workers, apis } = cluster;
   // Old runs are evidence here, and would be pruned.
-  await runtime.pool`create rule keep_runs as on delete to runs do instead nothing`;
-  if (options.without) await runtime.pool.unsafe(guards[options.without]);
+  await poolOf(runtime)`create rule keep_runs as on delete to runs do instead nothing`;
+  if (options.without) await poolOf(runtime).unsafe(guards[options.without]);
 
   const faults: Struck[] = [];
   const evidence = await endure(cluster, options, (burst) => {
@@ -60,7 +61,7 @@ async function passes(cluster: Cluster) {
   await Promise.all([...workers, ...apis.map(({ app }) => app)].map((app) => app.kill()));
 
   const { ledger, receiver } = evidence;
-  const [{ tasks }] = await runtime.pool`select count(*) as tasks from tasks`;
+  const [{ tasks }] = await poolOf(runtime)`select count(*) as tasks from tasks`;
   console.log(`${elapsed()}: ${ledger.signals} signals, ${tasks} tasks, ${ledger.claims.length} claimed and closed`);
   console.log(`${receiver.positions.size} events received, and ${receiver.repeats} repeats`);
   if (faults.length) printResumption(faults);

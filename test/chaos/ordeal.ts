@@ -4,6 +4,7 @@ import { numberEvents } from "@muster/core/journal/journal";
 import type { Runtime } from "@muster/core/runtime/context";
 import { systemContext } from "@muster/core/runtime/system";
 import { range, Semaphore } from "es-toolkit";
+import { poolOf } from "../support/sql.ts";
 import { enrolAgents } from "./agents.ts";
 import { addGithub, retryingClient } from "./clients.ts";
 import type { Cluster } from "./cluster.ts";
@@ -79,7 +80,7 @@ export async function settle(runtime: Runtime) {
   const workLeft = async () => {
     await numberEvents(systemContext(runtime, "sweep"));
     // In one statement, since a run that ends leaves an event.
-    const [{ runs, loose, unsent }] = await runtime.pool`select
+    const [{ runs, loose, unsent }] = await poolOf(runtime)`select
       (select count(*) from runs where status in ('queued', 'running')) as runs,
       (select count(*) from deliveries where run_id is null) + (select count(*) from stale where run_id is null) as loose,
       (select count(*) from events where position is null or position > (select position from webhooks)) as unsent`;

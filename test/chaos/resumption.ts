@@ -1,5 +1,6 @@
 import assert from "node:assert";
 import { runKey } from "@muster/schema";
+import { poolOf } from "../support/sql.ts";
 import type { Cluster } from "./cluster.ts";
 import { patiently } from "./patience.ts";
 import type { Receiver } from "./receiver.ts";
@@ -7,7 +8,7 @@ import type { Traffic } from "./traffic.ts";
 
 /** How many stages each unfinished run has done. */
 async function progressOfRuns({ runtime }: Cluster) {
-  const runs = await runtime.pool`
+  const runs = await poolOf(runtime)`
     select id, (select count(*) from stages where run_id = id and done) as done from runs where status <> 'completed'`;
   return new Map(runs.map(({ id, done }) => [runKey(id), done]));
 }

@@ -2,10 +2,11 @@ import { expect, test } from "vitest";
 import { type Muster, startMuster } from "../support/muster.ts";
 import { startGithub } from "../support/services.ts";
 import { addGithubHook, addPoller, githubEvent, githubIssue, pollAfter, SECRET, upload } from "../support/sources.ts";
+import { poolOf } from "../support/sql.ts";
 
 /** By the number of each issue, the name of the source that brought it. */
 async function broughtBy({ runtime }: Muster) {
-  const rows = await runtime.pool`select source_id, name from signals left join sources on sources.id = brought_by`;
+  const rows = await poolOf(runtime)`select source_id, name from signals left join sources on sources.id = brought_by`;
   return Object.fromEntries(rows.map(({ source_id, name }) => [source_id.split("#")[1], name]));
 }
 

@@ -48,7 +48,7 @@ async function startTeam(recordsOf: (issue: Issue) => object[]) {
     return [await statusesFor(), await statusesFor(ravi)];
   };
   const ownersOfWord = async () => {
-    const rows = await muster.runtime.pool`
+    const rows = await muster.sql`
       select distinct owner from signals where strpos(body, ${WORD}) > 0 or position(${Buffer.from(WORD)} in raw) > 0`;
     return rows.map(({ owner }) => owner);
   };

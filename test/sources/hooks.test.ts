@@ -31,7 +31,7 @@ test("a delivery is stored before it is answered or read, and once however often
   });
   await send(githubEvent({ zen: "Keep it simple." }));
   expect((await send("{broken")).status).toBe(200);
-  expect(await muster.runtime.pool`select from deliveries`).toHaveLength(4);
+  expect(await muster.sql`select from deliveries`).toHaveLength(4);
 
   muster.addWorker();
   await muster.settled();
@@ -39,7 +39,7 @@ test("a delivery is stored before it is answered or read, and once however often
   expect((await muster.api("reject_list", {})).items).toMatchObject([{ file: "github", raw: "{broken" }]);
   muster.advance(8 * DAY);
   await pruneReceipts(systemContext(muster.runtime, "sweep"));
-  expect(await muster.runtime.pool`select from receipts`).toHaveLength(0);
+  expect(await muster.sql`select from receipts`).toHaveLength(0);
 });
 
 test("refused signatures store nothing, and show until a good delivery comes", async () => {
@@ -48,7 +48,7 @@ test("refused signatures store nothing, and show until a good delivery comes", a
   await send(opened(1));
   const refused = await Promise.all(range(5).map(() => send(opened(2), { "x-hub-signature-256": "sha256=00" })));
   expect(refused.map(({ status }) => status)).toEqual(Array(5).fill(401));
-  expect(await muster.runtime.pool`select from deliveries`).toHaveLength(1);
+  expect(await muster.sql`select from deliveries`).toHaveLength(1);
   expect(await sourceOf(muster, "github")).toMatchObject({ status: "failing", refused: 5 });
   expect(await muster.warnings()).toEqual([expect.stringContaining("github is failing")]);
   expect((await cli(["source", "list"], muster.env)).stdout).toMatch(/failing.* 5 .*X-Hub-Signature-256 does not fit/s);
@@ -68,7 +68,7 @@ test("a replaced secret and a removed source stop working at once", async () => 
   expect([(await send(opened(2))).status, (await signed(opened(2))).status]).toEqual([401, 200]);
   await muster.api("source_remove", { name: "github" });
   expect((await signed(opened(3))).status).toBe(404);
-  expect(await muster.runtime.pool`select from deliveries`).toHaveLength(2);
+  expect(await muster.sql`select from deliveries`).toHaveLength(2);
 });
 
 test("while Postgres is away a delivery gets 503, and its redelivery is stored", async () => {
@@ -77,13 +77,13 @@ test("while Postgres is away a delivery gets 503, and its redelivery is stored",
   await send(opened(1));
   const admin = postgres(inject("databaseUrl"), { max: 1 });
   onTestFinished(() => admin.end());
-  const [{ name }] = await muster.runtime.pool<[{ name: string }]>`select current_database() as name`;
+  const [{ name }] = await muster.sql<[{ name: string }]>`select current_database() as name`;
   await admin`alter database ${admin(name)} allow_connections false`;
   await admin`select pg_terminate_backend(pid, 5000) from pg_stat_activity where datname = ${name}`;
   expect((await send(opened(2))).status).toBe(503);
   await admin`alter database ${admin(name)} allow_connections true`;
   await eventually(async () => expect((await send(opened(2))).status).toBe(200));
-  expect(await muster.runtime.pool`select from deliveries`).toHaveLength(2);
+  expect(await muster.sql`select from deliveries`).toHaveLength(2);
 });
 
 test("a delivery may come through a tunnel, under its name", async () => {

@@ -32,7 +32,7 @@ test("an item that was dated in the future still closes, and its file stays know
 
 test("a store that holds a time in the future thaws when it migrates", async () => {
   const muster = await startMuster();
-  const { pool: sql } = muster.runtime;
+  const { sql } = muster;
   const file = [issue(1, { at: FUTURE, urgency: "critical" })];
   await upload(muster, file);
   await sql`update signals set at = ${FUTURE}, started = ${FUTURE}, history = null`;

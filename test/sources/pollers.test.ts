@@ -42,7 +42,7 @@ test("a calendar's events are moved, removed and brought back, and a broken answ
   server.interrupt(/private/, { status: 302, headers: { location: "/moved.ics" } });
   await addPoller(muster, "ics", {}, { secret: `${server.url}/private-abc/basic.ics` });
   expect(await meetings()).toEqual(["Review 14", "Retro 15"]);
-  expect(await muster.runtime.pool`select from signals where revision > 1`).toHaveLength(0);
+  expect(await muster.sql`select from signals where revision > 1`).toHaveLength(0);
 
   server.interrupt(/private/, { body: "BEGIN:VCALENDAR\nBEGIN:VEV" });
   expect(await meetings()).toEqual(["Review 14", "Retro 15"]);
@@ -95,7 +95,7 @@ test("a credential is in no row, log, answer or export, even if the service quot
   expect((await sourceOf(muster, "linear-poll"))?.last_error).toBe("Linear says: Unknown key …");
   expect((await cli(["export", folder, "--all"], muster.env)).code).toBe(0);
 
-  const [row] = await muster.runtime.pool`select * from sources`;
+  const [row] = await muster.sql`select * from sources`;
   const exported = readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"));
   const events = await muster.api("event_list", {});
   expect(JSON.stringify([added, row, warn.mock.calls, events, exported])).not.toContain(secret);

@@ -54,7 +54,7 @@ const services: Record<string, (item: Item) => object> = {
 };
 
 const allStatuses = async (muster: Muster) => (await muster.tasks()).map(({ status }) => status);
-const forgetStableIds = (muster: Muster) => muster.runtime.pool`update signals set stable = null`;
+const forgetStableIds = (muster: Muster) => muster.sql`update signals set stable = null`;
 
 describe.each(Object.entries(services))("an item of %s", (_, record) => {
   test("that moves stays one task under its first id, and a new item with its old name is another", async () => {
@@ -107,7 +107,7 @@ test("two sites and two forges that count alike keep their items apart", async (
   const closed = { ...first, at: time(30), closed: true };
   await upload(muster, [jira(first), github(first)]);
   await upload(muster, [jira(closed, "https://other.atlassian.net"), github(closed, "git.example.com")]);
-  const states = await muster.runtime.pool`select state from signals order by id`;
+  const states = await muster.sql`select state from signals order by id`;
   expect(states.map(({ state }) => state)).toEqual(["open", "open", "done", "done"]);
 });
 
@@ -132,7 +132,7 @@ test("every key that an issue has had leads to it, and its comments do not doubl
 test("an issue that was stored under two names closes under both", async () => {
   const muster = await startMuster();
   await upload(muster, github(first));
-  await muster.runtime.pool`update signals set stable = '{"id": "node:other"}'`;
+  await muster.sql`update signals set stable = '{"id": "node:other"}'`;
   await upload(muster, github({ ...first, place: "ops" }));
   await forgetStableIds(muster);
   await upload(muster, github({ ...first, place: "ops", at: time(30), closed: true }));

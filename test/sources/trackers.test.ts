@@ -49,8 +49,7 @@ test("a GitHub issue by poller, webhook and file is one task, and only the first
   expect(created.map(({ data }) => data.imported ?? false)).toEqual([true, true, true, true, true, false]);
 
   await pollAfter(muster);
-  const countRuns = async () =>
-    (await muster.runtime.pool`select from tallies where (counts ->> 'signals')::int > 0`).length;
+  const countRuns = async () => (await muster.sql`select from tallies where (counts ->> 'signals')::int > 0`).length;
   const before = await countRuns();
   await pollAfter(muster);
   expect(await countRuns()).toBe(before);
@@ -82,9 +81,9 @@ test("of several workers only one polls, and the lease of one that died runs out
     return github.requests.length;
   };
   expect(await requestsOfRivals()).toBe(2);
-  await muster.runtime.pool`update sources set lease = gen_random_uuid(), leased_until = now() + interval '1 minute'`;
+  await muster.sql`update sources set lease = gen_random_uuid(), leased_until = now() + interval '1 minute'`;
   expect(await requestsOfRivals()).toBe(0);
-  await muster.runtime.pool`update sources set leased_until = now()`;
+  await muster.sql`update sources set leased_until = now()`;
   expect(await requestsOfRivals()).toBe(2);
 });
 

@@ -10,6 +10,7 @@ import { startWorker } from "@muster/worker";
 import { once } from "es-toolkit";
 import { expect, inject, onTestFinished, vi } from "vitest";
 import { cloneTemplate } from "./databases.ts";
+import { poolOf } from "./sql.ts";
 
 /** A Monday, as the working day begins. */
 export const NOW = "2027-01-04T09:00:00.000Z";
@@ -55,6 +56,7 @@ export async function startMuster({ worker = true, env: extraEnv = {} as Record<
 
   return {
     runtime,
+    sql: poolOf(runtime),
     url,
     token,
     api,
@@ -85,7 +87,7 @@ export async function startMuster({ worker = true, env: extraEnv = {} as Record<
     /** Waits until no work is left for a worker. */
     settled: () =>
       eventually(async () => {
-        const waiting = await runtime.pool`
+        const waiting = await poolOf(runtime)`
           select from deliveries where run_id is null or run_id not in (select id from runs where status = 'cancelled')
           union all select from stale union all select from reviews
           union all select from runs where status in ('queued', 'running')`;

@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import { eventually, type Muster } from "./muster.ts";
 
 /** Makes the transaction that inserts such a row wait, until `release` is called. */
-export async function holdInsert({ runtime: { pool } }: Muster, table: string, condition: string) {
+export async function holdInsert({ sql: pool }: Muster, table: string, condition: string) {
   const blocker = await pool.reserve();
   await blocker`select pg_advisory_lock(4242)`;
   await pool.unsafe(`
@@ -35,7 +35,7 @@ export async function attemptAt(muster: Muster, agent: string) {
   return new Attempt({ runtime: muster.runtime }, await openRun(muster, stage), stage);
 }
 
-export async function tablesHolding({ runtime: { pool } }: Muster, word: string) {
+export async function tablesHolding({ sql: pool }: Muster, word: string) {
   const tables = await pool`select tablename as name from pg_tables where schemaname = 'public'`;
   const hex = Buffer.from(word).toString("hex");
   const found = await Promise.all(

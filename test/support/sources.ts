@@ -10,6 +10,7 @@ import { SimilarTasks } from "@muster/core/tasks/similar";
 import { HOUR } from "@muster/schema";
 import { expect, onTestFinished } from "vitest";
 import { eventually, type Muster } from "./muster.ts";
+import { poolOf } from "./sql.ts";
 
 export const SECRET = "not-a-real-credential";
 
@@ -46,7 +47,9 @@ export async function pollAfter(muster: Muster, milliseconds = HOUR / 4) {
   const { runtime } = muster;
   muster.advance(milliseconds);
   await pollDueSources(muster);
-  await eventually(async () => expect(await runtime.pool`select from sources where lease is not null`).toHaveLength(0));
+  await eventually(async () =>
+    expect(await poolOf(runtime)`select from sources where lease is not null`).toHaveLength(0),
+  );
   await muster.settled();
 }
 

@@ -2,6 +2,7 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { numberEvents } from "@muster/core/journal/journal";
+import { contextOf } from "@muster/core/operations/perform";
 import { requireScope } from "@muster/core/runtime/call";
 import type { Runtime } from "@muster/core/runtime/context";
 import { listWarnings } from "@muster/core/warnings";
@@ -11,7 +12,7 @@ import { exportStore } from "@muster/store/backup/export";
 import { restoreStore } from "@muster/store/backup/restore";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import { contextOf, requiring } from "./identify.ts";
+import { requiring } from "./identify.ts";
 
 /** Each holds one of the pool's connections for as long as its client takes. */
 export const EXPORTS_AT_ONCE = 3;
@@ -32,7 +33,7 @@ export function serveExport(app: FastifyInstance, runtime: Runtime): void {
     underWay++;
     const { readable, writable } = new TransformStream<Buffer, Buffer>();
     const writer = writable.getWriter();
-    const context = contextOf(runtime, request);
+    const context = contextOf(runtime, request.identity);
     numberEvents(context)
       .then(() => exportStore(context.store, all, (bytes) => writer.write(bytes)))
       .then(() => writer.close())
@@ -54,11 +55,15 @@ export function serveRestore(app: FastifyInstance, runtime: Runtime): void {
       throw new MusterError("invalid", `Send a backup, as "Content-Type: ${EXPORT_TYPE}".`);
     const lines = createInterface({ input: body, crlfDelay: Number.POSITIVE_INFINITY });
     try {
-      const context = contextOf(runtime, request);
+      const context = contextOf(runtime, request.identity);
+      const { caller, via } = request.identity;
       const restored = await restoreStore(context.store, lines[Symbol.asyncIterator]());
       runtime.dispatcher.nudge();
       runtime.committed.notifySoon();
-      return { ...restored, warnings: await listWarnings(contextOf(runtime, request, restored.member)) };
+      return {
+        ...restored,
+        warnings: await listWarnings(contextOf(runtime, { via, caller: { ...caller, name: restored.member } })),
+      };
     } finally {
       // A client that is still sending would see a broken connection, and not the refusal.
       lines.close();

@@ -2,8 +2,7 @@ import { unescape as unescapeHeader } from "node:querystring";
 import { authenticate } from "@muster/core/members/tokens";
 import type { Request } from "@muster/core/operations/perform";
 import { requireScope } from "@muster/core/runtime/call";
-import type { Context, Runtime } from "@muster/core/runtime/context";
-import { asMember, systemContext } from "@muster/core/runtime/system";
+import type { Runtime } from "@muster/core/runtime/context";
 import type { Scope } from "@muster/schema";
 import type { FastifyRequest, onRequestAsyncHookHandler } from "fastify";
 
@@ -33,9 +32,4 @@ export function requiring(runtime: Runtime, scope: Scope): onRequestAsyncHookHan
     request.identity = await identify(runtime, request);
     requireScope(request.identity.caller, scope);
   };
-}
-
-/** For a route that is no operation, behind the `requiring` hook. */
-export function contextOf(runtime: Runtime, { identity }: FastifyRequest, member = identity.caller.name): Context {
-  return asMember(systemContext(runtime, identity.via), member);
 }

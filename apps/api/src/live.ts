@@ -2,12 +2,13 @@ import { once } from "node:events";
 import type { ServerResponse } from "node:http";
 import { JournalHead } from "@muster/core/journal/head";
 import { numberEvents, readEvents } from "@muster/core/journal/journal";
+import { contextOf } from "@muster/core/operations/perform";
 import { readNumberCursor } from "@muster/core/paging";
 import type { Context, Runtime } from "@muster/core/runtime/context";
 import { parseInput } from "@muster/schema";
 import { eventStreamQuery } from "@muster/schema/operations/journal";
 import type { FastifyInstance, FastifyRequest } from "fastify";
-import { contextOf, identify, requiring } from "./identify.ts";
+import { identify, requiring } from "./identify.ts";
 
 /** Under the minute after which proxies commonly cut a quiet connection. */
 export const HEARTBEAT = 15_000;
@@ -36,7 +37,7 @@ export function serveLiveEvents(app: FastifyInstance, runtime: Runtime): void {
     { onRequest: requiring(runtime, "read"), exposeHeadRoute: false },
     async (request, reply) => {
       const { cursor, task } = parseInput(eventStreamQuery, request.query);
-      const context = contextOf(runtime, request);
+      const context = contextOf(runtime, request.identity);
       const end = await numberEvents(context);
       // A browser reconnects to the same address, so its header is newer than its query.
       const after = Math.min(end, readNumberCursor(request.headers["last-event-id"]?.toString() || cursor, end));

@@ -5,7 +5,6 @@ import { isOutage, unreachable } from "./faults.ts";
 import { requireCurrentFormat } from "./migrate.ts";
 import { Notifier } from "./notifier.ts";
 import { openPresence, type Presence } from "./presence.ts";
-import type { Session } from "./statement.ts";
 import { type MemberStore, type Store, sessionOf, storeOn } from "./store.ts";
 import { type Dial, Watchdog } from "./watchdog.ts";
 
@@ -99,9 +98,4 @@ export function boundTo(store: MemberStore, viewer: string | null): MemberStore 
 /** With the queries that read everyone's rows. Its other queries stay bound to the same member. */
 export function unrestricted(store: MemberStore): Store {
   return storeOn(sessionOf(store), "system");
-}
-
-/** TRANSITIONAL */
-export function connectionOf(store: MemberStore): Session["connection"] {
-  return sessionOf(store).connection;
 }

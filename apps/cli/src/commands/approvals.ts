@@ -3,10 +3,10 @@ import { createInterface } from "node:readline/promises";
 import { buffer } from "node:stream/consumers";
 import { type ApprovalSummary, approvalStatuses, MusterError, messageOf } from "@muster/schema";
 import type { Command } from "commander";
+import { inMyZone, myZone } from "../answers.ts";
 import { api, readPages } from "../api.ts";
 import { define } from "../define.ts";
 import { choice, LIMIT } from "../options.ts";
-import { inMyZone, myZone } from "../print/answers.ts";
 import { renderApproval, renderApprovals, renderOutcome } from "../print/approvals.ts";
 import { output } from "../print/output.ts";
 

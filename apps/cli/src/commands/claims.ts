@@ -1,10 +1,10 @@
 import type { Output } from "@muster/schema/operations/index";
 import { NOTHING_TO_CLAIM } from "@muster/schema/words";
 import type { Command } from "commander";
+import { confirm, myZone } from "../answers.ts";
 import { api } from "../api.ts";
 import { define } from "../define.ts";
 import { CLAIM_TOKEN } from "../options.ts";
-import { confirm, myZone } from "../print/answers.ts";
 import { output } from "../print/output.ts";
 import { paragraph } from "../print/table.ts";
 import { renderHeadline } from "../print/tasks.ts";

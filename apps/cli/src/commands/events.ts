@@ -1,9 +1,9 @@
 import type { JournalEvent } from "@muster/schema";
 import type { Command } from "commander";
+import { myZone } from "../answers.ts";
 import { api, readPages } from "../api.ts";
 import { define } from "../define.ts";
 import { wholeNumber } from "../options.ts";
-import { myZone } from "../print/answers.ts";
 import { eventLine } from "../print/events.ts";
 import { output, wantsJson } from "../print/output.ts";
 

@@ -1,9 +1,9 @@
 import { goalStatuses } from "@muster/schema";
 import type { Command } from "commander";
+import { inMyZone } from "../answers.ts";
 import { api, readPages } from "../api.ts";
 import { define } from "../define.ts";
 import { choice, orNone } from "../options.ts";
-import { inMyZone } from "../print/answers.ts";
 import { renderChain, renderGoal, renderGoals } from "../print/goals.ts";
 import { output } from "../print/output.ts";
 import { renderHeadline } from "../print/tasks.ts";

@@ -1,9 +1,9 @@
 import { MusterError } from "@muster/schema/errors";
 import type { Command } from "commander";
+import { confirm } from "../answers.ts";
 import { api } from "../api.ts";
 import { define } from "../define.ts";
 import { choice } from "../options.ts";
-import { confirm } from "../print/answers.ts";
 import { output } from "../print/output.ts";
 import { renderHeadline } from "../print/tasks.ts";
 

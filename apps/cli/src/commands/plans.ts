@@ -1,9 +1,9 @@
 import { MusterError } from "@muster/schema/errors";
 import type { Command } from "commander";
+import { underWarnings } from "../answers.ts";
 import { api } from "../api.ts";
 import { define } from "../define.ts";
 import { wholeNumber } from "../options.ts";
-import { underWarnings } from "../print/answers.ts";
 import { output, wantsJson } from "../print/output.ts";
 import { renderPlan } from "../print/plans.ts";
 import { sections } from "../print/table.ts";

@@ -1,10 +1,10 @@
 import { MusterError } from "@muster/schema/errors";
 import { statuses, taskKinds, urgencies } from "@muster/schema/vocabulary";
 import type { Command } from "commander";
+import { inMyZone, underWarnings } from "../answers.ts";
 import { api, readPages } from "../api.ts";
 import { define } from "../define.ts";
 import { choice, LIMIT, TIME } from "../options.ts";
-import { inMyZone, underWarnings } from "../print/answers.ts";
 import { output } from "../print/output.ts";
 import { renderDigest, renderFound, renderInbox, renderSignalWhy, renderWhy } from "../print/queue.ts";
 import { renderQueue, renderTask } from "../print/tasks.ts";

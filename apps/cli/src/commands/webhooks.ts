@@ -1,9 +1,9 @@
 import { text } from "node:stream/consumers";
 import type { Command } from "commander";
+import { inMyZone } from "../answers.ts";
 import { api, readPages } from "../api.ts";
 import { define } from "../define.ts";
 import { collect, LIMIT, wholeNumber } from "../options.ts";
-import { inMyZone } from "../print/answers.ts";
 import { output } from "../print/output.ts";
 import { renderAttempts, renderWebhooks } from "../print/webhooks.ts";
 

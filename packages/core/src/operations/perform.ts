@@ -4,7 +4,7 @@ import { type OperationName, type Output, operations } from "@muster/schema/oper
 import { isDatabaseFull, isDeadlock, isOutage } from "@muster/store/faults";
 import { omit, pick } from "es-toolkit";
 import { type Call, type Listener, requireScope, type StreamingCall } from "../runtime/call.ts";
-import type { Runtime } from "../runtime/context.ts";
+import type { Context, Runtime } from "../runtime/context.ts";
 import { type Caller, transact } from "../runtime/context.ts";
 import { onceForKey } from "../runtime/idempotency.ts";
 import { asMember, systemContext } from "../runtime/system.ts";
@@ -20,6 +20,11 @@ export interface Request {
   listener?: Listener;
 }
 
+/** With a store that is bound to the caller. A route that is no operation reads through this too. */
+export function contextOf(runtime: Runtime, { caller, via }: Request): Context {
+  return asMember(systemContext(runtime, via), caller.name);
+}
+
 /** The one way in for every interface: checks scope and input, runs the handler, and answers after the commit. */
 export async function perform<Name extends OperationName>(
   runtime: Runtime,
@@ -33,7 +38,7 @@ export async function perform<Name extends OperationName>(
   const parsed = readInput(contract, input);
 
   const handler = handlers[name] as (call: Call, input: unknown) => Promise<Output<Name>>;
-  const call: Call = { ...asMember(systemContext(runtime, via), caller.name), actor: caller.name, caller, draining };
+  const call: Call = { ...contextOf(runtime, { caller, via }), actor: caller.name, caller, draining };
   if (routeOf(contract).method === "GET") return handler(call, parsed);
   const commit: StreamingCall["commit"] = async (write) => {
     const once: typeof write = (inTransaction) =>

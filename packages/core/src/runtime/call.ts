@@ -1,7 +1,7 @@
 import { MusterError, type Scope, scopeAllows } from "@muster/schema";
 import type { Contract } from "@muster/schema/operations/contract";
 import type { z } from "zod";
-import { type Caller, type Context, on } from "./context.ts";
+import type { Caller, Context } from "./context.ts";
 
 /** The context of an operation that a member called. */
 export interface Call extends Context {
@@ -46,7 +46,7 @@ export async function unlessRefused(
   work: (call: Call) => Promise<unknown>,
 ): Promise<MusterError | undefined> {
   try {
-    await call.store.transaction((store) => work({ ...call, ...on(store) }));
+    await call.store.transaction((store) => work({ ...call, store }));
     return undefined;
   } catch (error) {
     if (error instanceof MusterError) return error;

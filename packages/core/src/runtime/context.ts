@@ -1,12 +1,10 @@
 import type { Member, Scope } from "@muster/schema";
 import { type Instant, type Interface, messageOf, runKey } from "@muster/schema";
-import { connectionOf } from "@muster/store/database";
 import { isDeadlock, isOutage, retryOnDeadlock } from "@muster/store/faults";
 import type { Notifier } from "@muster/store/notifier";
 import type { NewDelivery } from "@muster/store/queries/deliveries";
 import type { MemberStore, Store } from "@muster/store/store";
 import type { LRUCache } from "lru-cache";
-import type { Pool, Sql } from "../legacy-sql.ts";
 import type { Log } from "../log.ts";
 import type { Settings } from "../settings.ts";
 import type { Admission } from "./admission.ts";
@@ -22,10 +20,6 @@ export interface Caller {
 
 /** One process's hold on a team's Postgres and Redis. */
 export interface Runtime {
-  /** TRANSITIONAL */
-  pool: Pool;
-  /** TRANSITIONAL */
-  keyed: Pool;
   settings: Settings & { databaseUrl: string; redisUrl: string };
   log: Log;
   now(): Instant;
@@ -51,8 +45,7 @@ export interface Context {
   runtime: Runtime;
   /** Whatever it reads is what the actor may see. */
   store: MemberStore;
-  /** TRANSITIONAL: the connection of `store`. */
-  sql: Sql;
+
   now: Instant;
   /** Null for Muster itself. */
   actor: string | null;
@@ -66,18 +59,13 @@ export interface SystemContext extends Context {
   store: Store;
 }
 
-/** TRANSITIONAL: gives a context its store. */
-export function on<Given extends MemberStore>(store: Given): { store: Given; sql: Sql } {
-  return { store, sql: connectionOf(store) };
-}
-
 /** Runs `work` in the context's transaction, or else in a new one. */
 export async function transact<Base extends Context, Result>(
   context: Base,
   work: (context: Base) => Promise<Result>,
 ): Promise<Result> {
   if (context.store.isInTransaction) return work(context);
-  const result = await retryOnDeadlock(() => context.store.transaction((store) => work({ ...context, ...on(store) })));
+  const result = await retryOnDeadlock(() => context.store.transaction((store) => work({ ...context, store })));
   context.runtime.committed.notifySoon();
   return result;
 }
@@ -95,7 +83,7 @@ export async function isolating<Base extends Context, Item, Result>(
 ): Promise<Isolated<Item, Result>> {
   if (!items.length) return { results: [], failures: [] };
   try {
-    const result = await context.store.transaction((store) => work({ ...context, ...on(store) }, items));
+    const result = await context.store.transaction((store) => work({ ...context, store }, items));
     return { results: [result], failures: [] };
   } catch (error) {
     if (isOutage(error) || isDeadlock(error)) throw error;

@@ -1,9 +1,8 @@
 import { type Instant, MusterError, toInstant } from "@muster/schema";
-import { connectionOf, Database } from "@muster/store/database";
+import { Database } from "@muster/store/database";
 import type { Store } from "@muster/store/store";
 import { uniq } from "es-toolkit";
 import { LRUCache } from "lru-cache";
-import type { Pool } from "../legacy-sql.ts";
 import { createLog } from "../log.ts";
 import { hashToken } from "../secrets.ts";
 import type { Settings } from "../settings.ts";
@@ -30,7 +29,7 @@ export async function openRuntime(settings: Settings): Promise<Runtime> {
     throw error;
   });
   const queuePrefix = `muster-${teamId}`;
-  const [pool, keyed] = [database.store, database.keyed].map(connectionOf) as [Pool, Pool];
+
   const log = createLog(settings.logLevel);
   const own = { ...settings, databaseUrl, redisUrl };
   const now = (): Instant => toInstant(Date.now() + own.clockOffset);
@@ -47,7 +46,7 @@ export async function openRuntime(settings: Settings): Promise<Runtime> {
     sizeCalculation: (text) => text.length + 100,
   });
   const runtime: Runtime = {
-    ...{ pool, keyed, taskTexts, settings: own, log, now, queuePrefix, dispatcher, runEnded, committed, close },
+    ...{ taskTexts, settings: own, log, now, queuePrefix, dispatcher, runEnded, committed, close },
     admission: new Admission(database.store, own),
     callerOf: batched((tokens: string[]) => findCallers(database.keyed, tokens, now())),
     intake: batched(

@@ -1,13 +1,12 @@
 import type { Interface } from "@muster/schema";
 import { boundTo, unrestricted } from "@muster/store/database";
-import type { Runtime } from "./context.ts";
-import { type Context, on, type SystemContext } from "./context.ts";
+import type { Context, Runtime, SystemContext } from "./context.ts";
 import { databaseOf } from "./runtime.ts";
 
 // The ways to another store than a member's own. The linter keeps them from code that serves a member's request.
 
 export function systemContext(runtime: Runtime, via: Interface, pool: "store" | "keyed" = "store"): SystemContext {
-  return { runtime, ...on(databaseOf(runtime)[pool]), now: runtime.now(), actor: null, via };
+  return { runtime, store: databaseOf(runtime)[pool], now: runtime.now(), actor: null, via };
 }
 
 /** For the steps of triage that a member's write sets off. They must hand back nothing that the member may not see. */

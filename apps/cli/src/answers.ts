@@ -1,12 +1,12 @@
 import type { TaskSummary } from "@muster/schema";
 import type { Output } from "@muster/schema/operations/index";
 import type { Command } from "commander";
-import { api } from "../api.ts";
-import { output } from "./output.ts";
-import { renderWarnings } from "./runs.ts";
-import { paragraph, sections } from "./table.ts";
-import { renderHeadline } from "./tasks.ts";
-import { paint } from "./text.ts";
+import { api } from "./api.ts";
+import { output } from "./print/output.ts";
+import { renderWarnings } from "./print/runs.ts";
+import { paragraph, sections } from "./print/table.ts";
+import { renderHeadline } from "./print/tasks.ts";
+import { paint } from "./print/text.ts";
 
 type Render<Value> = (value: Value, zone: string) => string;
 
