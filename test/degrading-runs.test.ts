@@ -1,4 +1,3 @@
-import { lock } from "@muster/core/legacy-sql";
 import { endFrozenBlockers, resumeLostRuns } from "@muster/core/runs/upkeep";
 import { transact } from "@muster/core/runtime/context";
 import { systemContext } from "@muster/core/runtime/system";
@@ -6,6 +5,8 @@ import { auditTasks, rankTasks } from "@muster/core/tasks/judge";
 import { SimilarTasks } from "@muster/core/tasks/similar";
 import { updateTasks } from "@muster/core/tasks/update";
 import { agentNames } from "@muster/schema";
+import { LOCKS } from "@muster/store/queries/locks";
+import { storeOn } from "@muster/store/store";
 import { Attempt } from "@muster/worker/consumer";
 import { runStage } from "@muster/worker/stages/index";
 import { range } from "es-toolkit";
@@ -164,7 +165,7 @@ test("the journal is read without its lock while nothing waits for a number", as
   await muster.api("task_add", { title: "Export is wrong" });
   const { items } = await muster.api("event_list", {});
   await muster.sql.begin(async (sql) => {
-    await lock(sql, "journal");
+    await sql`select pg_advisory_xact_lock(${LOCKS.journal}, hashtext(''))`;
     expect((await muster.api("event_list", {})).items).toEqual(items);
   });
 });
@@ -216,7 +217,7 @@ test("a process that froze in the middle of a statement loses its locks", async 
   const muster = await startMuster({ worker: false });
   const frozen = await muster.sql.reserve();
   await frozen`begin`;
-  await lock(frozen, "fusion");
+  await storeOn({ connection: frozen, viewer: null }, "system").locks.fusion();
   const unfinished = await frozen`copy mutes from stdin`.writable();
   unfinished.on("error", () => {});
 

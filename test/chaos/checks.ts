@@ -1,6 +1,7 @@
 import type { Runtime } from "@muster/core/runtime/context";
 import { systemContext } from "@muster/core/runtime/system";
 import { auditTasks, rankTasks } from "@muster/core/tasks/judge";
+import { storeOn } from "@muster/store/store";
 import { chunk } from "es-toolkit";
 import type postgres from "postgres";
 import { poolOf } from "../support/sql.ts";
@@ -98,7 +99,7 @@ export const checks = {
       select id, audit::text, score, reasons::text
       from tasks left join audits on audits.task_id = id left join scores on scores.task_id = id`;
     await sql`create temporary table judged as ${judgements}`;
-    const context = { ...systemContext(runtime, "run"), sql };
+    const context = { ...systemContext(runtime, "run"), store: storeOn({ connection: sql, viewer: null }, "system") };
     const tasks = await sql`select id from tasks`.values();
     for (const ids of chunk(tasks.flat(), 500)) {
       await auditTasks(context, ids);
