@@ -6,7 +6,7 @@ import { contextOf } from "@muster/core/operations/perform";
 import { readNumberCursor } from "@muster/core/paging";
 import type { Context, Runtime } from "@muster/core/runtime/context";
 import { parseInput } from "@muster/schema";
-import { eventStreamQuery } from "@muster/schema/operations/journal";
+import { eventStreamQuery } from "@muster/schema/operations/webhooks";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { identify, requiring } from "./identify.ts";
 

@@ -5,7 +5,7 @@ import { systemContext } from "@muster/core/runtime/system";
 import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import type { SimilarTasks } from "@muster/core/tasks/similar";
 import { agentNames, hasEnded, MINUTE, messageOf, runKey, type StageName } from "@muster/schema";
-import type { RunRow } from "@muster/schema/tables/runs";
+import type { RunRow } from "@muster/schema/tables";
 import { FROZEN_AFTER } from "@muster/store/connect";
 import { isDeadlock, isOutage, isShortage } from "@muster/store/faults";
 import { DelayedError, type Job, UnrecoverableError, Worker } from "bullmq";

@@ -1,6 +1,6 @@
 import { distinctWords, IS_UNSPACED, words } from "@muster/agents/language/words";
 import type { Signal } from "@muster/schema";
-import type { TaskRow } from "@muster/schema/tables/tasks";
+import type { TaskRow } from "@muster/schema/tables";
 import type { Context } from "./runtime/context.ts";
 import { mapInTurns } from "./turns.ts";
 

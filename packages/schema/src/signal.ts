@@ -1,4 +1,4 @@
-import type { MemberProfile } from "./member.ts";
+import type { MemberProfile } from "./team.ts";
 import type { Due, Instant } from "./time.ts";
 import type { SignalKind, SourceState, TaskType, Urgency } from "./vocabulary.ts";
 

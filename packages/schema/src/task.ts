@@ -1,9 +1,141 @@
 import { z } from "zod";
-import { linkKinds } from "./derived.ts";
-import { taskGoal } from "./goal.ts";
-import { audit, factorScore } from "./judgement.ts";
-import { madeBy } from "./model.ts";
-import { signalKinds, statuses, taskKinds, taskTypes, urgencies } from "./vocabulary.ts";
+import { type MadeBy, madeBy } from "./model.ts";
+import { factorNames } from "./team.ts";
+import type { Due, Instant } from "./time.ts";
+import {
+  type Status,
+  signalKinds,
+  statuses,
+  type TaskKind,
+  type TaskType,
+  type Tier,
+  taskKinds,
+  taskTypes,
+  type Urgency,
+  urgencies,
+} from "./vocabulary.ts";
+
+export const goalStatuses = ["active", "paused", "done", "dropped"] as const;
+export type GoalStatus = (typeof goalStatuses)[number];
+
+const goalBrief = z.object({ id: z.string(), title: z.string(), why: z.string(), status: z.enum(goalStatuses) });
+export type GoalBrief = z.infer<typeof goalBrief>;
+
+export const goal = goalBrief.extend({
+  parent: z.string().nullable(),
+  open: z.int().describe("Open tasks under it and under its sub-goals"),
+  done: z.int(),
+});
+export type Goal = z.infer<typeof goal>;
+
+export const goalChain = z.array(goalBrief).describe("From the nearest goal up to the widest");
+
+export const taskGoal = z.object({
+  goal_chain: goalChain,
+  goal_source: z.enum(["direct", "parent", "none"]).describe("Whether the goal is its own or an ancestor's"),
+});
+export type TaskGoal = z.infer<typeof taskGoal>;
+
+export function goalKey(number: number): string {
+  return `G-${number}`;
+}
+
+export const audit = z.object({
+  score: z.number(),
+  verdict: z.enum(["actionable", "needs_info", "blocked"]),
+  missing: z.array(z.string()),
+  questions: z.array(z.string()),
+  dimensions: z.record(z.string(), z.number()),
+  made_by: madeBy,
+});
+export type Audit = z.infer<typeof audit>;
+
+export const factorScore = z.object({
+  name: z.enum(factorNames),
+  weight: z.number(),
+  score: z.number(),
+  reason: z.string(),
+});
+export type FactorScore = z.infer<typeof factorScore>;
+
+export interface Score {
+  score: number;
+  reasons: string[];
+  factors: FactorScore[];
+  scored_by: MadeBy;
+  /** When the clock will next change the score. */
+  changes_at: Instant | null;
+}
+
+export interface Similar {
+  id: number;
+  score: number;
+  reason: string;
+  /** Close enough to show as a possible duplicate. */
+  likely: boolean;
+}
+
+/** What members set by hand. An absent field follows the sources; `null` means "none, whatever they say". */
+export interface Overrides {
+  title?: string;
+  description?: string;
+  status?: Status;
+  kind?: TaskKind;
+  type?: TaskType;
+  urgency?: Urgency;
+  assignee?: string | null;
+  due?: Due | null;
+  estimate_minutes?: number | null;
+  pinned?: boolean;
+  /** True for a label that was added, false for one that was removed. */
+  labels?: Record<string, boolean>;
+}
+
+/** A pure function of a task's candidates, its overrides and the time. */
+export interface TaskFields {
+  title: string;
+  status: Status;
+  kind: TaskKind;
+  type: TaskType;
+  urgency: Urgency;
+  /** A member's name, or the source's own word for someone who is no member. */
+  assignee: string | null;
+  due: Due | null;
+  estimate_minutes: number | null;
+  labels: string[];
+  hidden: boolean;
+  confidence: number;
+  tier: Tier;
+  /** Why its tracker holds it as blocked. */
+  waiting_on: string | null;
+  probably_done: boolean;
+  /** What a reader should know of its state, such as a source that closed while another is open. */
+  notice: string | null;
+  opened_at: Instant;
+  heard_at: Instant;
+  /** When time alone will next change one of these fields. */
+  changes_at: Instant | null;
+}
+
+/** A task as Audit and Rank read it. */
+export interface TaskDocument extends TaskFields {
+  id: number;
+  /** Its description, its other sources' words and its comments. */
+  text: string;
+  /** Its open prerequisites. */
+  blocked_by: number[];
+  /** The open tasks that wait for it. */
+  blocks: number[];
+}
+
+/** `depends` points at a prerequisite, `episode` at an earlier outbreak; `apart` forbids merging the pair. */
+export const linkKinds = ["depends", "related", "episode", "discovered_from", "apart"] as const;
+
+export interface TaskLink {
+  task: number;
+  other: number;
+  kind: (typeof linkKinds)[number];
+}
 
 const taskSignal = z.object({
   source: z.string(),

@@ -20,8 +20,7 @@ import { saveVersions } from "@muster/core/signals/ingest";
 import { loadSettings } from "@muster/core/team";
 import { mapInTurns } from "@muster/core/turns";
 import { messageOf, type Reading, runKey } from "@muster/schema";
-import type { DeliveryRow } from "@muster/schema/tables/runs";
-import type { ExtractionRow } from "@muster/schema/tables/signals";
+import type { DeliveryRow, ExtractionRow } from "@muster/schema/tables";
 import { chunk, partition, sumBy, uniq } from "es-toolkit";
 import type { Attempt, Stage } from "../consumer.ts";
 

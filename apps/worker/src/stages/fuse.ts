@@ -14,7 +14,7 @@ import {
 } from "@muster/core/signals/extractions";
 import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import { updateTasks } from "@muster/core/tasks/update";
-import type { ExtractionRow } from "@muster/schema/tables/signals";
+import type { ExtractionRow } from "@muster/schema/tables";
 import { chunk, range, sumBy } from "es-toolkit";
 import type { Attempt, Stage, Work } from "../consumer.ts";
 

@@ -1,5 +1,5 @@
 import { type ApprovalSummary, approvalKey, taskKey } from "@muster/schema";
-import type { ApprovalRow } from "@muster/schema/tables/approvals";
+import type { ApprovalRow } from "@muster/schema/tables";
 import { omit } from "es-toolkit";
 import { type NewEvent, record } from "../journal/journal.ts";
 import { type Context, type SystemContext, transact } from "../runtime/context.ts";

@@ -11,7 +11,7 @@ import {
 } from "@muster/schema";
 import type { approvalOperations } from "@muster/schema/operations/approvals";
 import type { Parsed } from "@muster/schema/operations/index";
-import type { ApprovalRow } from "@muster/schema/tables/approvals";
+import type { ApprovalRow } from "@muster/schema/tables";
 import { record } from "../journal/journal.ts";
 import { pageFrom, readNumberCursor } from "../paging.ts";
 import { type Call, type Handlers, nothingIfAbsent } from "../runtime/call.ts";

@@ -9,7 +9,7 @@ import { fuseAtOnce, taskOfSignal, triageAtOnce } from "../fusion/at-once.ts";
 import { deliver } from "../runs/deliveries.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { transact } from "../runtime/context.ts";
-import { toSignal } from "../signals/rows.ts";
+import { toSignal } from "../signals/extract.ts";
 import { requireTask } from "../tasks/find.ts";
 import { updateTasks } from "../tasks/update.ts";
 

@@ -1,7 +1,7 @@
 import { canonicalName, taskNumberIn } from "@muster/agents/fuse/names";
 import { MusterError } from "@muster/schema";
+import type { muteOperations } from "@muster/schema/operations/capture";
 import type { Output } from "@muster/schema/operations/index";
-import type { muteOperations } from "@muster/schema/operations/mutes";
 import { uniqBy } from "es-toolkit";
 import { record } from "../journal/journal.ts";
 import { onePage } from "../paging.ts";

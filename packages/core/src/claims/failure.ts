@@ -1,5 +1,5 @@
 import { after, type Member, MINUTE, taskKey } from "@muster/schema";
-import type { TaskRow } from "@muster/schema/tables/tasks";
+import type { TaskRow } from "@muster/schema/tables";
 import { addComment } from "../edits/change.ts";
 import { type Context, type SystemContext, transact } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";

@@ -1,7 +1,7 @@
 import { MusterError, taskKey } from "@muster/schema";
-import type { claimOperations } from "@muster/schema/operations/claims";
 import type { Output } from "@muster/schema/operations/index";
-import type { TaskRow } from "@muster/schema/tables/tasks";
+import type { claimOperations } from "@muster/schema/operations/tasks";
+import type { TaskRow } from "@muster/schema/tables";
 import { changeTask, commentOn, recordUndo, requireOpen, requireUnblocked } from "../edits/change.ts";
 import { showTask } from "../queue/view.ts";
 import type { Call, Handlers } from "../runtime/call.ts";

@@ -1,6 +1,5 @@
 import { MusterError, type TaskLink, taskKey } from "@muster/schema";
-import type { TaskRow } from "@muster/schema/tables/tasks";
-import type { UndoEntry } from "@muster/schema/tables/undo";
+import type { TaskRow, UndoEntry } from "@muster/schema/tables";
 import { cycleError, linkUnlessCycle } from "../fusion/links.ts";
 import type { Call } from "../runtime/call.ts";
 import type { Context } from "../runtime/context.ts";

@@ -1,6 +1,6 @@
 import { type Goal, goalKey, MusterError, taskKey } from "@muster/schema";
 import { goalId } from "@muster/schema/operations/contract";
-import type { goalOperations } from "@muster/schema/operations/goals";
+import type { goalOperations } from "@muster/schema/operations/plans";
 
 import { record } from "../journal/journal.ts";
 import { pageFrom, readNumberCursor } from "../paging.ts";

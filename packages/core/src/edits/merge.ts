@@ -1,6 +1,6 @@
 import { MusterError, taskKey } from "@muster/schema";
 import type { Parsed } from "@muster/schema/operations/index";
-import type { TaskRow } from "@muster/schema/tables/tasks";
+import type { TaskRow } from "@muster/schema/tables";
 import { linkUnlessCycle } from "../fusion/links.ts";
 import { detachSignal, mergeLocked, reverseMerge } from "../fusion/merge.ts";
 import type { Call } from "../runtime/call.ts";

@@ -3,7 +3,7 @@ import { captureFinding } from "@muster/agents/extract/explicit";
 import { toCandidates } from "@muster/agents/fuse/candidates";
 import { admit } from "@muster/agents/ingest/ingest";
 import { type Finding, MusterError, SHARED_COPIES, type Signal, taskKey } from "@muster/schema";
-import type { TaskRow } from "@muster/schema/tables/tasks";
+import type { TaskRow } from "@muster/schema/tables";
 import { savePlacements } from "../fusion/fuse.ts";
 import type { Call } from "../runtime/call.ts";
 import { saveVersions } from "../signals/ingest.ts";

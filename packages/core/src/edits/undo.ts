@@ -1,7 +1,7 @@
 import { requireMember } from "@muster/agents/directory";
 import { MusterError, taskKey } from "@muster/schema";
 import type { Output, Parsed } from "@muster/schema/operations/index";
-import type { UndoEntry, UndoRow } from "@muster/schema/tables/undo";
+import type { UndoEntry, UndoRow } from "@muster/schema/tables";
 import { intersectionBy } from "es-toolkit";
 import { type Call, requirePerson, unlessRefused } from "../runtime/call.ts";
 import { type FoundTask, lockTask } from "../tasks/find.ts";

@@ -1,7 +1,6 @@
 // Erases stored signals, and the copies that the rest of the store has made of their words.
 import { type Result, taskKey } from "@muster/schema";
-import type { SignalRow } from "@muster/schema/tables/signals";
-import type { MergedParts } from "@muster/schema/tables/tasks";
+import type { MergedParts, SignalRow } from "@muster/schema/tables";
 import { chunk, difference, omit, uniq } from "es-toolkit";
 import { detachSignal } from "../fusion/merge.ts";
 import { record } from "../journal/journal.ts";

@@ -1,8 +1,8 @@
 import { identityOf } from "@muster/agents/ingest/ingest";
 import { MusterError } from "@muster/schema";
 import type { Output } from "@muster/schema/operations/index";
-import type { privacyOperations } from "@muster/schema/operations/privacy";
-import type { SignalRow } from "@muster/schema/tables/signals";
+import type { privacyOperations } from "@muster/schema/operations/tasks";
+import type { SignalRow } from "@muster/schema/tables";
 import { uniq, uniqBy } from "es-toolkit";
 import { shareTask } from "../edits/share.ts";
 import { record } from "../journal/journal.ts";

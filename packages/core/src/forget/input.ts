@@ -1,7 +1,7 @@
 // Erases signals from input that has not become signals: deliveries that wait, and records that were set aside.
 import { admit } from "@muster/agents/ingest/ingest";
 import type { Reading } from "@muster/schema";
-import type { DeliveryRow, RejectRow } from "@muster/schema/tables/runs";
+import type { DeliveryRow, RejectRow } from "@muster/schema/tables";
 import { attempt, difference, partition, pick } from "es-toolkit";
 import { deliveryOfReading, inChunks, readStored, unreadRecords } from "../runs/deliveries.ts";
 import type { Context } from "../runtime/context.ts";

@@ -8,7 +8,7 @@ import {
   taskKey,
   urgencies,
 } from "@muster/schema";
-import type { MergedParts, TaskRow } from "@muster/schema/tables/tasks";
+import type { MergedParts, TaskRow } from "@muster/schema/tables";
 import { isUndefined, omit, omitBy, pick, union, uniq, without } from "es-toolkit";
 import { record } from "../journal/journal.ts";
 import type { Context, SystemContext } from "../runtime/context.ts";

@@ -1,7 +1,7 @@
 import { wordingOf } from "@muster/agents/fuse/wording";
 import { uniq } from "es-toolkit";
 import { type SystemContext, transact } from "../runtime/context.ts";
-import { toSignal } from "../signals/rows.ts";
+import { toSignal } from "../signals/extract.ts";
 import { setUnjournaled } from "../tasks/update.ts";
 
 const SIGNALS_IN_A_BATCH = 100;

@@ -1,7 +1,7 @@
 import type { Board } from "@muster/agents/fuse/board";
 import type { Fusion } from "@muster/agents/fuse/fuse";
 import { type Candidate, type Status, type TaskLink, taskKey } from "@muster/schema";
-import type { MergedParts } from "@muster/schema/tables/tasks";
+import type { MergedParts } from "@muster/schema/tables";
 import { omit, uniqBy } from "es-toolkit";
 import { type NewEvent, record } from "../journal/journal.ts";
 import type { SystemContext } from "../runtime/context.ts";

@@ -1,6 +1,6 @@
 import { type Instant, readInstant, taskKey } from "@muster/schema";
 import type { Parsed } from "@muster/schema/operations/index";
-import type { modelOperations } from "@muster/schema/operations/models";
+import type { modelOperations } from "@muster/schema/operations/research";
 import { pageFrom, readNumberCursor } from "../paging.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { loadSettings } from "../team.ts";

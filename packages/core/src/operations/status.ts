@@ -1,4 +1,4 @@
-import type { journalOperations } from "@muster/schema/operations/journal";
+import type { journalOperations } from "@muster/schema/operations/webhooks";
 import { readEvents } from "../journal/journal.ts";
 import { onePage, pageFrom, readNumberCursor } from "../paging.ts";
 import type { Handlers } from "../runtime/call.ts";

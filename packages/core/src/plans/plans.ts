@@ -7,7 +7,7 @@ import { taskId } from "@muster/schema/operations/contract";
 import { record } from "../journal/journal.ts";
 import type { Context } from "../runtime/context.ts";
 import { asMember, asSystem } from "../runtime/system.ts";
-import { toSignal } from "../signals/rows.ts";
+import { toSignal } from "../signals/extract.ts";
 import { MAX_FAILURES } from "../tasks/lease.ts";
 import { loadTeam, type Team } from "../team.ts";
 

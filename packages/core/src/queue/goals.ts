@@ -1,6 +1,6 @@
 import { type Goal, type GoalBrief, goalKey, MusterError, type TaskGoal, taskKey } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
-import type { GoalRow } from "@muster/schema/tables/goals";
+import type { GoalRow } from "@muster/schema/tables";
 import type { Context } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
 

@@ -2,7 +2,7 @@ import { sourceList } from "@muster/agents/research/markdown";
 import { MODEL_AWAY } from "@muster/agents/research/safety/gate";
 import { after, MINUTE, RESEARCHER, type Result, runKey } from "@muster/schema";
 import { LONGEST_QUESTION } from "@muster/schema/operations/research";
-import type { TaskRow } from "@muster/schema/tables/tasks";
+import type { TaskRow } from "@muster/schema/tables";
 import { failTask } from "../claims/failure.ts";
 import { claimHandlers } from "../claims/handlers.ts";
 import { addComment, changeTask } from "../edits/change.ts";

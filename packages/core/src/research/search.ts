@@ -1,7 +1,7 @@
 import type { ResearchSource, Search } from "@muster/agents/research/inquiry";
 import { redact } from "@muster/agents/research/safety/screen";
 import { taskKey } from "@muster/schema";
-import type { TaskRow } from "@muster/schema/tables/tasks";
+import type { TaskRow } from "@muster/schema/tables";
 import type { MemberStore } from "@muster/store/store";
 import { keyBy, union } from "es-toolkit";
 import { CHARACTERS_INDEXED, queryFor, wordsSought } from "../indexing.ts";

@@ -6,9 +6,8 @@ import { isEqual, uniqBy } from "es-toolkit";
 import { fuseCandidates } from "../fusion/fuse.ts";
 import { LONG_INPUT } from "../runs/deliveries.ts";
 import type { SystemContext } from "../runtime/context.ts";
-import { CANDIDATES_IN_A_PART, candidatesOf, type Extractable } from "../signals/extract.ts";
+import { CANDIDATES_IN_A_PART, candidatesOf, type Extractable, toSignal } from "../signals/extract.ts";
 import { loadExtractable } from "../signals/extractions.ts";
-import { toSignal } from "../signals/rows.ts";
 import { loadSettings } from "../team.ts";
 import { countFused, type Review, type Ruling, type Scope, type Subject } from "./review.ts";
 

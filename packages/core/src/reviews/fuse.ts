@@ -2,7 +2,7 @@ import { fusePrompt, type PairVerdict } from "@muster/agents/fuse/prompt";
 import { vetoOn } from "@muster/agents/fuse/review";
 import { briefOf } from "@muster/agents/task-text";
 import type { TaskDocument } from "@muster/schema";
-import type { TaskRow } from "@muster/schema/tables/tasks";
+import type { TaskRow } from "@muster/schema/tables";
 import { omit } from "es-toolkit";
 import { mergeLocked } from "../fusion/merge.ts";
 import { isolating, type SystemContext } from "../runtime/context.ts";

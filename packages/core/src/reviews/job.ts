@@ -1,5 +1,5 @@
 import { after, backOff, runKey } from "@muster/schema";
-import type { ReviewRow } from "@muster/schema/tables/models";
+import type { ReviewRow } from "@muster/schema/tables";
 import { isOutage } from "@muster/store/faults";
 import { chunk, union } from "es-toolkit";
 import type { Job, JobKind } from "../jobs.ts";

@@ -2,13 +2,13 @@
 import type { Arrival } from "@muster/agents/ingest/ingest";
 import { readDelivery } from "@muster/connectors";
 import type { Delivery, Reading, Reject, Signal } from "@muster/schema";
-import type { DeliveryRow } from "@muster/schema/tables/runs";
+import type { DeliveryRow } from "@muster/schema/tables";
 import { deliveryOfSignal, OWN_SIGNAL_HINT } from "@muster/sources";
 import { BYTES_IN_A_CHUNK, RECORDS_IN_A_CHUNK } from "@muster/store/queries/deliveries";
 import { uniq } from "es-toolkit";
 import { insertDeliveries } from "../runtime/batched.ts";
 import type { Context, SystemContext } from "../runtime/context.ts";
-import { toSignal } from "../signals/rows.ts";
+import { toSignal } from "../signals/extract.ts";
 
 /** That hint's value for what is left of a delivery once a part of it was forgotten. */
 const ALREADY_READ = "reading";

@@ -1,7 +1,7 @@
 import { HOUR, hasEnded, MusterError, type RunStatus, readInstant, runKey, toInstant } from "@muster/schema";
 import type { Parsed } from "@muster/schema/operations/index";
 import type { runOperations } from "@muster/schema/operations/runs";
-import type { RejectRow, RunRow } from "@muster/schema/tables/runs";
+import type { RejectRow, RunRow } from "@muster/schema/tables";
 import { OWN_SIGNAL_HINT, splitUpload } from "@muster/sources";
 import { RECORDS_IN_A_CHUNK } from "@muster/store/queries/deliveries";
 import { chunk, omit } from "es-toolkit";

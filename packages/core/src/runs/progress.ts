@@ -1,6 +1,6 @@
 // The life of a run: its start, its stages' marks, and its end.
 import { type Counts, type Instant, runKey, type StageName } from "@muster/schema";
-import type { RunRow, StageRow, TallyRow } from "@muster/schema/tables/runs";
+import type { RunRow, StageRow, TallyRow } from "@muster/schema/tables";
 import { record } from "../journal/journal.ts";
 import { type Context, type SystemContext, transact } from "../runtime/context.ts";
 import { ATTEMPTS } from "../runtime/dispatcher.ts";

@@ -1,5 +1,5 @@
 import { agentNames, MusterError, type Run, type RunStatus, runKey, type StageName, sumCounts } from "@muster/schema";
-import type { RunRow, StageRow, TallyRow } from "@muster/schema/tables/runs";
+import type { RunRow, StageRow, TallyRow } from "@muster/schema/tables";
 import type { MemberStore } from "@muster/store/store";
 import { pick, pickBy, sumBy, uniq } from "es-toolkit";
 import type { Context } from "../runtime/context.ts";

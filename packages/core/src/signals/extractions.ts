@@ -1,6 +1,6 @@
 // What Extract reads, and what it found on its way to Fuse.
 import type { Candidate } from "@muster/schema";
-import type { ExtractionRow } from "@muster/schema/tables/signals";
+import type { ExtractionRow } from "@muster/schema/tables";
 import type { Context, SystemContext } from "../runtime/context.ts";
 import type { StageJob } from "../runtime/dispatcher.ts";
 import { asSystem } from "../runtime/system.ts";

@@ -6,7 +6,7 @@ import { numberOf, type Row, tableOf } from "@muster/agents/ingest/rows";
 import type { CalendarListing, IncomingSignal } from "@muster/schema";
 import { countBy, difference, intersection, maxBy, union, uniq, uniqBy } from "es-toolkit";
 import type { SystemContext } from "../runtime/context.ts";
-import { type SignalColumns, toSignal } from "./rows.ts";
+import { type SignalColumns, toSignal } from "./extract.ts";
 
 /** So that a common title costs no more than another. */
 const TABLES_COMPARED = 10;

@@ -2,13 +2,13 @@ import { withoutSharedRepeats } from "@muster/agents/ingest/guarded";
 import { byIdentity, identityOf, settle, type Version } from "@muster/agents/ingest/ingest";
 import { lastEnd } from "@muster/agents/plan/occurrences";
 import type { History } from "@muster/schema";
-import type { SignalRow } from "@muster/schema/tables/signals";
+import type { SignalRow } from "@muster/schema/tables";
 import { sumBy } from "es-toolkit";
 import { indexSignals } from "../indexing.ts";
 import type { Context } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
+import { toColumns, toSignal } from "./extract.ts";
 import { identifyStored } from "./identify.ts";
-import { toColumns, toSignal } from "./rows.ts";
 
 type Identity = Pick<SignalRow, "id" | "source" | "source_id" | "owner">;
 

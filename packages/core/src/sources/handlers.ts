@@ -5,7 +5,7 @@ import { after, HOUR, MusterError } from "@muster/schema";
 import type { Parsed } from "@muster/schema/operations/index";
 import type { Source, sourceOperations } from "@muster/schema/operations/sources";
 import { isWebhook, sourceTypes } from "@muster/schema/source-types";
-import type { SourceRow } from "@muster/schema/tables/sources";
+import type { SourceRow } from "@muster/schema/tables";
 import { isEqual, pick } from "es-toolkit";
 import { record } from "../journal/journal.ts";
 import { onePage } from "../paging.ts";

@@ -4,7 +4,7 @@ import type { Page } from "@muster/connectors/poller";
 import { after, backOff, MINUTE, MusterError, messageOf } from "@muster/schema";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import { type PollerType, sourceTypes } from "@muster/schema/source-types";
-import type { SourceRow } from "@muster/schema/tables/sources";
+import type { SourceRow } from "@muster/schema/tables";
 import { NO_CREDENTIAL } from "@muster/store/backup/policies";
 import { chunk } from "es-toolkit";
 import type { Job, JobKind } from "../jobs.ts";

@@ -1,8 +1,7 @@
 import { hash } from "node:crypto";
 import { briefOf, CHARACTERS_READ, SOURCES_READ, taskText } from "@muster/agents/task-text";
 import type { AgentName, TaskDocument } from "@muster/schema";
-import type { OpinionRow } from "@muster/schema/tables/models";
-import type { TaskRow } from "@muster/schema/tables/tasks";
+import type { OpinionRow, TaskRow } from "@muster/schema/tables";
 import { partition } from "es-toolkit";
 import type { Context } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";

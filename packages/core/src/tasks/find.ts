@@ -1,5 +1,5 @@
 import { MusterError, taskKey } from "@muster/schema";
-import type { TaskRow } from "@muster/schema/tables/tasks";
+import type { TaskRow } from "@muster/schema/tables";
 import type { Context } from "../runtime/context.ts";
 import { renewLease } from "./update.ts";
 

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { after, type Candidate, HOUR, type Instant, type Member, MINUTE, MusterError, taskKey } from "@muster/schema";
-import type { TaskRow } from "@muster/schema/tables/tasks";
+import type { TaskRow } from "@muster/schema/tables";
 import { union, without } from "es-toolkit";
 import type { Call } from "../runtime/call.ts";
 import type { Context } from "../runtime/context.ts";

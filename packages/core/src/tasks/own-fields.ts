@@ -1,6 +1,5 @@
 import type { Overrides } from "@muster/schema";
-import type { TaskRow } from "@muster/schema/tables/tasks";
-import type { UndoEntry } from "@muster/schema/tables/undo";
+import type { TaskRow, UndoEntry } from "@muster/schema/tables";
 import { isEqual, mapKeys, omitBy, union } from "es-toolkit";
 
 export const UNHELD = { holder: null, claim_token: null, claimed_at: null, lease_until: null } as const;

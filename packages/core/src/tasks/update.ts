@@ -2,7 +2,7 @@ import { deriveTask } from "@muster/agents/derive/derive";
 import { detailsOf, subjectsOf, trackerOf } from "@muster/agents/fuse/board";
 import { passageOf } from "@muster/agents/task-text";
 import { type Instant, isClosed, type Overrides, type TaskFields } from "@muster/schema";
-import type { TaskRow } from "@muster/schema/tables/tasks";
+import type { TaskRow } from "@muster/schema/tables";
 import type { TaskInputs } from "@muster/store/queries/tasks";
 import { isEqual, pick, uniq } from "es-toolkit";
 import { indexTasks } from "../indexing.ts";

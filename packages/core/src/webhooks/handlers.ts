@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { MusterError } from "@muster/schema";
 import type { Webhook, webhookOperations } from "@muster/schema/operations/webhooks";
-import type { WebhookRow } from "@muster/schema/tables/webhooks";
+import type { WebhookRow } from "@muster/schema/tables";
 import { omit, pick } from "es-toolkit";
 import { numberEvents, record } from "../journal/journal.ts";
 import { onePage, pageFrom, readNumberCursor } from "../paging.ts";

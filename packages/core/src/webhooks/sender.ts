@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { after, backOff, HOUR, type JournalEvent, MusterError } from "@muster/schema";
 import type { WebhookAttempt, WebhookFormat } from "@muster/schema/operations/webhooks";
-import type { WebhookRow } from "@muster/schema/tables/webhooks";
+import type { WebhookRow } from "@muster/schema/tables";
 import { isOutage } from "@muster/store/faults";
 import type { Job, JobKind } from "../jobs.ts";
 import { readEvents } from "../journal/journal.ts";

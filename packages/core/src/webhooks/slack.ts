@@ -1,6 +1,6 @@
 import type { JournalEvent, Urgency } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
-import type { TaskRow } from "@muster/schema/tables/tasks";
+import type { TaskRow } from "@muster/schema/tables";
 import truncate from "es-toolkit/compat/truncate";
 import type { Context } from "../runtime/context.ts";
 import { MORNING_PLAN, type MorningPlan } from "./morning.ts";

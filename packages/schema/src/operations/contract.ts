@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Scope } from "../member.ts";
+import type { Scope } from "../team.ts";
 
 /** All that an interface needs to offer an operation. Core holds the one handler. */
 export interface Contract {

@@ -1,20 +1,14 @@
 import type { z } from "zod";
 import { approvalOperations } from "./approvals.ts";
-import { captureOperations } from "./capture.ts";
-import { claimOperations } from "./claims.ts";
-import { goalOperations } from "./goals.ts";
-import { journalOperations } from "./journal.ts";
+import { captureOperations, muteOperations } from "./capture.ts";
 import { memberOperations } from "./members.ts";
-import { modelOperations } from "./models.ts";
-import { muteOperations } from "./mutes.ts";
-import { planOperations } from "./plans.ts";
-import { privacyOperations } from "./privacy.ts";
+import { goalOperations, planOperations } from "./plans.ts";
 import { queueOperations } from "./queue.ts";
-import { researchOperations } from "./research.ts";
+import { modelOperations, researchOperations } from "./research.ts";
 import { runOperations } from "./runs.ts";
 import { sourceOperations } from "./sources.ts";
-import { taskOperations } from "./tasks.ts";
-import { webhookOperations } from "./webhooks.ts";
+import { claimOperations, privacyOperations, taskOperations } from "./tasks.ts";
+import { journalOperations, webhookOperations } from "./webhooks.ts";
 
 export const operations = {
   ...approvalOperations,

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { member, memberName, scopes } from "../member.ts";
 import { secret } from "../secret.ts";
-import { factorNames, teamSettings } from "../team.ts";
+import { factorNames, member, memberName, scopes, teamSettings } from "../team.ts";
 import { type Contract, pageOf, paging } from "./contract.ts";
 
 const token = z.object({

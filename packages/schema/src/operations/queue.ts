@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { taskGoal } from "../goal.ts";
-import { task, taskSummary } from "../task.ts";
+import { task, taskGoal, taskSummary } from "../task.ts";
 import { signalKinds } from "../vocabulary.ts";
 import { type Contract, pageOf, paging, taskId } from "./contract.ts";
 import { name, taskFilters, timeOrSpan } from "./task-fields.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { madeBy } from "../model.ts";
+import { decision, madeBy, modelCall, modelStatus } from "../model.ts";
 import { audiences, report, safetyRuling } from "../report.ts";
-import { type Contract, numberedId, pageOf, paging, taskId } from "./contract.ts";
+import { type Contract, dateOrTime, numberedId, pageOf, paging, taskId } from "./contract.ts";
 
 export const LONGEST_QUESTION = 4000;
 const LONGEST_DOCUMENT = 200_000;
@@ -91,5 +91,37 @@ export const researchOperations = {
     streams: true,
     input: z.strictObject({ groups: z.array(z.enum(evalGroups)).min(1).optional() }),
     output: evalScores,
+  },
+} satisfies Record<string, Contract>;
+
+const filters = {
+  ...paging,
+  run: z.string().max(40).optional().describe("Such as R-3"),
+  agent: z.string().max(40).optional(),
+  since: dateOrTime.optional(),
+  until: dateOrTime.optional(),
+};
+
+export const modelOperations = {
+  model_status: {
+    summary: "Say which models are set, whether their breakers are open, and what today has cost",
+    route: "GET /model",
+    scope: "read",
+    input: z.strictObject({}),
+    output: modelStatus,
+  },
+  model_call_list: {
+    summary: "List the calls to a model, newest first",
+    route: "GET /model/calls",
+    scope: "admin",
+    input: z.strictObject(filters),
+    output: pageOf(modelCall),
+  },
+  decision_list: {
+    summary: "List what the agents decided and why, newest first",
+    route: "GET /decisions",
+    scope: "admin",
+    input: z.strictObject({ ...filters, task: taskId.optional() }),
+    output: pageOf(decision),
   },
 } satisfies Record<string, Contract>;

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { memberName } from "../member.ts";
 import { secret } from "../secret.ts";
 import { type SourceTypeName, sourceTypes } from "../source-types.ts";
+import { memberName } from "../team.ts";
 import { type Contract, pageOf } from "./contract.ts";
 
 const type = z.enum(Object.keys(sourceTypes) as SourceTypeName[]);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { secret } from "../secret.ts";
 import { task, taskSummary } from "../task.ts";
 import { type Contract, taskId } from "./contract.ts";
 import { claimToken, name, newTask, taskEdit, taskFields, timeOrSpan, title, words } from "./task-fields.ts";
@@ -135,5 +136,59 @@ export const taskOperations = {
       undone: z.array(z.object({ task_id: z.string(), what: z.string() })),
       kept: z.array(z.object({ task_id: z.string(), what: z.string(), why: z.string() })),
     }),
+  },
+} satisfies Record<string, Contract>;
+
+export const privacyOperations = {
+  task_share: {
+    summary: "Share a private task with the team",
+    route: "POST /tasks/:id/share",
+    scope: "write",
+    input: z.strictObject({ id: taskId }),
+    output: task,
+  },
+  forget: {
+    summary: "Erase a signal, or with no `id` all from a source, and all that was quoted from it",
+    route: "POST /forget",
+    scope: "write",
+    input: z.strictObject({ source: name.optional(), id: z.string().min(1).max(2000).optional() }),
+    output: z.object({ signals: z.int(), tasks_erased: z.int(), tasks_changed: z.int() }),
+  },
+} satisfies Record<string, Contract>;
+
+const claimed = task.extend({ claim_token: secret(z.string()).describe("Names this claim in done, fail and release") });
+const held = z.strictObject({ id: taskId, claim_token: claimToken });
+
+export const claimOperations = {
+  task_claim: {
+    summary: "Claim a task. An agent's claim lasts 30 minutes from its last call on the task",
+    route: "POST /tasks/:id/claim",
+    scope: "write",
+    input: held,
+    output: claimed,
+  },
+  task_claim_next: {
+    summary: "Claim the best ready task, if there is one",
+    route: "POST /tasks/claim-next",
+    scope: "write",
+    input: z.strictObject({}),
+    output: claimed.nullable(),
+  },
+  task_release: {
+    summary: "Give up a claim, which is no failure",
+    route: "POST /tasks/:id/release",
+    scope: "write",
+    input: held.extend({ note: words.optional() }),
+    output: task,
+  },
+  task_fail: {
+    summary: "Report a failed attempt. The task is parked, and escalated at the third in a row",
+    route: "POST /tasks/:id/fail",
+    scope: "write",
+    input: held.extend({
+      reason: words.optional(),
+      outage: z.boolean().optional().describe("A provider was down, so this does not count"),
+    }),
+    output: task,
   },
 } satisfies Record<string, Contract>;

@@ -1,5 +1,17 @@
 import { sql } from "drizzle-orm";
-import { bigserial, boolean, index, integer, json, pgTable, primaryKey, serial, text } from "drizzle-orm/pg-core";
+import {
+  bigint,
+  bigserial,
+  boolean,
+  index,
+  integer,
+  json,
+  pgTable,
+  primaryKey,
+  serial,
+  text,
+} from "drizzle-orm/pg-core";
+import type { Audience, Result } from "../report.ts";
 import type { Counts, RunStatus } from "../run.ts";
 import type { StageName } from "../vocabulary.ts";
 import { bytes, instant } from "./columns.ts";
@@ -126,3 +138,35 @@ export const stale = pgTable(
   },
   (table) => [index("stale_by_run").on(table.run_id)],
 );
+
+/** One for each run of research. */
+export const reports = pgTable(
+  "reports",
+  {
+    id: integer()
+      .primaryKey()
+      .references(() => runs.id, { onDelete: "cascade" }),
+    /** Who asked. Null for a scout task's, which is the team's. */
+    owner: text(),
+    question: text().notNull(),
+    audience: text().$type<Audience>().notNull(),
+    /** The agents' work so far, with unchecked drafts. No interface shows it, and it goes when the run ends. */
+    inquiry: json(),
+    result: json().$type<Result>(),
+    tokens: integer().notNull().default(0),
+    /** Every task and signal whose words it holds, so that they can be forgotten. */
+    task_ids: integer().array().notNull().default([]),
+    signal_ids: bigint({ mode: "number" }).array().notNull().default([]),
+
+    task_id: integer(),
+    /** The researcher's claim on that task, until the task is handed back. */
+    claim_token: text(),
+    /** The comment that attaches it. */
+    comment_id: integer(),
+  },
+  (table) => [
+    index("reports_by_owner").on(table.owner, table.id),
+    index("reports_under_claim").on(table.id).where(sql`claim_token is not null`),
+  ],
+);
+export type ReportRow = typeof reports.$inferSelect;

@@ -13,10 +13,9 @@ import {
   smallint,
   text,
 } from "drizzle-orm/pg-core";
-import type { Overrides, TaskLink } from "../derived.ts";
-import type { Audit, FactorScore, Similar } from "../judgement.ts";
 import type { MadeBy } from "../model.ts";
 import type { Plan } from "../plan.ts";
+import type { Audit, FactorScore, Overrides, Similar, TaskLink } from "../task.ts";
 import type { Status, TaskKind, TaskType, Tier, Urgency } from "../vocabulary.ts";
 import { instant } from "./columns.ts";
 

@@ -1,7 +1,20 @@
-import { bigint, integer, json, pgTable, serial, text, uuid } from "drizzle-orm/pg-core";
-import type { Member, Scope, WorkingHours } from "../member.ts";
-import type { TeamSettings } from "../team.ts";
-import { instant } from "./columns.ts";
+import { sql } from "drizzle-orm";
+import {
+  bigint,
+  bigserial,
+  index,
+  integer,
+  json,
+  pgTable,
+  primaryKey,
+  serial,
+  text,
+  uniqueIndex,
+  uuid,
+} from "drizzle-orm/pg-core";
+import type { Interface } from "../run.ts";
+import type { Member, Scope, TeamSettings, WorkingHours } from "../team.ts";
+import { instant, key } from "./columns.ts";
 
 /** One row. */
 export const team = pgTable("team", {
@@ -41,3 +54,40 @@ export const tokens = pgTable("tokens", {
   expires_at: instant(),
   revoked_at: instant(),
 });
+
+export const idempotencyKeys = pgTable(
+  "idempotency_keys",
+  {
+    member: text().notNull(),
+    key: key().notNull(),
+    fingerprint: text().notNull(),
+    /** JSON with no secrets. Null only inside the transaction of the first request. */
+    answer: text(),
+    at: instant().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.member, table.key] }), index("idempotency_keys_by_age").on(table.at)],
+);
+
+export const events = pgTable(
+  "events",
+  {
+    id: bigserial({ mode: "number" }).notNull(),
+    /** Given after the commit, since ids commit out of order and a reader would skip the late ones. */
+    position: bigint({ mode: "number" }),
+    type: text().notNull(),
+    at: instant().notNull(),
+    /** Null for Muster itself. */
+    actor: text(),
+    interface: text().$type<Interface>().notNull(),
+    task_id: integer(),
+    owner: text(),
+    data: json().$type<Record<string, unknown>>().notNull(),
+  },
+  (table) => [
+    uniqueIndex("events_by_position").on(table.position).where(sql`position is not null`),
+    index("events_unnumbered").on(table.id).where(sql`position is null`),
+    index("events_by_task").on(table.task_id, table.id).where(sql`task_id is not null`),
+    index("events_granting_access").on(table.owner, table.id).where(sql`type = 'access.granted'`),
+  ],
+);
+export type EventRow = typeof events.$inferSelect;

@@ -1,6 +1,6 @@
 import type { Candidate, Instant } from "@muster/schema";
+import type { MergedParts, TaskRow } from "@muster/schema/tables";
 import { candidates, extractions, mutes, runs, signalKeys, signals, tasks, team } from "@muster/schema/tables";
-import type { MergedParts, TaskRow } from "@muster/schema/tables/tasks";
 import {
   and,
   anyOf,

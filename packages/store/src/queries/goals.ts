@@ -1,6 +1,6 @@
 import type { GoalStatus } from "@muster/schema";
+import type { GoalRow } from "@muster/schema/tables";
 import { goals, taskGoals } from "@muster/schema/tables";
-import type { GoalRow } from "@muster/schema/tables/goals";
 import { and, db, eq, ifGiven, insertInto, type Param, row, rows, sql, updateBy, upsertInto } from "../builder.ts";
 
 /** The goal that was set on `tasks.id`, or else on a task that was merged into it and was as widely seen. */

@@ -1,6 +1,6 @@
 import type { Candidate, Instant } from "@muster/schema";
+import type { SignalRow } from "@muster/schema/tables";
 import { candidates, reviews, signals, stale, tasks } from "@muster/schema/tables";
-import type { SignalRow } from "@muster/schema/tables/signals";
 import {
   and,
   anyOf,

@@ -1,6 +1,6 @@
 import type { Instant } from "@muster/schema";
+import type { SourceRow } from "@muster/schema/tables";
 import { receipts, sources } from "@muster/schema/tables";
-import type { SourceRow } from "@muster/schema/tables/sources";
 import { columnsOf, command, db, eq, exists, insertInto, lt, lte, type Param, row, rows, sql } from "../builder.ts";
 import { leasing } from "../lease.ts";
 

@@ -1,6 +1,6 @@
 import { type Candidate, type Instant, RESEARCHER } from "@muster/schema";
+import type { MergedParts } from "@muster/schema/tables";
 import { signals, stale, tasks, team } from "@muster/schema/tables";
-import type { MergedParts } from "@muster/schema/tables/tasks";
 import {
   and,
   anyOf,

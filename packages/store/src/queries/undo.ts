@@ -1,6 +1,6 @@
 import type { Instant } from "@muster/schema";
+import type { UndoEntry } from "@muster/schema/tables";
 import { undoLog } from "@muster/schema/tables";
-import type { UndoEntry } from "@muster/schema/tables/undo";
 import {
   and,
   anyOf,
