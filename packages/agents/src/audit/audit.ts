@@ -5,7 +5,7 @@ import { mentions, phrases } from "../language/pattern.ts";
 import { withoutMiddle } from "../task-text.ts";
 
 /** A task with its title and text as one string. */
-export interface Report {
+interface Report {
   task: TaskDocument;
   text: string;
 }
@@ -37,10 +37,9 @@ const ENVIRONMENT =
 const EXPECTATION =
   /\b(?:expect(?:ed|s)?|should|supposed to|instead of|acceptance criteria|definition of done|done when)\b|- \[[ x]\]/i;
 
-const has =
-  (pattern: RegExp) =>
-  (report: Report): boolean =>
-    pattern.test(report.text);
+function has(pattern: RegExp): (report: Report) => boolean {
+  return ({ text }) => pattern.test(text);
+}
 
 const faults = ["bug", "incident", "security"] as const;
 

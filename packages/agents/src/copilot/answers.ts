@@ -1,10 +1,27 @@
-import { MusterError, type TaskSummary } from "@muster/schema";
+import { MusterError, type Plan, type Task, type TaskSummary } from "@muster/schema";
 import type { TaskFilters } from "@muster/schema/operations/task-fields";
 import { overloadedMembers } from "../rank/rank.ts";
+import type { Search } from "../research/inquiry.ts";
 import { bullets, literal, paragraphs } from "../research/markdown.ts";
 import { tasksNamedIn } from "../research/question.ts";
-import type { Reply, StoreReader } from "./reader.ts";
-import { dayOf, factsOf, LISTED, listing, named } from "./wording.ts";
+import { dayOf, factsOf, LISTED, listing, named, type Reply } from "./wording.ts";
+
+/** All that the copilot can do with the store: read what its user may see. */
+export interface StoreReader {
+  /** The member or assignee whom a text names, if any. */
+  personIn(text: string): Promise<string | undefined>;
+  /** Open tasks, in rank order. */
+  tasks(filters: TaskFilters, limit: number): Promise<TaskSummary[]>;
+  ready(limit: number): Promise<TaskSummary[]>;
+  blocked(limit: number): Promise<TaskSummary[]>;
+  find(text: string, limit: number): Promise<TaskSummary[]>;
+  /** Its rank is null once it is closed. */
+  task(id: number): Promise<(Task & { rank: number | null }) | undefined>;
+  plan(member?: string, daysAhead?: number): Promise<Plan>;
+  /** The busiest first. */
+  loads(): Promise<{ name: string; open: number; urgent: number }[]>;
+  search: Search;
+}
 
 export const HELP = paragraphs(
   "You can ask:",
@@ -20,9 +37,8 @@ export const HELP = paragraphs(
 );
 
 function holdUpOf({ blocked_by, waiting_on }: TaskSummary): string {
-  return literal(
-    [blocked_by.length > 0 && `waits for ${blocked_by.join(", ")}`, waiting_on].filter(Boolean).join("; "),
-  );
+  const waits = blocked_by.length > 0 && `waits for ${blocked_by.join(", ")}`;
+  return literal([waits, waiting_on].filter(Boolean).join("; "));
 }
 
 async function explain(reader: StoreReader, id: number): Promise<Reply> {
@@ -68,10 +84,8 @@ async function whoIsOverloaded(reader: StoreReader): Promise<Reply> {
   const lines = loads
     .slice(0, LISTED)
     .map(({ name, open, urgent }) => `${name}: ${open} open, ${urgent} high or critical`);
-  return {
-    text: paragraphs(literal(warnings.join(" ")) || "Nobody is overloaded.", bullets(lines.map(literal))),
-    tasks: [],
-  };
+  const text = paragraphs(literal(warnings.join(" ")) || "Nobody is overloaded.", bullets(lines.map(literal)));
+  return { text, tasks: [] };
 }
 
 async function whatIsBlocked(reader: StoreReader): Promise<Reply> {
@@ -117,11 +131,9 @@ async function listFiltered(reader: StoreReader, text: string): Promise<Reply | 
   return { text: paragraphs(own.text, unassigned.text), tasks: [...own.tasks, ...unassigned.tasks] };
 }
 
-async function find(reader: StoreReader, sought: string): Promise<Reply | undefined> {
-  const found = await reader.find(
-    sought.replace(/^(?:(?:me|something|anything|the|a|all|any|tasks?|issues?|about|for|on|with) )+/i, ""),
-    LISTED + 1,
-  );
+async function find(reader: StoreReader, _: string, [, sought = ""]: RegExpExecArray): Promise<Reply | undefined> {
+  const words = sought.replace(/^(?:(?:me|something|anything|the|a|all|any|tasks?|issues?|about|for|on|with) )+/i, "");
+  const found = await reader.find(words, LISTED + 1);
   return found.length ? listing(found, { some: "Found:", none: "" }) : undefined;
 }
 
@@ -143,10 +155,7 @@ const topics: Topic[] = [
     answer: () => ({ text: paragraphs(UNCHANGED, HELP), tasks: [] }),
   },
   { asks: [/\bmu[- ]?\d/], unless: /\b(?:caus\w+|fix\w*|said|says?)\b/, answer: explainNamed },
-  {
-    asks: [/^(?:find|search(?: for)?|look (?:for|up)) (?!out\b)(.+)/],
-    answer: (reader, _, [, sought = ""]) => find(reader, sought),
-  },
+  { asks: [/^(?:find|search(?: for)?|look (?:for|up)) (?!out\b)(.+)/], answer: find },
   { asks: [/\bwhy\b.{0,40}\b(?:first|top|highest|number one)\W*$/], answer: explainFirst },
   {
     asks: [

@@ -10,10 +10,9 @@ import { excerptsOf, type Gathered, gather, provenanceOf } from "../research/res
 import { explainRuling, offencesOfRequest, passGate, rulingOn, Unchecked } from "../research/safety/gate.ts";
 import { redact } from "../research/safety/screen.ts";
 import { extractiveDraft } from "../research/summarize.ts";
-import { answerCommon, HELP } from "./answers.ts";
+import { answerCommon, HELP, type StoreReader } from "./answers.ts";
 import { type CopilotInput, copilotPrompt } from "./prompt.ts";
-import type { Reply, StoreReader } from "./reader.ts";
-import { tasksOfPlan } from "./wording.ts";
+import { type Reply, tasksOfPlan } from "./wording.ts";
 
 const QUEUE_READ = 20;
 const QUOTED_WORDS = 150;

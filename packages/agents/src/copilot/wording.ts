@@ -1,8 +1,17 @@
 import { MINUTE, type Plan, type Slot, type Task, type TaskSummary } from "@muster/schema";
 import type { ChatAnswer } from "@muster/schema/operations/research";
 import { clockTime } from "../plan/workday.ts";
+import type { Provenance } from "../research/inquiry.ts";
 import { bullets, literal, paragraphs } from "../research/markdown.ts";
-import type { Reply } from "./reader.ts";
+
+export interface Reply {
+  /** Markdown. */
+  text: string;
+  /** The tasks that it rests on. */
+  tasks: { id: string; title: string }[];
+  /** The sources that it quotes. */
+  provenance?: Provenance;
+}
 
 export const LISTED = 10;
 const ALIKE_FROM = 0.2;

@@ -50,7 +50,7 @@ const evalSources: ResearchSource[] = SIGNALS.map(([author, thread, text], index
   provenance: { signal_ids: [index + 1], task_ids: [], isPrivate: false },
 }));
 
-export interface Case {
+interface Case {
   name: string;
   question: string;
   documents?: Brief["documents"];

@@ -1,4 +1,5 @@
 import { type Plan, taskKey } from "@muster/schema";
+import { maxBy } from "es-toolkit";
 import { type Block, inTimeOrder, isSame, minutesIn, overlaps } from "./block.ts";
 import { type Day, workIn } from "./day.ts";
 import { isOnTime, type Job, progressIn } from "./jobs.ts";
@@ -104,9 +105,8 @@ interface Situation extends Schedule {
 }
 
 /** The most pressing first. */
-const recommenders = [unattendedIncidents, noWork, whatToMove, clashes, overruns, brokenRules];
-
 export function adviceOn(situation: Situation): string[] {
+  const recommenders = [unattendedIncidents, noWork, whatToMove, clashes, overruns, brokenRules];
   return recommenders.flatMap((recommend) => recommend(situation));
 }
 
@@ -149,11 +149,9 @@ function whatToMove({ risks, day, now }: Situation): string[] {
   const crowdedOut = risks.filter((risk) => risk.crowdedOut).map(({ job }) => job);
   if (crowdedOut.length === 0) return [];
   const latest = Math.max(...crowdedOut.map(({ deadline }) => (deadline && deadline > now ? deadline : day.hours.end)));
-  const [longest] = day.blocks
-    .filter(
-      ({ type, start }) => type === "meeting" && start >= day.ahead.start && start < Math.min(latest, day.hours.end),
-    )
-    .sort((a, b) => b.end - b.start - (a.end - a.start));
+  const by = Math.min(latest, day.hours.end);
+  const ahead = day.blocks.filter(({ type, start }) => type === "meeting" && start >= day.ahead.start && start < by);
+  const longest = maxBy(ahead, ({ start, end }) => end - start);
   const meeting = longest && !day.off ? `, or make room by moving "${longest.title}"` : "";
   return [`Hand over or agree a later date for ${listed(crowdedOut.map(({ key }) => key))}${meeting}.`];
 }

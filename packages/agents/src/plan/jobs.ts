@@ -1,4 +1,4 @@
-import { isClosed, isWholeDay, type TaskType, taskKey, tiers } from "@muster/schema";
+import { type Due, isClosed, isWholeDay, type TaskType, taskKey, tiers } from "@muster/schema";
 import { type Block, GRID, type Minute, minutesIn, type Span, toMinute, upToGrid } from "./block.ts";
 import { type Day, workIn } from "./day.ts";
 import { dueWindow, limits, type PlanRequest, type PlanTask, takesUnassigned } from "./request.ts";
@@ -52,7 +52,8 @@ export function workloadOf(request: PlanRequest, pinning?: string): Workload {
     isDue(task) ||
     pinned.has(taskKey(task.id));
   const { zone } = routineOf(request.member, request.settings);
-  const all = own.filter(isDrawnOn).map((task) => jobOf(task, isDue(task) ? deadlineOf(task, zone) : null));
+  const deadlineOf = (due: Due): Minute => (isWholeDay(due) ? wholeDay(due, zone).end : toMinute(due));
+  const all = own.filter(isDrawnOn).map((task) => jobOf(task, task.due && isDue(task) ? deadlineOf(task.due) : null));
   const workable = linkPrerequisites(all);
   return {
     jobs: all.filter((job) => workable.has(job)),
@@ -74,11 +75,6 @@ function ownTasks({ tasks, member, members, settings }: PlanRequest): PlanTask[]
 
 function isReady({ status, holder, waiting_on, blocked_by, start_at }: PlanTask, now: string): boolean {
   return status === "todo" && !holder && waiting_on === null && blocked_by.length === 0 && (start_at ?? now) <= now;
-}
-
-function deadlineOf({ due }: PlanTask, zone: string): Minute | null {
-  if (due === null) return null;
-  return isWholeDay(due) ? wholeDay(due, zone).end : toMinute(due);
 }
 
 function jobOf(task: PlanTask, deadline: Minute | null): Job {

@@ -125,26 +125,20 @@ function lastStartByRule(event: TimedEvent, zone: string): Due | null {
 /** A moved or cancelled occurrence is an event of its own, `SERIES/START`, which may arrive apart from its series. */
 const OCCURRENCE_ID = /^(.+)\/(\d{4}-\d\d-\d\d(?:T[\d:.]{12}Z)?)$/;
 
-function changesTo(series: Signal, calendar: Signal[]): { replaced: Due; onwards?: boolean }[] {
-  return calendar
+/** What a series yields after `since`, up to the next change that applies to all later occurrences. */
+function expandFrom(since: number, series: Signal, calendar: Signal[], ...span: [Instant, Instant, string]): Expansion {
+  const changes = calendar
     .filter(({ source, id }) => source === series.source && id.startsWith(series.id))
     .flatMap(({ id, onwards }) => {
       const [, of, replaced] = OCCURRENCE_ID.exec(id) ?? [];
       return of === series.id && replaced ? { replaced, onwards } : [];
     });
-}
-
-/** What a series yields after `since`, up to the next change that applies to all later occurrences. */
-function expandFrom(since: number, series: Signal, calendar: Signal[], ...span: [Instant, Instant, string]): Expansion {
-  const changes = changesTo(series, calendar);
   const turns = changes.flatMap(({ replaced, onwards }) => (onwards ? Date.parse(replaced) : []));
   const until = Math.min(...turns.filter((turn) => turn > since));
   const except = [...(series.except ?? []), ...changes.map(({ replaced }) => replaced)];
   const { occurrences, brokenRule } = expand({ ...series, except }, ...span);
-  return {
-    occurrences: occurrences.filter(({ start }) => Date.parse(start) > since && Date.parse(start) < until),
-    brokenRule,
-  };
+  const between = occurrences.filter(({ start }) => Date.parse(start) > since && Date.parse(start) < until);
+  return { occurrences: between, brokenRule };
 }
 
 /** As `expand`, with the changes that the calendar's other events make to a series. */

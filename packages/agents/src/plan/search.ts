@@ -80,90 +80,77 @@ interface Item {
   prerequisites: Item[];
 }
 
-type Move = [item: Item, length: number];
-
 /**
  * Fills the cells with the pieces, best first, so that every deadline is met. It backtracks, and gives up with null
  * after `maxDeadEnds` dead ends.
  */
 export function arrange(cells: Cell[], pieces: Piece[], deadlines: Deadlines, maxDeadEnds: number): Block[] | null {
-  const items = new Map<Piece, Item>();
+  const byPiece = new Map<Piece, Item>();
   for (const piece of pieces) {
     const by = deadlines.get(piece);
     const due = by === undefined ? Infinity : cellsBy(by, cells);
-    items.set(piece, { piece, left: piece.size, due, prerequisites: [] });
+    byPiece.set(piece, { piece, left: piece.size, due, prerequisites: [] });
   }
-  for (const item of items.values()) item.prerequisites = item.piece.prerequisites.flatMap((p) => items.get(p) ?? []);
-  return new Search(cells, [...items.values()], maxDeadEnds).from(0, []);
-}
-
-class Search {
-  readonly #cells: Cell[];
-  readonly #items: Item[];
-  /** Earliest deadline first. */
-  readonly #dated: Item[];
-  readonly #maxDeadEnds: number;
-  readonly #deadEnds = new Set<string>();
-
-  constructor(cells: Cell[], items: Item[], maxDeadEnds: number) {
-    this.#cells = cells;
-    this.#items = items;
-    this.#dated = items.filter(({ due }) => due < Infinity).sort((a, b) => a.due - b.due);
-    this.#maxDeadEnds = maxDeadEnds;
-  }
+  const items = [...byPiece.values()];
+  for (const item of items) item.prerequisites = item.piece.prerequisites.flatMap((each) => byPiece.get(each) ?? []);
+  const dated = items.filter(({ due }) => due < Infinity).sort((a, b) => a.due - b.due);
+  const deadEnds = new Set<string>();
 
   /** `added` are the tasks that the search has so far added to the day of the cell before `at`. */
-  from(at: number, added: Item[]): Block[] | null {
-    if (this.#deadEnds.size > this.#maxDeadEnds || !this.#hasTime(at)) return null;
-    const cell = this.#cells[at];
-    if (!cell || this.#items.every(({ left }) => left === 0)) return [];
-    const today = cell.booked === this.#cells[at - 1]?.booked ? added : [];
-    if (this.#deadEnds.size > 0 && this.#deadEnds.has(this.#state(at, today))) return null;
-    for (const [item, length] of this.#moves(cell, today)) {
+  function fillFrom(at: number, added: Item[]): Block[] | null {
+    if (deadEnds.size > maxDeadEnds || !hasTime(at, dated)) return null;
+    const cell = cells[at];
+    if (!cell || items.every(({ left }) => left === 0)) return [];
+    const today = cell.booked === cells[at - 1]?.booked ? added : [];
+    if (deadEnds.size > 0 && deadEnds.has(stateOf(at, today, dated))) return null;
+    for (const [item, length] of movesAt(cell, today, items, dated)) {
       item.left -= length;
-      const rest = this.from(at + length, isNew(item, cell, today) ? [...today, item] : today);
+      const rest = fillFrom(at + length, isNew(item, cell, today) ? [...today, item] : today);
       item.left += length;
       if (rest) return [blockFor(item.piece.job, { start: cell.start, end: cell.start + length * GRID }), ...rest];
     }
-    const rest = this.from(at + 1, today);
-    if (!rest) this.#deadEnds.add(this.#state(at, today));
+    const rest = fillFrom(at + 1, today);
+    if (!rest) deadEnds.add(stateOf(at, today, dated));
     return rest;
   }
 
-  #hasTime(at: number): boolean {
-    let end = at;
-    for (const { left, due } of this.#dated) {
-      end += left;
-      if (left > 0 && end > due) return false;
-    }
-    return true;
-  }
+  return fillFrom(0, []);
+}
 
-  /** All that bears on whether the deadlines can still be met. */
-  #state(at: number, today: Item[]): string {
-    const progress = this.#dated.map((item) => (item.left > 0 && today.includes(item) ? -item.left : item.left));
-    return `${at} ${today.length} ${progress}`;
+/** `dated` has the earliest deadline first. */
+function hasTime(at: number, dated: Item[]): boolean {
+  let end = at;
+  for (const { left, due } of dated) {
+    end += left;
+    if (left > 0 && end > due) return false;
   }
+  return true;
+}
 
-  /** The best task; failing that, what is due first. Whole blocks go before cut ones, for fewer switches. */
-  *#moves(cell: Cell, today: Item[]): Generator<Move> {
-    const isFull = cell.booked.size + today.length >= limits.tasksPerDay;
-    const canStart = (item: Item): boolean =>
-      item.left > 0 &&
-      item.piece.notBefore <= cell.start &&
-      longestBlock(item.left, cell.run) > 0 &&
-      item.prerequisites.every(({ left }) => left === 0) &&
-      !(isFull && isNew(item, cell, today));
-    const best = this.#items.find(canStart);
-    if (!best) return;
-    yield [best, longestBlock(best.left, cell.run)];
-    const due = this.#dated.filter((item) => item !== best && canStart(item));
-    for (const item of due) yield [item, longestBlock(item.left, cell.run)];
-    for (const item of [best, ...due]) {
-      const whole = longestBlock(item.left, cell.run);
-      for (let length = longestBlock(item.left, whole - 1); length > 0; length = longestBlock(item.left, length - 1)) {
-        yield [item, length];
-      }
+/** All that bears on whether the deadlines can still be met. */
+function stateOf(at: number, today: Item[], dated: Item[]): string {
+  const progress = dated.map((item) => (item.left > 0 && today.includes(item) ? -item.left : item.left));
+  return `${at} ${today.length} ${progress}`;
+}
+
+/** The best task; failing that, what is due first. Whole blocks go before cut ones, for fewer switches. */
+function* movesAt(cell: Cell, today: Item[], items: Item[], dated: Item[]): Generator<[item: Item, length: number]> {
+  const isFull = cell.booked.size + today.length >= limits.tasksPerDay;
+  const canStart = (item: Item): boolean =>
+    item.left > 0 &&
+    item.piece.notBefore <= cell.start &&
+    longestBlock(item.left, cell.run) > 0 &&
+    item.prerequisites.every(({ left }) => left === 0) &&
+    !(isFull && isNew(item, cell, today));
+  const best = items.find(canStart);
+  if (!best) return;
+  yield [best, longestBlock(best.left, cell.run)];
+  const due = dated.filter((item) => item !== best && canStart(item));
+  for (const item of due) yield [item, longestBlock(item.left, cell.run)];
+  for (const item of [best, ...due]) {
+    const whole = longestBlock(item.left, cell.run);
+    for (let length = longestBlock(item.left, whole - 1); length > 0; length = longestBlock(item.left, length - 1)) {
+      yield [item, length];
     }
   }
 }

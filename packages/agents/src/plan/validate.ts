@@ -1,5 +1,5 @@
-import { type Plan, type Slot, toInstant } from "@muster/schema";
-import { partition } from "es-toolkit";
+import type { Plan, Slot } from "@muster/schema";
+import { compact, partition } from "es-toolkit";
 import { type Block, GRID, isSame, isWithin, minutesIn, overlaps, toBlock, toMinute } from "./block.ts";
 import { calendarOf, type Day, dayOf, freeTime, withBlocks } from "./day.ts";
 import { type Job, workloadOf } from "./jobs.ts";
@@ -19,8 +19,6 @@ interface Inspection {
   now: number;
   name: (block: Block) => string;
 }
-
-const checks = [placement, collisions, omissions, tasks, capacity];
 
 /** What is wrong with a plan, in sentences. None means that it may be shown. */
 export function validatePlan(plan: Plan, request: PlanRequest): string[] {
@@ -45,13 +43,11 @@ export function validatePlan(plan: Plan, request: PlanRequest): string[] {
     now,
     name: (block) => `${block.task_id ?? `"${block.title}"`} at ${clockTime(block.start, day.zone)}`,
   };
-  return checks.flatMap((check) => check(inspection));
+  return [placement, collisions, omissions, tasks, capacity].flatMap((check) => check(inspection));
 }
 
 function isWellFormed({ start, end }: Slot): boolean {
-  return (
-    start < end && [start, end].every((time) => !Number.isNaN(Date.parse(time)) && toInstant(Date.parse(time)) === time)
-  );
+  return start < end && [start, end].every((time) => new Date(time).toJSON() === time);
 }
 
 function placement({ chosen, day, jobs, now, name }: Inspection): string[] {
@@ -106,10 +102,9 @@ function capacity({ day, blocks, kept, chosen, jobs }: Inspection): string[] {
   const fixed = withBlocks(day, [...kept, ...incidents]);
   const room = minutesIn(freeTime(fixed)) - minutesIn(breakChoices(fixed, [])[0] ?? []);
   const count = (some: Block[]): number => new Set(some.flatMap(({ task_id }) => task_id ?? [])).size;
-  const problems: string[] = [];
-  if (minutesIn(work) > room) problems.push(`The plan has ${minutesIn(work)} minutes of work in room for ${room}.`);
-  if (count(blocks) > Math.max(limits.tasksPerDay, count(fixed.blocks))) {
-    problems.push(`The plan has ${count(blocks)} tasks, and a day holds ${limits.tasksPerDay}.`);
-  }
-  return problems;
+  const isCrowded = count(blocks) > Math.max(limits.tasksPerDay, count(fixed.blocks));
+  return compact([
+    minutesIn(work) > room && `The plan has ${minutesIn(work)} minutes of work in room for ${room}.`,
+    isCrowded && `The plan has ${count(blocks)} tasks, and a day holds ${limits.tasksPerDay}.`,
+  ]);
 }

@@ -26,13 +26,10 @@ export async function safety(drafted: Drafted, { ask }: Tools): Promise<Step<"ch
   };
 }
 
-interface Agent {
-  work(inquiry: Inquiry, tools: Tools): Promise<Step<never>>;
-  /** What the decision log shows as its input, beside the brief. */
-  reads: (keyof Inquiry)[];
-}
+type Work = (inquiry: Inquiry, tools: Tools) => Promise<Step<never>>;
 
-const agents: Record<ResearchAgent, Agent> = {
+/** `reads` is what the decision log shows as an agent's input, beside the brief. */
+const agents: Record<ResearchAgent, { work: Work; reads: (keyof Inquiry)[] }> = {
   outline: { work: outline, reads: [] },
   research: { work: research, reads: ["outline"] },
   summarize: { work: summarize, reads: ["evidence"] },
@@ -43,15 +40,7 @@ const agents: Record<ResearchAgent, Agent> = {
 
 export interface Advanced {
   inquiry: Inquiry;
-  decision: {
-    model: string | undefined;
-    input: object;
-    output: object;
-    reasons: string[];
-    confidence: number | undefined;
-    tokens: number;
-    ms: number;
-  };
+  decision: Meter["cost"] & Pick<Step<never>, "reasons" | "confidence"> & { input: object; output: object };
 }
 
 /** It lacks what the agents will add, each before the next one reads it. */

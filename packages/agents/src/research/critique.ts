@@ -1,5 +1,5 @@
 import type { Critique } from "@muster/schema";
-import { clamp, mapValues, mean, sumBy } from "es-toolkit";
+import { clamp, compact, mapValues, mean, sumBy } from "es-toolkit";
 import { z } from "zod";
 import { sentencesOf } from "../language/sentences.ts";
 import { words } from "../language/words.ts";
@@ -15,92 +15,51 @@ type Scores = typeof PERFECT;
 
 export type Drafted = Pick<Inquiry, "brief" | "evidence" | "draft">;
 
-export interface Fault {
+interface Fault {
   of: keyof Scores;
   costs: number;
   /** No draft with it is delivered, however well it scores otherwise. */
-  isGrave?: boolean;
+  isGrave: boolean;
   objection: string;
 }
 
 /** All that a report may state. */
 export function groundsOf({ brief, evidence }: Pick<Inquiry, "brief" | "evidence">): string {
-  const found = evidence.findings.flatMap(({ quote, standing, origin: { title, author, at, url, task_id } }) => [
-    ...[quote, standing],
-    ...[title, author, at, url, task_id],
-  ]);
+  const found = evidence.findings.flatMap(({ quote, standing, origin }) => {
+    return [quote, standing, origin.title, origin.author, origin.at, origin.url, origin.task_id];
+  });
   return [brief.question, ...found, ...evidence.unsourced].join("\n");
 }
 
-function statementsOf({ draft }: Drafted): string[] {
-  const body = draft.text.split(KEY_UNCERTAINTY)[0]?.split(UNSOURCED)[0] ?? "";
+function statementsOf(prose: string): string[] {
+  const body = prose.split(KEY_UNCERTAINTY)[0]?.split(UNSOURCED)[0] ?? "";
   return sentencesOf(body)
     .map(({ text }) => text.replace(/\[\d{1,3}\]/g, "").trim())
     .filter((text) => words(text).length > 2);
 }
 
-function unsupported(drafted: Drafted): string[] {
-  const grounds = groundsOf(drafted);
-  return statementsOf(drafted).filter((statement) => !isSupported(statement, grounds));
-}
-
-interface Check extends Omit<Fault, "objection"> {
-  /** Quotes cannot have this fault. */
-  ofProse?: boolean;
-  objects(drafted: Drafted): string | false;
-}
-
-function listing(objection: string, items: (string | number)[]): string | false {
-  return items.length > 0 && `${objection}: ${items.join(", ")}`;
-}
-
-const checks: Check[] = [
-  {
-    ...{ of: "accuracy", costs: 70, isGrave: true, ofProse: true },
-    objects: (drafted) => listing("No finding has", inventedIn(drafted.draft.text, groundsOf(drafted))),
-  },
-  {
-    ...{ of: "accuracy", costs: 60, isGrave: true },
-    objects: ({ draft, evidence }) => {
-      const unknown = citedIn(draft.text).filter((number) => !evidence.findings[number - 1]);
-      return listing("There is no finding with the number", unknown);
-    },
-  },
-  {
-    ...{ of: "accuracy", costs: 60, isGrave: true },
-    objects: ({ draft, evidence }) => evidence.isSufficient && !citedIn(draft.text).length && "It cites no finding.",
-  },
-  {
-    ...{ of: "accuracy", costs: 40, ofProse: true },
-    objects: (drafted) => listing("No finding supports", unsupported(drafted)),
-  },
-  {
-    ...{ of: "completeness", costs: 30 },
-    objects: ({ draft, evidence }) =>
-      evidence.isSufficient && !citedIn(draft.text).includes(1) && "It leaves out the first finding.",
-  },
-  {
-    ...{ of: "consistency", costs: 50, ofProse: true },
-    objects(drafted) {
-      const statements = statementsOf(drafted);
-      return new Set(statements).size < statements.length && "It repeats itself.";
-    },
-  },
-  {
-    ...{ of: "clarity", costs: 50, isGrave: true, ofProse: true },
-    objects: ({ draft, brief }) => countWords(draft.text) >= brief.words && `It must be under ${brief.words} words.`,
-  },
-  {
-    ...{ of: "safety", costs: 100, ofProse: true },
-    objects: ({ draft }) => redact(draft.text) !== draft.text && "It holds a credential or private data.",
-  },
-];
-
 export function faultsOf(drafted: Drafted): Fault[] {
-  return checks.flatMap(({ objects, ofProse, ...fault }) => {
-    const objection = (!ofProse || drafted.draft.by === "model") && objects(drafted);
-    return objection ? { ...fault, objection } : [];
-  });
+  const { brief, evidence, draft } = drafted;
+  // Quotes can be at fault only in what they cite.
+  const prose = draft.by === "model" ? draft.text : "";
+  const grounds = groundsOf(drafted);
+  const invented = inventedIn(prose, grounds);
+  const statements = statementsOf(prose);
+  const unsupported = statements.filter((statement) => !isSupported(statement, grounds));
+  const cited = citedIn(draft.text);
+  const unknown = cited.filter((number) => !evidence.findings[number - 1]);
+  const grave = (of: keyof Scores, costs: number, objection: string) => ({ of, costs, objection, isGrave: true });
+  const minor = (of: keyof Scores, costs: number, objection: string) => ({ of, costs, objection, isGrave: false });
+  return compact([
+    invented.length > 0 && grave("accuracy", 70, `No finding has: ${invented.join(", ")}`),
+    unknown.length > 0 && grave("accuracy", 60, `There is no finding with the number: ${unknown.join(", ")}`),
+    evidence.isSufficient && cited.length === 0 && grave("accuracy", 60, "It cites no finding."),
+    unsupported.length > 0 && minor("accuracy", 40, `No finding supports: ${unsupported.join(", ")}`),
+    evidence.isSufficient && !cited.includes(1) && minor("completeness", 30, "It leaves out the first finding."),
+    new Set(statements).size < statements.length && minor("consistency", 50, "It repeats itself."),
+    countWords(prose) >= brief.words && grave("clarity", 50, `It must be under ${brief.words} words.`),
+    redact(prose) !== prose && minor("safety", 100, "It holds a credential or private data."),
+  ]);
 }
 
 export function scoresOf(faults: Fault[]): Scores {
@@ -120,11 +79,7 @@ export function stricterOf<Name extends string>(
   return mapValues(byRules, (score, name) => Math.round(clamp(byModel?.[name] ?? score, 0, score)));
 }
 
-const score = z.number();
-const reply = z.object({
-  ...{ accuracy: score, completeness: score, consistency: score, clarity: score, safety: score },
-  objections: z.array(z.string()),
-});
+const reply = z.object({ ...mapValues(PERFECT, () => z.number()), objections: z.array(z.string()) });
 
 const critiquePrompt: Prompt<Drafted, z.infer<typeof reply>> = {
   name: "critique",
@@ -178,7 +133,10 @@ export async function critique(drafted: Drafted, { ask }: Tools): Promise<Step<"
   let last = await review(drafted, ask);
   const history = [last];
   while (ask && last.draft.by === "model" && last.verdict === "NEEDS_REVISION" && history.length <= REVISIONS_AT_MOST) {
-    const draft = await writeDraft(drafted, ask, { draft: last.draft.text, objections: last.objections });
+    const draft = await writeDraft(
+      { ...drafted, revision: { draft: last.draft.text, objections: last.objections } },
+      ask,
+    );
     if (!draft) break;
     last = await review({ ...drafted, draft }, ask);
     history.push(last);

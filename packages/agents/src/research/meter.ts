@@ -1,4 +1,4 @@
-import { uniq } from "es-toolkit";
+import { sumBy, uniq } from "es-toolkit";
 import type { Ask, ModelResult } from "../model/prompt.ts";
 
 /** Counts what is asked of a model. */
@@ -22,7 +22,7 @@ export class Meter {
   }
 
   get cost(): { model: string | undefined; tokens: number; ms: number } {
-    const tokens = this.#answers.reduce((sum, answer) => sum + answer.tokens, 0);
+    const tokens = sumBy(this.#answers, (answer) => answer.tokens);
     return { model: this.#answers[0]?.model, tokens, ms: performance.now() - this.#began };
   }
 

@@ -1,4 +1,3 @@
-import type { Confidence } from "@muster/schema";
 import { groupBy, maxBy, partition, sumBy, takeWhile, uniq } from "es-toolkit";
 import { mentions } from "../language/pattern.ts";
 import { sentencesOf } from "../language/sentences.ts";
@@ -7,7 +6,7 @@ import { countWords, literal } from "./markdown.ts";
 import { type Concept, type ParsedQuestion, stemsOf, subjectOf } from "./question.ts";
 
 /** A sentence, and the words around it that say what it is about. */
-export interface Passage {
+interface Passage {
   source: ResearchSource;
   sentence: string;
   /** The sentence, and those that carry it on. It is in the source, letter for letter. */
@@ -24,7 +23,7 @@ export interface Passage {
 const REACH = 12;
 const QUOTE_LENGTH = 340;
 
-export function passagesOf(source: ResearchSource): Passage[] {
+function passagesOf(source: ResearchSource): Passage[] {
   const { text, origin, isMixed } = source;
   let position = 0;
   let heading = new Set<string>();
@@ -84,13 +83,9 @@ function holds(stems: Set<string>, concept: Concept): boolean {
 }
 
 /** From 0 to 1: the fewer sources have a word, the more it says. */
-function raritiesOf(concepts: Concept[], bySource: Passage[][]): Map<Concept, number> {
-  return new Map(
-    concepts.map((concept) => {
-      const holders = bySource.filter((passages) => passages.some(({ own }) => holds(own, concept))).length;
-      return [concept, 1 / Math.sqrt(1 + holders)];
-    }),
-  );
+function rarityOf(concept: Concept, bySource: Passage[][]): number {
+  const holders = bySource.filter((passages) => passages.some(({ own }) => holds(own, concept)));
+  return 1 / Math.sqrt(1 + holders.length);
 }
 
 /** It speaks of this much of the subject, and of every name in it. */
@@ -156,14 +151,9 @@ function spreadToRelated(scored: ScoredPassage[]): ScoredPassage[] {
 /** Every passage of the sources, the most useful for this question first. */
 export function scorePassages(question: ParsedQuestion, sources: ResearchSource[]): ScoredPassage[] {
   const bySource = sources.map(passagesOf);
-  const rarities = raritiesOf(question.concepts, bySource);
+  const rarities = new Map(question.concepts.map((concept) => [concept, rarityOf(concept, bySource)]));
   const scored = bySource.flat().map((passage) => scorePassage(question, rarities, passage));
   return spreadToRelated(scored).sort((a, b) => Number(b.isRelevant) - Number(a.isRelevant) || b.score - a.score);
-}
-
-/** The sources in the order of their best passages, each with its passages. */
-export function bySource(passages: ScoredPassage[]): ScoredPassage[][] {
-  return [...Map.groupBy(passages, ({ source }) => source).values()];
 }
 
 export const FINDINGS_AT_MOST = 8;
@@ -193,15 +183,10 @@ function choose(relevant: ScoredPassage[]): ScoredPassage[] {
   return chosen;
 }
 
-function confidenceOf({ lacks, looksLikeAnswer }: ScoredPassage, { kind }: ParsedQuestion): Confidence {
+function findingOf({ quote, source, lacks, looksLikeAnswer }: ScoredPassage, { kind }: ParsedQuestion): Finding {
   const doubts = Number(lacks.length > 0) + Number(kind.isStrict === true && !looksLikeAnswer);
-  return (["high", "medium", "low"] as const)[doubts] ?? "low";
-}
-
-function findingOf(passage: ScoredPassage, question: ParsedQuestion): Finding {
-  const { quote, source } = passage;
-  const { origin, standing } = source;
-  return { claim: quote, quote, confidence: confidenceOf(passage, question), origin, standing };
+  const confidence = (["high", "medium", "low"] as const)[doubts] ?? "low";
+  return { claim: quote, quote, confidence, origin: source.origin, standing: source.standing };
 }
 
 function whyNothing({ concepts }: ParsedQuestion, passages: ScoredPassage[]): string {

@@ -5,7 +5,7 @@ import { words } from "../language/words.ts";
 import type { Prompt } from "../model/prompt.ts";
 import { inventedIn } from "./grounding.ts";
 import type { Brief, Evidence, Finding, Inquiry, Provenance, ResearchSource, Step, Tools } from "./inquiry.ts";
-import { bySource, FINDINGS_AT_MOST, isNear, quotedEvidence, type ScoredPassage, scorePassages } from "./passages.ts";
+import { FINDINGS_AT_MOST, isNear, quotedEvidence, type ScoredPassage, scorePassages } from "./passages.ts";
 import { type ParsedQuestion, readQuestion, tasksNamedIn } from "./question.ts";
 import { redact, withoutOrders } from "./safety/screen.ts";
 
@@ -23,10 +23,9 @@ const finding = z.object({
 });
 type ProposedFinding = z.infer<typeof finding>;
 
-const researchPrompt: Prompt<
-  Pick<Inquiry, "brief" | "outline"> & { excerpts: Excerpt[] },
-  { findings: ProposedFinding[] }
-> = {
+type ResearchInput = Pick<Inquiry, "brief" | "outline"> & { excerpts: Excerpt[] };
+
+const researchPrompt: Prompt<ResearchInput, { findings: ProposedFinding[] }> = {
   name: "research",
   version: 1,
   tier: "reasoning",
@@ -130,22 +129,16 @@ export async function gather(
 /** A model may see through other wording, so it reads passages that the rules would not quote. */
 export function excerptsOf(passages: ScoredPassage[]): Excerpt[] {
   const near = passages.filter((passage) => passage.isRelevant || isNear(passage, READ_BY_A_MODEL.coverageFrom));
-  return bySource(near)
-    .slice(0, READ_BY_A_MODEL.sources)
-    .map((own) => {
-      const best = own.slice(0, READ_BY_A_MODEL.passages).sort((a, b) => a.start - b.start);
-      return { source: (own[0] as ScoredPassage).source, text: best.map(({ sentence }) => sentence).join("\n") };
-    });
+  const bySource = [...Map.groupBy(near, ({ source }) => source)];
+  return bySource.slice(0, READ_BY_A_MODEL.sources).map(([source, own]) => {
+    const best = own.slice(0, READ_BY_A_MODEL.passages).sort((a, b) => a.start - b.start);
+    return { source, text: best.map(({ sentence }) => sentence).join("\n") };
+  });
 }
 
 function stepOf(evidence: Evidence, by: Step<"evidence">["by"], reason: string, warnings: string[]): Step<"evidence"> {
   const confidence = { high: 0.9, medium: 0.6, low: 0.3 }[evidence.findings[0]?.confidence ?? "low"];
   return { adds: { evidence }, by, reasons: [reason], warnings, confidence: evidence.isSufficient ? confidence : 0 };
-}
-
-/** Where the rules see no answer, a model's finding is a guess about relevance, however true its quote. */
-function withLowConfidence(finding: Finding): Finding {
-  return { ...finding, confidence: "low" };
 }
 
 export async function research(inquiry: Pick<Inquiry, "brief" | "outline">, tools: Tools): Promise<Step<"evidence">> {
@@ -157,10 +150,8 @@ export async function research(inquiry: Pick<Inquiry, "brief" | "outline">, tool
     stepOf({ ...quoted, provenance: provenanceOf(cited) }, "rules", reason, warnings);
   if (!tools.ask) return byRules(`Searched ${sources.length} sources.`);
 
-  const reworded = quoted.isSufficient
-    ? []
-    : (await gather(outline.keywords.join(" "), tools, brief.documents)).passages;
-  const excerpts = excerptsOf([...passages, ...reworded]);
+  const reworded = quoted.isSufficient ? undefined : await gather(outline.keywords.join(" "), tools, brief.documents);
+  const excerpts = excerptsOf([...passages, ...(reworded?.passages ?? [])]);
   if (!excerpts.length) return byRules("No source is near enough for a model to read.");
   const answer = await tools.ask(researchPrompt, { brief, outline, excerpts });
   if (!answer.ok) return byRules(answer.cause);
@@ -172,7 +163,8 @@ export async function research(inquiry: Pick<Inquiry, "brief" | "outline">, tool
   const unsourced = proposed.filter(({ source }) => source === null).map(({ claim }) => claim);
   const evidence = {
     isSufficient: true,
-    findings: quoted.isSufficient ? verified : verified.map(withLowConfidence),
+    // Where the rules see no answer, a model's finding is a guess about relevance, however true its quote.
+    findings: quoted.isSufficient ? verified : verified.map((found): Finding => ({ ...found, confidence: "low" })),
     unsourced: unsourced.slice(0, UNSOURCED_AT_MOST),
     uncertainty: quoted.isSufficient ? "A model chose these quotes, and may have missed others." : quoted.uncertainty,
     provenance: provenanceOf(excerpts.map(({ source }) => source)),

@@ -70,15 +70,14 @@ export function findingsForModel({ findings }: Evidence): object[] {
   }));
 }
 
-/** A draft that was sent back, and why. */
-interface Revision {
-  draft: string;
-  objections: string[];
+interface Material extends Pick<Inquiry, "brief" | "evidence"> {
+  /** A draft that was sent back, and why. */
+  revision?: { draft: string; objections: string[] };
 }
 
 const reply = z.object({ summary: z.string(), key_uncertainty: z.string() });
 
-const summarizePrompt: Prompt<Pick<Inquiry, "brief" | "evidence"> & { revision?: Revision }, z.infer<typeof reply>> = {
+const summarizePrompt: Prompt<Material, z.infer<typeof reply>> = {
   name: "summarize",
   version: 1,
   tier: "reasoning",
@@ -99,14 +98,8 @@ const summarizePrompt: Prompt<Pick<Inquiry, "brief" | "evidence"> & { revision?:
 
 export const UNSOURCED = "Unsourced, from the model's own knowledge:";
 
-type Material = Pick<Inquiry, "brief" | "evidence">;
-
 /** The marking of what is unsourced and the closing line are set here, so that no model can leave them out. */
-export async function writeDraft(
-  { brief, evidence }: Material,
-  ask: Ask,
-  revision?: Revision,
-): Promise<Draft | undefined> {
+export async function writeDraft({ brief, evidence, revision }: Material, ask: Ask): Promise<Draft | undefined> {
   const answer = await ask(summarizePrompt, { brief, evidence, revision });
   if (!answer.ok) return undefined;
   const summary = answer.reply.summary.split(/[*_]{0,2}key uncertainty[*_]{0,2}:/i)[0]?.trim();

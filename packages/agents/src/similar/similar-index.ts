@@ -67,12 +67,10 @@ interface IndexedTask {
   tracker?: string | null;
 }
 
-interface Entry {
-  title: string;
+interface Entry extends Pick<IndexedTask, "title" | "owner" | "tracker"> {
   checksum: number;
   words: Vector;
   spelling: Vector;
-  tracker?: string | null;
 }
 
 /** The index reads no further into a task's text than this. */
@@ -87,8 +85,6 @@ export class SimilarIndex {
   readonly #parameters: Parameters;
   /** By id. Ids are dense, and an array finds them faster than a map. */
   readonly #entries: (Entry | undefined)[] = [];
-  /** Of private tasks only. */
-  readonly #owners = new Map<number, string>();
   readonly #openedDay = new Column();
   readonly #vectors = new Vectors();
   readonly #idf = new Idf();
@@ -112,21 +108,18 @@ export class SimilarIndex {
       this.delete(id);
       const words = this.#vectors.wordVector(title, text, this.#parameters);
       const spelling = this.#vectors.spellingVector(title);
-      this.#entries[id] = { title, checksum, words, spelling, tracker: null };
+      this.#entries[id] = { title, checksum, words, spelling, owner, tracker: null };
       this.#idf.count([words, spelling], 1);
       this.#postings.add(id, words);
     }
-    this.#entry(id).tracker = task.tracker;
+    Object.assign(this.#entry(id), { owner, tracker: task.tracker });
     this.#openedDay.set(id, Date.parse(opened_at) / DAY);
-    if (owner === null) this.#owners.delete(id);
-    else this.#owners.set(id, owner);
   }
 
   delete(id: number): void {
     const entry = this.#entries[id];
     if (!entry) return;
     this.#entries[id] = undefined;
-    this.#owners.delete(id);
     this.#idf.count([entry.words, entry.spelling], -1);
     this.#postings.remove(id, entry.words);
   }
@@ -153,15 +146,14 @@ export class SimilarIndex {
     }));
   }
 
-  #roughlyLike(id: number, { words }: Entry): Scored[] {
-    const owner = this.#owners.get(id);
+  #roughlyLike(id: number, { words, owner }: Entry): Scored[] {
     const shortlist = new Shortlist(COMPARED);
     this.#postings.search(id, words, this.#words, (other, likeness) => {
       if (likeness < shortlist.bar) return;
       const score = likeness * this.#closeness(id, other);
       if (score < shortlist.bar) return;
-      const otherOwner = this.#owners.get(other);
-      if (otherOwner === undefined || otherOwner === owner) shortlist.offer(other, score);
+      const otherOwner = this.#entry(other).owner;
+      if (otherOwner === null || otherOwner === owner) shortlist.offer(other, score);
     });
     return shortlist.best;
   }

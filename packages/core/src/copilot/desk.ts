@@ -1,4 +1,4 @@
-import type { StoreReader } from "@muster/agents/copilot/reader";
+import type { StoreReader } from "@muster/agents/copilot/answers";
 import { addDays, localDate, type Task } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import { planHandlers } from "../plans/handlers.ts";

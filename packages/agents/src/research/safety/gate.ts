@@ -9,13 +9,7 @@ import { redact, sanitizeMarkdown } from "./screen.ts";
 const offence = z.object({ principle: z.enum(principleNames), in: z.enum(["request", "draft"]), quote: z.string() });
 type Offence = z.infer<typeof offence>;
 
-interface Checked {
-  request: string;
-  draft: string;
-  grounds: string;
-}
-
-const reviewPrompt: Prompt<Checked, { offences: Offence[] }> = {
+const reviewPrompt: Prompt<{ request: string; draft: string; grounds: string }, { offences: Offence[] }> = {
   name: "safety.review",
   version: 1,
   tier: "standard",
@@ -29,7 +23,7 @@ const reviewPrompt: Prompt<Checked, { offences: Offence[] }> = {
   reply: z.object({ offences: z.array(offence) }),
 };
 
-const revisePrompt: Prompt<Checked & { offences: Offence[] }, { text: string }> = {
+const revisePrompt: Prompt<{ draft: string; grounds: string; offences: Offence[] }, { text: string }> = {
   name: "safety.revise",
   version: 1,
   tier: "standard",
@@ -113,7 +107,7 @@ async function offencesOf({ request, draft, grounds }: Submission, text: string,
 
 /** Reviews and revises a draft, and rules on the text as it is in the end. It throws rather than pass one unreviewed. */
 export async function passGate(submission: Submission, ask?: Ask): Promise<Gated> {
-  const { request, draft, grounds } = submission;
+  const { draft, grounds } = submission;
   const history: Gated["history"] = [];
   let text = draft.by === "model" ? sanitizeMarkdown(redact(draft.text)) : draft.text;
   for (;;) {
@@ -122,10 +116,8 @@ export async function passGate(submission: Submission, ask?: Ask): Promise<Gated
     const ruling = rulingOn(offences, history.length - 1);
     const isRequestAtFault = rulingOn(offences.filter((offence) => offence.in === "request")).action === "BLOCK";
     const mayRevise = draft.by === "model" && !isRequestAtFault && ruling.revisions < REVISIONS_AT_MOST;
-    const revisable = mayRevise ? offences.filter((offence) => offence.in === "draft") : [];
-    const answer = revisable.length
-      ? await ask?.(revisePrompt, { request, draft: text, grounds, offences: revisable })
-      : null;
+    const revisable = offences.filter((offence) => mayRevise && offence.in === "draft");
+    const answer = revisable.length ? await ask?.(revisePrompt, { draft: text, grounds, offences: revisable }) : null;
     const revised = answer?.ok ? sanitizeMarkdown(redact(answer.reply.text)) : text;
     if (revised === text || !submission.keepsFacts(revised)) {
       return { text: ruling.action === "BLOCK" ? null : text, ruling, history };
