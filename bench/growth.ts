@@ -2,7 +2,7 @@
 
 import { answerQuestion } from "@muster/agents/copilot/copilot";
 import { incidentOrderedIn } from "@muster/agents/copilot/orders";
-import { passagesOf } from "@muster/agents/extract/passages";
+import { passagesOf } from "@muster/agents/extract/review";
 import { maskCredentials } from "@muster/agents/model/credentials";
 import { readReply } from "@muster/agents/model/reply";
 import { inquire } from "@muster/agents/research/agents";

@@ -9,10 +9,10 @@ export class Dependencies {
     for (const link of links) this.#keep(link);
   }
 
-  /** Takes the link in, or returns the cycle that it would close, from its task round to its task. */
+  /** Adds the link, or returns the cycle that it would close, from its task round to its task. */
   addUnlessCycle(link: TaskLink): number[] | undefined {
-    const way = link.kind === "depends" || link.task === link.other ? this.#way(link.other, link.task) : undefined;
-    if (way) return [link.task, ...way];
+    const path = link.kind === "depends" || link.task === link.other ? this.#path(link.other, link.task) : undefined;
+    if (path) return [link.task, ...path];
     this.#keep(link);
     return undefined;
   }
@@ -21,15 +21,15 @@ export class Dependencies {
     if (kind === "depends") append(this.#prerequisites, task, other);
   }
 
-  #way(from: number, to: number): number[] | undefined {
+  #path(from: number, to: number): number[] | undefined {
     const reachedFrom = new Map<number, number | undefined>([[from, undefined]]);
     for (const task of reachedFrom.keys()) {
       for (const next of this.#prerequisites.get(task) ?? []) if (!reachedFrom.has(next)) reachedFrom.set(next, task);
     }
     if (!reachedFrom.has(to)) return undefined;
-    const way: number[] = [];
-    for (let task: number | undefined = to; task !== undefined; task = reachedFrom.get(task)) way.push(task);
-    return way.reverse();
+    const path: number[] = [];
+    for (let task: number | undefined = to; task !== undefined; task = reachedFrom.get(task)) path.push(task);
+    return path.reverse();
   }
 }
 

@@ -1,16 +1,10 @@
-import { type Candidate, isClosed, type Overrides, type TaskFields, type TaskLink } from "@muster/schema";
+import { type Candidate, isClosed, type TaskFields, type TaskLink } from "@muster/schema";
 import { sortBy } from "es-toolkit";
 import { Dependencies } from "./dependencies.ts";
 import { deriveTask } from "./derive/derive.ts";
-import { append, type Fusion } from "./fuse/working-board.ts";
-import { finalPlacements } from "./fusion-queue.ts";
+import { append, type Fusion, finalPlacements, type Task } from "./fuse/working-board.ts";
 
-interface Underived {
-  id: number;
-  owner: string | null;
-  overrides: Overrides;
-  candidates: Candidate[];
-}
+type Underived = Pick<Task, "id" | "owner" | "overrides" | "candidates">;
 
 export type MemoryTask = Underived & TaskFields & { lead: Candidate; blocked_by: number[]; blocks: number[] };
 

@@ -15,3 +15,9 @@ export function byFusionOrder(a: Ordered, b: Ordered): number {
 export function bySourceOrder(a: Candidate, b: Candidate): number {
   return byFusionOrder(a, b) || compareText(a.slot, b.slot);
 }
+
+/** The signals that have candidates, in the order in which Fuse takes them. */
+export function inFusionOrder<Extraction extends { candidates: Candidate[] }>(extractions: Extraction[]): Extraction[] {
+  const first = ({ candidates }: Extraction): Candidate => candidates[0] as Candidate;
+  return extractions.filter(first).sort((a, b) => byFusionOrder(first(a), first(b)));
+}

@@ -9,21 +9,15 @@ export const CHARACTERS_READ = 20_000;
 const START_JUDGED = 4000;
 const END_JUDGED = 2000;
 
-export interface SourceText {
-  candidate: Candidate;
-  /** Of its signal. */
-  body: string;
-}
-
 /** A hidden candidate contributes only its own passage: the rest of the meeting or mail is other work. */
 export function passageOf(candidate: Candidate): string | null {
   return isHidden(candidate.role) ? (candidate.context ?? candidate.quote) : null;
 }
 
-/** All that was said of a task, for the agents that judge it. */
+/** All that was said of a task, for the agents that judge it. Each candidate comes with its signal's body. */
 export function taskText(
   task: { title: string; description: string | null },
-  sources: SourceText[],
+  sources: { candidate: Candidate; body: string }[],
   comments: string[],
 ): string {
   const said = sources

@@ -1,9 +1,6 @@
 import {
-  type Audit,
   type Candidate,
-  type FactorScore,
   type Instant,
-  type MadeBy,
   type Overrides,
   type Similar,
   type Status,
@@ -35,15 +32,10 @@ export interface TaskRecord extends TaskFields {
   candidates: Candidate[];
 }
 
-export interface TaskDetails {
-  description: string;
+interface TaskDetails extends Pick<Task, "description" | "audit" | "factors" | "scored_by" | "comments"> {
   merged: { id: number; title: string; description: string }[];
-  audit: Audit | null;
-  factors: FactorScore[];
-  scored_by: MadeBy;
   similar: (Similar & { title: string })[];
   links: (TaskLink & { title: string; status: Status })[];
-  comments: Task["comments"];
 }
 
 function sourcesOf(task: TaskRecord): Candidate[] {

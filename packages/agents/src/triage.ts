@@ -17,17 +17,17 @@ import {
 import { sortBy } from "es-toolkit";
 import { auditTask } from "./audit/audit.ts";
 import { type Directory, directoryOf, requireMember } from "./directory.ts";
-import { type ExtractContext, extract } from "./extract/extract.ts";
+import { extract } from "./extract/extract.ts";
+import type { MailText } from "./extract/noise.ts";
 import { trackerOf } from "./fuse/board.ts";
 import { toCandidates } from "./fuse/candidates.ts";
 import { fuse } from "./fuse/fuse.ts";
-import { inFusionOrder } from "./fusion-queue.ts";
 import { admitAll } from "./ingest/files.ts";
-import { withoutSharedRepeats } from "./ingest/guarded.ts";
 import { identify } from "./ingest/identify.ts";
-import { byIdentity, settle, type Version } from "./ingest/ingest.ts";
+import { byIdentity, settle, type Version, withoutSharedRepeats } from "./ingest/ingest.ts";
 import { enrol, newMember } from "./ingest/roster.ts";
 import { MemoryStore, type MemoryTask } from "./memory-store.ts";
+import { inFusionOrder } from "./order.ts";
 import { planDay } from "./plan/plan.ts";
 import { planningDate } from "./plan/workday.ts";
 import { liftPrerequisites } from "./rank/prerequisites.ts";
@@ -47,10 +47,10 @@ export interface TriageOptions {
   member?: string;
   since?: Instant;
   shared?: boolean;
-  mailText: ExtractContext["mailText"];
+  mailText: MailText;
 }
 
-export interface Triaged {
+interface Triaged {
   signals: Signal[];
   /** Of every status, in rank order. */
   tasks: Task[];

@@ -1,4 +1,4 @@
-import { inFusionOrder } from "@muster/agents/fusion-queue";
+import { inFusionOrder } from "@muster/agents/order";
 import { fuseCandidates } from "@muster/core/fusion/fuse";
 import { setStoredSignalsAside } from "@muster/core/runs/deliveries";
 import type { Tally } from "@muster/core/runs/progress";

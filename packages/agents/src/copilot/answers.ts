@@ -1,6 +1,6 @@
 import { MusterError, type Plan, type Task, type TaskSummary } from "@muster/schema";
 import type { TaskFilters } from "@muster/schema/operations/task-fields";
-import { overloadedMembers } from "../rank/rank.ts";
+import { warnOfOverload } from "../rank/rank.ts";
 import type { Search } from "../research/inquiry.ts";
 import { bullets, literal, paragraphs } from "../research/markdown.ts";
 import { tasksNamedIn } from "../research/question.ts";
@@ -80,7 +80,7 @@ async function whatIsNext(reader: StoreReader): Promise<Reply> {
 
 async function whoIsOverloaded(reader: StoreReader): Promise<Reply> {
   const loads = await reader.loads();
-  const warnings = overloadedMembers(loads.map(({ name, urgent }) => [name, urgent])).map(({ warning }) => warning);
+  const warnings = warnOfOverload(loads);
   const lines = loads
     .slice(0, LISTED)
     .map(({ name, open, urgent }) => `${name}: ${open} open, ${urgent} high or critical`);

@@ -2,15 +2,8 @@ import { type Candidate, type Instant, isClosed, isHidden } from "@muster/schema
 import { maxBy } from "es-toolkit";
 
 /** The candidates that may shape a task: on a shared one, private candidates add nothing. */
-export function effectiveCandidates({
-  candidates,
-  owner,
-}: {
-  candidates: Candidate[];
-  owner: string | null;
-}): Candidate[] {
-  const visible = candidates.filter((candidate) => candidate.owner === owner || candidate.owner === null);
-  return withoutOutdatedTwins(visible);
+export function effectiveCandidates(task: { candidates: Candidate[]; owner: string | null }): Candidate[] {
+  return withoutOutdatedTwins(task.candidates.filter(({ owner }) => owner === task.owner || owner === null));
 }
 
 export function preferring(candidates: Candidate[], test: (candidate: Candidate) => boolean): Candidate[] {

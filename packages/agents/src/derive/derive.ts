@@ -112,6 +112,7 @@ export function deriveTask(task: TaskSources, { now, zone, directory }: Context)
   const due = overrides.due === undefined ? earliestDue(stated, zone) : overrides.due;
   const status = overrides.status ?? statusOf(task, effective, { live, hidden, due }, clock);
   const open = !isClosed(status);
+  const assignee = overrides.assignee === undefined ? namedAssignee(stated, effective) : overrides.assignee;
   const estimate = stated.find(({ estimate_minutes }) => estimate_minutes)?.estimate_minutes ?? null;
   return {
     lead,
@@ -120,10 +121,7 @@ export function deriveTask(task: TaskSources, { now, zone, directory }: Context)
     kind: overrides.kind ?? "ship",
     type: overrides.type ?? typeOf(stated, lead),
     urgency,
-    assignee:
-      overrides.assignee === undefined
-        ? assigneeOf([...stated, ...effective.filter(({ role }) => role === "remark")], directory)
-        : overrides.assignee && (directory(overrides.assignee) ?? overrides.assignee),
+    assignee: assignee && (directory(assignee) ?? assignee),
     due,
     estimate_minutes: overrides.estimate_minutes === undefined ? estimate : overrides.estimate_minutes,
     labels: labelsOf(stated, overrides.labels),
@@ -152,12 +150,10 @@ function isFiring({ role, kind, state }: Candidate): boolean {
 
 /** The highest that anyone states. A default counts only where nobody states any. */
 function urgencyOf(stated: Candidate[], lastSeen: Instant, clock: Clock): Urgency {
-  const given = stated.filter(({ urgency_from }) => urgency_from !== "default");
-  const levels = (given.length > 0 ? given : stated).map((candidate) => {
-    const fades = candidate.urgency_from === "words" && !isFiring(candidate);
-    return (
-      urgencies.indexOf(candidate.urgency) - Number(fades && clock.hasPassed(WORDED_URGENCY_DROPS_AFTER, lastSeen))
-    );
+  const levels = preferring(stated, ({ urgency_from }) => urgency_from !== "default").map((candidate) => {
+    const mayDrop = candidate.urgency_from === "words" && !isFiring(candidate);
+    const hasDropped = mayDrop && clock.hasPassed(WORDED_URGENCY_DROPS_AFTER, lastSeen);
+    return urgencies.indexOf(candidate.urgency) - Number(hasDropped);
   });
   return urgencies[levels.reduce((a, b) => Math.max(a, b))] ?? "low";
 }
@@ -167,9 +163,9 @@ function typeOf(stated: Candidate[], lead: Candidate): TaskType {
   return stated.some(({ type, role }) => type === "incident" && role === "item") ? "incident" : lead.type;
 }
 
-function assigneeOf(stated: Candidate[], directory: Directory): string | null {
-  const name = stated.find(({ assignee }) => assignee)?.assignee;
-  return name ? (directory(name) ?? name) : null;
+function namedAssignee(stated: Candidate[], effective: Candidate[]): string | null {
+  const remarks = effective.filter(({ role }) => role === "remark");
+  return [...stated, ...remarks].find(({ assignee }) => assignee)?.assignee ?? null;
 }
 
 function earliestDue(stated: Candidate[], zone: string): Due | null {

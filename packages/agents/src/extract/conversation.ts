@@ -51,11 +51,8 @@ function detectIn(message: Message, model: LinearModel): Detected {
   }
   const requests = stated.length > 0 ? stated : impliedRequests(message, model);
   const [first] = requests;
-  if (!first)
-    return {
-      hits: [],
-      taker: TAKES_IT.test(message.sentences[0]?.text ?? "") ? message.signal.author : undefined,
-    };
+  const opening = message.sentences[0]?.text ?? "";
+  if (!first) return { hits: [], taker: TAKES_IT.test(opening) ? message.signal.author : undefined };
   const specific = requests.filter(({ title }) => !isVague(title));
   const isAboutThread =
     specific.length === 0 && message.isReply && (first.who === "speaker" || message.medium === "chat");
@@ -72,9 +69,8 @@ export function readAlarm(signal: Signal, ownWords: string): Hit[] {
 }
 
 function headlineOf({ signal, subject, isReply }: Message): Sentence | undefined {
-  return subject && !isReply
-    ? { quote: excerpt(signal.title, 300), text: subject, block: -1, isItem: false }
-    : undefined;
+  if (!subject || isReply) return undefined;
+  return { quote: excerpt(signal.title, 300), text: subject, block: -1, isItem: false };
 }
 
 /** The most severe fault first. Later sentences describe the same one, unless they are items of a list or say otherwise. */

@@ -96,8 +96,7 @@ function dayOfMonth(deadline: string, now: Temporal.ZonedDateTime): Temporal.Pla
 }
 
 function wallTime(parts: ParsedComponents): string {
-  const [year, month, day, hour, minute] = (["year", "month", "day", "hour", "minute"] as const).map((unit) =>
-    parts.get(unit),
-  );
+  const units = ["year", "month", "day", "hour", "minute"] as const;
+  const [year, month, day, hour, minute] = units.map((unit) => parts.get(unit));
   return toInstant(Date.UTC(year ?? 0, (month ?? 1) - 1, day ?? 1, hour ?? 0, minute ?? 0)).slice(0, 16);
 }

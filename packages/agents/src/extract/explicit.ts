@@ -88,9 +88,6 @@ function typeOf(signal: Signal, title: string, isLive: boolean): TaskType | unde
 
 /** The start of a signal's title or first line, word for word. */
 export function openingLine({ title, body, id }: Pick<Signal, "title" | "body" | "id">): string {
-  return (
-    excerpt(title.trim() || body.trimStart(), 300)
-      .split("\n", 1)[0]
-      ?.trim() || id
-  );
+  const [line] = excerpt(title.trim() || body.trimStart(), 300).split("\n", 1);
+  return line?.trim() || id;
 }

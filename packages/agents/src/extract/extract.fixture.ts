@@ -1,6 +1,7 @@
 import type { Finding, Signal } from "@muster/schema";
 import { mailText } from "@muster/sources/mail/new-text";
-import { type ExtractContext, extract } from "./extract.ts";
+import { extract } from "./extract.ts";
+import type { ExtractContext } from "./hits.ts";
 
 /** A Tuesday, 11:00 in Berlin. */
 export const SENT = "2027-01-05T10:00:00.000Z";

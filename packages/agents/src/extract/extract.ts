@@ -11,8 +11,6 @@ import { notListed, readNotes, takeListed } from "./notes.ts";
 import { cut } from "./title.ts";
 import { readTranscript } from "./transcript.ts";
 
-export type { ExtractContext };
-
 /** A note longer than this is read as minutes are, and a shorter one as a message. */
 const SHORT_NOTE = 1000;
 /** "Refs MU-7" in a commit: work on the task that does not finish it. */
@@ -21,16 +19,9 @@ const REFERS_TO_TASK = /\brefs?:? MU-\d/i;
 /** The work that a signal holds. What must make no task is returned too, with the reason in `dropped`. */
 export function extract(signal: Signal, context: ExtractContext, models: Models = SHIPPED): Finding[] {
   if (signal.capture) return [captureFinding(signal, context.zone)];
-  switch (signal.kind) {
-    case "event":
-      return [];
-    case "issue":
-    case "pull_request":
-    case "alert":
-      return itemFindings(signal, context.now);
-    default:
-      return proseFindings(signal, context, models);
-  }
+  if (signal.kind === "event") return [];
+  const isItem = signal.kind === "issue" || signal.kind === "pull_request" || signal.kind === "alert";
+  return isItem ? itemFindings(signal, context.now) : proseFindings(signal, context, models);
 }
 
 function proseFindings(signal: Signal, context: ExtractContext, models: Models): Finding[] {

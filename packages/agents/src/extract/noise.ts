@@ -14,11 +14,6 @@ export function ownWords(signal: Signal, mailText: MailText): string {
   return own.replace(CODE_BLOCK, "\n").replace(QUOTED_LINE, "").trim();
 }
 
-interface Noise {
-  reason: string;
-  matches: (signal: Signal) => boolean;
-}
-
 const AUTO_SUBJECT =
   /^\W*(?:auto(?:matic|mated)?[ -]?(?:reply|response)|out of (?:the )?office(?: auto| reply|:|$)|ooo:|undeliver|delivery status|mail delivery|returned mail)/i;
 const AWAY =
@@ -36,30 +31,18 @@ function isAwayNotice(body: string): boolean {
   return AWAY.test(body.slice(0, 500)) && !/\b(?:can|could|would) you\b/i.test(body.slice(0, 2000));
 }
 
-const NOISE: Noise[] = [
-  {
-    reason: "It is an automatic reply.",
-    matches: ({ kind, title, body }) => kind === "email" && (AUTO_SUBJECT.test(title) || isAwayNotice(body)),
-  },
-  {
-    reason: "It is a newsletter.",
-    matches: ({ kind, author = "", body }) =>
-      kind === "email" && (BULK_SENDER.test(author) || BULK_FOOTER.test(body.slice(-600))),
-  },
-  {
-    reason: FROM_PROGRAM,
-    matches: ({ automated = false, author = "" }) => automated || BOT_NAME.test(author),
-  },
-];
-
 const ALARM =
   /^\W{0,8}(?:\[[\w ]{1,20}\] ?)?\W{0,3}(?:alert|alarm|firing|triggered|critical|incident|p[01]|sev ?[012])\b/i;
 const MONITOR_SAYS_DOWN = /\bis (?:down|unreachable)(?<!^re: .*)(?=[.:!]|$| \(| since)/gi;
 const ALL_CLEAR = /\b(?:resolved|recovered|cleared|post-?mortem)\b/i;
 
 /** Why nobody should get work from this signal, if that is so. */
-export function noiseIn(signal: Signal): string | undefined {
-  return NOISE.find(({ matches }) => matches(signal))?.reason;
+export function noiseIn({ kind, title, body, author = "", automated }: Signal): string | undefined {
+  if (kind === "email") {
+    if (AUTO_SUBJECT.test(title) || isAwayNotice(body)) return "It is an automatic reply.";
+    if (BULK_SENDER.test(author) || BULK_FOOTER.test(body.slice(-600))) return "It is a newsletter.";
+  }
+  return automated || BOT_NAME.test(author) ? FROM_PROGRAM : undefined;
 }
 
 /** Whether a mail or message reads like a page from a monitor. That is work, even though a program sent it. */

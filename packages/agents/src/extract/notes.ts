@@ -209,25 +209,23 @@ function hitsOf({ written, words, topic, parents }: Line, signal: Signal): Hit[]
   const writer =
     person(SAID_BY.exec(words)?.[1]) ?? sectionOwner(parents, signal) ?? (kind === "note" ? author : undefined);
   return sentencesOf(written).flatMap(({ text, quote }) =>
-    notedAsks(text, kind === "note").flatMap((ask): Hit[] => {
+    notedAsks(text, kind === "note").flatMap((ask): Hit | [] => {
       const { work, who, name, firm } = ask;
       const assignee = who === "speaker" ? writer : name;
       const title = workTitle(work);
       const isWork = assignee ? firm || isLasting(work) : (firm || kind === "note") && isLasting(work);
       if (!isWork || (!assignee && !isSelfContained(title))) return [];
-      return [
-        {
-          role: "request",
-          medium: "chat",
-          title: isSelfContained(title) ? title : withTopic(title, [parentItem, leadIn(ask), topic]),
-          quote,
-          context: excerpt(`${topic}\n${written.trim()}`.trim()),
-          wording: text,
-          certain: firm,
-          assignee,
-          deadline: deadlineIn(work),
-        },
-      ];
+      return {
+        role: "request",
+        medium: "chat",
+        title: isSelfContained(title) ? title : withTopic(title, [parentItem, leadIn(ask), topic]),
+        quote,
+        context: excerpt(`${topic}\n${written.trim()}`.trim()),
+        wording: text,
+        certain: firm,
+        assignee,
+        deadline: deadlineIn(work),
+      };
     }),
   );
 }

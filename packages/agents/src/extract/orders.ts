@@ -38,14 +38,10 @@ export function assignmentIn(sentence: string): RequestPhrase[] {
 
 /** "Rotate the staging keys", "Ravi, rotate the staging keys". */
 function bareOrder(sentence: string): RequestPhrase | undefined {
-  const { also, name, work = "" } = ORDER.exec(sentence)?.groups ?? {};
+  const { also = "", name: word, work = "" } = ORDER.exec(sentence)?.groups ?? {};
   if (!(also || isLasting(work)) || !isCommand(work) || isIdle(work) || work.endsWith("?")) return undefined;
-  return {
-    work,
-    who: "listener",
-    name: person(name),
-    firm: person(name) !== undefined || also?.startsWith("Action") === true,
-  };
+  const name = person(word);
+  return { work, who: "listener", name, firm: name !== undefined || also.startsWith("Action") };
 }
 
 /** "The cert needs to be renewed" asks to "renew the cert". */

@@ -2,8 +2,7 @@ import { mailText } from "@muster/sources/mail/new-text";
 import { expect, test } from "vitest";
 import { chat, hour, issue, mail } from "../fuse/fuse.fixture.ts";
 import { extract } from "./extract.ts";
-import { passagesOf } from "./passages.ts";
-import { checkMention, withMentions } from "./review.ts";
+import { checkMention, passagesOf, withMentions } from "./review.ts";
 
 const context = { zone: "UTC", now: hour(1), mailText };
 const said = (quote: string, fields = {}) =>

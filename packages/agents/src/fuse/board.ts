@@ -2,7 +2,7 @@ import { crc32 } from "node:zlib";
 import { after, type Candidate, DAY, type Instant, isHidden, type Overrides, type Status } from "@muster/schema";
 import { difference, uniq } from "es-toolkit";
 import { mayHaveTwin } from "../derive/candidates.ts";
-import { digest, tailOf, taskNumberIn } from "./names.ts";
+import { tailOf, taskNumberIn } from "./names.ts";
 import { soughtTerms, termsOf } from "./wording.ts";
 
 export interface BoardTask {
@@ -51,10 +51,6 @@ export const DISMISSAL_STANDS = 30 * DAY;
 export const CLOSE_IN_TIME = 7 * DAY;
 /** An item's version may be this much newer than the talk about it. */
 const STILL_RECENT = 14 * DAY;
-
-export function captureKey(member: string, key: string): string {
-  return `capture:${digest(JSON.stringify([member, key]))}`;
-}
 
 export function namedKey(name: string): string {
   return `is:${tailOf(name)}`;

@@ -1,17 +1,12 @@
-import { type Candidate, type Finding, type Instant, isHidden, type Marks, type Signal } from "@muster/schema";
-import { captureKey } from "./board.ts";
+import { type Candidate, type Finding, isHidden, type Marks, type Signal } from "@muster/schema";
 import { digest, namesOf, repositoryOf } from "./names.ts";
 import { referencesOf } from "./references.ts";
 import { wordingOf } from "./wording.ts";
 
-interface Origin {
-  signal: number;
-  owner: string | null;
-  started: Instant;
-}
+type Origin = Pick<Candidate, "signal" | "owner" | "started">;
 
 function seriesOf({ capture, author = "", source, group }: Signal): string | undefined {
-  if (capture?.key) return captureKey(author, capture.key);
+  if (capture?.key) return `capture:${digest(JSON.stringify([author, capture.key]))}`;
   return group ? `group:${digest(`${source}\n${group}`)}` : undefined;
 }
 

@@ -29,9 +29,8 @@ function twinEdges(candidate: Candidate, { board }: FuseContext): Edge[] {
   const hasTwin = twin.task.candidates.some(
     (other) => areTwins(twin.candidate, other) && other.signal !== candidate.signal,
   );
-  return hasTwin
-    ? []
-    : [{ kind: "copy", task: twin.task, reason: `is the same ${candidate.kind} as ${twin.candidate.source_id}` }];
+  if (hasTwin) return [];
+  return [{ kind: "copy", task: twin.task, reason: `is the same ${candidate.kind} as ${twin.candidate.source_id}` }];
 }
 
 function reviewEdges(candidate: Candidate, { board }: FuseContext): Edge[] {

@@ -6,7 +6,8 @@ import { directoryOf } from "../directory.ts";
 import { extract } from "../extract/extract.ts";
 import { type Board, type BoardTask, indexKeys, subjectsOf, trackerOf, wanted } from "./board.ts";
 import { toCandidates } from "./candidates.ts";
-import { type Fusion, fuse } from "./fuse.ts";
+import { fuse } from "./fuse.ts";
+import type { Fusion } from "./working-board.ts";
 
 export const hour = (hours: number) => after("2027-03-01T09:00:00.000Z", hours * HOUR);
 export const directory = directoryOf([{ name: "mina", aliases: ["mina@example.com"] }]);

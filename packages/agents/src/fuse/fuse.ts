@@ -1,6 +1,5 @@
-import { type Candidate, DAY, type Instant, isClosed, isHidden, taskKey } from "@muster/schema";
+import { type Candidate, DAY, isClosed, isHidden, taskKey } from "@muster/schema";
 import { maxBy } from "es-toolkit";
-import type { Directory } from "../directory.ts";
 import type { Board } from "./board.ts";
 import { explicitEdges, LooseRemarks } from "./edges.ts";
 import { canonicalName, taskNumberIn } from "./names.ts";
@@ -11,17 +10,13 @@ import { followSource, isOpenAtSource, link, unite } from "./unite.ts";
 import type { Entry, FuseContext, Fusion, Task } from "./working-board.ts";
 import { closedAt, closedByPerson, WorkingBoard } from "./working-board.ts";
 
-export type { Fusion };
-
 interface FuseState extends FuseContext {
   text: TextMatcher;
   loose: LooseRemarks;
   muted: Set<string>;
 }
 
-interface FuseOptions {
-  now: Instant;
-  directory: Directory;
+interface FuseOptions extends Omit<FuseContext, "board"> {
   /** The candidates are only some of their version's, so one that is missing is not gone. */
   isPart?: boolean;
 }

@@ -92,9 +92,8 @@ function resolve(from: Candidate, reference: Reference, { board }: FuseContext):
 export function withoutAmbiguity(candidate: Candidate, context: FuseContext): Candidate {
   const { references = [] } = candidate.marks;
   const clear = references.filter((reference) => resolve(candidate, reference, context) !== "ambiguous");
-  return clear.length === references.length
-    ? candidate
-    : { ...candidate, marks: { ...candidate.marks, references: clear } };
+  if (clear.length === references.length) return candidate;
+  return { ...candidate, marks: { ...candidate.marks, references: clear } };
 }
 
 function edgeToTask(from: Candidate, { relation }: Reference, id: number, { board }: FuseContext): Edge[] {
@@ -122,9 +121,7 @@ function incoming(to: Candidate, { candidate: from, task }: Entry, context: Fuse
     if (!isMeantBy(from, reference, to)) return [];
     const answered = task.candidates.some((other) => other.signal !== to.signal && isMeantBy(from, reference, other));
     const label = answered ? undefined : labelOf(from, to, reference, context);
-    return label
-      ? [{ kind: label.kind === "needs" ? "needed" : label.kind, reason: label.reason, task, other: from }]
-      : [];
+    return label ? [{ ...label, kind: label.kind === "needs" ? "needed" : label.kind, task, other: from }] : [];
   });
 }
 

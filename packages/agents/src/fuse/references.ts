@@ -2,7 +2,7 @@ import { type Finding, isHidden, type Reference, type Relation, type Signal } fr
 import { countBy, uniq, uniqBy } from "es-toolkit";
 import { answersTo, canonicalName, isBareNumber, repositoryOf, taskNumberIn } from "./names.ts";
 
-export interface Mention {
+interface Mention {
   name: string;
   /** The few words before it, in lower case. */
   lead: string;
@@ -110,9 +110,7 @@ function ofPullRequest(signal: Signal, mentions: Mention[]): Reference[] {
 /** A message is about the one thing that it names, unless it names that in passing. */
 function subjectOf(mentions: Mention[]): string[] {
   const named = uniq(mentions.filter(({ lead }) => !IN_PASSING.test(lead)).map(({ name }) => name));
-  const things = named.filter(
-    (name) => !named.some((other) => other !== name && other.length > name.length && answersTo([other], name)),
-  );
+  const things = named.filter((name) => !named.some((other) => other.length > name.length && answersTo([other], name)));
   return things.length === 1 ? things : [];
 }
 
@@ -131,7 +129,6 @@ function mentionsOf(signal: Signal, finding: Finding, sole: boolean): Mention[] 
 
 /** All that a finding names, each thing once and in its strongest relation. */
 export function referencesOf(signal: Signal, finding: Finding, names: string[], sole: boolean): Reference[] {
-  if (finding.role === "review") return [];
   const mentions = mentionsOf(signal, finding, sole);
   const isTalk = isHidden(finding.role) || (finding.role === "capture" && signal.source !== "muster");
   const thread = isTalk && signal.thread && signal.thread !== signal.id ? inRelation("thread", [signal.thread]) : [];

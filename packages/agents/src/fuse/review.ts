@@ -1,32 +1,25 @@
-import { type Candidate, type Instant, isHidden, type Overrides, type Urgency } from "@muster/schema";
+import { type Candidate, type Instant, isHidden, type Urgency } from "@muster/schema";
 import { effectiveCandidates, stating } from "../derive/candidates.ts";
 import type { Directory } from "../directory.ts";
 import { CLOSE_IN_TIME, matchesOnText } from "./board.ts";
 import { areLookAlikes, timeBetween } from "./resemblance.ts";
 import { shareTracker } from "./unite.ts";
 import { asksFor } from "./wording.ts";
-import { ownersDiffer } from "./working-board.ts";
+import { ownersDiffer, type Task } from "./working-board.ts";
 
 /** One of two tasks that look alike. */
-export interface Contender {
-  id: number;
-  owner: string | null;
+interface Contender extends Omit<Task, "apart"> {
   urgency: Urgency;
-  overrides: Overrides;
   holder: string | null;
   start_at: Instant | null;
-  closed_at: Instant | null;
-  candidates: Candidate[];
   /** The tasks that it has a link of any kind with, the ones split from it among them. */
   linked: number[];
 }
 
-type Side = Contender & { candidates: Candidate[] };
-
 interface Veto {
   reason: string;
   /** Tried both ways round. */
-  holds: (ours: Side, theirs: Side, directory: Directory) => boolean;
+  holds: (ours: Contender, theirs: Contender, directory: Directory) => boolean;
 }
 
 const anyTwo =
@@ -34,7 +27,7 @@ const anyTwo =
   (ours, theirs, directory) =>
     ours.candidates.some((a) => theirs.candidates.some((b) => test(a, b, directory)));
 
-const isAllTalk = ({ candidates }: Side): boolean => candidates.every(({ role }) => isHidden(role));
+const isAllTalk = ({ candidates }: Contender): boolean => candidates.every(({ role }) => isHidden(role));
 
 const VETOES: Veto[] = [
   { reason: "One is closed.", holds: (ours) => ours.closed_at !== null },
@@ -65,6 +58,7 @@ const VETOES: Veto[] = [
 
 /** Why two tasks stay apart whatever a model says, if they must. */
 export function vetoOn(pair: [Contender, Contender], directory: Directory): string | undefined {
-  const [a, b] = pair.map((task) => ({ ...task, candidates: stating(effectiveCandidates(task)) })) as [Side, Side];
+  const stated = (task: Contender): Contender => ({ ...task, candidates: stating(effectiveCandidates(task)) });
+  const [a, b] = [stated(pair[0]), stated(pair[1])];
   return VETOES.find(({ holds }) => holds(a, b, directory) || holds(b, a, directory))?.reason;
 }

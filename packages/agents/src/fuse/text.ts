@@ -18,21 +18,25 @@ import { haveOtherIdentifiers, soughtTerms, type Terms, termsOf } from "./wordin
 import type { Edge, Entry, FuseContext, Task, WorkingBoard } from "./working-board.ts";
 import { append, canSee, closedByPerson, ownersDiffer } from "./working-board.ts";
 
-interface Holder {
+interface Match extends Entry {
+  score: number;
+}
+
+interface Posting {
   entry: Entry;
   terms: Terms;
   /** So that one that shares several terms with a candidate is compared with it once. */
   lastSearch: number;
 }
 
-/** Only a term's latest holders are compared, so that a common word costs no more in a large store. */
-const LATEST_HOLDERS = 100;
+/** Only a term's latest postings are compared, so that a common word costs no more in a large store. */
+const LATEST_POSTINGS = 100;
 
 /** A board's entries by the terms of their subjects. */
 class SubjectIndex {
   readonly #board: WorkingBoard;
   /** By tracker ("" for talk) and term, so that an item is never compared with its own tracker's. */
-  readonly #holders = new Map<string, Map<string, Holder[]>>();
+  readonly #postings = new Map<string, Map<string, Posting[]>>();
   #indexed = 0;
   #searches = 0;
 
@@ -40,43 +44,39 @@ class SubjectIndex {
     this.#board = board;
   }
 
-  /** The entries, removed ones too, whose text fits the candidate's well. */
-  fitting(candidate: Candidate): { entry: Entry; fit: number }[] {
+  /** The entries whose text fits the candidate's well. */
+  fitting(candidate: Candidate): Match[] {
     const [ours, search] = [termsOf(candidate), ++this.#searches];
     const found = [];
-    for (const holders of this.#listsFor(candidate)) {
-      for (const holder of holders.slice(-LATEST_HOLDERS)) {
-        if (holder.lastSearch === search) continue;
-        holder.lastSearch = search;
-        const fit = fitOf(ours, holder.terms);
-        if (fit >= STRONG_MATCH) found.push({ entry: holder.entry, fit });
+    for (const postings of this.#listsFor(candidate)) {
+      for (const posting of postings.slice(-LATEST_POSTINGS)) {
+        if (posting.lastSearch === search) continue;
+        posting.lastSearch = search;
+        const score = fitOf(ours, posting.terms);
+        if (score >= STRONG_MATCH && this.#board.isPresent(posting.entry)) found.push({ ...posting.entry, score });
       }
     }
     return found;
   }
 
-  #listsFor(candidate: Candidate): Holder[][] {
+  #listsFor(candidate: Candidate): Posting[][] {
     const { entries } = this.#board;
     for (const entry of entries.slice(this.#indexed)) this.#index(entry);
     this.#indexed = entries.length;
-    const others = [...this.#holders].filter(([tracker]) => candidate.role !== "item" || tracker !== candidate.source);
+    const others = [...this.#postings].filter(([tracker]) => candidate.role !== "item" || tracker !== candidate.source);
     const terms = soughtTerms(candidate);
-    return others.flatMap(([, holders]) => terms.map((term) => holders.get(term) ?? []));
+    return others.flatMap(([, postings]) => terms.map((term) => postings.get(term) ?? []));
   }
 
   #index(entry: Entry): void {
     const { candidate } = entry;
     if (!matchesOnText(candidate) || candidate.role === "remark") return;
     const tracker = candidate.role === "item" ? candidate.source : "";
-    const holders = this.#holders.get(tracker) ?? new Map<string, Holder[]>();
-    this.#holders.set(tracker, holders);
-    const holder = { entry, terms: termsOf(candidate), lastSearch: 0 };
-    for (const term of holder.terms.subject) append(holders, term, holder);
+    const postings = this.#postings.get(tracker) ?? new Map<string, Posting[]>();
+    this.#postings.set(tracker, postings);
+    const posting = { entry, terms: termsOf(candidate), lastSearch: 0 };
+    for (const term of posting.terms.subject) append(postings, term, posting);
   }
-}
-
-interface Match extends Entry {
-  score: number;
 }
 
 /** What each difference takes off a match: of owner, deadline, severity or day. */
@@ -137,11 +137,9 @@ export class TextMatcher {
 
   #alike(candidate: Candidate, counts: (task: Task) => boolean = () => true): Match[] {
     if (!matchesOnText(candidate)) return [];
-    const { board } = this.#context;
-    return this.#subjects.fitting(candidate).flatMap(({ entry, fit }) => {
-      const isOther = entry.candidate.signal !== candidate.signal && board.isPresent(entry);
-      const isSeen = isOther && counts(entry.task) && canSee(candidate, entry);
-      return isSeen && describeOneProblem(candidate, entry.candidate) ? { ...entry, score: fit } : [];
+    return this.#subjects.fitting(candidate).filter((match) => {
+      const isSeen = match.candidate.signal !== candidate.signal && counts(match.task) && canSee(candidate, match);
+      return isSeen && describeOneProblem(candidate, match.candidate);
     });
   }
 }

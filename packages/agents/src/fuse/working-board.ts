@@ -17,6 +17,12 @@ export interface Fusion {
   joined: number;
 }
 
+/** Where each candidate ends up, if one fusion placed it more than once. */
+export function finalPlacements({ placed }: Fusion): Fusion["placed"] {
+  const bySlot = new Map(placed.map((it) => [`${it.candidate.signal} ${it.candidate.slot}`, it]));
+  return [...bySlot.values()];
+}
+
 export type Task = Omit<BoardTask, "status">;
 
 /** A candidate and the task that it is in. */
@@ -212,7 +218,7 @@ export interface Edge {
 }
 
 /** Private text counts only for its owner. */
-export function canSee(viewer: Candidate, { candidate, task }: { candidate: Candidate; task: Task }): boolean {
+export function canSee(viewer: Candidate, { candidate, task }: Entry): boolean {
   if (viewer.owner === null) return candidate.owner === task.owner;
   return candidate.owner === null || candidate.owner === viewer.owner;
 }

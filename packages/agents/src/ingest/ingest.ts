@@ -50,14 +50,14 @@ export interface Version {
 export type StoredVersion = Pick<Version, "signal" | "hash" | "started" | "history">;
 
 export function admit(read: ReadSignal, arrival: Arrival): Version {
-  const { stable, unsaid = [], present = false, guarded, run, sender } = read.provenance ?? {};
-  const { received_at: received, alerting: live = false } = arrival;
+  const { stable, unsaid = [], present, guarded, sender } = read.provenance ?? {};
+  const received = arrival.received_at;
   const secretEvent = read.signal.kind === "event" && read.signal.private && !arrival.shared;
   const incoming = secretEvent ? busyTimeOnly(read.signal) : read.signal;
   const signal = { ...incoming, at: earlier(incoming.at ?? received, received) };
   const content = hash("sha1", JSON.stringify(incoming), "base64url");
   const print = present && !incoming.at && read.raw ? hash("sha1", read.raw, "base64url") : content;
-  const history = firstHistory({ stated: incoming.at, received, print, present, live, run });
+  const history = firstHistory(read, print, arrival);
   const firing = firingAfter({ signal, history, sender }, {});
   return {
     signal,
@@ -90,7 +90,7 @@ export function byIdentity(versions: Version[]): Map<string, Version[]> {
   return Map.groupBy(versions, ({ signal, owner }) => identityOf(signal.source, signal.id, owner));
 }
 
-export interface Settled {
+interface Settled {
   /** The current version, if not the stored one. */
   latest?: Version;
   /** How many changed nothing. */
@@ -143,4 +143,22 @@ function episodeStart({ signal, started, history }: Version, before: StoredVersi
   // An alert that does not say since when it has fired may have stopped in between.
   const mayBeNew = signal.kind === "alert" && !statesStart;
   return mayBeNew || isClosed(before.signal.state) ? signal.at : before.started;
+}
+
+/**
+ * A message that is private for want of knowing better may be one that the team has already. Then it is no news, unless
+ * it was edited since: those words stay private. Its deletion gives nothing away, and is the team's.
+ */
+export function withoutSharedRepeats(versions: Version[], stored: Pick<Signal, "source" | "id" | "at">[]): Version[] {
+  if (!versions.some(({ guarded }) => guarded)) return versions;
+  const arrived = versions.filter(({ owner, guarded }) => owner === null && !guarded).map(({ signal }) => signal);
+  const shared = Map.groupBy([...stored, ...arrived], ({ source, id }) => identityOf(source, id, null));
+  return versions.flatMap((version) => {
+    const { signal } = version;
+    const copies =
+      version.guarded && signal.kind === "message" && shared.get(identityOf(signal.source, signal.id, null));
+    if (!copies) return version;
+    if (!isClosed(signal.state)) return copies.some(({ at }) => at >= signal.at) ? [] : version;
+    return { ...version, owner: null, raw: undefined, signal: { ...omit(signal, ["private"]), body: "(deleted)" } };
+  });
 }

@@ -1,7 +1,7 @@
-import { after, type CheckRun, DAY, type History, type Instant, isClosed, MINUTE } from "@muster/schema";
+import { after, DAY, type History, type Instant, isClosed, MINUTE, type ReadSignal } from "@muster/schema";
 import { omit } from "es-toolkit";
 import { latest } from "../derive/candidates.ts";
-import type { StoredVersion, Version } from "./ingest.ts";
+import type { Arrival, StoredVersion, Version } from "./ingest.ts";
 
 /** Clocks differ by this much, so a time that is no further ahead of its arrival still orders its version. */
 const CLOCK_SKEW = 5 * MINUTE;
@@ -94,19 +94,13 @@ export function earlier(a: Instant, b: Instant): Instant {
 }
 
 /** What to remember of a version that has just arrived. */
-export function firstHistory(arrived: {
-  stated: Instant | undefined;
-  received: Instant;
-  print: string;
-  present: boolean;
-  live: boolean;
-  run?: CheckRun;
-}): History {
-  const { stated, received, print, present, live, run } = arrived;
+export function firstHistory({ signal, provenance }: ReadSignal, print: string, arrival: Arrival): History {
+  const [stated, received] = [signal.at, arrival.received_at];
+  const { present, run } = provenance ?? {};
   const isUnordered = stated ? stated > received && Date.parse(stated) - Date.parse(received) > CLOCK_SKEW : present;
   return {
     ...(stated && stated > received && { claimed: stated }),
-    ...(present && live && { heard: received }),
+    ...(present && arrival.alerting && { heard: received }),
     ...(isUnordered && { prints: [print] }),
     ...(run && { run }),
   };

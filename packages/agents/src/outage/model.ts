@@ -69,7 +69,7 @@ interface CueReading {
 }
 
 export function read(sentence: string): CueReading {
-  const text = PHRASES.reduce((so, [phrase, word]) => so.replace(phrase, word), sentence.toLowerCase());
+  const text = PHRASES.reduce((text, [phrase, word]) => text.replace(phrase, word), sentence.toLowerCase());
   const words = tokenize(text)
     .filter((token) => /^\w/.test(token))
     .map(withoutNumber);

@@ -148,7 +148,7 @@ function listed(tasks: number[]): string {
 
 interface Adjustment {
   reason: string;
-  when: (evidence: Evidence) => boolean;
+  when: Condition;
   apply: (score: number) => number;
 }
 

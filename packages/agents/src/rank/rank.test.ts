@@ -3,7 +3,7 @@ import { defaultSettings, tiers } from "@muster/schema";
 import { describe, expect, test } from "vitest";
 import { taskDocument } from "../audit/task.fixture.ts";
 import { factors } from "./factors.ts";
-import { overloadedMembers, rankTask } from "./rank.ts";
+import { rankTask, warnOfOverload } from "./rank.ts";
 import { checkRankOpinion, withRankOpinion } from "./review.ts";
 
 const MONDAY = "2030-03-04T09:00:00.000Z";
@@ -161,7 +161,8 @@ test.each(factors)("the manual has the weight and the scores of $name", ({ name,
 });
 
 test("members with more than three urgent tasks are named, the worst first", () => {
-  expect(overloadedMembers(Object.entries({ ana: 3, bo: 4, cy: 6 })).map(({ warning }) => warning)).toEqual([
+  const loads = Object.entries({ ana: 3, bo: 4, cy: 6 }).map(([name, urgent]) => ({ name, urgent }));
+  expect(warnOfOverload(loads)).toEqual([
     "cy has 6 high or critical tasks open.",
     "bo has 4 high or critical tasks open.",
   ]);

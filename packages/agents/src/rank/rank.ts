@@ -3,8 +3,6 @@ import { round, sumBy } from "es-toolkit";
 import { type Evidence, gatherEvidence, type RankContext } from "./evidence.ts";
 import { adjustments, type Earlier, factors } from "./factors.ts";
 
-export type { RankContext };
-
 /** A reason, with how far it moved the score. */
 interface Effect {
   reason: string;
@@ -56,16 +54,10 @@ function assess(evidence: Evidence, chosen: TeamSettings["weights"]): { scores: 
 
 const MOST_URGENT_TASKS = 3;
 
-interface Overload {
-  member: string;
-  count: number;
-  warning: string;
-}
-
-/** Takes each member's number of open high or critical tasks, and names those with too many, the worst first. */
-export function overloadedMembers(urgentCounts: Iterable<readonly [member: string, count: number]>): Overload[] {
-  return [...urgentCounts]
-    .filter(([, count]) => count > MOST_URGENT_TASKS)
-    .map(([member, count]) => ({ member, count, warning: `${member} has ${count} high or critical tasks open.` }))
-    .sort((a, b) => b.count - a.count || a.member.localeCompare(b.member));
+/** Takes each member's number of open high or critical tasks, and warns of those with too many, the worst first. */
+export function warnOfOverload(loads: { name: string; urgent: number }[]): string[] {
+  return loads
+    .filter(({ urgent }) => urgent > MOST_URGENT_TASKS)
+    .sort((a, b) => b.urgent - a.urgent || a.name.localeCompare(b.name))
+    .map(({ name, urgent }) => `${name} has ${urgent} high or critical tasks open.`);
 }

@@ -3,7 +3,7 @@ import { fuse, isMuted, MUTED } from "@muster/agents/fuse/fuse";
 import { liftedBlockers } from "@muster/agents/fuse/naming";
 import { markRepeats, mayBeRepeat, type Placement } from "@muster/agents/fuse/repeats";
 import { STRONG_MATCH } from "@muster/agents/fuse/resemblance";
-import { finalPlacements } from "@muster/agents/fusion-queue";
+import { finalPlacements } from "@muster/agents/fuse/working-board";
 import { after, type Candidate, isClosed, isHidden } from "@muster/schema";
 import type { Store } from "@muster/store/store";
 import { chunk, uniq, uniqBy } from "es-toolkit";

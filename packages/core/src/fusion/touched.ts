@@ -1,5 +1,5 @@
 import type { Board } from "@muster/agents/fuse/board";
-import type { Fusion } from "@muster/agents/fuse/fuse";
+import type { Fusion } from "@muster/agents/fuse/working-board";
 import { type Candidate, type Status, type TaskLink, taskKey } from "@muster/schema";
 import type { MergedParts } from "@muster/schema/tables";
 import { omit, uniqBy } from "es-toolkit";

@@ -1,5 +1,5 @@
 import { likelyNames } from "@muster/agents/directory";
-import { overloadedMembers } from "@muster/agents/rank/rank";
+import { warnOfOverload } from "@muster/agents/rank/rank";
 import type { Context } from "../runtime/context.ts";
 import { loadTeam } from "../team.ts";
 
@@ -8,7 +8,7 @@ const TASKS_READ = 200;
 /** For the members to whom an urgent one of these tasks is assigned. */
 export async function overloadWarnings({ store }: Context, taskIds: number[]): Promise<string[]> {
   const loads = await store.team.loadsOfUrgentAssignees(taskIds);
-  return overloadedMembers(loads.map(({ name, urgent }) => [name, urgent])).map(({ warning }) => warning);
+  return warnOfOverload(loads);
 }
 
 /** A store begins with its founder's login name, which no source knows. Until they say who they are, their plan lacks their work. */

@@ -1,6 +1,5 @@
-import { passagesOf } from "@muster/agents/extract/passages";
 import { type Extracted, extractPrompt, type Passage } from "@muster/agents/extract/prompt";
-import { checkMention } from "@muster/agents/extract/review";
+import { checkMention, passagesOf } from "@muster/agents/extract/review";
 import { mailText } from "@muster/sources/mail/new-text";
 import { isEqual, uniqBy } from "es-toolkit";
 import { fuseCandidates } from "../fusion/fuse.ts";

@@ -1,5 +1,4 @@
-import { withoutSharedRepeats } from "@muster/agents/ingest/guarded";
-import { byIdentity, identityOf, settle, type Version } from "@muster/agents/ingest/ingest";
+import { byIdentity, identityOf, settle, type Version, withoutSharedRepeats } from "@muster/agents/ingest/ingest";
 import { lastEnd } from "@muster/agents/plan/occurrences";
 import type { History } from "@muster/schema";
 import type { SignalRow } from "@muster/schema/tables";
