@@ -41,25 +41,17 @@ export function wordsSought(query: string): string[] {
   return [...new Set(sought)].filter((word) => !TOO_COMMON.has(word)).slice(0, TERMS_SOUGHT);
 }
 
+function formsOf(word: string): string[] {
+  const [root = ""] = /^\p{L}+$/u.test(word) ? words(word) : [];
+  // The index holds whole words, so a stem must be their prefix: "retri" and "share" would miss "retry" and "sharing".
+  const stem = root.replace(/i$/, "y").replace(/(?<=.{4})e$/, "");
+  return stem.length > 3 && stem !== word ? [word, stem] : [word];
+}
+
 /** A `tsquery` for all of these words, each as the start of a word or in another of its forms. */
 export function queryFor(sought: string[]): string {
-  const forms = (word: string): string[] => {
-    // The index holds whole words, so a stem must be their prefix: "retri" and "share" would miss "retry" and "sharing".
-    const stem = /^\p{L}+$/u.test(word)
-      ? words(word)[0]
-          ?.replace(/i$/, "y")
-          .replace(/(?<=.{4})e$/, "")
-      : undefined;
-    return stem && stem.length > 3 && stem !== word ? [word, stem] : [word];
-  };
-  return sought
-    .map(
-      (word) =>
-        `(${forms(word)
-          .map((form) => (form.length > 1 ? `${form}:*` : form))
-          .join(" | ")})`,
-    )
-    .join(" & ");
+  const asPrefix = (form: string): string => (form.length > 1 ? `${form}:*` : form);
+  return sought.map((word) => `(${formsOf(word).map(asPrefix).join(" | ")})`).join(" & ");
 }
 
 export async function indexSignals({ store }: Context, signals: { id: number; signal: Signal }[]): Promise<void> {
@@ -70,10 +62,10 @@ export async function indexSignals({ store }: Context, signals: { id: number; si
       terms: termsOf([capture ? "" : first, name, ...keys, title, ...labels, body].join("\n")),
     }),
   );
-  await store.terms.saveOfSignals(rows);
+  await store.search.saveSignalTerms(rows);
 }
 
-export interface Worded {
+interface Worded {
   task: Pick<TaskRow, "id" | "title" | "description" | "labels" | "hidden" | "overrides">;
   comments: string[];
 }
@@ -89,5 +81,5 @@ export async function indexTasks({ store }: Context, tasks: Worded[], known: num
     terms: termsOf([title, ...labels, description, ...comments].join("\n")),
   }));
   const wordless = known.filter((id) => !rows.some((row) => row.id === id));
-  await Promise.all([store.terms.saveOfTasks(rows), wordless.length && store.terms.deleteOfTasks(wordless)]);
+  await Promise.all([store.search.saveTaskTerms(rows), wordless.length && store.search.deleteTaskTerms(wordless)]);
 }

@@ -7,6 +7,7 @@ import {
   sql,
   type Table,
 } from "drizzle-orm";
+import type { PgSelectBase, PgTable } from "drizzle-orm/pg-core";
 import { drizzle } from "drizzle-orm/pg-proxy";
 import { pick } from "es-toolkit";
 
@@ -50,4 +51,12 @@ export function columnsOf<Of extends Table, Name extends keyof Of["_"]["columns"
 ): Pick<Of["_"]["columns"], Name> {
   const all = getTableColumns(table);
   return names.length ? pick(all, names) : all;
+}
+
+/** Selects these columns of a table, or with none named all. */
+export function selectFrom<Of extends PgTable, Name extends keyof Of["_"]["columns"] = keyof Of["_"]["columns"]>(
+  table: Of,
+  ...names: Name[]
+): PgSelectBase<Of["_"]["name"], Pick<Of["_"]["columns"], Name>, "single"> {
+  return db.select(columnsOf(table, ...names) as Of["_"]["columns"]).from(table as PgTable) as never;
 }

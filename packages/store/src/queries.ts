@@ -26,7 +26,6 @@ export * as signals from "./queries/signals.ts";
 export * as sources from "./queries/sources.ts";
 export * as tasks from "./queries/tasks.ts";
 export * as team from "./queries/team.ts";
-export * as terms from "./queries/terms.ts";
 export * as tokens from "./queries/tokens.ts";
 export * as undo from "./queries/undo.ts";
 export * as upkeep from "./queries/upkeep.ts";

@@ -14,7 +14,6 @@ import { handOverLongProse, saveTally, type Tally, WARNINGS_KEPT } from "@muster
 import { isolating, type SystemContext } from "@muster/core/runtime/context";
 import { CANDIDATES_IN_A_PART, candidatesOf, type Extractable } from "@muster/core/signals/extract";
 import { candidatesInThread } from "@muster/core/signals/extract-thread";
-import { loadExtractable, saveExtractions } from "@muster/core/signals/extractions";
 import { loadKnown, saveListing } from "@muster/core/signals/files";
 import { saveVersions } from "@muster/core/signals/ingest";
 import { loadSettings } from "@muster/core/team";
@@ -96,7 +95,7 @@ type Failures = Map<number, string>;
 export const extractStage: Stage = async (attempt) => {
   const failures: Failures = new Map();
   const save = async (context: SystemContext, rows: ExtractionRow[]): Promise<void> => {
-    const saved = await isolating(context, rows, saveExtractions);
+    const saved = await isolating(context, rows, ({ store }, some) => store.extractions.insertUnlessForgotten(some));
     for (const { item, cause } of saved.failures) failures.set(item.signal_id, cause);
   };
   const counts = { candidates: 0, too_old: 0 };
@@ -120,7 +119,10 @@ export const extractStage: Stage = async (attempt) => {
 
 /** Works in no transaction, since a text may take longer than Postgres lets one wait. */
 async function* extractions({ context, run, stage }: Attempt, failures: Failures): AsyncGenerator<ExtractionRow> {
-  const [signals, { zone }] = await Promise.all([loadExtractable(context, stage), loadSettings(context)]);
+  const [signals, { zone }] = await Promise.all([
+    context.store.signals.inChunk(stage.run, stage.chunk),
+    loadSettings(context),
+  ]);
   const options = { zone, since: run.since ?? undefined };
   const fail = ({ id }: Extractable, err: unknown): never[] => {
     context.runtime.log.error({ err, run_id: runKey(run.id) }, "set an item aside");

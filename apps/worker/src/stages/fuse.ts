@@ -4,14 +4,7 @@ import { setStoredSignalsAside } from "@muster/core/runs/deliveries";
 import type { Tally } from "@muster/core/runs/progress";
 import { isolating, type SystemContext, transact } from "@muster/core/runtime/context";
 import { CANDIDATES_IN_A_PART } from "@muster/core/signals/extract";
-import {
-  loadExtractions,
-  loadPart,
-  type NextExtraction,
-  placedSlots,
-  takeExtractions,
-  withdrawals,
-} from "@muster/core/signals/extractions";
+import { loadPart, placedSlots, takeExtractions, withdrawals } from "@muster/core/signals/extractions";
 import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
 import { updateTasks } from "@muster/core/tasks/update";
 import type { ExtractionRow } from "@muster/schema/tables";
@@ -25,10 +18,10 @@ const SLICES_IN_A_TURN = 10;
 
 /** Each slice is one transaction. The fusion lock is let go after each, so that an alert never waits behind an import. */
 export const fuseStage: Stage = async (attempt, { similar, fusing }) => {
-  const { id, mode, bulk } = attempt.run;
+  const { mode, bulk } = attempt.run;
   for (const tasks of chunk(mode === "full" ? await attempt.context.store.tasks.openIds() : [], TASKS_IN_A_SLICE))
     await attempt.commit((context) => updateTasks(context, tasks));
-  const slices = await slicesOf(attempt, inFusionOrder(await loadExtractions(attempt.context, id)));
+  const slices = await slicesOf(attempt);
   if (!slices.length) return attempt.finish(async () => {});
   for (const turn of chunk([...slices.entries()], SLICES_IN_A_TURN)) {
     const fuseSlices = async (): Promise<void> => {
@@ -42,7 +35,8 @@ export const fuseStage: Stage = async (attempt, { similar, fusing }) => {
   }
 };
 
-async function slicesOf({ context, run }: Attempt, extractions: NextExtraction[]): Promise<Work[]> {
+async function slicesOf({ context, run }: Attempt): Promise<Work[]> {
+  const extractions = inFusionOrder(await context.store.extractions.next(run.id, CANDIDATES_IN_A_PART));
   const most = run.bulk ? CANDIDATES_IN_A_PART : LIVE_CANDIDATES_IN_A_SLICE;
   const slices: Work[] = [];
   let [rows, room] = [[] as ExtractionRow[], 0];

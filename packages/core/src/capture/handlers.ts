@@ -5,7 +5,7 @@ import { type captureOperations, URGENT_SEVERITY } from "@muster/schema/operatio
 import type { Output, Parsed } from "@muster/schema/operations/index";
 import { deliveryOfSignal, OWN_SIGNAL_HINT } from "@muster/sources";
 import { addComment } from "../edits/change.ts";
-import { fuseAtOnce, taskOfSignal, triageAtOnce } from "../fusion/at-once.ts";
+import { fuseAtOnce, triageAtOnce } from "../fusion/at-once.ts";
 import { deliver } from "../runs/deliveries.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { transact } from "../runtime/context.ts";
@@ -13,11 +13,11 @@ import { toSignal } from "../signals/extract.ts";
 import { requireTask } from "../tasks/find.ts";
 import { updateTasks } from "../tasks/update.ts";
 
-type Capture = Parsed<"task_capture">;
+type Captured = Output<"task_capture">;
 
 const URGENCY_OF_SEVERITY: Urgency[] = ["low", "low", "medium", "high", "critical", "critical"];
 
-function signalOf(call: Call, { text, source, severity, client_key }: Capture): Signal {
+function signalOf(call: Call, { text, source, severity, client_key }: Parsed<"task_capture">): Signal {
   return {
     source: source || "capture",
     id: randomUUID(),
@@ -38,16 +38,11 @@ async function submit(call: Call, signal: Signal, severity: number): Promise<num
   return undefined;
 }
 
-function answer(task: number | undefined, duplicate: boolean, occurrences: number): Output<"task_capture"> {
+function answer(task: number | undefined, duplicate: boolean, occurrences: number): Captured {
   return { task_id: task === undefined ? null : taskKey(task), duplicate, occurrences };
 }
 
-async function captureUnderKey(
-  call: Call,
-  signal: Signal,
-  key: string,
-  severity: number,
-): Promise<Output<"task_capture">> {
+async function captureUnderKey(call: Call, signal: Signal, key: string, severity: number): Promise<Captured> {
   const { captures } = call.store;
   const textHash = hash("sha256", signal.body);
   await captures.count(key, textHash, signal.source, signal.id, severity);
@@ -56,7 +51,7 @@ async function captureUnderKey(
   if (occurrences === 1) return answer(await submit(call, signal, severity), false, occurrences);
 
   const name = { source: earlier.source, id: earlier.source_id };
-  const taskId = await taskOfSignal(call, name);
+  const taskId = (await call.store.candidates.taskOfSharedSignal(name.source, name.id)) ?? undefined;
   const task = taskId === undefined ? undefined : await requireTask(call, taskId);
   const isNewEpisode = task?.status === "done";
   // A repeat keeps a live incident live, but need not rewrite it more than once an hour.
@@ -90,20 +85,15 @@ async function resolve(
 ): Promise<Output<"capture_resolve">> {
   const signals = await openSignals(call, client_key);
   const { captures } = call.store;
-  const closedBefore = new Set(
-    (await captures.tasksUnder(client_key)).filter((task) => task.closed_at).map(({ id }) => id),
-  );
-  await fuseAtOnce(
-    call,
-    signals.map((signal) => ({ ...signal, state: "done", at: latest([signal.at, call.now]) })),
-  );
+  const before = await captures.tasksUnder(client_key);
+  const closedBefore = new Set(before.filter((task) => task.closed_at).map(({ id }) => id));
+  const closing = signals.map((signal): Signal => ({ ...signal, state: "done", at: latest([signal.at, call.now]) }));
+  await fuseAtOnce(call, closing);
   const tasks = (await captures.tasksUnder(client_key)).filter(({ id }) => !closedBefore.has(id));
   if (note && signals.length) {
     for (const task of tasks) await addComment(call, task, note);
-    await updateTasks(
-      call,
-      tasks.map(({ id }) => ({ id, event: { type: "task.commented" } })),
-    );
+    const commented = tasks.map(({ id }) => ({ id, event: { type: "task.commented" } }));
+    await updateTasks(call, commented);
   }
   const task_ids = tasks.filter((task) => task.closed_at).map(({ id }) => taskKey(id));
   const blocked = tasks.filter((task) => !task.closed_at && task.blocked_by.length).map(({ id }) => taskKey(id));

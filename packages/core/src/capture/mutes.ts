@@ -34,12 +34,9 @@ export const muteHandlers: Handlers<typeof muteOperations> = {
     const keys = await keysOf(call, alert);
     const until = given && readTime(given, await teamClock(call));
     if (until && until <= now) throw new MusterError("invalid", "until: is in the past.");
+    const ended = keys.map(({ key }) => key);
     // A sweep removes them, once it has triaged what they held back.
-    await store.captures.endMutes(
-      alert,
-      keys.map(({ key }) => key),
-      now,
-    );
+    await store.captures.endMutes(alert, ended, now);
     if (until) await store.captures.mute(keys.map((key) => ({ ...key, until })));
     await record(call, [{ type: until ? "alert.muted" : "alert.unmuted", data: { alert, until } }]);
     return listMutes(call);

@@ -6,7 +6,7 @@ import { changeTask, commentOn, recordUndo, requireOpen, requireUnblocked } from
 import { showTask } from "../queue/view.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { lockTask, requireTask } from "../tasks/find.ts";
-import { claimed, hasExpired, heldBy, offersFor, released, requireSay } from "../tasks/lease.ts";
+import { claimed, hasExpired, heldBy, offersFor, released, requireAuthority } from "../tasks/lease.ts";
 import { expireLease, failTask } from "./failure.ts";
 
 async function take(call: Call, task: TaskRow): Promise<Output<"task_claim">> {
@@ -18,7 +18,7 @@ async function take(call: Call, task: TaskRow): Promise<Output<"task_claim">> {
 
 async function lockHeld(call: Call, id: number, token: string | undefined): Promise<TaskRow> {
   const task = await lockTask(call, id);
-  requireSay(call, task, token);
+  requireAuthority(call, task, token);
   if (task.holder === null) throw new MusterError("claim_lost", `Nobody holds ${taskKey(task.id)}. Claim it first.`);
   return task;
 }

@@ -6,7 +6,7 @@ import { difference, isUndefined, omitBy } from "es-toolkit";
 import { triageAtOnce } from "../fusion/at-once.ts";
 import type { Call } from "../runtime/call.ts";
 import { lockTask } from "../tasks/find.ts";
-import { released, requireSay } from "../tasks/lease.ts";
+import { released, requireAuthority } from "../tasks/lease.ts";
 import { loadTeam } from "../team.ts";
 import { addLink, changeTask, recordUndo, requireOpen } from "./change.ts";
 import { readEdit, requireSeenBy } from "./edit.ts";
@@ -58,7 +58,7 @@ export async function splitTask(call: Call, { id, subtasks }: Parsed<"task_plan"
   await call.store.locks.fusionAndLinks();
   const task = await lockTask(call, id);
   requireOpen(task);
-  if (task.holder !== null) requireSay(call, task);
+  if (task.holder !== null) requireAuthority(call, task);
   const prerequisites = difference(task.blocked_by, await call.store.tasks.subtasksOf(task.id));
   const inherited = { parent: task.id, urgency: task.urgency, due: task.due ?? undefined, skills: task.skills };
   const ids: number[] = [];

@@ -37,12 +37,10 @@ export function requireUnblocked({ id, blocked_by }: Pick<FoundTask, "id" | "blo
 }
 
 /** With no actor, it is Muster's own. The caller then updates the task, which indexes and rescores it. */
-export async function addComment(
-  { store, actor, now }: Context,
-  { id, owner }: TaskRow,
-  text: string,
-): Promise<number> {
-  const [comment] = await store.comments.insert([{ task_id: id, author: actor, owner, text, at: now }]);
+export async function addComment({ store, actor, now }: Context, task: TaskRow, text: string): Promise<number> {
+  const [comment] = await store.comments.insert([
+    { task_id: task.id, author: actor, owner: task.owner, text, at: now },
+  ]);
   return comment?.id as number;
 }
 
@@ -60,11 +58,17 @@ export async function lockPair(call: Call, one: number, other: number): Promise<
 }
 
 /** Only those who see both ends learn of a link. */
-async function announce(call: Call, task: TaskRow, other: TaskRow, did: "link" | "unlink", kind: Kind): Promise<void> {
-  const [told, untold] = task.owner === null && other.owner !== null ? [other, task] : [task, other];
+async function recordLink(
+  call: Call,
+  task: TaskRow,
+  other: TaskRow,
+  did: "link" | "unlink",
+  kind: Kind,
+): Promise<void> {
+  const [journaled, otherEnd] = task.owner === null && other.owner !== null ? [other, task] : [task, other];
   const data = { kind, task: taskKey(task.id), other: taskKey(other.id) };
   const type = did === "link" ? "task.link_added" : "task.link_removed";
-  await updateTasks(call, [{ id: told.id, event: { type, data } }, { id: untold.id }]);
+  await updateTasks(call, [{ id: journaled.id, event: { type, data } }, { id: otherEnd.id }]);
   await recordUndo(call, task.id, [{ did, link: { task: task.id, other: other.id, kind } }]);
 }
 
@@ -78,7 +82,7 @@ export async function addLink(call: Call, task: TaskRow, other: TaskRow, kind: K
   const { added, cycles } = await linkUnlessCycle(call, [{ task: task.id, other: other.id, kind }]);
   if (cycles[0]) throw cycleError(cycles[0]);
   if (kind === "depends" && other.closed_at === null) requireOpen(task);
-  if (added.length) await announce(call, task, other, "link", kind);
+  if (added.length) await recordLink(call, task, other, "link", kind);
 }
 
 export async function removeLink(call: Call, task: TaskRow, other: TaskRow, kind: Kind): Promise<void> {
@@ -86,5 +90,5 @@ export async function removeLink(call: Call, task: TaskRow, other: TaskRow, kind
   const link = { task: task.id, other: other.id, kind };
   const reverse = { task: other.id, other: task.id, kind };
   const removed = await call.store.links.delete(isMutual ? [link, reverse] : [link]);
-  if (removed.length) await announce(call, task, other, "unlink", kind);
+  if (removed.length) await recordLink(call, task, other, "unlink", kind);
 }

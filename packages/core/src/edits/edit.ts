@@ -5,7 +5,7 @@ import { difference, isUndefined, omitBy, uniq } from "es-toolkit";
 import { listTasks } from "../queue/view.ts";
 import { type Call, unlessRefused } from "../runtime/call.ts";
 import { type FoundTask, lockTask } from "../tasks/find.ts";
-import { released, requireSay } from "../tasks/lease.ts";
+import { released, requireAuthority } from "../tasks/lease.ts";
 import { type OwnFields, overriding } from "../tasks/own-fields.ts";
 import { readDue, readTime } from "../tasks/times.ts";
 import { loadTeam, readAssignee, type Team } from "../team.ts";
@@ -37,7 +37,7 @@ export function requireSeenBy({ id, owner }: FoundTask, assignee: string | null 
 }
 
 function requireMayClose(call: Call, task: FoundTask, status: Status, token?: string): void {
-  requireSay(call, task, token);
+  requireAuthority(call, task, token);
   if (task.status === status) return;
   if (call.caller.kind === "agent") requireOpen(task);
   requireUnblocked(task);
@@ -49,7 +49,7 @@ function handover(call: Call, task: FoundTask, { status, assignee }: TaskEdit, t
   const isReassigned = assignee !== undefined && assignee !== task.assignee;
   const isSetBack = status !== undefined && status !== "in_progress" && !isClosed(status);
   const endsClaim = task.holder !== null && (isSetBack || (isReassigned && assignee !== task.holder));
-  if (endsClaim) requireSay(call, task, token);
+  if (endsClaim) requireAuthority(call, task, token);
   return { ...(endsClaim && released(call, task)), ...(isReassigned && { failures: 0 }) };
 }
 
@@ -66,10 +66,6 @@ export async function editTask(call: Call, task: FoundTask, given: TaskEdit, tok
     skills,
     start_at,
   });
-}
-
-export function closeTask(call: Call, task: FoundTask, status: "done" | "dismissed", token?: string): Promise<void> {
-  return editTask(call, task, { status }, token);
 }
 
 export async function editMany(

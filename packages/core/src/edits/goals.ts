@@ -1,7 +1,7 @@
 import { type Goal, goalKey, MusterError, taskKey } from "@muster/schema";
 import { goalId } from "@muster/schema/operations/contract";
 import type { goalOperations } from "@muster/schema/operations/plans";
-
+import type { UndoEntry } from "@muster/schema/tables";
 import { record } from "../journal/journal.ts";
 import { pageFrom, readNumberCursor } from "../paging.ts";
 import { chainOf, requireGoal, rollUp, withGoal } from "../queue/goals.ts";
@@ -11,18 +11,13 @@ import { lockTask } from "../tasks/find.ts";
 import { updateTasks } from "../tasks/update.ts";
 import { recordUndo } from "./change.ts";
 
-export interface GoalChange {
-  from: number | null;
-  to: number | null;
-}
-
 async function ownGoalOf(call: Call, task: number): Promise<number | null> {
   const { goal_source, goal_chain } = await withGoal(call, { id: taskKey(task) });
   return goal_source === "direct" ? goalId.parse(goal_chain[0]?.id) : null;
 }
 
 /** Sets or removes the goal of a task that the caller has locked. */
-export async function linkGoal(call: Call, task: number, to: number | null): Promise<void> {
+async function linkGoal(call: Call, task: number, to: number | null): Promise<void> {
   const from = await ownGoalOf(call, task);
   if (from === to) return;
   await call.store.goals.link([{ task_id: task, goal_id: to }]);
@@ -31,7 +26,7 @@ export async function linkGoal(call: Call, task: number, to: number | null): Pro
   await recordUndo(call, task, [{ did: "goal", from, to }]);
 }
 
-export async function takeBackGoal(call: Call, task: number, { from, to }: GoalChange): Promise<void> {
+export async function takeBackGoal(call: Call, task: number, { from, to }: UndoEntry & { did: "goal" }): Promise<void> {
   if ((await ownGoalOf(call, task)) !== to) throw new MusterError("conflict", "Its goal has changed since.");
   await linkGoal(call, task, from);
 }
@@ -78,12 +73,8 @@ export const goalHandlers: Handlers<typeof goalOperations> = {
   },
 
   async goal_show(call, { id }) {
-    const row = await requireGoal(call, id);
-
-    const [goal, ...children] = (await rollUp(call, [row, ...(await call.store.goals.children(id))])) as [
-      Goal,
-      ...Goal[],
-    ];
+    const rows = [await requireGoal(call, id), ...(await call.store.goals.children(id))];
+    const [goal, ...children] = (await rollUp(call, rows)) as [Goal, ...Goal[]];
     const open = await listTasks(call, { open: true, goal: id }, { limit: TASKS_SHOWN });
     return { ...goal, ancestors: (await chainOf(call, id)).slice(1), children, tasks: open.items };
   },

@@ -1,4 +1,5 @@
-import { MusterError, type Task, type TaskLink, taskKey } from "@muster/schema";
+import { MusterError, type Status, type Task, type TaskLink, taskKey } from "@muster/schema";
+import type { Parsed } from "@muster/schema/operations/index";
 import type { taskOperations } from "@muster/schema/operations/tasks";
 import { lookalikesOf, saveSimilar } from "../queue/search.ts";
 import { showTask, summarizeTasks } from "../queue/view.ts";
@@ -6,7 +7,7 @@ import type { Call, Handlers } from "../runtime/call.ts";
 import { type FoundTask, lockTask } from "../tasks/find.ts";
 import { addTask, splitTask } from "./add.ts";
 import { addLink, changeTask, commentOn, lockPair, removeLink, requireOpen } from "./change.ts";
-import { closeTask, editMany, editTask } from "./edit.ts";
+import { editMany, editTask } from "./edit.ts";
 import { mergeByHand, unmerge } from "./merge.ts";
 import { undo } from "./undo.ts";
 
@@ -17,16 +18,11 @@ async function onTask(call: Call, id: number, work: (task: FoundTask) => Promise
   return showTask(call, task.id);
 }
 
-function close(
-  call: Call,
-  status: "done" | "dismissed",
-  input: { id: number; note?: string; claim_token?: string },
-): Promise<Task> {
-  return onTask(call, input.id, async (task) => {
-    const { note } = input;
+function close(call: Call, status: Status, { id, note, claim_token }: Parsed<"task_done">): Promise<Task> {
+  return onTask(call, id, async (task) => {
     const isRepeat = note && task.status === status && (await call.store.comments.hasSaid(task.id, note));
     if (note && !isRepeat) await commentOn(call, task, note);
-    await closeTask(call, task, status, input.claim_token);
+    await editTask(call, task, { status }, claim_token);
   });
 }
 

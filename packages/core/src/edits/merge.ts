@@ -5,7 +5,7 @@ import { linkUnlessCycle } from "../fusion/links.ts";
 import { detachSignal, mergeLocked, reverseMerge } from "../fusion/merge.ts";
 import type { Call } from "../runtime/call.ts";
 import { lockTask } from "../tasks/find.ts";
-import { heldBy, requireSay } from "../tasks/lease.ts";
+import { heldBy, requireAuthority } from "../tasks/lease.ts";
 import { overriding } from "../tasks/own-fields.ts";
 import { updateTasks } from "../tasks/update.ts";
 import { lockPair, recordUndo, requireOpen } from "./change.ts";
@@ -20,7 +20,7 @@ function requireMergeable(call: Call, merged: TaskRow, survivor: TaskRow): void 
   if (merged.closed_at === null) requireOpen(survivor);
   if (survivor.closed_at === null) requireOpen(merged);
   if (merged.holder === null) return;
-  requireSay(call, merged);
+  requireAuthority(call, merged);
   if (survivor.holder !== null && survivor.holder !== merged.holder)
     throw heldBy(merged, `Another holds ${into}: release one first.`);
 }

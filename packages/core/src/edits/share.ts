@@ -8,7 +8,7 @@ import { savePlacements } from "../fusion/fuse.ts";
 import type { Call } from "../runtime/call.ts";
 import { saveVersions } from "../signals/ingest.ts";
 import { lockTask } from "../tasks/find.ts";
-import { auditTasks, rankTasks } from "../tasks/judge.ts";
+import { judgeTasks } from "../tasks/judge.ts";
 import { updateTasks } from "../tasks/update.ts";
 import { loadTeam } from "../team.ts";
 
@@ -22,7 +22,9 @@ export async function shareTask(call: Call, given: number): Promise<number> {
   const task = await lockTask(call, given);
   const { id } = task;
   if (task.owner === null) return id;
-  await requireSharedPrerequisites(call, id);
+  const names = (await store.links.privatePrerequisites(id)).map(taskKey).join(", ");
+  const message = `${taskKey(id)} waits for the private ${names}. Share that first, or remove the link.`;
+  if (names) throw new MusterError("conflict", message);
   await addCopy(call, task);
   await store.comments.shareExceptReports(id);
   await store.scores.deleteSimilars(id);
@@ -31,15 +33,8 @@ export async function shareTask(call: Call, given: number): Promise<number> {
   await updateTasks(call, [
     { id, edit: () => ({ owner: null, touched_at: call.now }), event: { type: "task.shared" } },
   ]);
-  await auditTasks(call, [id]);
-  await rankTasks(call, [id]);
+  await judgeTasks(call, [id]);
   return id;
-}
-
-async function requireSharedPrerequisites({ store }: Call, id: number): Promise<void> {
-  const names = (await store.links.privatePrerequisites(id)).map(taskKey).join(", ");
-  const message = `${taskKey(id)} waits for the private ${names}. Share that first, or remove the link.`;
-  if (names) throw new MusterError("conflict", message);
 }
 
 async function addCopy(call: Call, task: TaskRow): Promise<void> {

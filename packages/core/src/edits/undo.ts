@@ -5,13 +5,13 @@ import type { UndoEntry, UndoRow } from "@muster/schema/tables";
 import { intersectionBy } from "es-toolkit";
 import { type Call, requirePerson, unlessRefused } from "../runtime/call.ts";
 import { type FoundTask, lockTask } from "../tasks/find.ts";
-import { released, requireSay } from "../tasks/lease.ts";
+import { released, requireAuthority } from "../tasks/lease.ts";
 import { type Setting, stillStands, takenBack } from "../tasks/own-fields.ts";
 import { readTime } from "../tasks/times.ts";
 import { type TaskChange, updateTasks } from "../tasks/update.ts";
 import { loadTeam } from "../team.ts";
 import { addLink, removeLink, requireUnblocked } from "./change.ts";
-import { closeTask } from "./edit.ts";
+import { editTask } from "./edit.ts";
 import { takeBackGoal } from "./goals.ts";
 import { mergeByHand, reinstateTask } from "./merge.ts";
 
@@ -40,7 +40,7 @@ async function reverse(call: Call, row: UndoRow): Promise<void> {
   if (entry.did === "merge") return void (await reinstateTask(call, task_id, { apart: false }));
   if (entry.did === "unmerge") return void (await mergeByHand(call, task_id, entry.into));
   const task = await lockTask(call, task_id);
-  if (task.id !== task_id) throw changedSince(`It is now part of ${taskKey(task.id)}.`);
+  if (task.id !== task_id) throw new MusterError("conflict", `It is now part of ${taskKey(task.id)}.`);
   switch (entry.did) {
     case "set":
       return unset(call, task, row, entry);
@@ -54,16 +54,12 @@ async function reverse(call: Call, row: UndoRow): Promise<void> {
       await call.store.comments.delete(entry.comment);
       return apply(call, task);
     case "claim":
-      if (task.holder !== row.actor) throw changedSince("It has ended already.");
+      if (task.holder !== row.actor) throw new MusterError("conflict", "It has ended already.");
       return apply(call, task, (own) => released(call, own));
     case "add":
       await requireUntouched(call, row);
-      return closeTask(call, task, "dismissed");
+      return editTask(call, task, { status: "dismissed" });
   }
-}
-
-function changedSince(why: string): MusterError {
-  return new MusterError("conflict", why);
 }
 
 function apply(call: Call, { id }: FoundTask, edit?: TaskChange["edit"]): Promise<void> {
@@ -73,14 +69,14 @@ function apply(call: Call, { id }: FoundTask, edit?: TaskChange["edit"]): Promis
 /** Nobody else has since changed this field, or with none given, done anything to the task. */
 async function requireUntouched({ store }: Call, { id, task_id, actor }: UndoRow, field?: string): Promise<void> {
   const later = await store.undo.laterByAnother(id, task_id, actor, field);
-  if (later) throw changedSince(`${later.actor} has changed it since.`);
+  if (later) throw new MusterError("conflict", `${later.actor} has changed it since.`);
 }
 
 async function unset(call: Call, task: FoundTask, row: UndoRow, setting: Setting): Promise<void> {
   await requireUntouched(call, row, setting.field);
-  if (!stillStands(task, setting)) throw changedSince("It has changed since.");
+  if (!stillStands(task, setting)) throw new MusterError("conflict", "It has changed since.");
   if (setting.field === "status" && (setting.from === "done" || setting.from === "dismissed")) {
-    requireSay(call, task);
+    requireAuthority(call, task);
     requireUnblocked(task);
   }
   await apply(call, task, (own) => takenBack(own, setting));

@@ -2,12 +2,13 @@
 import { type Result, taskKey } from "@muster/schema";
 import type { MergedParts, SignalRow } from "@muster/schema/tables";
 import { chunk, difference, omit, uniq } from "es-toolkit";
+import { endsOf } from "../fusion/links.ts";
 import { detachSignal } from "../fusion/merge.ts";
 import { record } from "../journal/journal.ts";
 import type { Context, SystemContext } from "../runtime/context.ts";
 import { ERASED_ANSWER } from "../runtime/idempotency.ts";
 import { asSystem } from "../runtime/system.ts";
-import { auditTasks, rankTasks, TASKS_IN_A_SLICE } from "../tasks/judge.ts";
+import { judgeTasks, TASKS_IN_A_SLICE } from "../tasks/judge.ts";
 import type { OwnFields } from "../tasks/own-fields.ts";
 import { deleteTasks, markStale, updateTasks } from "../tasks/update.ts";
 import { MORNING_PLAN } from "../webhooks/morning.ts";
@@ -60,12 +61,9 @@ async function eraseFromTasks(context: SystemContext, signals: number[], titles:
   const merged = await eraseFromMerges(context, held, new Set(signals), titles);
   const neighbours = await eraseTasks(context, erased);
   for (const batch of chunk(uniq([...changed, ...neighbours]), TASKS_IN_A_SLICE)) {
-    await updateTasks(
-      context,
-      batch.map((id) => ({ id, edit: (task) => withoutTitle(task, titles) })),
-    );
-    await auditTasks(context, batch);
-    await rankTasks(context, batch);
+    const changes = batch.map((id) => ({ id, edit: (task: OwnFields) => withoutTitle(task, titles) }));
+    await updateTasks(context, changes);
+    await judgeTasks(context, batch);
   }
   return { erased, changed, merged, linked: difference(held, shaped) };
 }
@@ -113,14 +111,12 @@ async function eraseTasks(context: SystemContext, ids: number[]): Promise<number
   const { forget } = context.store;
   // Someone's private request that had joined one of them is still their work.
   const requests = await forget.requestsIn(ids);
-  const linked = (await forget.linksOf(ids)).flatMap(({ task, other }) => [task, other]);
+  const linked = endsOf(await forget.linksOf(ids));
   const gone = await deleteTasks(context, ids);
   for (const request of requests) await detachSignal(context, request.task_id, request);
   await forget.releaseFrom(ids);
-  await record(
-    context,
-    gone.map((task) => ({ type: "task.erased", ...task })),
-  );
+  const events = gone.map((task) => ({ type: "task.erased", ...task }));
+  await record(context, events);
   return difference(linked, ids);
 }
 

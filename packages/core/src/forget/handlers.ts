@@ -12,12 +12,10 @@ import { ERASED_ANSWER } from "../runtime/idempotency.ts";
 import { eraseSignals } from "./erase.ts";
 import { eraseFromDeliveries, eraseRejects, type Unread, type Which } from "./input.ts";
 
+type Named = Pick<SignalRow, "id" | "source">;
+
 /** A name may have passed from one item to another, so a later name counts only if it is no signal's id. */
-async function findSignals(
-  call: Call,
-  { source, id }: Which,
-  unread: Unread[],
-): Promise<Pick<SignalRow, "id" | "source">[]> {
+async function findSignals(call: Call, { source, id }: Which, unread: Unread[]): Promise<Named[]> {
   const known = await call.store.forget.signalsNamed(source, id);
   const exact = known.filter(({ source_id }) => source_id === (id ?? source_id));
   const signals = exact.length ? exact : known;
@@ -45,22 +43,15 @@ async function forget(call: Call, which: Which): Promise<Output<"forget">> {
   const source = which.source ?? (stored[0] ?? unread.signals[0])?.source;
   const rejects = unread.rejects + (await eraseRejects(call, { ...which, source }, isAdmin));
   if (!stored.length && !unread.signals.length && !rejects) {
-    throw new MusterError(
-      "not_found",
-      'There is no such signal. "muster show" and "muster search" give sources and ids.',
-    );
+    const message = 'There is no such signal. "muster show" and "muster search" give sources and ids.';
+    throw new MusterError("not_found", message);
   }
-  const { signals, erased, changed } = await eraseSignals(
-    call,
-    stored.map(({ id }) => id),
-  );
+  const ids = stored.map(({ id }) => id);
+  const { signals, erased, changed } = await eraseSignals(call, ids);
   const all = uniqBy([...signals, ...unread.signals], (it) => identityOf(it.source, it.source_id, it.owner));
   await store.forget.deleteCaptures(all.map(({ source, source_id }) => ({ source, source_id })));
-  await store.forget.eraseFromRuns(
-    source,
-    uniq([actor, ...all.flatMap(({ added_by }) => added_by ?? [])]),
-    ERASED_ANSWER,
-  );
+  const members = uniq([actor, ...all.flatMap(({ added_by }) => added_by ?? [])]);
+  await store.forget.eraseFromRuns(source, members, ERASED_ANSWER);
   const isPrivate = all.every(({ owner }) => owner !== null);
   await record(call, [{ type: "signal.forgotten", owner: isPrivate ? actor : null, data: { count: all.length } }]);
   return { signals: all.length, tasks_erased: erased.length, tasks_changed: changed.length };

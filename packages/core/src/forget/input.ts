@@ -1,7 +1,7 @@
 // Erases signals from input that has not become signals: deliveries that wait, and records that were set aside.
 import { admit } from "@muster/agents/ingest/ingest";
 import type { Reading } from "@muster/schema";
-import type { DeliveryRow, RejectRow } from "@muster/schema/tables";
+import type { DeliveryRow, RejectRow, SignalRow } from "@muster/schema/tables";
 import { attempt, difference, partition, pick } from "es-toolkit";
 import { deliveryOfReading, inChunks, readStored, unreadRecords } from "../runs/deliveries.ts";
 import type { Context } from "../runtime/context.ts";
@@ -53,12 +53,7 @@ export async function eraseRejects({ store }: Context, which: Which, isAdmin: bo
 }
 
 /** A signal that was erased before any run had read it. */
-export interface Unread {
-  source: string;
-  source_id: string;
-  owner: string | null;
-  added_by: string | null;
-}
+export type Unread = Pick<SignalRow, "source" | "source_id" | "owner" | "added_by">;
 
 interface Erased {
   signals: Unread[];
@@ -66,7 +61,7 @@ interface Erased {
 }
 
 /** What goes of a delivery, and what stays. Of another member's, only what the team would see can go. */
-async function sift(
+async function splitDelivery(
   { actor }: Context,
   which: Which,
   delivery: DeliveryRow,
@@ -86,13 +81,8 @@ async function sift(
   const rejects = unreadRecords(reading, delivery)
     .filter((reject) => !((shared || added_by === actor) && isRejectOf(which, reject)))
     .map((reject) => pick(reject, ["file", "line", "cause", "raw", "hints", "source"]));
-  const listing = reading.listing && {
-    ...reading.listing,
-    ids: difference(
-      reading.listing.ids,
-      gone.map(({ signal }) => signal.id),
-    ),
-  };
+  const goneIds = gone.map(({ signal }) => signal.id);
+  const listing = reading.listing && { ...reading.listing, ids: difference(reading.listing.ids, goneIds) };
   return {
     signals: gone.map(unreadOf),
     rejects: reading.rejects.length - rejects.length,
@@ -109,14 +99,14 @@ export async function eraseFromDeliveries(context: Context, which: Which, isAdmi
   const erased: Erased = { signals: [], rejects: 0 };
   for (const some of Map.groupBy(inChunks(waiting), ({ chunk }) => chunk).values()) {
     for (const delivery of await forget.deliveries(some.map(({ id }) => id))) {
-      const found = await sift(context, which, delivery, zone);
+      const found = await splitDelivery(context, which, delivery, zone);
       const isOnlyAName = isEmpty(found.rest) && delivery.added_by === context.actor;
       if (!found.signals.length && !found.rejects && !isOnlyAName) continue;
       // Only now is it locked, so that other input need not wait. A run may have read it meanwhile.
       const locked = await forget.lockDelivery(delivery.id);
       if (!locked) continue;
       const isSame = Buffer.compare(locked.bytes, delivery.bytes) === 0;
-      const { signals, rejects, rest } = isSame ? found : await sift(context, which, locked, zone);
+      const { signals, rejects, rest } = isSame ? found : await splitDelivery(context, which, locked, zone);
       if (isEmpty(rest)) await forget.deleteDelivery(locked.id);
       else await forget.updateDeliveries([{ id: locked.id, ...deliveryOfReading(rest) }]);
       erased.signals.push(...signals);

@@ -3,20 +3,11 @@ import { type AgentName, agentNames, type Candidate, type Signal } from "@muster
 import type { Context, SystemContext } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
 import { candidatesOf } from "../signals/extract.ts";
-import { loadExtractable } from "../signals/extractions.ts";
 import { saveVersions } from "../signals/ingest.ts";
 import { auditTasks, rankTasks } from "../tasks/judge.ts";
 import type { OwnFields } from "../tasks/own-fields.ts";
 import { loadSettings } from "../team.ts";
 import { fuseCandidates } from "./fuse.ts";
-
-/** The task that holds a shared signal. */
-export async function taskOfSignal(
-  { store }: Context,
-  signal: Pick<Signal, "source" | "id">,
-): Promise<number | undefined> {
-  return (await store.candidates.taskOfSharedSignal(signal.source, signal.id)) ?? undefined;
-}
 
 /** The input, and what the stages have made of it so far. */
 interface Triage {
@@ -28,6 +19,8 @@ interface Triage {
   task?: number;
 }
 
+type Input = Pick<Triage, "signals" | "preset">;
+
 const steps: Record<AgentName, (context: SystemContext, triage: Triage) => Promise<void>> = {
   async ingest(context, triage) {
     const arrival = { received_at: context.now, added_by: context.actor, shared: false };
@@ -35,13 +28,14 @@ const steps: Record<AgentName, (context: SystemContext, triage: Triage) => Promi
     triage.ids = (await saveVersions(context, versions, { zone: triage.zone, chunk: null })).ids;
   },
   async extract(context, triage) {
-    const rows = await loadExtractable(context, triage.ids);
+    const rows = await context.store.signals.withIds(triage.ids);
     triage.candidates = rows.flatMap((row) => candidatesOf(row, { zone: triage.zone }));
   },
   async fuse(context, triage) {
     await fuseCandidates(context, triage.candidates, { preset: triage.preset });
-    const [[signal], tasks] = [triage.signals, await context.store.candidates.tasksOfSignals(triage.ids)];
-    triage.task = tasks.at(-1) ?? (signal && (await taskOfSignal(context, signal)));
+    const [[signal], { candidates }] = [triage.signals, context.store];
+    triage.task = (await candidates.tasksOfSignals(triage.ids)).at(-1);
+    if (signal) triage.task ??= (await candidates.taskOfSharedSignal(signal.source, signal.id)) ?? undefined;
   },
   async audit(context, { task }) {
     if (task) await auditTasks(context, [task]);
@@ -53,27 +47,18 @@ const steps: Record<AgentName, (context: SystemContext, triage: Triage) => Promi
   async plan() {},
 };
 
-async function runSteps(
-  context: Context,
-  agents: readonly AgentName[],
-  signals: Signal[],
-  preset?: Partial<OwnFields>,
-): Promise<number | undefined> {
-  const triage: Triage = { signals, preset, zone: (await loadSettings(context)).zone, ids: [], candidates: [] };
+async function runSteps(context: Context, agents: readonly AgentName[], input: Input): Promise<number | undefined> {
+  const triage: Triage = { ...input, zone: (await loadSettings(context)).zone, ids: [], candidates: [] };
   for (const agent of agents) await steps[agent](asSystem(context), triage);
   return triage.task;
 }
 
 /** Takes one signal to a ranked task within the caller's transaction, with no wait for Redis. */
-export function triageAtOnce(
-  context: Context,
-  signal: Signal,
-  preset?: Partial<OwnFields>,
-): Promise<number | undefined> {
-  return runSteps(context, agentNames, [signal], preset);
+export function triageAtOnce(context: Context, signal: Signal, preset?: Input["preset"]): Promise<number | undefined> {
+  return runSteps(context, agentNames, { signals: [signal], preset });
 }
 
 /** Takes signals only as far as their tasks, and leaves the other stages to the next run. */
 export async function fuseAtOnce(context: Context, signals: Signal[]): Promise<void> {
-  await runSteps(context, agentNames.slice(0, agentNames.indexOf("fuse") + 1), signals);
+  await runSteps(context, agentNames.slice(0, agentNames.indexOf("fuse") + 1), { signals });
 }

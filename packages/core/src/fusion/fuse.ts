@@ -11,17 +11,11 @@ import { LRUCache } from "lru-cache";
 import { type Context, type SystemContext, transact } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
 import { CANDIDATES_IN_A_PART, candidatesOf } from "../signals/extract.ts";
-import { loadExtractable } from "../signals/extractions.ts";
 import type { OwnFields } from "../tasks/own-fields.ts";
 import { loadSettings, loadTeam } from "../team.ts";
 import { linkUnlessCycle, unlinkLifted } from "./links.ts";
 import { mergeTask } from "./merge.ts";
 import { TouchedTasks } from "./touched.ts";
-
-export interface Fused {
-  created: number;
-  merged: number;
-}
 
 interface Options {
   /** What new tasks start with. */
@@ -35,7 +29,7 @@ export async function fuseCandidates(
   given: Context,
   candidates: Candidate[],
   { preset = {}, isPart = false }: Options = {},
-): Promise<Fused> {
+): Promise<{ created: number; merged: number }> {
   if (!candidates.length) return { created: 0, merged: 0 };
   const context = asSystem(given);
   const { store, now } = context;
@@ -94,12 +88,8 @@ const parsed = new LRUCache<string, Candidate[]>({
 });
 
 /** The tasks that these candidates could join, and no others. The caller holds the fusion lock. */
-export async function loadBoard(
-  { store, now }: SystemContext,
-  candidates: Candidate[],
-  isPart: boolean,
-): Promise<Board> {
-  const { keys, tasks: named, recent, dismissed } = wanted(candidates);
+export async function loadBoard({ store, now }: SystemContext, placing: Candidate[], isPart: boolean): Promise<Board> {
+  const { keys, tasks: named, recent, dismissed } = wanted(placing);
   const [recentIds, dismissedIds, redirects, loose, mutes, next_id] = await Promise.all([
     recent ? recentTasks(store, recent) : [],
     dismissed ? store.candidates.dismissedHiddenTasks(after(now, -DISMISSAL_STANDS)) : [],
@@ -108,7 +98,7 @@ export async function loadBoard(
     store.candidates.activeMutes(now),
     store.tasks.lockNextId(),
   ]);
-  const [signals, slots] = [uniq(candidates.map(({ signal }) => signal)), candidates.map(({ slot }) => slot)];
+  const [signals, slots] = [uniq(placing.map(({ signal }) => signal)), placing.map(({ slot }) => slot)];
   const ids = [...named, ...redirects.map(({ survivor }) => survivor), ...recentIds, ...dismissedIds];
   const tasks = await store.candidates[isPart ? "boardTasksInSlots" : "boardTasks"](signals, slots, keys, ids);
   // The repeats that are sought by themselves, beside those that stand for the others.
@@ -144,7 +134,7 @@ export async function endMutes(context: SystemContext): Promise<void> {
   for (const signals of chunk(firing, CANDIDATES_IN_A_PART)) {
     await transact(context, async (inTransaction) => {
       await inTransaction.store.locks.fusion();
-      const alerts = await loadExtractable(inTransaction, signals);
+      const alerts = await inTransaction.store.signals.withIds(signals);
       const candidates = alerts.flatMap((alert) => candidatesOf(alert, { zone }));
       await fuseCandidates(inTransaction, candidates);
     });

@@ -9,6 +9,10 @@ export interface Linked {
   cycles: number[][];
 }
 
+export function endsOf(links: TaskLink[]): number[] {
+  return links.flatMap(({ task, other }) => [task, other]);
+}
+
 /** A caller that locks tasks must take the lock on links before it does so. */
 export async function linkUnlessCycle({ store }: Context, links: TaskLink[]): Promise<Linked> {
   const prerequisites = links.filter(({ kind }) => kind === "depends").map(({ other }) => other);

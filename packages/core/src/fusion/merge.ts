@@ -1,22 +1,14 @@
 import { redirectLink } from "@muster/agents/dependencies";
-import {
-  dueInstant,
-  MusterError,
-  type Overrides,
-  type TaskFields,
-  type TaskLink,
-  taskKey,
-  urgencies,
-} from "@muster/schema";
+import { dueInstant, MusterError, type Overrides, type TaskLink, taskKey, urgencies } from "@muster/schema";
 import type { MergedParts, TaskRow } from "@muster/schema/tables";
 import { isUndefined, omit, omitBy, pick, union, uniq, without } from "es-toolkit";
 import { record } from "../journal/journal.ts";
 import type { Context, SystemContext } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
-import { auditTasks, rankTasks } from "../tasks/judge.ts";
+import { judgeTasks } from "../tasks/judge.ts";
 import { type OwnFields, settingsChanged, stillStands, takenBack, UNHELD } from "../tasks/own-fields.ts";
 import { deleteTasks, moveSubtasks, restoreTask, setUnjournaled, updateTasks } from "../tasks/update.ts";
-import { cycleError, type Linked, linkUnlessCycle } from "./links.ts";
+import { cycleError, endsOf, type Linked, linkUnlessCycle } from "./links.ts";
 
 export interface Merge {
   from: number;
@@ -73,7 +65,7 @@ export async function mergeLocked(
   const { links, cycles } = await mergeTask(asSystem(context), { from: merged.id, into: id, ...how });
   const circle = cycles.find((cycle) => cycle.length > 2);
   if (circle) throw cycleError(circle);
-  const linked = uniq(links.flatMap(({ task, other }) => [task, other])).filter((other) => other !== id);
+  const linked = without(uniq(endsOf(links)), id);
   const event = merged.owner === survivor.owner ? { data: { merged: taskKey(merged.id) } } : undefined;
   await updateTasks(context, [
     { id, edit: (own) => inherit(own, merged, how), event },
@@ -82,7 +74,7 @@ export async function mergeLocked(
 }
 
 /** A task that its fusion has only just made has no derived fields yet. */
-type Party = OwnFields & Partial<TaskFields>;
+type Party = OwnFields & Partial<Pick<TaskRow, "urgency" | "due">>;
 
 /** The fields on which a merge must not let go of the more pressing value, each with how pressing a task's is. */
 const PRESSURE = {
@@ -128,7 +120,7 @@ export function inherit(survivor: Party, merged: Party, { by_hand = false }: Pic
 }
 
 /** Takes from the survivor what it has of the merged task, unless somebody has changed that since. */
-export function disinherit(task: OwnFields, parts: MergedParts): OwnFields {
+function disinherit(task: OwnFields, parts: MergedParts): OwnFields {
   const { survivor, task: merged } = parts;
   if (!survivor || !merged || merged.owner !== survivor.owner) return task;
   const joined = inherit(survivor, merged, parts);
@@ -152,8 +144,7 @@ export async function detachSignal(
     { id: from, event: signal.owner === null ? { data: { unmerged: taskKey(id) } } : undefined },
     { id, create: { owner: signal.owner }, event: { data: { unmerged_from: taskKey(from) } } },
   ]);
-  await auditTasks(context, [id]);
-  await rankTasks(context, [id]);
+  await judgeTasks(context, [id]);
   return id;
 }
 
@@ -176,8 +167,7 @@ export async function reverseMerge(
     { id, create: { owner: parts.owner }, event: { type: "task.unmerged", data: { from: taskKey(survivor.id) } } },
     ...without(linked, id, survivor.id).map((other) => ({ id: other })),
   ]);
-  await auditTasks(context, [id]);
-  await rankTasks(context, [id]);
+  await judgeTasks(context, [id]);
 }
 
 async function moveBack(context: SystemContext, id: number, survivor: TaskRow, parts: MergedParts): Promise<void> {
@@ -199,10 +189,6 @@ async function moveBack(context: SystemContext, id: number, survivor: TaskRow, p
   }
   const subtasks = parts.subtasks.map((subtask) => ({ id: subtask, parent: id }));
   await Promise.all([store.comments.move(parts.comments, id), setUnjournaled(context, subtasks)]);
-}
-
-function endsOf(links: TaskLink[]): number[] {
-  return links.flatMap(({ task, other }) => [task, other]);
 }
 
 /** Swaps the links that the survivor gained for those that the merged task had, and returns the tasks at their ends. */

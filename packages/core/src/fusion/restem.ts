@@ -31,10 +31,8 @@ async function restemBatch(context: SystemContext): Promise<boolean> {
   await store.candidates.save(changed);
   // A task without hashes of its terms is compared with every text, until its next change gives it new ones.
   const tasks = uniq(changed.flatMap(({ task_id }) => task_id ?? []));
-  await setUnjournaled(
-    context,
-    tasks.map((id) => ({ id, subjects: null, details: null })),
-  );
+  const unhashed = tasks.map((id) => ({ id, subjects: null, details: null }));
+  await setUnjournaled(context, unhashed);
   await store.candidates.setRestemBelow(ids.at(-1) ?? 0);
   return ids.length > 0;
 }

@@ -7,8 +7,7 @@ import { type NewEvent, record } from "../journal/journal.ts";
 import type { SystemContext } from "../runtime/context.ts";
 import type { OwnFields } from "../tasks/own-fields.ts";
 import { type TaskChange, updateTasks } from "../tasks/update.ts";
-import type { Merge } from "./merge.ts";
-import { inherit } from "./merge.ts";
+import { inherit, type Merge } from "./merge.ts";
 
 interface Touch {
   arrived: Candidate[];

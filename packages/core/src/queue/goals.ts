@@ -47,10 +47,8 @@ export async function withGoals<Item extends { id: string }>(
 ): Promise<(Item & TaskGoal)[]> {
   const nearest = await asSystem(context).store.goals.ofTasks(items.map(({ id }) => taskId.parse(id)));
   const goalOf = new Map(nearest.map((row) => [taskKey(row.task), row]));
-  const chainOf = await chainsOf(
-    context,
-    nearest.map(({ goal_id }) => goal_id),
-  );
+  const goalIds = nearest.map(({ goal_id }) => goal_id);
+  const chainOf = await chainsOf(context, goalIds);
   return items.map((item) => {
     const goal = goalOf.get(item.id);
     if (!goal) return { ...item, goal_chain: [], goal_source: "none" };

@@ -18,7 +18,7 @@ import { onePage } from "../paging.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { requireTask } from "../tasks/find.ts";
 import { MAX_FAILURES, offersFor } from "../tasks/lease.ts";
-import { readDue, readTime, teamClock } from "../tasks/times.ts";
+import { type Clock, readDue, readTime, teamClock } from "../tasks/times.ts";
 import { loadTeam, readAssignee } from "../team.ts";
 import { requireGoal, withGoals } from "./goals.ts";
 import { search } from "./search.ts";
@@ -28,7 +28,7 @@ function keyed<Row extends { id: number }>(row: Row): Omit<Row, "id"> & { id: st
   return { ...row, id: taskKey(row.id) };
 }
 
-function dueBy(time: string, clock: { now: string; zone: string }): ListFilter["due"] {
+function dueBy(time: string, clock: Clock): ListFilter["due"] {
   const due = readDue(time, clock);
   return { day: localDate(due, clock.zone), before: isWholeDay(due) ? atWallTime(addDays(due, 1), clock.zone) : due };
 }
@@ -49,13 +49,8 @@ async function readFilters(call: Call, { all, assignee, due, ...plain }: TaskFil
 
 type Outcome = Output<"signal_why">["items"][number]["outcomes"][number];
 
-function outcomeOf({
-  task_id,
-  data: { quote, dropped, joined },
-}: {
-  task_id: number | null;
-  data: Candidate;
-}): Outcome {
+function outcomeOf({ task_id, data }: { task_id: number | null; data: Candidate }): Outcome {
+  const { quote, dropped, joined } = data;
   if (task_id === null) return { task_id, quote, reason: dropped ?? "It made no task." };
   const reason = joined ? `It joined this task: ${joined}.` : "It started this task.";
   return { task_id: taskKey(task_id), quote, reason };

@@ -62,11 +62,8 @@ export async function lookalikesOf(context: Context, text: string): Promise<Simi
     .slice(0, WORDS_TRIED);
   const queries = words.length > 1 ? [words.join(" & "), ...words] : words;
   const matches = await Promise.all(queries.map((query) => findByTerms(context, query, MATCHES_OF_A_WORD)));
-  const best = bestOf(
-    matches.map(({ tasks }) => tasks),
-    COMPARED,
-  );
-  const ids = await context.store.search.withLatest(best, BACKGROUND);
+  const lists = matches.map(({ tasks }) => tasks);
+  const ids = await context.store.search.withLatest(bestOf(lists, COMPARED), BACKGROUND);
   const index = new SimilarIndex();
   for (const document of await loadDocuments(context, ids)) index.set(document);
   return index;

@@ -6,7 +6,6 @@ import { fuseCandidates } from "../fusion/fuse.ts";
 import { LONG_INPUT } from "../runs/deliveries.ts";
 import type { SystemContext } from "../runtime/context.ts";
 import { CANDIDATES_IN_A_PART, candidatesOf, type Extractable, toSignal } from "../signals/extract.ts";
-import { loadExtractable } from "../signals/extractions.ts";
 import { loadSettings } from "../team.ts";
 import { countFused, type Review, type Ruling, type Scope, type Subject } from "./review.ts";
 
@@ -21,7 +20,7 @@ async function optionsOf(context: SystemContext, { since }: Scope): Promise<{ zo
 
 /** A model reads only the opening of a long signal, so no more of it is extracted again. */
 async function loadOpenings(context: SystemContext, ids: number[]): Promise<Extractable[]> {
-  return (await loadExtractable(context, ids)).map((row) => ({ ...row, body: row.body.slice(0, LONG_INPUT) }));
+  return (await context.store.signals.withIds(ids)).map((row) => ({ ...row, body: row.body.slice(0, LONG_INPUT) }));
 }
 
 async function applyTo(context: SystemContext, asked: Reading, items: Extracted[], scope: Scope): Promise<Ruling[]> {

@@ -6,15 +6,15 @@ import type { Candidate } from "@muster/schema";
 import { chunk, limitAsync } from "es-toolkit";
 import { CANDIDATES_IN_A_PART, candidatesOf } from "./extract.ts";
 
-type Order = Parameters<typeof candidatesOf>;
+type Arguments = Parameters<typeof candidatesOf>;
 
 /** `candidatesOf` in parts, each to be unpacked when it is needed. One text at a time, since each takes much memory. */
-export const candidatesInThread = limitAsync(async (...extracting: Order): Promise<(() => Candidate[])[]> => {
+export const candidatesInThread = limitAsync(async (...extracting: Arguments): Promise<(() => Candidate[])[]> => {
   const [parts] = await once(new Worker(new URL(import.meta.url), { workerData: { extracting } }), "message");
   return (parts as string[]).map((part) => () => JSON.parse(part));
 }, 1);
 
 if (workerData?.extracting) {
-  const parts = chunk(candidatesOf(...(workerData.extracting as Order)), CANDIDATES_IN_A_PART);
+  const parts = chunk(candidatesOf(...(workerData.extracting as Arguments)), CANDIDATES_IN_A_PART);
   parentPort?.postMessage(parts.map((part) => JSON.stringify(part)));
 }

@@ -4,6 +4,7 @@ import { toCandidates } from "@muster/agents/fuse/candidates";
 import type { Candidate, Instant, Signal } from "@muster/schema";
 import type { SignalRow } from "@muster/schema/tables";
 import { mailText } from "@muster/sources/mail/new-text";
+import type { signalColumns } from "@muster/store/queries/signals";
 
 /** As many as one row of extractions holds, and as Fuse places at once. */
 export const CANDIDATES_IN_A_PART = 100;
@@ -18,10 +19,7 @@ export function candidatesOf(row: Extractable, options: { zone: string; since?: 
   return toCandidates(signal, findings, { signal: row.id, owner: row.owner, started: row.started });
 }
 
-export type SignalColumns = Pick<
-  SignalRow,
-  "source" | "source_id" | "kind" | "title" | "body" | "at" | "state" | "fields"
->;
+export type SignalColumns = Pick<SignalRow, keyof typeof signalColumns>;
 
 export function toColumns({ source, id, kind, title, body, at, state, ...fields }: Signal): SignalColumns {
   return { source, source_id: id, kind, title, body, at, state, fields };

@@ -1,27 +1,7 @@
-// What Extract reads, and what it found on its way to Fuse.
+// What Extract found, on its way to Fuse.
 import type { Candidate } from "@muster/schema";
 import type { ExtractionRow } from "@muster/schema/tables";
-import type { Context, SystemContext } from "../runtime/context.ts";
-import type { StageJob } from "../runtime/dispatcher.ts";
-import { asSystem } from "../runtime/system.ts";
-import { CANDIDATES_IN_A_PART, type Extractable } from "./extract.ts";
-
-export function loadExtractable(context: Context, which: StageJob | number[]): Promise<Extractable[]> {
-  const { signals } = asSystem(context).store;
-  return Array.isArray(which) ? signals.withIds(which) : signals.inChunk(which.run, which.chunk);
-}
-
-/** Leaves out those whose signal has been forgotten since it was loaded. */
-export async function saveExtractions({ store }: SystemContext, extractions: ExtractionRow[]): Promise<void> {
-  await store.extractions.insertUnlessForgotten(extractions);
-}
-
-/** `in_parts`: this version or the one before has too many candidates for one transaction. */
-export type NextExtraction = ExtractionRow & { in_parts: boolean };
-
-export function loadExtractions({ store }: SystemContext, run: number): Promise<NextExtraction[]> {
-  return store.extractions.next(run, CANDIDATES_IN_A_PART);
-}
+import type { SystemContext } from "../runtime/context.ts";
 
 /** That part of the same version, unless it has been taken. */
 export function loadPart({ store }: SystemContext, of: ExtractionRow, part: number): Promise<ExtractionRow[]> {

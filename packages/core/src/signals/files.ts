@@ -59,10 +59,8 @@ export async function saveListing(
   const namesakes = await store.signals.calendarsNamed(name, added_by);
   // Two calendars may both be called "Calendar". Two exports of one have events in common.
   const inCommon = ({ events }: { events: string[] }): number => intersection(events, listed).length;
-  const last = maxBy(
-    namesakes.filter((stored) => listing.unique || inCommon(stored) > 0),
-    inCommon,
-  );
+  const related = namesakes.filter((stored) => listing.unique || inCommon(stored) > 0);
+  const last = maxBy(related, inCommon);
   // An export that is older than the last says nothing of what has been removed since.
   const isOlder = Boolean(last?.exported_at && exported_at && exported_at < last.exported_at);
   const isWhole = !isOlder && !listing.from && !listing.to;

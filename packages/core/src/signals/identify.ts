@@ -28,10 +28,8 @@ export async function identifyStored(context: SystemContext, arrived: Version[],
   );
   const comments = commentNames.length ? await loadKnown(context, movable, difference(commentNames, names)) : [];
 
-  const { versions, learned } = identify(
-    arrived,
-    uniqBy([...items, ...comments], ({ row }) => row),
-  );
+  const known = uniqBy([...items, ...comments], ({ row }) => row);
+  const { versions, learned } = identify(arrived, known);
   const rows = learned.map(({ row, stable = null, names }) => ({
     id: row,
     stable,

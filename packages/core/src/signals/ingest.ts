@@ -11,7 +11,7 @@ import { identifyStored } from "./identify.ts";
 
 type Identity = Pick<SignalRow, "id" | "source" | "source_id" | "owner">;
 
-export interface Ingested {
+interface Ingested {
   /** The signals that are new or have a new version. */
   ids: number[];
   /** Those that were stored already, and stay as they are. */
@@ -69,18 +69,15 @@ export async function saveVersions(
       : [],
   );
   await Promise.all([signals.update(updated), signals.update(confirmed)]);
-  const versionsSaved = [...inserted.map((row) => ({ row, ...asNew.get(identify(row)) })), ...settled];
-  await indexSignals(
-    context,
-    versionsSaved.flatMap(({ row, latest }) => (latest ? { id: row.id, signal: latest.signal } : [])),
-  );
+  const saved = [...inserted.map((row) => ({ row, ...asNew.get(identify(row)) })), ...settled];
+  const changed = saved.flatMap(({ row, latest }) => (latest ? { id: row.id, signal: latest.signal } : []));
+  await indexSignals(context, changed);
 
-  const outcomes = [...settled, ...[...isNew].flatMap((identity) => asNew.get(identity) ?? [])];
   return {
-    ids: [...inserted, ...updated].map(({ id }) => id),
+    ids: changed.map(({ id }) => id),
     known: settled.flatMap(({ row, latest }) => (latest ? [] : row.id)),
     // One arrival may be a version of several copies of its item, and counts once.
-    duplicates: Math.max(0, sumBy(outcomes, ({ duplicates }) => duplicates) + arrived.length - versions.length),
+    duplicates: Math.max(0, sumBy(saved, ({ duplicates = 0 }) => duplicates) + arrived.length - versions.length),
   };
 }
 

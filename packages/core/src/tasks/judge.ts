@@ -61,3 +61,8 @@ export async function rankTasks(context: Context, staleIds: number[]): Promise<n
   ]);
   return documents.length;
 }
+
+export async function judgeTasks(context: Context, ids: number[]): Promise<void> {
+  await auditTasks(context, ids);
+  await rankTasks(context, ids);
+}

@@ -43,7 +43,7 @@ export function heldBy({ id, holder }: TaskRow, wayOut: string): MusterError {
 }
 
 /** Who may close a task or take it from its holder: the holder, a person, and if nobody holds it, any other agent. */
-export function requireSay({ caller, now }: Call, task: TaskRow, token?: string): void {
+export function requireAuthority({ caller, now }: Call, task: TaskRow, token?: string): void {
   const isOwn = task.holder === caller.name;
   // A backup has no secrets, so a restored claim is known by its holder alone.
   const isRestored = isOwn && task.claim_token === null;

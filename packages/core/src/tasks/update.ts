@@ -40,7 +40,8 @@ export async function updateTasks(context: Context, changes: TaskChange[]): Prom
   const outcomes = changes.flatMap((change) => {
     const [before, input] = [stored.get(change.id), inputs.get(change.id)];
     if (!input || !(before || change.create)) return [];
-    const task = derivedRow(context, team, before ?? blankTask(context, change), input, change);
+    const own = before ?? blankTask(context, change);
+    const task = derivedRow(context, team, { ...own, ...pick(change.edit?.(own) ?? {}, OWN_FIELDS) }, input);
     const event = eventOf(before, task, change);
     return [{ before, task: { ...task, version: task.version + (event ? 1 : 0) }, event, comments: input.comments }];
   });
@@ -93,10 +94,7 @@ export async function renewLease(context: Context, task: TaskRow): Promise<Insta
 /** Sets what nothing is derived from, with no event and no new version. All rows name the same fields. */
 export async function setUnjournaled(
   { store }: SystemContext,
-  rows:
-    | Pick<TaskRow, "id" | "score">[]
-    | Pick<TaskRow, "id" | "parent">[]
-    | Pick<TaskRow, "id" | "subjects" | "details">[],
+  rows: ({ id: number } & Partial<Pick<TaskRow, "score" | "parent" | "subjects" | "details">>)[],
 ): Promise<void> {
   await store.tasks.update(rows);
 }
@@ -128,14 +126,7 @@ function withClaim({ overrides, holder }: OwnFields): Overrides {
   return isUnderWay ? { ...overrides, status: "in_progress" } : overrides;
 }
 
-function derivedRow(
-  { now }: Context,
-  team: Team,
-  stored: Underived,
-  inputs: TaskInputs,
-  { edit }: TaskChange,
-): TaskRow {
-  const task = { ...stored, ...pick(edit?.(stored) ?? {}, OWN_FIELDS) };
+function derivedRow({ now }: Context, team: Team, task: Underived, inputs: TaskInputs): TaskRow {
   const { lead, ...fields } = deriveTask(
     { ...task, ...inputs, overrides: withClaim(task), held: task.holder !== null },
     { now, zone: team.settings.zone, directory: team.directory },
@@ -166,10 +157,8 @@ function eventOf(before: TaskRow | undefined, task: TaskRow, { event }: TaskChan
   const about = { task_id: task.id, owner: task.owner };
   if (!before) return { type: "task.created", ...about, data: { ...pick(task, HEADLINE), ...event?.data } };
   // What a task was before it was shared is its owner's to know.
-  const fields =
-    before.owner !== task.owner
-      ? (["owner"] as const)
-      : JOURNALED.filter((field) => !isEqual(before[field], task[field]));
+  const isShared = before.owner !== task.owner;
+  const fields = JOURNALED.filter((field) => (isShared ? field === "owner" : !isEqual(before[field], task[field])));
   if (!event && !fields.length && isEqual(before.overrides, task.overrides)) return undefined;
   const changes = Object.fromEntries(fields.map((field) => [field, { from: before[field], to: task[field] }]));
   return { type: event?.type ?? typeOfChange(before, task), ...about, data: { changes, ...event?.data } };

@@ -24,6 +24,7 @@ import {
   recordset,
   rows,
   type SQL,
+  selectFrom,
   sql,
   upsertInto,
   value,
@@ -53,8 +54,9 @@ export function withoutRepeats(task: SQL, except: SQL = sql`'{}'`): SQL {
     where sets.likeness is not null)`;
 }
 
-const selectData = () => db.select({ data: candidates.data }).from(candidates);
-const withoutTask = (...conditions: SQL[]) => selectData().where(and(isNull(candidates.task_id), ...conditions));
+export const selectData = (...conditions: (SQL | undefined)[]) =>
+  selectFrom(candidates, "data").where(and(...conditions));
+const isLoose = isNull(candidates.task_id);
 const withKeys = (keys: SQL) => sql<number[]>`array(select signal_id from signal_keys where key = any(${keys}))`;
 
 export const member = {
@@ -134,7 +136,7 @@ export const system = {
   boardTasksInSlots: part.tasks,
   boardRepeatsInSlots: part.repeats,
   looseRemarks: column((keys: Param<string[]>) =>
-    withoutTask(anyOf(candidates.signal_id, withKeys(keys)), sql`${candidates.data} ->> 'role' = 'remark'`),
+    selectData(isLoose, anyOf(candidates.signal_id, withKeys(keys)), sql`${candidates.data} ->> 'role' = 'remark'`),
   ),
   /**
    * With `terms`, a task of one candidate must have `share` of as many of them as it has subjects, up to `most`. The
@@ -162,9 +164,7 @@ export const system = {
     },
   ),
   dismissedHiddenTasks: column((since: Param<Instant>) =>
-    db
-      .select({ id: tasks.id })
-      .from(tasks)
+    selectFrom(tasks, "id")
       .where(and(gt(tasks.closed_at, since), eq(tasks.status, "dismissed"), tasks.hidden))
       .orderBy(desc(tasks.closed_at))
       .limit(RECENT_TASKS),
@@ -172,15 +172,13 @@ export const system = {
 
   /** The latest signals whose candidates have not been stemmed again. */
   signalsToRestem: column((limit: Param<number>) =>
-    db
-      .select({ id: signals.id })
-      .from(signals)
+    selectFrom(signals, "id")
       .where(lt(signals.id, sql`(select restem_below from team)`))
       .orderBy(desc(signals.id))
       .limit(limit),
   ),
   setRestemBelow: command((id: Param<number>) => db.update(team).set({ restem_below: id })),
-  ofSignals: rows((ids: Param<number[]>) => db.select().from(candidates).where(anyOf(candidates.signal_id, ids))),
+  ofSignals: rows((ids: Param<number[]>) => selectFrom(candidates).where(anyOf(candidates.signal_id, ids))),
   anyAwaitsFusion: exists((ids: Param<number[]>) =>
     db
       .select({ id: runs.id })
@@ -190,13 +188,13 @@ export const system = {
       .limit(1),
   ),
 
-  activeMutes: rows((now: Param<Instant>) => db.select().from(mutes).where(gt(mutes.until, now))),
-  endedMutes: column((now: Param<Instant>) => db.select({ key: mutes.key }).from(mutes).where(lte(mutes.until, now))),
+  activeMutes: rows((now: Param<Instant>) => selectFrom(mutes).where(gt(mutes.until, now))),
+  endedMutes: column((now: Param<Instant>) => selectFrom(mutes, "key").where(lte(mutes.until, now))),
   deleteMutesIfEnded: command((keys: Param<string[]>, now: Param<Instant>) =>
     db.delete(mutes).where(and(anyOf(mutes.key, keys), lte(mutes.until, now))),
   ),
   droppedFor: column((reason: Param<string>) =>
-    withoutTask(not(candidates.hidden), sql`${candidates.data} ->> 'dropped' = ${reason}`).orderBy(
+    selectData(isLoose, not(candidates.hidden), sql`${candidates.data} ->> 'dropped' = ${reason}`).orderBy(
       candidates.signal_id,
     ),
   ),
@@ -222,8 +220,6 @@ export const system = {
       and (candidates.slot = own.slot or starts_with(candidates.slot, own.slot || '@'))`,
   ),
   anyCountsFor: exists((task: Param<number>, owner: Param<string | null>) =>
-    selectData()
-      .where(and(eq(candidates.task_id, task), or(isNull(candidates.owner), eq(candidates.owner, owner))))
-      .limit(1),
+    selectData(eq(candidates.task_id, task), or(isNull(candidates.owner), eq(candidates.owner, owner))).limit(1),
   ),
 };

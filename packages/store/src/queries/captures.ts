@@ -4,7 +4,6 @@ import {
   and,
   anyOf,
   column,
-  columnsOf,
   command,
   db,
   eq,
@@ -13,12 +12,14 @@ import {
   or,
   type Param,
   rows,
+  selectFrom,
   sql,
   upsertInto,
   viewer,
 } from "../builder.ts";
-import { openPrerequisites } from "../task-sql.ts";
+import { selectData } from "./candidates.ts";
 import { signalColumns } from "./signals.ts";
+import { withBlockers } from "./tasks.ts";
 
 type Text = Param<string>;
 
@@ -37,7 +38,7 @@ export const member = {
         set: { occurrences: sql`${captures.occurrences} + 1` },
       }),
   ),
-  find: one((key: Text, hash: Text) => db.select().from(captures).where(isCapture(key, hash))),
+  find: one((key: Text, hash: Text) => selectFrom(captures).where(isCapture(key, hash))),
   setLatest: command((key: Text, hash: Text, source: Text, source_id: Text, severity: Param<number>) =>
     db
       .update(captures)
@@ -50,28 +51,18 @@ export const member = {
   ),
   /** The deliveries with this hint that hold a signal under the key. */
   waitingUnder: column((key: Text, hint: Text) =>
-    db
-      .select({ bytes: deliveries.bytes })
-      .from(deliveries)
-      .where(sql`hints ->> ${hint}::text is not null and exists (
+    selectFrom(deliveries, "bytes").where(sql`hints ->> ${hint}::text is not null and exists (
         select from captures where client_key = ${key} and position(convert_to(source_id, 'utf8') in bytes) > 0)`),
   ),
   signalsUnder: rows((key: Text) => db.select(signalColumns).from(signals).where(isSharedUnder(key))),
   tasksUnder: rows((key: Text) =>
-    db
-      .select({ ...columnsOf(tasks), blocked_by: openPrerequisites })
-      .from(tasks)
-      .where(
-        sql`id in (select task_id from signals join candidates on signal_id = signals.id where ${isSharedUnder(key)})`,
-      )
-      .orderBy(tasks.id),
+    withBlockers(
+      sql`id in (select task_id from signals join candidates on signal_id = signals.id where ${isSharedUnder(key)})`,
+    ).orderBy(tasks.id),
   ),
 
   sharedCandidatesOf: column((task: Param<number>) =>
-    db
-      .select({ data: candidates.data })
-      .from(candidates)
-      .where(and(eq(candidates.task_id, task), isNull(candidates.owner))),
+    selectData(eq(candidates.task_id, task), isNull(candidates.owner)),
   ),
   mutes: rows(
     (now: Param<Instant>) => sql<{ alert: string; until: Instant }>`

@@ -4,17 +4,20 @@ import {
   anyOf,
   column,
   command,
-  db,
   eq,
   ifGiven,
   isNotNull,
   type Param,
   recordset,
   rows,
+  selectFrom,
   sql,
 } from "../builder.ts";
+import { selectData } from "./candidates.ts";
 
 export const member = {};
+
+type Taken = { signal_id: number; part: number; revision: number | null };
 
 const isPlaced = (signal: Param<number>) => and(eq(candidates.signal_id, signal), isNotNull(candidates.task_id));
 
@@ -25,7 +28,10 @@ export const system = {
     insert into extractions select found.* from ${recordset(extractions, found)} found
     where (select true from signals where id = signal_id for key share) on conflict do nothing`,
   ),
-  /** Of each signal, the next part of the last version that the run brought. */
+  /**
+   * Of each signal, the next part of the last version that the run brought. `in_parts`: this version or the one before
+   * has too many candidates for one transaction.
+   */
   next: rows(
     (run: Param<number>, partSize: Param<number>) => sql<ExtractionRow & { in_parts: boolean }>`
     select *, parts > 1 or (revision > 1 and (
@@ -38,28 +44,14 @@ export const system = {
   ),
   /** `revision` is null unless it is still the signal's latest. */
   take: rows(
-    (run: Param<number | undefined>, signals: Param<number[]>, part: Param<number | undefined>) => sql<{
-      signal_id: number;
-      part: number;
-      revision: number | null;
-    }>`
+    (run: Param<number | undefined>, signals: Param<number[]>, part: Param<number | undefined>) => sql<Taken>`
     delete from extractions
     where run_id = ${run} and signal_id = any(${signals}::bigint[]) and ${ifGiven(part, "int", eq(extractions.part, part))}
     returning signal_id, part, (select revision from signals where id = signal_id and revision = extractions.revision)`,
   ),
-  placedSlots: column((signal: Param<number>) =>
-    db.select({ slot: candidates.slot }).from(candidates).where(isPlaced(signal)),
-  ),
-  placedIfLatest: column((signal: Param<number>, revision: Param<number>, slots: Param<string[]>) =>
-    db
-      .select({ data: candidates.data })
-      .from(candidates)
-      .where(
-        and(
-          isPlaced(signal),
-          anyOf(candidates.slot, slots),
-          sql`(select revision from signals where id = ${signal}) = ${revision}`,
-        ),
-      ),
-  ),
+  placedSlots: column((signal: Param<number>) => selectFrom(candidates, "slot").where(isPlaced(signal))),
+  placedIfLatest: column((signal: Param<number>, revision: Param<number>, slots: Param<string[]>) => {
+    const isLatest = sql`(select revision from signals where id = ${signal}) = ${revision}`;
+    return selectData(isPlaced(signal), anyOf(candidates.slot, slots), isLatest);
+  }),
 };

@@ -19,7 +19,6 @@ import {
   and,
   anyOf,
   column,
-  columnsOf,
   command,
   db,
   eq,
@@ -30,6 +29,7 @@ import {
   recordset,
   row,
   rows,
+  selectFrom,
   sql,
   updateBy,
   viewer,
@@ -46,16 +46,12 @@ const mayErase = (isAdmin: Param<boolean>) => sql`(${isAdmin} or added_by = ${vi
 
 export const member = {
   signalsNamed: rows((source: Param<string | undefined>, id: Param<string | undefined>) =>
-    db
-      .select(columnsOf(signals, "id", "source", "source_id", "added_by"))
-      .from(signals)
+    selectFrom(signals, "id", "source", "source_id", "added_by")
       .where(and(ifGiven(source, "text", eq(signals.source, source)), ifGiven(id, "text", isKnownAs(id))))
       .orderBy(signals.id),
   ),
   rejectsAfter: rows((id: Param<number>, isAdmin: Param<boolean>) =>
-    db
-      .select(columnsOf(rejects, "id", "file", "source", "raw"))
-      .from(rejects)
+    selectFrom(rejects, "id", "file", "source", "raw")
       .where(and(gt(rejects.id, id), mayErase(isAdmin)))
       .orderBy(rejects.id)
       .limit(REJECTS_AT_ONCE),
@@ -92,16 +88,14 @@ export const system = {
     (isAdmin: Param<boolean>) => sql<{ id: number; records: number; size: number }>`
     select id, 1 as records, octet_length(bytes) as size from deliveries where ${mayErase(isAdmin)} order by id`,
   ),
-  deliveries: rows((ids: Ids) => db.select().from(deliveries).where(anyOf(deliveries.id, ids))),
-  lockDelivery: row((id: Param<number>) => db.select().from(deliveries).where(eq(deliveries.id, id)).for("update")),
+  deliveries: rows((ids: Ids) => selectFrom(deliveries).where(anyOf(deliveries.id, ids))),
+  lockDelivery: row((id: Param<number>) => selectFrom(deliveries).where(eq(deliveries.id, id)).for("update")),
   updateDeliveries: updateBy(deliveries, "id"),
   deleteDelivery: command((id: Param<number>) => db.delete(deliveries).where(eq(deliveries.id, id))),
 
   /** These signals, and the copies that sharing made of them. */
   lockWithCopies: rows((ids: Ids) =>
-    db
-      .select(columnsOf(signals, "id", "source", "source_id", "owner", "kind", "title", "added_by"))
-      .from(signals)
+    selectFrom(signals, "id", "source", "source_id", "owner", "kind", "title", "added_by")
       .where(sql`id = any(${ids}::bigint[] || array(
         select id from signals where source = ${SHARED_COPIES} and (fields -> 'capture' ->> 'copy_of')::bigint = any(${ids})))`)
       .orderBy(signals.id)
@@ -126,12 +120,7 @@ export const system = {
     (tasks: Ids) => sql<{ task_id: number; id: number; owner: string }>`
     select distinct task_id, signal_id as id, owner from candidates where task_id = any(${tasks}) and data ->> 'role' <> 'remark'`,
   ),
-  linksOf: rows((tasks: Ids) =>
-    db
-      .select()
-      .from(links)
-      .where(or(anyOf(links.task, tasks), anyOf(links.other, tasks))),
-  ),
+  linksOf: rows((tasks: Ids) => selectFrom(links).where(or(anyOf(links.task, tasks), anyOf(links.other, tasks)))),
   /** What no foreign key takes along with a deleted task. */
   releaseFrom: command((tasks: Ids) => [
     db.delete(taskGoals).where(anyOf(taskGoals.task_id, tasks)),
@@ -139,14 +128,9 @@ export const system = {
       update candidates set task_id = null, data = (data::jsonb - 'joined' || '{"dropped": "Its task was erased."}')::json
       where task_id = any(${tasks})`,
   ]),
-  mergesInto: rows((tasks: Ids) =>
-    db
-      .select(columnsOf(merges, "id", "parts"))
-      .from(merges)
-      .where(anyOf(merges.survivor, tasks)),
-  ),
+  mergesInto: rows((tasks: Ids) => selectFrom(merges, "id", "parts").where(anyOf(merges.survivor, tasks))),
   updateMerges: updateBy(merges, "id"),
-  plans: rows(() => db.select().from(plans)),
+  plans: rows(() => selectFrom(plans)),
 
   /** The events stay, with who did what and when. Of `linked` tasks, only the member's own are touched. */
   eraseFromJournal: command((tasks: Ids, linked: Ids, keys: Param<string[]>, planEvent: Text) => [

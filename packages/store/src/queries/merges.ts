@@ -1,19 +1,14 @@
 import { merges } from "@muster/schema/tables";
-import { anyOf, columnsOf, command, db, eq, insertInto, type Param, row, rows, sql } from "../builder.ts";
+import { anyOf, command, db, eq, insertInto, type Param, row, rows, selectFrom, sql } from "../builder.ts";
 
 export const member = {
   /** The `parts` of another member's private task are null. */
-  find: row((id: Param<number>) => db.select().from(merges).where(eq(merges.id, id))),
+  find: row((id: Param<number>) => selectFrom(merges).where(eq(merges.id, id))),
 };
 
 export const system = {
   insert: insertInto(merges),
-  survivors: rows((ids: Param<number[]>) =>
-    db
-      .select(columnsOf(merges, "id", "survivor"))
-      .from(merges)
-      .where(anyOf(merges.id, ids)),
-  ),
+  survivors: rows((ids: Param<number[]>) => selectFrom(merges, "id", "survivor").where(anyOf(merges.id, ids))),
   redirect: command((from: Param<number>, into: Param<number>) =>
     db.update(merges).set({ survivor: into }).where(eq(merges.survivor, from)),
   ),

@@ -28,6 +28,7 @@ import {
   row,
   rows,
   type SQL,
+  selectFrom,
   sql,
   value,
   viewer,
@@ -238,12 +239,7 @@ export const member = {
   summaries: rows((ids: Param<number[]>) =>
     db.select(summary).from(tasks).where(anyOf(tasks.id, ids)).orderBy(sql`array_position(${ids}, id)`),
   ),
-  titles: rows((ids: Param<number[]>) =>
-    db
-      .select(columnsOf(tasks, "id", "title"))
-      .from(tasks)
-      .where(anyOf(tasks.id, ids)),
-  ),
+  titles: rows((ids: Param<number[]>) => selectFrom(tasks, "id", "title").where(anyOf(tasks.id, ids))),
   show: row((id: Param<number>) =>
     db
       .select({ ...withSources(SOURCES_SHOWN), ...details })

@@ -4,13 +4,13 @@ import {
   and,
   anyOf,
   column,
-  columnsOf,
   command,
   db,
   eq,
   type Param,
   recordset,
   rows,
+  selectFrom,
   sql,
   upsertInto,
 } from "../builder.ts";
@@ -30,12 +30,7 @@ export const member = {
 
 export const system = {
   save: upsertInto(scores, "task_id"),
-  ofTasks: rows((ids: Param<number[]>) =>
-    db
-      .select(columnsOf(tasks, "id", "score"))
-      .from(tasks)
-      .where(anyOf(tasks.id, ids)),
-  ),
+  ofTasks: rows((ids: Param<number[]>) => selectFrom(tasks, "id", "score").where(anyOf(tasks.id, ids))),
   takeChangedByClock: column(
     (now: Param<Instant>, limit: Param<number>) => sql<{ task_id: number }>`
     update scores set changes_at = null
@@ -43,16 +38,13 @@ export const system = {
     returning task_id`,
   ),
   saveAudits: upsertInto(audits, "task_id"),
-  audits: rows((ids: Param<number[]>) => db.select().from(audits).where(anyOf(audits.task_id, ids))),
+  audits: rows((ids: Param<number[]>) => selectFrom(audits).where(anyOf(audits.task_id, ids))),
   tasksWithoutSimilars: column(
     () =>
       sql<{ id: number }>`select id from tasks where not exists (select from similars where task_id = id) order by id`,
   ),
   saveOpinions: upsertInto(opinions, "agent", "subject"),
   opinions: rows((agent: Param<AgentName>, subjects: Param<string[]>) =>
-    db
-      .select()
-      .from(opinions)
-      .where(and(eq(opinions.agent, agent), anyOf(opinions.subject, subjects))),
+    selectFrom(opinions).where(and(eq(opinions.agent, agent), anyOf(opinions.subject, subjects))),
   ),
 };

@@ -1,10 +1,12 @@
 import type { Candidate } from "@muster/schema";
 import type { Output } from "@muster/schema/operations/index";
-import { signals, tasks } from "@muster/schema/tables";
+import { signals, signalTerms, tasks, taskTerms } from "@muster/schema/tables";
 import {
   and,
+  anyOf,
   column,
   columnsOf,
+  command,
   db,
   desc,
   eq,
@@ -13,7 +15,9 @@ import {
   one,
   type Param,
   rows,
+  selectFrom,
   sql,
+  upsertInto,
   viewer,
 } from "../builder.ts";
 import { byRank, survivorOf } from "../task-sql.ts";
@@ -38,9 +42,11 @@ const signalLine = {
   url: sql<string | null>`fields ->> 'url'`,
 };
 
-const taskIds = () => db.select({ id: tasks.id }).from(tasks);
-
 export const member = {
+  saveSignalTerms: upsertInto(signalTerms, "id"),
+  saveTaskTerms: upsertInto(taskTerms, "id"),
+  deleteTaskTerms: command((ids: Param<number[]>) => db.delete(taskTerms).where(anyOf(taskTerms.id, ids))),
+
   /** These tasks and signals, and the tasks of the signals. A meeting or mail that holds several stands for none of them. */
   withTasksOfSignals: one(
     (tasks: Param<number[]>, signals: Param<number[]>) => sql<Matches>`
@@ -56,12 +62,14 @@ export const member = {
   ),
   /** The task that is named comes first, then those whose titles match all the patterns, each group in rank order. */
   inOrder: column((ids: Param<number[]>, named: Param<number>, patterns: Param<string[]>) =>
-    taskIds()
+    selectFrom(tasks, "id")
       .where(sql`id = any(${ids}::int[] || ${survivorOf(named)})`)
       .orderBy(sql`id <> ${survivorOf(named)}, not lower(title) like all(${patterns}::text[])`, byRank),
   ),
   withLatest: column((ids: Param<number[]>, latest: Param<number>) =>
-    taskIds().where(sql`id = any(${ids}::int[] || array(select id from tasks order by id desc limit ${latest}))`),
+    selectFrom(tasks, "id").where(
+      sql`id = any(${ids}::int[] || array(select id from tasks order by id desc limit ${latest}))`,
+    ),
   ),
 
   /** Then whatever the viewer asks, and is answered, may hold words that are theirs alone. */

@@ -13,6 +13,7 @@ import {
   recordset,
   rows,
   type SQL,
+  selectFrom,
   sql,
   updateBy,
 } from "../builder.ts";
@@ -37,6 +38,8 @@ export function isKnownAs(name: SQL): SQL {
 
 export const member = {};
 
+type Text = Param<string>;
+type Texts = Param<string[]>;
 type Name = Pick<SignalRow, "source" | "source_id">;
 type Stored = Pick<
   SignalRow,
@@ -89,10 +92,8 @@ export const system = {
       where source = wanted.source and source_id = wanted.source_id and owner is null limit 1) stored`,
   ),
   /** Each key is looked up by itself, since a plan that was made for a small table is kept when it has grown. */
-  byNameOrStableId: rows((sources: Param<string[]>, names: Param<string[]>, stableIds: Param<string[]>) =>
-    db
-      .select(columnsOf(signals, "id", "source", "source_id", "owner", "title", "at", "stable", "names", "fields"))
-      .from(signals)
+  byNameOrStableId: rows((sources: Texts, names: Texts, stableIds: Texts) =>
+    selectFrom(signals, "id", "source", "source_id", "owner", "title", "at", "stable", "names", "fields")
       .where(sql`id = any(array(
         select unnest(array(select id from signals where source = wanted_source and source_id = name))
         from unnest(${sources}::text[]) wanted_source, unnest(${names}::text[]) name
@@ -103,7 +104,7 @@ export const system = {
   ),
   /** The JSON records with no stable id that were made at one of these moments, given to the second. */
   lockUnidentified: rows(
-    (sources: Param<string[]>, moments: Param<string[]>) => sql<{ id: number; source_id: string; raw: Uint8Array }>`
+    (sources: Texts, moments: Texts) => sql<{ id: number; source_id: string; raw: Uint8Array }>`
     select stored.* from unnest(${sources}::text[]) wanted_source, unnest(${moments}::text[]) moment, lateral (
       select id, source_id, raw from signals
       where stable is null and raw is not null and kind in ('issue', 'pull_request', 'alert')
@@ -112,44 +113,35 @@ export const system = {
       for no key update) stored`,
   ),
 
-  csvRowsTitled: rows((titles: Param<string[]>) =>
+  csvRowsTitled: rows((titles: Texts) =>
     sharedAmong(sql`
       select id from unnest(${titles}::text[]) wanted (title), lateral (
         select id from signals where source = 'csv' and md5(title) = md5(wanted.title)
         order by id desc limit ${ROWS_OF_A_TITLE}) alike`),
   ),
-  csvRowsNamed: rows((ids: Param<string[]>) =>
+  csvRowsNamed: rows((ids: Texts) =>
     sharedAmong(sql`select id from signals where source = 'csv' and source_id = any(${ids})`),
   ),
   // "0" is the character after "/".
-  notesOf: rows((dates: Param<string[]>, titles: Param<string[]>) =>
+  notesOf: rows((dates: Texts, titles: Texts) =>
     sharedAmong(sql`
       select id from unnest(${dates}::text[]) date, signals
       where source = 'notes' and source_id > date || '/' and source_id < date || '0'
         and left(split_part(source_id, '/', 3), 16) = any(${titles})`),
   ),
 
-  calendarsNamed: rows((name: Param<string>, addedBy: Param<string | null>) =>
-    db
-      .select()
-      .from(calendars)
-      .where(and(eq(calendars.name, name), sql`added_by is not distinct from ${addedBy}`)),
+  calendarsNamed: rows((name: Text, addedBy: Param<string | null>) =>
+    selectFrom(calendars).where(and(eq(calendars.name, name), sql`added_by is not distinct from ${addedBy}`)),
   ),
   addCalendar: insertInto(calendars),
   updateCalendar: updateBy(calendars, "id"),
   relistEvents: command(
-    (digests: Param<string[]>, addedBy: Param<string | null>) => sql`
+    (digests: Texts, addedBy: Param<string | null>) => sql`
     update signals set unlisted = false where unlisted and ${isEventAmong(digests, addedBy)}`,
   ),
   /** Of those that start within the span, unless another calendar than this one has them. */
   unlistEvents: command(
-    (
-      digests: Param<string[]>,
-      addedBy: Param<string | null>,
-      calendar: Param<number>,
-      from: Param<string>,
-      to: Param<string>,
-    ) => sql`
+    (digests: Texts, addedBy: Param<string | null>, calendar: Param<number>, from: Text, to: Text) => sql`
     update signals set unlisted = true
     where ${isEventAmong(digests, addedBy)} and fields ->> 'start' >= ${from} and fields ->> 'start' < ${to}
       and not exists (

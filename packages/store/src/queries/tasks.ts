@@ -18,6 +18,7 @@ import {
   row,
   rows,
   type SQL,
+  selectFrom,
   sql,
   updateBy,
   value,
@@ -25,21 +26,21 @@ import {
 import { countsForTask, openPrerequisites, prerequisitesOf, survivorOf } from "../task-sql.ts";
 import { withoutRepeats } from "./candidates.ts";
 
-const selectIds = () => db.select({ id: tasks.id }).from(tasks);
-
 /** In order of id, against deadlocks. It does not hold up the checks of foreign keys, as `for update` would. */
-const locked = (ids: SQL<number[]>) => selectIds().where(anyOf(tasks.id, ids)).orderBy(tasks.id).for("no key update");
+const locked = (ids: SQL<number[]>) =>
+  selectFrom(tasks, "id").where(anyOf(tasks.id, ids)).orderBy(tasks.id).for("no key update");
+
+export const withBlockers = (condition: SQL) =>
+  db
+    .select({ ...columnsOf(tasks), blocked_by: openPrerequisites })
+    .from(tasks)
+    .where(condition);
 
 export const member = {
   /** The task with this id, or the one that it was merged into. */
-  find: row((id: Param<number>) =>
-    db
-      .select({ ...columnsOf(tasks), blocked_by: openPrerequisites })
-      .from(tasks)
-      .where(eq(tasks.id, survivorOf(id))),
-  ),
+  find: row((id: Param<number>) => withBlockers(eq(tasks.id, survivorOf(id)))),
   lock: command((ids: Param<number[]>) => locked(ids)),
-  subtasksOf: column((id: Param<number>) => selectIds().where(eq(tasks.parent, id))),
+  subtasksOf: column((id: Param<number>) => selectFrom(tasks, "id").where(eq(tasks.parent, id))),
   leadSignal: one((signal: Param<number>) =>
     db
       .select({ body: signals.body, author: sql<string | null>`${signals.fields} ->> 'author'` })
@@ -112,7 +113,7 @@ export const system = {
   ),
 
   lockRows: rows((ids: Param<number[]>) =>
-    db.select().from(tasks).where(anyOf(tasks.id, ids)).orderBy(tasks.id).for("no key update"),
+    selectFrom(tasks).where(anyOf(tasks.id, ids)).orderBy(tasks.id).for("no key update"),
   ),
   lockWithPrerequisites: column((ids: Param<number[]>) =>
     locked(sql`array(
@@ -125,9 +126,9 @@ export const system = {
     db.insert(stale).values({ run_id, task_ids, movable }),
   ),
 
-  openIds: rows(() => selectIds().where(isNull(tasks.closed_at)).orderBy(tasks.id)),
+  openIds: rows(() => selectFrom(tasks, "id").where(isNull(tasks.closed_at)).orderBy(tasks.id)),
   changedByClock: rows((now: Param<Instant>, limit: Param<number>) =>
-    selectIds().where(lte(tasks.changes_at, now)).limit(limit),
+    selectFrom(tasks, "id").where(lte(tasks.changes_at, now)).limit(limit),
   ),
   inputs: rows(
     (ids: Param<number[]>) => sql<TaskInputs & { id: number }>`

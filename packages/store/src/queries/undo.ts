@@ -17,15 +17,16 @@ import {
   row,
   rows,
   type SQL,
+  selectFrom,
   sql,
 } from "../builder.ts";
+
+type Id = Param<number>;
 
 const thisStep = sql`pg_current_xact_id()::text::bigint`;
 
 const entriesOf = (actor: SQL, condition: SQL) =>
-  db
-    .select()
-    .from(undoLog)
+  selectFrom(undoLog)
     .where(and(eq(undoLog.actor, actor), condition))
     .orderBy(desc(undoLog.id));
 
@@ -42,21 +43,12 @@ export const member = {
     ),
   ),
   since: rows((actor: Param<string>, from: Param<Instant>) => entriesOf(actor, gte(undoLog.at, from))),
-  laterByAnother: row(
-    (id: Param<number>, task: Param<number>, actor: Param<string>, field: Param<string | undefined>) =>
-      db
-        .select({ actor: undoLog.actor })
-        .from(undoLog)
-        .where(
-          and(
-            eq(undoLog.task_id, task),
-            gt(undoLog.id, id),
-            ne(undoLog.actor, actor),
-            ifGiven(field, "text", sql`${undoLog.deed} ->> 'field' = ${field}`),
-          ),
-        )
-        .limit(1),
-  ),
+  laterByAnother: row((id: Id, task: Id, actor: Param<string>, field: Param<string | undefined>) => {
+    const isOfField = ifGiven(field, "text", sql`${undoLog.deed} ->> 'field' = ${field}`);
+    return selectFrom(undoLog, "actor")
+      .where(and(eq(undoLog.task_id, task), gt(undoLog.id, id), ne(undoLog.actor, actor), isOfField))
+      .limit(1);
+  }),
   /** Also what this transaction has entered. */
   deleteWithThisStep: command((ids: Param<number[]>, actor: Param<string>, at: Param<Instant>) =>
     db
