@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { buildApp } from "@muster/api/app";
+import { buildApp } from "@muster/api";
 import { apiIsReady } from "@muster/cli/stack/address";
 import { createClient } from "@muster/schema/client";
 import { expect, inject, onTestFinished, test } from "vitest";

@@ -8,22 +8,17 @@ declare module "fastify" {
   }
 }
 
-export function announceDrain(app: FastifyInstance): void {
-  const draining = new AbortController();
-  app.decorate("draining", draining.signal).addHook("preClose", async () => draining.abort());
-}
-
-/**
- * Node's own close waits a minute or more for two kinds of connection that owe it nothing: one that a client opened
- * ahead of need, and one that is kept alive after its last answer.
- */
-export function dropIdleOnDrain(app: FastifyInstance): void {
+export function prepareDrain(app: FastifyInstance): void {
   const { server } = app;
   const sockets = new Set<Socket>();
   server.on("connection", (socket) => {
     sockets.add(socket.once("close", () => sockets.delete(socket)));
   });
-  app.addHook("preClose", async () => {
+  const draining = new AbortController();
+  app.decorate("draining", draining.signal).addHook("preClose", async () => {
+    draining.abort();
+    // Node's own close waits a minute or more for two kinds of idle connection: one that a client opened ahead of need,
+    // and one that is kept alive after its last answer.
     const timer = setInterval(() => {
       server.closeIdleConnections();
       for (const socket of sockets) if (!socket.bytesRead) socket.destroy();

@@ -25,14 +25,13 @@ export const earlyErrors: Pick<FastifyServerOptions, "frameworkErrors" | "client
 /** Gives every failure the one shape, `{error: {code, message}}`. */
 export function answerErrors(app: FastifyInstance, runtime: Runtime): void {
   app.setNotFoundHandler((request) => {
-    throw new MusterError(
-      "not_found",
-      `There is no ${request.method} ${request.url.split("?")[0]}. /docs lists the routes.`,
-    );
+    const [path] = request.url.split("?");
+    throw new MusterError("not_found", `There is no ${request.method} ${path}. /docs lists the routes.`);
   });
   app.setErrorHandler((error: FastifyError, request, reply) => {
-    const { status, refusal } = answerTo(runtime, error, request);
-    const { code, message, details } = refusal;
+    const { statusCode: status = 500 } = error;
+    const isFastifyRefusal = !(error instanceof MusterError) && status < 500;
+    const { code, message, details } = isFastifyRefusal ? reworded(error, request) : refusalFor(runtime, error);
     if (!request.raw.complete) {
       // Were the connection closed, a client that is still sending would see a broken pipe, and not the refusal.
       reply.removeHeader("connection");
@@ -40,18 +39,10 @@ export function answerErrors(app: FastifyInstance, runtime: Runtime): void {
     }
     if (code === "unauthorized") reply.header("www-authenticate", "Bearer");
     if (code === "unavailable" || code === "rate_limited") reply.header("retry-after", details.retry_after ?? 2);
-    return reply.code(status ?? statusOfError[code]).send({ error: { code, message, ...details } });
+    return reply.code(isFastifyRefusal ? status : statusOfError[code]).send({ error: { code, message, ...details } });
   });
 }
 
-/** Fastify's own refusals keep their status. */
-function answerTo(
-  runtime: Runtime,
-  error: FastifyError,
-  { routeOptions }: FastifyRequest,
-): { status?: number; refusal: MusterError } {
-  const { statusCode: status = 500 } = error;
-  if (error instanceof MusterError || status >= 500) return { refusal: refusalFor(runtime, error) };
-  if (status === 413) return { refusal: new MusterError("too_large", tooLarge(routeOptions.bodyLimit)) };
-  return { status, refusal: new MusterError("invalid", error.message) };
+function reworded({ statusCode, message }: FastifyError, { routeOptions }: FastifyRequest): MusterError {
+  return statusCode === 413 ? tooLarge(routeOptions.bodyLimit) : new MusterError("invalid", message);
 }

@@ -55,15 +55,12 @@ export function serveRestore(app: FastifyInstance, runtime: Runtime): void {
       throw new MusterError("invalid", `Send a backup, as "Content-Type: ${EXPORT_TYPE}".`);
     const lines = createInterface({ input: body, crlfDelay: Number.POSITIVE_INFINITY });
     try {
-      const context = contextOf(runtime, request.identity);
       const { caller, via } = request.identity;
-      const restored = await restoreStore(context.store, lines[Symbol.asyncIterator]());
+      const restored = await restoreStore(contextOf(runtime, { caller, via }).store, lines[Symbol.asyncIterator]());
       runtime.dispatcher.nudge();
       runtime.committed.notifySoon();
-      return {
-        ...restored,
-        warnings: await listWarnings(contextOf(runtime, { via, caller: { ...caller, name: restored.member } })),
-      };
+      const warnings = await listWarnings(contextOf(runtime, { via, caller: { ...caller, name: restored.member } }));
+      return { ...restored, warnings };
     } finally {
       // A client that is still sending would see a broken connection, and not the refusal.
       lines.close();

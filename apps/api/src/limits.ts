@@ -13,8 +13,9 @@ export const LARGE_BODIES_AT_ONCE = 128 * MEBIBYTE;
 /** Parsed and checked, a value takes a hundred times the memory of its two bytes. */
 export const MOST_JSON_VALUES = 250_000;
 
-export function tooLarge(limit: number): string {
-  return `The request is larger than ${limit / MEBIBYTE} MiB. "muster run" takes files of any size.`;
+export function tooLarge(limit: number): MusterError {
+  const message = `The request is larger than ${limit / MEBIBYTE} MiB. "muster run" takes files of any size.`;
+  return new MusterError("too_large", message);
 }
 
 function isEscaped(json: string, at: number): boolean {

@@ -14,15 +14,14 @@ export const refusals = {
   },
 };
 
-const text = { type: "string" };
-const needs = (scope: string): object => ({ description: `Needs the scope \`${scope}\`.` });
+export const needs = (scope: string): object => ({ description: `Needs the scope \`${scope}\`.` });
 const noToken = { security: [] };
 const json = (shape: z.ZodRawShape): { content: object } => asJson(jsonSchemaOf(z.looseObject(shape), "output"));
 const bytes = (type: string): { content: object } => ({ content: { [type]: {} } });
-const parameter = (place: string, name: string, description: string, schema: object = text): object => ({
-  ...{ name, in: place, required: place === "path" },
-  ...{ description, schema },
-});
+
+function parameter(place: string, name: string, description: string, schema: object = { type: "string" }): object {
+  return { name, in: place, required: place === "path", description, schema };
+}
 
 function answers(description: string, body?: { content: object }): object {
   return { responses: { [body ? 200 : 204]: { description, ...body }, ...refusals } };

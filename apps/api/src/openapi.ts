@@ -8,7 +8,7 @@ import { omit, once } from "es-toolkit";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { inputSchemaOf, jsonSchemaOf, type ObjectSchema } from "./json-schema.ts";
-import { asJson, otherRoutes, refusals } from "./openapi-routes.ts";
+import { asJson, needs, otherRoutes, refusals } from "./openapi-routes.ts";
 
 const refusal = z.object({ error: z.looseObject({ code: z.enum(Object.keys(statusOfError)), message: z.string() }) });
 
@@ -42,24 +42,26 @@ function responsesOf({ output, status = 200, streams }: Contract): object {
   };
 }
 
-function describe(name: string, contract: Contract): object {
+function describe(operationId: string, contract: Contract): object {
   const { method, path } = routeOf(contract);
   const { properties, required = [], ...input } = inputSchemaOf(contract);
   const inPath = Object.keys(properties).filter((field) => path.split("/").includes(`:${field}`));
   const rest = omit(properties, inPath);
+  const query = (name: string): object => ({
+    name,
+    in: "query",
+    required: required.includes(name),
+    schema: properties[name],
+  });
   const parameters = [
-    ...inPath.map((field) => ({ name: field, in: "path", required: true, schema: properties[field] })),
-    ...Object.entries(method === "GET" ? rest : {}).map(([field, schema]) => ({
-      ...{ name: field, in: "query", required: required.includes(field) },
-      schema,
-    })),
-    ...(method === "GET" ? [] : [idempotencyKey]),
+    ...inPath.map((name) => ({ name, in: "path", required: true, schema: properties[name] })),
+    ...(method === "GET" ? Object.keys(rest).map(query) : [idempotencyKey]),
   ];
   const body = { ...input, properties: rest, required: required.filter((field) => field in rest) };
   return {
-    operationId: name,
+    operationId,
     summary: contract.summary,
-    description: `Needs the scope \`${contract.scope}\`.`,
+    ...needs(contract.scope),
     parameters,
     ...(method !== "GET" && Object.keys(rest).length && { requestBody: bodyOf(body) }),
     responses: responsesOf(contract),

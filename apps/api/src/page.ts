@@ -19,19 +19,15 @@ const HEADERS = {
   "x-content-type-options": "nosniff",
 };
 
+/** Their names change with their content. */
+const ASSETS = { immutable: true, maxAge: "1y", preCompressed: true };
+
 /** It holds no data, and so needs no token. */
 export async function servePage(app: FastifyInstance): Promise<void> {
   await app.register(async (page) => {
     page.addHook("onRequest", async (_, reply) => void reply.headers(HEADERS));
-    // Their names change with their content.
-    const forever = { immutable: true, maxAge: "1y" };
-    const assets = {
-      root: join(shipped.page, "assets"),
-      prefix: "/assets/",
-      preCompressed: true,
-      suppressWarning: true,
-    };
-    await page.register(files, { ...assets, ...forever, decorateReply: false });
+    const root = join(shipped.page, "assets");
+    await page.register(files, { root, prefix: "/assets/", ...ASSETS, suppressWarning: true, decorateReply: false });
     page.get("/", async (_, reply) => {
       const html = await readFile(join(shipped.page, "index.html")).catch(() => {
         throw new MusterError("unavailable", 'The page is not built. Run "npm run build" in the checkout.');

@@ -71,13 +71,9 @@ async function warningsField(runtime: Runtime): Promise<{ warnings?: string[] }>
   return warnings.length ? { warnings } : {};
 }
 
-interface OwnArguments {
-  idempotency_key?: string;
-  field?: string;
-  cursor?: string;
-}
+type OwnArguments = Partial<Record<"idempotency_key" | "field" | "cursor", string>>;
 
-/** Parts what the tool itself reads from its operation's input, which gets the contract's names. */
+/** Separates what the tool itself reads from its operation's input, which gets the contract's names. */
 function sortArguments({ long, names = {} }: AnyTool, given: Arguments): { own: OwnArguments; input: Arguments } {
   const shape = { idempotency_key: z.string(), ...(long && { field: z.enum(long), cursor: z.string() }) };
   const own = parseInput(z.object(shape).partial(), given) as OwnArguments;
