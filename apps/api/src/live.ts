@@ -7,13 +7,16 @@ import { readNumberCursor } from "@muster/core/paging";
 import type { Listener } from "@muster/core/runtime/call";
 import type { Runtime } from "@muster/core/runtime/context";
 import { parseInput } from "@muster/schema";
-import { eventStreamQuery } from "@muster/schema/operations/webhooks";
+import { paging, taskId } from "@muster/schema/operations/contract";
 import type { FastifyInstance, FastifyReply } from "fastify";
+import { z } from "zod";
 import { identify, requiring } from "./identify.ts";
 
 /** Under the minute after which proxies commonly cut a quiet connection. */
 const HEARTBEAT = 15_000;
 const EVENTS_IN_A_READ = 200;
+
+const eventStreamQuery = z.strictObject({ cursor: paging.cursor, task: taskId.optional() });
 
 const EVENT_STREAM_HEADERS = {
   "content-type": "text/event-stream; charset=utf-8",

@@ -6,7 +6,7 @@ import type { SignalKind, SourceState, TaskType, Urgency } from "./vocabulary.ts
  * Hidden in prose: `request` (or commitment), `report` (of a fault), and `remark`, which asks for nothing and so
  * may join a task but never starts one.
  */
-export type Role = "item" | "review" | "capture" | "request" | "report" | "remark";
+type Role = "item" | "review" | "capture" | "request" | "report" | "remark";
 
 export function isHidden(role: Role): boolean {
   return role === "request" || role === "report" || role === "remark";

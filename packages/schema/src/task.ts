@@ -75,17 +75,11 @@ export interface Similar {
   likely: boolean;
 }
 
+type Overridable = "title" | "status" | "kind" | "type" | "urgency" | "assignee" | "due" | "estimate_minutes";
+
 /** What members set by hand. An absent field follows the sources; `null` means "none, whatever they say". */
-export interface Overrides {
-  title?: string;
+export interface Overrides extends Partial<Pick<TaskFields, Overridable>> {
   description?: string;
-  status?: Status;
-  kind?: TaskKind;
-  type?: TaskType;
-  urgency?: Urgency;
-  assignee?: string | null;
-  due?: Due | null;
-  estimate_minutes?: number | null;
   pinned?: boolean;
   /** True for a label that was added, false for one that was removed. */
   labels?: Record<string, boolean>;

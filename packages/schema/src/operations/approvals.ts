@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { approval, approvalStatuses, approvalSummary } from "../approval.ts";
-import { type Contract, dateOrTime, numberedId, pageOf, paging, taskId } from "./contract.ts";
+import { actionsOn, type Contract, dateOrTime, nonBlank, numberedId, pageOf, paging, taskId } from "./contract.ts";
 
 const id = numberedId("AP");
 const payload = z.unknown().refine((value) => value !== undefined && value !== null, "is missing");
-const decision = z.strictObject({ id, note: z.string().trim().max(2000).optional() });
+const action = actionsOn("/approvals", id, approvalSummary);
+const decision = { note: z.string().trim().max(2000).optional() };
 const requested = approvalSummary.extend({ duplicate: z.boolean().describe("The same payload was already pending") });
 
 export const approvalOperations = {
@@ -14,8 +15,8 @@ export const approvalOperations = {
     scope: "write",
     status: ({ duplicate }: z.infer<typeof requested>) => (duplicate ? 200 : 201),
     input: z.strictObject({
-      kind: z.string().trim().min(1, "must not be blank").max(50).describe("Such as deploy or email"),
-      title: z.string().trim().min(1, "must not be blank").max(300),
+      kind: nonBlank.max(50).describe("Such as deploy or email"),
+      title: nonBlank.max(300),
       payload: payload.describe("Exactly what will be done, as JSON of up to 256 KiB"),
       task: taskId.nullish(),
       expires_at: dateOrTime.nullish(),
@@ -37,33 +38,23 @@ export const approvalOperations = {
     input: z.strictObject({ id }),
     output: approval,
   },
-  approval_approve: {
-    summary: "Approve a pending request. Only a person may, and never the one who asked",
-    route: "POST /approvals/:id/approve",
-    scope: "write",
-    input: decision,
-    output: approvalSummary,
-  },
-  approval_reject: {
-    summary: "Reject a pending request. Only a person may, and never the one who asked",
-    route: "POST /approvals/:id/reject",
-    scope: "write",
-    input: decision,
-    output: approvalSummary,
-  },
+  approval_approve: action(
+    "approve",
+    "Approve a pending request. Only a person may, and never the one who asked",
+    decision,
+  ),
+  approval_reject: action(
+    "reject",
+    "Reject a pending request. Only a person may, and never the one who asked",
+    decision,
+  ),
   approval_consume: {
-    summary: "Use up your approval, just before you act. It works once, for the very payload that was approved",
-    route: "POST /approvals/:id/consume",
-    scope: "write",
-    input: z.strictObject({ id, payload: payload.describe("The same JSON as in the request") }),
+    ...action(
+      "consume",
+      "Use up your approval, just before you act. It works once, for the very payload that was approved",
+      { payload: payload.describe("The same JSON as in the request") },
+    ),
     verbatim: ["payload"],
-    output: approvalSummary,
   },
-  approval_withdraw: {
-    summary: "Withdraw a request that is pending, or approved and unused",
-    route: "POST /approvals/:id/withdraw",
-    scope: "write",
-    input: z.strictObject({ id }),
-    output: approvalSummary,
-  },
+  approval_withdraw: action("withdraw", "Withdraw a request that is pending, or approved and unused", {}),
 } satisfies Record<string, Contract>;

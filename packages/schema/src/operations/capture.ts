@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Contract, pageOf } from "./contract.ts";
+import { type Contract, nonBlank, pageOf } from "./contract.ts";
 import { timeOrSpan } from "./task-fields.ts";
 
 /** From here on, a capture makes its task at once. */
@@ -19,7 +19,7 @@ export const captureOperations = {
     ownTransaction: true,
     status: ({ duplicate }: z.infer<typeof captured>) => (duplicate ? 200 : 201),
     input: z.object({
-      text: z.string().trim().min(1, "must not be blank"),
+      text: nonBlank,
       source: z.string().trim().max(100).nullish(),
       severity: z.int().min(0).max(5).nullish().describe("3 is high; 4 and 5 are critical"),
       client_key: z.string().trim().max(200).nullish().describe("Captures with one key share one open task"),
@@ -31,7 +31,7 @@ export const captureOperations = {
     route: "POST /capture/resolve",
     scope: "capture",
     input: z.object({
-      client_key: z.string().trim().min(1, "must not be blank").max(200),
+      client_key: nonBlank.max(200),
       note: z.string().trim().max(100_000).nullish(),
     }),
     output: z.object({

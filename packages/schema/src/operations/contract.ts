@@ -25,6 +25,24 @@ export function routeOf(contract: Pick<Contract, "route">): { method: string; pa
   return { method, path };
 }
 
+type Action<Fields extends z.ZodRawShape, Output> = Pick<Contract, "summary" | "route" | "scope"> & {
+  input: z.ZodObject<z.util.Writeable<{ id: z.ZodType<number, string> } & Fields>, z.core.$strict>;
+  output: Output;
+};
+
+/** Makes the contracts of writes such as `POST /tasks/:id/done`, which act on one thing and answer with it. */
+export function actionsOn<Output extends z.ZodType>(path: `/${string}`, id: z.ZodType<number, string>, output: Output) {
+  return <Fields extends z.ZodRawShape>(verb: string, summary: string, fields: Fields): Action<Fields, Output> => ({
+    summary,
+    route: `POST ${path}/:id/${verb}`,
+    scope: "write",
+    input: z.strictObject({ id, ...fields }),
+    output,
+  });
+}
+
+export const nonBlank = z.string().trim().min(1, "must not be blank");
+
 /** An id such as `MU-7`, which may be typed in any case or as the bare number. It parses to the number. */
 export function numberedId(prefix: string): z.ZodType<number, string> {
   return z

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { plan } from "../plan.ts";
 import { goal, goalChain, goalStatuses, taskGoal, taskSummary } from "../task.ts";
 import { memberName } from "../team.ts";
-import { type Contract, DAY_NAME, goalId, inKnownYears, pageOf, paging, taskId } from "./contract.ts";
+import { type Contract, DAY_NAME, goalId, inKnownYears, nonBlank, pageOf, paging, taskId } from "./contract.ts";
 
 const NO_DAY = "is not a day such as today, friday or 2027-01-08";
 
@@ -47,7 +47,7 @@ export const planOperations = {
   },
 } satisfies Record<string, Contract>;
 
-const title = z.string().trim().min(1, "must not be blank").max(300);
+const title = nonBlank.max(300);
 const status = z.enum(goalStatuses);
 const fields = z.strictObject({ title, why: z.string().trim().max(2000), status, parent: goalId.nullable() }).partial();
 

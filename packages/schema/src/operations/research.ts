@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { decision, madeBy, modelCall, modelStatus } from "../model.ts";
 import { audiences, report, safetyRuling } from "../report.ts";
-import { type Contract, dateOrTime, numberedId, pageOf, paging, taskId } from "./contract.ts";
+import { type Contract, dateOrTime, nonBlank, numberedId, pageOf, paging, taskId } from "./contract.ts";
 
 export const LONGEST_QUESTION = 4000;
 const LONGEST_DOCUMENT = 200_000;
 export const evalGroups = ["accuracy", "safety", "consistency", "edge"] as const;
 export type EvalGroup = (typeof evalGroups)[number];
 
-const question = z.string().trim().min(1, "must not be blank").max(LONGEST_QUESTION);
+const question = nonBlank.max(LONGEST_QUESTION);
 const document = z.strictObject({ name: z.string().trim().min(1).max(200), text: z.string().max(LONGEST_DOCUMENT) });
 
 const chatAnswer = z.object({

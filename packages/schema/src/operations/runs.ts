@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { reject, run } from "../run.ts";
-import { type Contract, dateOrTime, numberedId, pageOf, paging } from "./contract.ts";
+import { actionsOn, type Contract, dateOrTime, numberedId, pageOf, paging } from "./contract.ts";
 
 export const SIGNALS_IN_A_RUN = 1000;
 /** In bytes. The CLI cuts larger input into parts. */
 export const UPLOAD_LIMIT = 64 * 2 ** 20;
 
 const id = numberedId("R");
+const action = actionsOn("/runs", id, run);
 
 const file = z.strictObject({
   name: z.string().min(1).max(1000),
@@ -64,21 +65,8 @@ export const runOperations = {
     }),
     output: run,
   },
-  run_retry: {
-    summary: "Resume a failed or cancelled run from where it stopped",
-    route: "POST /runs/:id/retry",
-    scope: "write",
-    status: 202,
-    input: z.strictObject({ id }),
-    output: run,
-  },
-  run_cancel: {
-    summary: "Stop a run of yours. The tasks that it has made stay",
-    route: "POST /runs/:id/cancel",
-    scope: "write",
-    input: z.strictObject({ id }),
-    output: run,
-  },
+  run_retry: { ...action("retry", "Resume a failed or cancelled run from where it stopped", {}), status: 202 },
+  run_cancel: action("cancel", "Stop a run of yours. The tasks that it has made stay", {}),
   reject_list: {
     summary: "List the items that were set aside",
     route: "GET /rejects",

@@ -1,14 +1,13 @@
 import { z } from "zod";
 import { statuses, taskKinds, taskTypes, urgencies } from "../vocabulary.ts";
-import { DAY_NAME, goalId, inKnownYears, isoForms, taskId } from "./contract.ts";
+import { DAY_NAME, goalId, inKnownYears, isoForms, nonBlank, taskId } from "./contract.ts";
 
 export const LONGEST_TEXT = 100_000;
 
-export const words = z.string().trim().min(1, "must not be blank").max(LONGEST_TEXT);
-export const name = z.string().trim().min(1, "must not be blank").max(200);
+export const words = nonBlank.max(LONGEST_TEXT);
+export const name = nonBlank.max(200);
 const names = z.array(name).max(100);
-export const title = z.string().trim().min(1, "must not be blank").max(500);
-export const claimToken = z.string().max(100).optional();
+export const title = nonBlank.max(500);
 
 const NO_TIME =
   "is not a span such as 30m, 2h, 3d or 1w, a day such as friday or 2027-01-08, or a time such as 2027-01-08T15:00";

@@ -94,9 +94,6 @@ export const webhookOperations = {
   },
 } satisfies Record<string, Contract>;
 
-/** For `GET /events/stream`. */
-export const eventStreamQuery = z.strictObject({ cursor: paging.cursor, task: taskId.optional() });
-
 export const journalOperations = {
   event_list: {
     summary: "Read the journal in order. To follow it, pass the last position as the cursor",

@@ -82,7 +82,6 @@ export const decisions = pgTable(
     index("decisions_by_task").using("gin", table.task_ids),
   ],
 );
-export type DecisionRow = typeof decisions.$inferSelect;
 
 /** The completed runs that a model has yet to review. */
 export const reviews = pgTable("reviews", {

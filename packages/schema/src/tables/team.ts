@@ -90,4 +90,3 @@ export const events = pgTable(
     index("events_granting_access").on(table.owner, table.id).where(sql`type = 'access.granted'`),
   ],
 );
-export type EventRow = typeof events.$inferSelect;
