@@ -1,4 +1,4 @@
-import { endFrozenBlockers, resumeLostRuns } from "@muster/core/runs/upkeep";
+import { resumeLostRuns, upkeep } from "@muster/core/runs/upkeep";
 import { transact } from "@muster/core/runtime/context";
 import { systemContext } from "@muster/core/runtime/system";
 import { auditTasks, rankTasks } from "@muster/core/tasks/judge";
@@ -224,7 +224,7 @@ test("a process that froze in the middle of a statement loses its locks", async 
   const capture = muster.api("task_capture", { text: "Checkout is down", severity: 4 });
   await someoneWaitsForALock(muster);
   await eventually(async () => {
-    await endFrozenBlockers(systemContext(muster.runtime, "sweep"));
+    await upkeep.endFrozenBlockers(systemContext(muster.runtime, "sweep"));
     expect(await muster.tasks()).toHaveLength(1);
   });
   expect(await capture).toMatchObject({ task_id: "MU-1" });

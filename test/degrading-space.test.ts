@@ -10,9 +10,7 @@ import { down } from "@muster/cli/stack/down";
 import { startServers } from "@muster/cli/stack/servers";
 import { status } from "@muster/cli/stack/status";
 import { up } from "@muster/cli/stack/up";
-import { pruneModelLogs } from "@muster/core/model/decisions";
-import { pruneHistory } from "@muster/core/runs/upkeep";
-import { pruneIdempotencyKeys } from "@muster/core/runtime/idempotency";
+import { upkeep } from "@muster/core/runs/upkeep";
 import { systemContext } from "@muster/core/runtime/system";
 import { readSettings } from "@muster/core/settings";
 import { DAY } from "@muster/schema";
@@ -136,7 +134,7 @@ test("the tables of runs, idempotency keys, cached replies and model calls are k
     values (${now()}, 'rank', 'rank', 1, 'any', 'answered', 1, 1, 1)`;
 
   muster.advance(31 * DAY);
-  for (const prune of [pruneHistory, pruneIdempotencyKeys, pruneModelLogs])
+  for (const prune of [upkeep.pruneHistory, upkeep.pruneIdempotencyKeys, upkeep.pruneModelLogs])
     await prune(systemContext(muster.runtime, "sweep"));
   await systemContext(muster.runtime, "sweep").store.models.cacheReply("one more", {}, false);
   const limits = { stages: 10_000, tallies: 10_000, model_replies: 10_000, idempotency_keys: 0, model_calls: 0 };

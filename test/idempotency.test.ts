@@ -1,4 +1,4 @@
-import { pruneIdempotencyKeys } from "@muster/core/runtime/idempotency";
+import { upkeep } from "@muster/core/runs/upkeep";
 import { systemContext } from "@muster/core/runtime/system";
 import { HOUR } from "@muster/schema";
 import { expect, test } from "vitest";
@@ -76,7 +76,7 @@ test("a key is forgotten after a day", async () => {
   const muster = await startMuster({ worker: false });
   const addAfter = async (hours: number) => {
     muster.advance(hours * HOUR);
-    await pruneIdempotencyKeys(systemContext(muster.runtime, "sweep"));
+    await upkeep.pruneIdempotencyKeys(systemContext(muster.runtime, "sweep"));
     return (await muster.api("goal_add", { title: "Faster checkout" }, once)).id;
   };
   expect([await addAfter(0), await addAfter(23), await addAfter(2)]).toEqual(["G-1", "G-1", "G-2"]);

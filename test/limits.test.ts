@@ -7,9 +7,9 @@ import { EXPORTS_AT_ONCE } from "@muster/api/export";
 import * as http from "@muster/api/limits";
 import { apiIsReady } from "@muster/cli/stack/address";
 import { LARGEST_KIB } from "@muster/core/approvals/payload";
-import { DEEPEST } from "@muster/core/operations/storable";
+import { DEEPEST } from "@muster/core/operations/perform";
 import { startRun } from "@muster/core/runs/progress";
-import { Admission, BURST_SECONDS, MOST_WAITING_RUNS } from "@muster/core/runtime/admission";
+import { admission, BURST_SECONDS, MOST_WAITING_RUNS } from "@muster/core/runtime/admission";
 import { transact } from "@muster/core/runtime/context";
 import { systemContext } from "@muster/core/runtime/system";
 import { readSettings } from "@muster/core/settings";
@@ -186,9 +186,9 @@ test("a member who calls too fast is told how long to wait, and holds up nobody 
 test("the default rate lets 10,000 calls a second through for good", () => {
   vi.useFakeTimers({ toFake: ["performance"] });
   onTestFinished(() => void vi.useRealTimers());
-  const admission = new Admission(undefined as never, defaults);
+  const admit = admission(undefined as never, defaults);
   const second = (calls: number) => {
-    for (const _ of range(calls)) admission.admit("bot", "task_capture", { severity: 3 });
+    for (const _ of range(calls)) admit("bot", "task_capture", { severity: 3 });
     vi.advanceTimersByTime(1000);
   };
   for (const _ of range(25)) second(10_000);

@@ -1,6 +1,6 @@
 import { request } from "node:http";
+import { upkeep } from "@muster/core/runs/upkeep";
 import { systemContext } from "@muster/core/runtime/system";
-import { pruneReceipts } from "@muster/core/sources/hooks";
 import { DAY } from "@muster/schema";
 import { chunk, range } from "es-toolkit";
 import postgres from "postgres";
@@ -38,7 +38,7 @@ test("a delivery is stored before it is answered or read, and once however often
   expect(await statuses(muster)).toEqual({ "Coupon 1 is ignored": "todo", "Coupon 2 is ignored": "todo" });
   expect((await muster.api("reject_list", {})).items).toMatchObject([{ file: "github", raw: "{broken" }]);
   muster.advance(8 * DAY);
-  await pruneReceipts(systemContext(muster.runtime, "sweep"));
+  await upkeep.pruneReceipts(systemContext(muster.runtime, "sweep"));
   expect(await muster.sql`select from receipts`).toHaveLength(0);
 });
 

@@ -1,9 +1,9 @@
+import type { JobScope } from "@muster/core/jobs";
 import { countInterruption, failAttempt, type StageId, saveProgress, type Tally } from "@muster/core/runs/progress";
-import { type Runtime, type SystemContext, transact } from "@muster/core/runtime/context";
+import { type SystemContext, transact } from "@muster/core/runtime/context";
 import { ATTEMPTS, type StageJob } from "@muster/core/runtime/dispatcher";
 import { systemContext } from "@muster/core/runtime/system";
 import { TASKS_IN_A_SLICE } from "@muster/core/tasks/judge";
-import type { SimilarTasks } from "@muster/core/tasks/similar";
 import { agentNames, hasEnded, MINUTE, messageOf, runKey, type StageName } from "@muster/schema";
 import type { RunRow } from "@muster/schema/tables";
 import { FROZEN_AFTER } from "@muster/store/connect";
@@ -75,15 +75,11 @@ export type Work = (context: SystemContext) => Promise<Tally> | Promise<void>;
 export type Gate = (work: () => Promise<void>) => Promise<void>;
 
 /** What a stage may use of the process that it runs in. */
-export interface WorkerScope {
-  runtime: Runtime;
-  similar: SimilarTasks;
+interface WorkerScope extends JobScope {
   /** For the transactions of imports, which must leave connections for other runs. */
   importing: Gate;
   /** For large runs before they queue for the fusion lock, so that an alert finds only one ahead of it. */
   fusing: Gate;
-  /** Aborts when the worker is to stop, which does not wait for a model. */
-  stopping: AbortSignal;
 }
 
 /** A stage must end with `finish` or `finishInSlices`. It may run twice, or at once with its twin. */

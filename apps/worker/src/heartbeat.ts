@@ -9,42 +9,43 @@ import type { Redis } from "ioredis";
 import type { Stage } from "./consumer.ts";
 
 const BEAT = 1000;
-const REDIS_PATIENCE = 5000;
+const REDIS_TIMEOUT = 5000;
 /** A refused stage is tried again every second. If it is not, another worker has taken it. */
 const REFUSAL_COUNTS_FOR = 5000;
 
-/** Tells the store every second whether this worker can triage. */
-export class Heartbeat {
-  readonly #runtime: Runtime;
-  readonly #redis: Redis;
-  readonly #refusedAt = new Map<string, number>();
-
-  /** `redis` is the consumers' connection. */
-  constructor(runtime: Runtime, redis: Redis) {
-    this.#runtime = runtime;
-    this.#redis = redis;
-  }
+/** Tells the store every second whether this worker can triage. `redis` is the consumers' connection. */
+export function createHeartbeat(runtime: Runtime, redis: Redis) {
+  const refusedAt = new Map<string, number>();
 
   /** The same stage, watched for faults of the database. Those use no attempt, so no failed run would tell of them. */
-  watch(stage: Stage): Stage {
+  function watch(stage: Stage): Stage {
     return async (attempt, scope) => {
       try {
         await stage(attempt, scope);
-        this.#refusedAt.delete(attempt.stage.agent);
+        refusedAt.delete(attempt.stage.agent);
       } catch (error) {
-        if (isOutage(error)) this.#refusedAt.set(attempt.stage.agent, performance.now());
+        if (isOutage(error)) refusedAt.set(attempt.stage.agent, performance.now());
         throw error;
       }
     };
   }
 
+  async function currentState(): Promise<WorkerState> {
+    // A Redis that is full or read-only would still answer a ping.
+    const write = (): Promise<unknown> => redis.psetex(`${runtime.queuePrefix}:heartbeat`, BEAT, "");
+    const isWritable = redis.status !== "reconnecting" && (await withTimeout(write, REDIS_TIMEOUT).catch(() => false));
+    if (!isWritable) return "without redis";
+    const isRefused = [...refusedAt.values()].some((at) => performance.now() - at < REFUSAL_COUNTS_FOR);
+    return isRefused || runtime.dispatcher.isRefused ? "refused by postgres" : "working";
+  }
+
   /** It ends at once, without waiting for a server that does not answer. */
-  async beatUntil(signal: AbortSignal): Promise<void> {
-    const presence = databaseOf(this.#runtime).openPresence();
+  async function beatUntil(signal: AbortSignal): Promise<void> {
+    const presence = databaseOf(runtime).openPresence();
     const beat = async (): Promise<void> => {
       while (!signal.aborted) {
-        const state = await this.#state();
-        await presence.say(state).catch((err) => this.#runtime.log.debug({ err }, "could not tell of this worker"));
+        const state = await currentState();
+        await presence.say(state).catch((err) => runtime.log.debug({ err }, "could not tell of this worker"));
         await sleep(BEAT, undefined, { signal }).catch(() => {});
       }
     };
@@ -52,16 +53,5 @@ export class Heartbeat {
     await presence.end();
   }
 
-  async #state(): Promise<WorkerState> {
-    if (!(await this.#canWriteToRedis())) return "without redis";
-    const isRefused = [...this.#refusedAt.values()].some((at) => performance.now() - at < REFUSAL_COUNTS_FOR);
-    return isRefused || this.#runtime.dispatcher.isRefused ? "refused by postgres" : "working";
-  }
-
-  /** A Redis that is full or read-only would still answer a ping. */
-  async #canWriteToRedis(): Promise<boolean> {
-    if (this.#redis.status === "reconnecting") return false;
-    const write = (): Promise<unknown> => this.#redis.psetex(`${this.#runtime.queuePrefix}:heartbeat`, BEAT, "");
-    return withTimeout(write, REDIS_PATIENCE).then(Boolean, () => false);
-  }
+  return { watch, beatUntil };
 }

@@ -5,7 +5,7 @@ import { SimilarTasks } from "@muster/core/tasks/similar";
 import { stageNames } from "@muster/schema";
 import { limitAsync } from "es-toolkit";
 import { consume, type Gate } from "./consumer.ts";
-import { Heartbeat } from "./heartbeat.ts";
+import { createHeartbeat } from "./heartbeat.ts";
 import { startJobs } from "./jobs.ts";
 import { runStage } from "./stages/index.ts";
 import { sweepUntil } from "./sweeps.ts";
@@ -24,7 +24,7 @@ export function startWorker(runtime: Runtime): { stop(): Promise<void> } {
   const stopping = new AbortController();
   const gates = { importing: gateFor(IMPORTING_AT_ONCE), fusing: gateFor(1) };
   const scope = { runtime, similar: new SimilarTasks(runtime), ...gates, stopping: stopping.signal };
-  const heartbeat = new Heartbeat(runtime, redis);
+  const heartbeat = createHeartbeat(runtime, redis);
   const consumers = stageNames.map((agent) => consume(agent, heartbeat.watch(runStage), scope, redis));
   const jobs = startJobs(scope, redis);
   const background = [

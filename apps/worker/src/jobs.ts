@@ -1,7 +1,7 @@
 import { jobKinds } from "@muster/core/job-kinds";
 import { type JobKind, type JobScope, type RowId, runJob } from "@muster/core/jobs";
 import { systemContext } from "@muster/core/runtime/system";
-import { type Queue, Worker } from "bullmq";
+import { Worker } from "bullmq";
 import { withTimeout } from "es-toolkit";
 import type { Redis } from "ioredis";
 
@@ -14,70 +14,57 @@ const KEPT = { removeOnComplete: { count: 200 }, removeOnFail: { count: 200 } };
 const FAILED = "The job failed. The worker's log has the cause.";
 
 /** Runs one kind of background job. BullMQ never retries one: its row falls due again, and gets a new job. */
-class JobRunner {
-  readonly consumer: Worker<{ id: RowId }>;
-  readonly underWay = new Set<Promise<unknown>>();
-  readonly #kind: JobKind;
-  readonly #scope: JobScope;
-  readonly #queue: Queue;
-
-  constructor(kind: JobKind, scope: JobScope, connection: Redis) {
-    const { dispatcher, queuePrefix: prefix, log } = scope.runtime;
-    const { queue, concurrency = DEFAULT_CONCURRENCY } = kind;
-    this.#kind = kind;
-    this.#scope = scope;
-    this.#queue = dispatcher.queueNamed(queue);
-    this.consumer = new Worker(queue, ({ data }) => this.#consume(data.id), {
-      connection,
-      prefix,
-      concurrency,
-      runRetryDelay: 1000,
-    });
-    this.consumer.on("error", (err) => log.debug({ err, queue }, "the queue reported a fault"));
-  }
+function startRunner(kind: JobKind, scope: JobScope, connection: Redis) {
+  const { dispatcher, queuePrefix: prefix, log } = scope.runtime;
+  const { queue: name, concurrency = DEFAULT_CONCURRENCY } = kind;
+  const queue = dispatcher.queueNamed(name);
+  const underWay = new Set<Promise<unknown>>();
+  const consumer = new Worker(name, consume, { connection, prefix, concurrency, runRetryDelay: 1000 });
+  consumer.on("error", (err) => log.debug({ err, queue: name }, "the queue reported a fault"));
 
   /** Enqueues as many due rows as this worker has room for. If Redis does not take them, it runs them itself. */
-  async sweep(): Promise<void> {
-    const { runtime } = this.#scope;
-    const room = this.consumer.concurrency - this.underWay.size;
+  async function sweep(): Promise<void> {
+    const room = concurrency - underWay.size;
     if (room <= 0) return;
-    const { store, now } = systemContext(runtime, "sweep", "keyed");
-    const ids = await this.#kind.topic(store).due(now, room);
-    if (!ids.length || (runtime.dispatcher.isConnected && (await this.#enqueue(ids)))) return;
-    for (const id of ids) void this.#run(id);
+    const { store, now } = systemContext(scope.runtime, "sweep", "keyed");
+    const ids = await kind.topic(store).due(now, room);
+    if (!ids.length || (dispatcher.isConnected && (await enqueue(ids)))) return;
+    for (const id of ids) void run(id);
   }
 
   /** A row that has a waiting job gets no second. The job's own id cannot see to that, since a kept job would block it. */
-  #enqueue(ids: RowId[]): Promise<boolean> {
+  function enqueue(ids: RowId[]): Promise<boolean> {
     const jobs = ids.map((id) => ({
       name: `${id}`,
       data: { id },
       opts: { ...KEPT, deduplication: { id: `${id}`, ttl: DEDUPLICATED_FOR } },
     }));
-    return withTimeout(() => this.#queue.addBulk(jobs), ENQUEUE_TIMEOUT).then(Boolean, () => false);
+    return withTimeout(() => queue.addBulk(jobs), ENQUEUE_TIMEOUT).then(Boolean, () => false);
   }
 
-  async #consume(id: RowId): Promise<void> {
-    const running = this.#run(id);
+  async function consume({ data: { id } }: { data: { id: RowId } }): Promise<void> {
+    const running = run(id);
     // From here the lease keeps twins out, and the row's next job may follow at once.
-    this.#queue.removeDeduplicationKey(`${id}`).catch(() => {});
+    queue.removeDeduplicationKey(`${id}`).catch(() => {});
     if (!(await running)) throw new Error(FAILED);
   }
 
   /** Tells whether it ended without an error. */
-  async #run(id: RowId): Promise<boolean> {
-    const running = runJob(this.#kind, id, this.#scope);
-    this.underWay.add(running);
+  async function run(id: RowId): Promise<boolean> {
+    const running = runJob(kind, id, scope);
+    underWay.add(running);
     try {
       await running;
       return true;
     } catch (err) {
-      this.#scope.runtime.log.warn({ err, queue: this.#kind.queue, id }, "a job failed, and will be tried again");
+      log.warn({ err, queue: name, id }, "a job failed, and will be tried again");
       return false;
     } finally {
-      this.underWay.delete(running);
+      underWay.delete(running);
     }
   }
+
+  return { consumer, underWay, sweep };
 }
 
 /**
@@ -86,7 +73,7 @@ class JobRunner {
  */
 export function startJobs(scope: JobScope, connection: Redis): { consumers: Worker[]; ended: Promise<unknown> } {
   const { runtime, stopping } = scope;
-  const runners = jobKinds.map((kind) => new JobRunner(kind, scope, connection));
+  const runners = jobKinds.map((kind) => startRunner(kind, scope, connection));
   const sweep = async (): Promise<boolean> => {
     try {
       for (const runner of runners) if (!stopping.aborted) await runner.sweep();

@@ -4,14 +4,10 @@ import { expireLeases } from "@muster/core/claims/failure";
 import { endMutes } from "@muster/core/fusion/fuse";
 import { restemCandidates } from "@muster/core/fusion/restem";
 import { numberEvents } from "@muster/core/journal/journal";
-import { pruneModelLogs } from "@muster/core/model/decisions";
-import { dropFailedDrafts } from "@muster/core/research/reports";
 import { workScoutTasks } from "@muster/core/research/researcher";
-import { analyzeGrownTables, endFrozenBlockers, pruneHistory, resumeLostRuns } from "@muster/core/runs/upkeep";
-import type { Runtime, SystemContext } from "@muster/core/runtime/context";
-import { pruneIdempotencyKeys } from "@muster/core/runtime/idempotency";
+import { resumeLostRuns, type Sweep, upkeep } from "@muster/core/runs/upkeep";
+import type { Runtime } from "@muster/core/runtime/context";
 import { systemContext } from "@muster/core/runtime/system";
-import { pruneReceipts } from "@muster/core/sources/hooks";
 import { followClock } from "@muster/core/tasks/update";
 import { announcePlans } from "@muster/core/webhooks/morning";
 import { HOUR, MINUTE } from "@muster/schema";
@@ -19,9 +15,9 @@ import { HOUR, MINUTE } from "@muster/schema";
 const SWEEP_INTERVAL = 5000;
 
 /** Each is safe to run in several workers at once. */
-const sweeps: { runOnce: (context: SystemContext) => Promise<unknown>; every: number }[] = [
+const sweeps: { runOnce: Sweep; every: number }[] = [
   { runOnce: resumeLostRuns, every: SWEEP_INTERVAL },
-  { runOnce: endFrozenBlockers, every: SWEEP_INTERVAL },
+  { runOnce: upkeep.endFrozenBlockers, every: SWEEP_INTERVAL },
   { runOnce: followClock, every: SWEEP_INTERVAL },
   { runOnce: endMutes, every: SWEEP_INTERVAL },
   { runOnce: restemCandidates, every: SWEEP_INTERVAL },
@@ -29,13 +25,13 @@ const sweeps: { runOnce: (context: SystemContext) => Promise<unknown>; every: nu
   { runOnce: numberEvents, every: SWEEP_INTERVAL },
   { runOnce: expireApprovals, every: SWEEP_INTERVAL },
   { runOnce: workScoutTasks, every: SWEEP_INTERVAL / 2 },
-  { runOnce: analyzeGrownTables, every: 3 * SWEEP_INTERVAL },
-  { runOnce: dropFailedDrafts, every: MINUTE },
+  { runOnce: upkeep.analyzeGrownTables, every: 3 * SWEEP_INTERVAL },
+  { runOnce: upkeep.dropFailedDrafts, every: MINUTE },
   { runOnce: announcePlans, every: MINUTE },
-  { runOnce: pruneHistory, every: HOUR },
-  { runOnce: pruneReceipts, every: HOUR },
-  { runOnce: pruneModelLogs, every: HOUR },
-  { runOnce: pruneIdempotencyKeys, every: HOUR },
+  { runOnce: upkeep.pruneHistory, every: HOUR },
+  { runOnce: upkeep.pruneReceipts, every: HOUR },
+  { runOnce: upkeep.pruneModelLogs, every: HOUR },
+  { runOnce: upkeep.pruneIdempotencyKeys, every: HOUR },
 ];
 
 /** Plain timers, because a schedule kept in Redis would die with Redis. Resolves once stopped. */

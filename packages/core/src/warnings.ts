@@ -1,13 +1,14 @@
-import { runKey } from "@muster/schema";
+import { likelyNames } from "@muster/agents/directory";
+import { after, approvalKey, DAY, HOUR, runKey } from "@muster/schema";
 import { NO_WORKER } from "@muster/schema/words";
-import { approvalWarnings } from "./approvals/approvals.ts";
-import { identityWarnings } from "./members/load.ts";
-import { grantWarnings } from "./members/tokens.ts";
-import { restartingRuns } from "./runs/view.ts";
 import type { Context } from "./runtime/context.ts";
 import { asSystem } from "./runtime/system.ts";
-import { sourceWarnings } from "./sources/handlers.ts";
+import { loadTeam } from "./team.ts";
 import { webhookWarnings } from "./webhooks/handlers.ts";
+
+const GRANTS_SHOWN_FOR = 7 * DAY;
+const APPROVALS_NAMED = 3;
+const TASKS_READ = 200;
 
 type Check = (context: Context) => Promise<string[]>;
 
@@ -18,6 +19,11 @@ const failedRuns: Check = async ({ store }) => {
     return `Run ${run} failed${failed_agent ? ` in ${failed_agent}` : ""}, and its signals wait. Resume it: muster runs retry ${run}`;
   });
 };
+
+const restartingRuns: Check = async ({ store }) =>
+  (await store.runs.restarting()).map(
+    (id) => `Run ${runKey(id)} keeps starting again, and its signals wait. The worker's log has the cause.`,
+  );
 
 const whyNoWorker = {
   absent: 'Start one: "muster up" on one machine, or "muster worker" for a team.',
@@ -40,26 +46,47 @@ const setAside: Check = async ({ store }) => {
   return count ? [`${count} unreadable ${count === 1 ? "item is" : "items are"} set aside. See: muster rejects`] : [];
 };
 
+const grants: Check = async ({ store, now }) =>
+  (await store.tokens.grantsSince(after(now, -GRANTS_SHOWN_FOR))).map(
+    ({ at, actor, what }) =>
+      `On ${at.slice(0, 10)}, ${actor} made a ${what} that acts as you and opens your private tasks. If you did not ask for it, have it revoked.`,
+  );
+
+/** A poller that no worker has taken up is as silent as one that fails. */
+const silentSources: Check = async ({ store, now }) =>
+  (await store.sources.failingOrUnpolled(after(now, -HOUR))).map(({ name, status }) => {
+    const trouble = status === "failing" ? "is failing" : "is not being polled";
+    return `The source ${name} ${trouble}, so its signals may be missing. See: muster source list`;
+  });
+
+/** An agent that waits for an answer looks like one that is at work. */
+const pendingApprovals: Check = async ({ store, now }) => {
+  const waiting = await store.approvals.othersPending(now, APPROVALS_NAMED + 1);
+  const names = waiting.map(({ id }, place) => (place < APPROVALS_NAMED ? approvalKey(id) : "more")).join(", ");
+  return names ? [`Waiting for a person's approval: ${names}. See: muster approval list --status pending`] : [];
+};
+
+/** A store begins with its founder's login name, which no source knows. Until they say who they are, their plan lacks their work. */
+const unknownFounder: Check = async ({ store, actor }) => {
+  const { members, directory } = await loadTeam({ store });
+  const [founder] = members;
+  if (founder?.name !== actor || founder.aliases.length) return [];
+  const names = likelyNames(founder.name, await store.team.possibleAliases(TASKS_READ));
+  if (!names[0]) return [];
+  const command = directory(names[0]) ? "merge NAME --into me" : "add me --alias NAME";
+  return [
+    `Muster knows you only as ${actor}, and the most work is assigned to ${names.join(", ")}. To plan your own, take each name that is yours: muster member ${command}`,
+  ];
+};
+
+function allOf(checks: Check[]): Check {
+  return async (context) => (await Promise.all(checks.map((check) => check(context)))).flat();
+}
+
 /** Why signals that were acknowledged may be missing from the queue. These quote nobody. */
-export function triageWarnings(context: Context): Promise<string[]> {
-  return warningsOf([noWorker, failedRuns, restartingRuns, stalledTriage], context);
-}
+export const triageWarnings = allOf([noWorker, failedRuns, restartingRuns, stalledTriage]);
 
-const checks = [
-  grantWarnings,
-  triageWarnings,
-  setAside,
-  sourceWarnings,
-  webhookWarnings,
-  approvalWarnings,
-  identityWarnings,
-];
+const checks = [grants, triageWarnings, setAside, silentSources, webhookWarnings, pendingApprovals, unknownFounder];
 
-/** Whatever could make silence look like calm. */
-export function listWarnings(context: Context): Promise<string[]> {
-  return warningsOf(checks, context);
-}
-
-async function warningsOf(some: Check[], context: Context): Promise<string[]> {
-  return (await Promise.all(some.map((check) => check(context)))).flat();
-}
+/** Whatever is failing or waiting unnoticed. */
+export const listWarnings = allOf(checks);

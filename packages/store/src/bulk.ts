@@ -1,6 +1,6 @@
 import { getTableColumns, type SQL, sql } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
-import { memoize } from "es-toolkit";
+import { difference, memoize } from "es-toolkit";
 import { type Param, type Statement, textOf } from "./statement.ts";
 
 // Rows travel as one JSON parameter: the statement is the same for any number of them, and has no limit on values.
@@ -44,9 +44,8 @@ function forRows<Given, Result>(
         const rows = given as Record<string, unknown>[];
         if (!rows[0]) return [];
         const values = [binary.length ? rows.map(asJson) : rows] as never[];
-        return [
-          ...(await connection.unsafe<Result[]>(textFor(Object.keys(rows[0]).join()), values, { prepare: true })),
-        ];
+        const text = textFor(Object.keys(rows[0]).join());
+        return [...(await connection.unsafe<Result[]>(text, values, { prepare: true }))];
       },
     }),
   };
@@ -66,10 +65,8 @@ export function insertInto<Table extends PgTable, Returned extends Column<Table>
 }
 
 function assignments(columns: string[], key: string[], from: string): string {
-  return listed(
-    columns.filter((name) => !key.includes(name)),
-    (name) => `${name} = ${from}.${name}`,
-  );
+  const changed = difference(columns, key);
+  return listed(changed, (name) => `${name} = ${from}.${name}`);
 }
 
 export function upsertInto<Table extends PgTable>(

@@ -4,7 +4,7 @@ import { connectPostgres, FROZEN_AFTER } from "./connect.ts";
 import { isOutage, unreachable } from "./faults.ts";
 import { requireCurrentFormat } from "./migrate.ts";
 import { Notifier } from "./notifier.ts";
-import { openPresence, type Presence } from "./presence.ts";
+import { openPresence } from "./presence.ts";
 import { type MemberStore, type Store, sessionOf, storeOn } from "./store.ts";
 import { type Dial, Watchdog } from "./watchdog.ts";
 
@@ -22,7 +22,7 @@ const POOLS = {
   keyed: { max: 10, planning: { plan_cache_mode: "force_generic_plan", enable_seqscan: "off" } },
 };
 
-export function openPool(url: string, kind: keyof typeof POOLS = "general", socket?: Dial): postgres.Sql {
+function openPool(url: string, kind: keyof typeof POOLS, socket: Dial): postgres.Sql {
   const { max, planning } = POOLS[kind];
   return connectPostgres(url, {
     socket: socket as never,
@@ -81,7 +81,7 @@ export class Database {
   }
 
   /** For a worker, which ends it when it stops. */
-  openPresence(): Presence {
+  openPresence(): ReturnType<typeof openPresence> {
     return openPresence(this.#url, this.#watchdog.dial);
   }
 

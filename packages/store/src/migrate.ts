@@ -50,7 +50,7 @@ const BULKY = [
 ] as const;
 
 /** LZ4 packs several times faster than Postgres's default. No migration can ask for it, since some builds lack it. */
-export async function preferFastCompression(sql: postgres.Sql): Promise<void> {
+async function preferFastCompression(sql: postgres.Sql): Promise<void> {
   const offered = await sql`select from pg_settings where name = 'default_toast_compression' and 'lz4' = any(enumvals)`;
   if (!offered.length) return;
   for (const [table, column] of BULKY) await sql`alter table ${sql(table)} alter ${sql(column)} set compression lz4`;

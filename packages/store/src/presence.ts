@@ -7,19 +7,14 @@ export type WorkerState = (typeof workerStates)[number];
 
 export const WORKER_PREFIX = "muster worker, ";
 
-export interface Presence {
-  /** It counts for as long as a process may be silent. */
-  say(state: WorkerState): Promise<void>;
-  end(): Promise<void>;
-}
-
 /**
  * A worker tells its state as the name of a connection to Postgres. That takes neither Redis nor room on a disk, and
  * ends the moment that the worker dies.
  */
-export function openPresence(databaseUrl: string, dial: Dial): Presence {
+export function openPresence(databaseUrl: string, dial: Dial) {
   const sql = connectPostgres(databaseUrl, { max: 1, connect_timeout: 3, backoff: 0.25, socket: dial } as never);
   return {
+    /** It counts for as long as a process may be silent. */
     async say(state: WorkerState): Promise<void> {
       await sql`select set_config('application_name', ${WORKER_PREFIX + state}, false)`;
     },

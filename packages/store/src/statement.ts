@@ -41,16 +41,13 @@ function paramsFor(build: (...params: never) => unknown): never {
 }
 
 /** Numbers the arguments that a text uses, since Postgres refuses one that it cannot find a type for. */
-export function prepare(named: string): {
-  text: string;
-  send(session: Session, args: unknown[]): postgres.PendingQuery<Fields[]>;
-} {
+export function prepare(named: string) {
   const used = [...new Set(named.match(/\$(?:arg\d+|viewer)/g))];
   const text = named.replace(/\$(?:arg\d+|viewer)/g, (name) => `$${used.indexOf(name) + 1}`);
   const places = used.map((name) => (name === "$viewer" ? undefined : Number(name.slice("$arg".length))));
   return {
     text,
-    send({ connection, viewer }, args) {
+    send({ connection, viewer }: Session, args: unknown[]): postgres.PendingQuery<Fields[]> {
       const values = places.map((place) => (place === undefined ? viewer : (args[place] ?? null)));
       return connection.unsafe(text, values as never[], { prepare: true, simple: false } as never);
     },
@@ -64,10 +61,7 @@ function fieldNamesOf(query: SQLWrapper): string[] | undefined {
   return fields && Object.keys(fields);
 }
 
-function reading<Result>(
-  build: (...params: never) => SQLWrapper,
-  pick: (rows: Fields[]) => unknown,
-): Statement<never, Result> {
+function reading(build: (...params: never) => SQLWrapper, pick: (rows: Fields[]) => unknown): Statement {
   return {
     compile(restrict) {
       const built = build(...(paramsFor(build) as never[] as never));
@@ -78,7 +72,7 @@ function reading<Result>(
         texts: [text],
         async run(session, args) {
           const sent = send(session, args);
-          return pick(names ? (await sent.values()).map(named) : [...(await sent)]) as Result;
+          return pick(names ? (await sent.values()).map(named) : [...(await sent)]);
         },
       };
     },
@@ -149,11 +143,8 @@ export function batch<Given extends Params, Last extends SQL>(
 ): Statement<ArgsOf<Given>, RowOf<Last>> {
   return {
     compile(restrict) {
-      const { texts, run } = together(
-        build(...(paramsFor(build) as Given))
-          .map(textOf)
-          .map(restrict),
-      );
+      const statements = build(...(paramsFor(build) as Given));
+      const { texts, run } = together(statements.map(textOf).map(restrict));
       return { texts, run: async (session, args) => (await run(session, args)).at(-1)?.[0] as RowOf<Last> };
     },
   };

@@ -5,7 +5,7 @@ import { connectPostgres } from "./connect.ts";
 
 const BEAT = 1000;
 /** Counted in beats and not in seconds, so that a process which was itself held up does not blame the server. */
-const SILENT_BEATS_BORNE = 5;
+const MOST_SILENT_BEATS = 5;
 
 export type Dial = (options: { path?: string | false }, host: string, port: number) => Socket;
 
@@ -28,7 +28,7 @@ export class Watchdog {
 
   /** The `socket` option of the pool that it watches. */
   readonly dial: Dial = (...address) => {
-    if (this.#silentBeats >= SILENT_BEATS_BORNE) throw silence();
+    if (this.#silentBeats >= MOST_SILENT_BEATS) throw silence();
     return this.#open(...address);
   };
 
@@ -46,7 +46,7 @@ export class Watchdog {
   #beat(): void {
     const bytes = sumBy([...this.#sockets], ({ bytesRead }) => bytesRead);
     if (bytes > this.#bytesHeard) this.#silentBeats = 0;
-    else if (this.#isPinging && ++this.#silentBeats % SILENT_BEATS_BORNE === 0) {
+    else if (this.#isPinging && ++this.#silentBeats % MOST_SILENT_BEATS === 0) {
       for (const socket of this.#sockets) socket.destroy(silence());
     }
     this.#bytesHeard = bytes;

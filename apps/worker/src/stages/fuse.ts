@@ -91,11 +91,6 @@ async function fuseSlice(context: SystemContext, slice: ExtractionRow[], isPart:
     return fuseCandidates(part, candidates, { isPart });
   });
   await setStoredSignalsAside(context, new Map(failures.map(({ item, cause }) => [item.signal_id, cause])));
-  return {
-    counts: {
-      created: sumBy(results, ({ created }) => created),
-      merged: sumBy(results, ({ merged }) => merged),
-      rejected: failures.length,
-    },
-  };
+  const [created, merged] = [sumBy(results, ({ created }) => created), sumBy(results, ({ merged }) => merged)];
+  return { counts: { created, merged, rejected: failures.length } };
 }

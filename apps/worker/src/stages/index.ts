@@ -1,10 +1,9 @@
+import { warnOfOverload } from "@muster/agents/rank/rank";
 import { advance } from "@muster/agents/research/agents";
-import { overloadWarnings } from "@muster/core/members/load";
 import { askFor } from "@muster/core/model/client";
 import { planPeople } from "@muster/core/plans/plans";
 import { type OpenReport, saveAdvance } from "@muster/core/research/reports";
 import { searchAs } from "@muster/core/research/search";
-import { requestReview } from "@muster/core/reviews/job";
 import { endRun } from "@muster/core/runs/progress";
 import { rootOf } from "@muster/core/runtime/dispatcher";
 import { asMember, systemContext } from "@muster/core/runtime/system";
@@ -46,15 +45,16 @@ const triageStages: Record<AgentName, Stage> = {
   },
   rank: (attempt) =>
     attempt.finishInSlices(attempt.run.stale, async (context, ids) => {
-      const [scored, warnings] = await Promise.all([rankTasks(context, ids), overloadWarnings(context, ids)]);
-      return { counts: { scored }, warnings };
+      const { team } = context.store;
+      const [scored, loads] = await Promise.all([rankTasks(context, ids), team.loadsOfUrgentAssignees(ids)]);
+      return { counts: { scored }, warnings: warnOfOverload(loads) };
     }),
   async plan(attempt, { runtime }) {
     const { id, mode, stale } = attempt.run;
     await attempt.finish(async (context) => {
       const concernsAll = mode === "full" || (await context.store.runs.broughtEvents(id));
       const planned = await planPeople(context, concernsAll ? "everyone" : stale);
-      await requestReview(context, id);
+      if (runtime.settings.model) await context.store.reviews.request(id);
       await endRun(context, id, "completed");
       return { counts: { planned } };
     });

@@ -38,13 +38,3 @@ export function expireApprovals(context: Context): Promise<void> {
     await record(muster, events);
   });
 }
-
-const NAMED = 3;
-
-/** An agent that waits for an answer looks like one that is at work. */
-export async function approvalWarnings({ store, now }: Context): Promise<string[]> {
-  const waiting = await store.approvals.othersPending(now, NAMED + 1);
-  if (!waiting.length) return [];
-  const names = waiting.map(({ id }, place) => (place < NAMED ? approvalKey(id) : "more")).join(", ");
-  return [`Waiting for a person's approval: ${names}. See: muster approval list --status pending`];
-}

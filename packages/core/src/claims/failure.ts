@@ -13,11 +13,7 @@ const ESCALATION_WAITS = 30 * MINUTE;
 const REASON_KEPT = 1000;
 const ATTEMPTS_TOLD = 10;
 
-interface Attempt {
-  member: string;
-  reason: string;
-  at: string;
-}
+type Attempt = Record<"member" | "reason" | "at", string>;
 
 /** Ends the holder's claim and parks the task, which the caller has locked. The third in a row escalates it. */
 export async function failTask(context: Context, task: TaskRow, reason: string, counts = true): Promise<void> {
@@ -54,7 +50,8 @@ async function escalate(context: SystemContext, task: TaskRow): Promise<void> {
   const [{ members }, attempts, creator] = await Promise.all([
     loadTeam(context),
     context.store.claims.failedAttempts(task.id),
-    creatorOf(context, task),
+    // A script that captures work is no creator to hand it back to: nobody would look.
+    task.created_by ?? context.store.claims.personWhoCaptured(task.lead_signal).then((person) => person?.name),
   ]);
   const fresh = members.filter(
     ({ name }) => !attempts.some(({ member }) => member === name) && (task.owner === null || task.owner === name),
@@ -72,11 +69,6 @@ async function escalate(context: SystemContext, task: TaskRow): Promise<void> {
       event: { type: "task.escalated", data: { to, title: task.title } },
     },
   ]);
-}
-
-/** A script that captures work is no creator to hand it back to: nobody would look. */
-async function creatorOf({ store }: SystemContext, task: TaskRow): Promise<string | undefined> {
-  return task.created_by ?? (await store.claims.personWhoCaptured(task.lead_signal))?.name;
 }
 
 function fits({ skills, title, labels }: TaskRow, member: Member): boolean {

@@ -1,10 +1,11 @@
+import type { StoreReader } from "@muster/agents/copilot/answers";
 import { answerQuestion } from "@muster/agents/copilot/copilot";
 import { incidentOrderedIn } from "@muster/agents/copilot/orders";
 import { incidentReply } from "@muster/agents/copilot/wording";
 import { takesUnassigned } from "@muster/agents/plan/request";
 import { Meter } from "@muster/agents/research/meter";
 import { rulingOn } from "@muster/agents/research/safety/gate";
-import { type Member, MusterError } from "@muster/schema";
+import { addDays, localDate, type Member, MusterError, type Task } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import type { Parsed } from "@muster/schema/operations/index";
 import type { ChatAnswer } from "@muster/schema/operations/research";
@@ -12,12 +13,15 @@ import { pick, union } from "es-toolkit";
 import { taskHandlers } from "../edits/handlers.ts";
 import { askFor } from "../model/client.ts";
 import { logDecisions } from "../model/decisions.ts";
+import { planHandlers } from "../plans/handlers.ts";
 import { refreshPlan } from "../plans/plans.ts";
-import { type Call, requireScope, type StreamingCall } from "../runtime/call.ts";
+import { queueHandlers } from "../queue/handlers.ts";
+import { listTasks } from "../queue/view.ts";
+import { searchAs } from "../research/search.ts";
+import { type Call, nothingIfAbsent, requireScope, type StreamingCall } from "../runtime/call.ts";
 import { transact } from "../runtime/context.ts";
 import { loadTeam, type Team } from "../team.ts";
 import { triageWarnings } from "../warnings.ts";
-import { deskOf, rankedTask } from "./desk.ts";
 
 function personOnDuty({ members, settings }: Team): Member | undefined {
   return members.find((member) => takesUnassigned(member, members, settings) !== "none");
@@ -58,8 +62,8 @@ async function reportIncident(call: StreamingCall, text: string): Promise<ChatAn
 async function answer(call: StreamingCall, { text: question, history }: Parsed<"chat">): Promise<ChatAnswer> {
   const { tell, signal, actor } = call;
   const meter = new Meter(askFor(call, { signal }));
-  const desk = deskOf(call, await loadTeam(call));
-  const turn = { question, history, reader: desk, ask: meter.ask, tell };
+  const reader = readerFor(call, await loadTeam(call));
+  const turn = { question, history, reader, ask: meter.ask, tell };
   const { text, tasks, by, safety, provenance, ...answered } = await answerQuestion(turn);
   const warnings = [...answered.warnings, ...meter.warnings];
   const { model, tokens, ms } = meter.cost;
@@ -81,4 +85,33 @@ async function answer(call: StreamingCall, { text: question, history }: Parsed<"
 export function chat(call: StreamingCall, input: Parsed<"chat">): Promise<ChatAnswer> {
   const ordered = incidentOrderedIn(input.text);
   return ordered === undefined ? answer(call, input) : reportIncident(call, ordered);
+}
+
+/** The task, with its place in the queue as the caller sees it. */
+async function rankedTask(call: Call, id: number): Promise<Task & { rank: number | null }> {
+  const task = await queueHandlers.task_show(call, { id });
+  return { ...task, rank: task.closed_at === null ? await call.store.queue.rankOf(taskId.parse(task.id)) : null };
+}
+
+function readerFor(call: Call, { directory, settings }: Team): StoreReader {
+  const { queue } = call.store;
+  return {
+    async personIn(text) {
+      const words = text.match(/[\p{L}\p{N}]+(?:[._-][\p{L}\p{N}]+)*/gu) ?? [];
+      const outsider = await queue.assigneeAmong(words.flatMap((word) => [word, word.toLowerCase()]));
+      const self = /\b(?:my|mine|I|(?:for|to) me)\b/i.test(text) ? call.actor : undefined;
+      return words.map(directory).find(Boolean) ?? outsider?.name ?? self;
+    },
+    tasks: async (filters, limit) => (await queueHandlers.task_list(call, { ...filters, limit })).items,
+    ready: async (limit) => (await queueHandlers.task_next(call, { limit })).items,
+    blocked: async (limit) => (await listTasks(call, { open: true, blocked: true }, { limit })).items,
+    find: async (q, limit) => (await queueHandlers.task_search(call, { q, limit })).items,
+    task: (id) => rankedTask(call, id).catch(nothingIfAbsent),
+    plan(member, daysAhead) {
+      const date = daysAhead ? addDays(localDate(call.now, settings.zone), daysAhead) : "today";
+      return planHandlers.plan_show(call, { date, member });
+    },
+    loads: () => queue.loads(),
+    search: searchAs(call),
+  };
 }

@@ -1,3 +1,4 @@
+import { addAbortListener } from "node:events";
 import type { Runtime } from "../runtime/context.ts";
 import { systemContext } from "../runtime/system.ts";
 import { numberEvents } from "./journal.ts";
@@ -18,14 +19,11 @@ export class JournalHead {
     if (signal.aborted) return false;
     if (this.#watching && this.#position > position) return true;
     const { promise: woken, resolve: wake } = Promise.withResolvers<void>();
-    const timer = setTimeout(wake, milliseconds);
-    const leave = (): void => wake();
-    signal.addEventListener("abort", leave);
+    using _timer = setTimeout(wake, milliseconds);
+    using _listener = addAbortListener(signal, () => wake());
     this.#waiters.set(wake, position);
     this.#watch();
     await woken;
-    clearTimeout(timer);
-    signal.removeEventListener("abort", leave);
     this.#waiters.delete(wake);
     return !signal.aborted && this.#position > position;
   }

@@ -43,7 +43,7 @@ export function tasksChangedAfter(
   );
 }
 
-export interface EventQuery {
+interface EventQuery {
   after: number;
   limit: number;
   task?: number;

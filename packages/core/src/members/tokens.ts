@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { after, DAY, type Instant, type Interface, MusterError, memberName, type Scope } from "@muster/schema";
+import { after, DAY, type Interface, MusterError, memberName, type Scope } from "@muster/schema";
 import type { Output } from "@muster/schema/operations/index";
+import type { tokens } from "@muster/schema/tables";
 import { record } from "../journal/journal.ts";
 import { type Caller, type Context, type Runtime, transact } from "../runtime/context.ts";
 import { asMember, asSystem, systemContext } from "../runtime/system.ts";
@@ -8,15 +9,12 @@ import { hashToken } from "../secrets.ts";
 import { publicUrlOf } from "../settings.ts";
 import { memberOrNewAgent } from "./enrol.ts";
 
+type NewToken = typeof tokens.$inferInsert;
 type TokenInfo = Output<"token_revoke">;
 
 export async function insertToken(
   { store, now }: Pick<Context, "store" | "now">,
-  fields: Pick<TokenInfo, "name" | "member" | "scope"> & {
-    use?: "sign_in";
-    expires_at?: Instant;
-    made_with?: number[];
-  },
+  fields: Pick<NewToken, "name" | "member" | "scope"> & Partial<Pick<NewToken, "use" | "expires_at" | "made_with">>,
 ): Promise<TokenInfo & { token: string }> {
   const token = `mu_${randomBytes(32).toString("base64url")}`;
   const [info] = await store.tokens.insert([{ use: "bearer", ...fields, created_at: now, hash: hashToken(token) }]);
@@ -78,11 +76,8 @@ export function redeemSignIn(runtime: Runtime, code: string): Promise<string> {
         "unauthorized",
         'This link is used or expired, or was revoked. "muster open" makes a new one.',
       );
-    const { id, token } = await insertToken(context, {
-      name: "browser",
-      ...link,
-      expires_at: after(now, SESSION_LIFE),
-    });
+    const expires_at = after(now, SESSION_LIFE);
+    const { id, token } = await insertToken(context, { name: "browser", ...link, expires_at });
     const { member, scope } = link;
     await record({ ...context, actor: member }, [{ type: "token.created", data: { id, member, scope } }]);
     return token;
@@ -111,17 +106,8 @@ export async function revokeToken(context: Context, id: number): Promise<TokenIn
   return token;
 }
 
-const SHOWN_FOR = 7 * DAY;
-
 /** An admin must be able to let a person back in, but cannot open their private mail unseen. */
 export async function noteGrant(context: Context, name: string, what: string): Promise<void> {
   if (await asSystem(context).store.team.ownsAnything(name))
     await record(context, [{ type: "access.granted", owner: name, data: { what } }]);
-}
-
-export async function grantWarnings({ store, now }: Context): Promise<string[]> {
-  return (await store.tokens.grantsSince(after(now, -SHOWN_FOR))).map(
-    ({ at, actor, what }) =>
-      `On ${at.slice(0, 10)}, ${actor} made a ${what} that acts as you and opens your private tasks. If you did not ask for it, have it revoked.`,
-  );
 }

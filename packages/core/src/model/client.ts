@@ -5,9 +5,9 @@ import { readReply } from "@muster/agents/model/reply";
 import { after, HOUR, MINUTE, type ModelFailure, type ModelStatus } from "@muster/schema";
 import { uniq } from "es-toolkit";
 import { keepRenewing } from "../jobs.ts";
-import type { ModelSettings } from "../model-settings.ts";
 import type { Context, SystemContext } from "../runtime/context.ts";
 import { systemContext } from "../runtime/system.ts";
+import type { ModelSettings } from "../settings.ts";
 import type { ModelRequest } from "./server.ts";
 
 const BREAKER_OPEN_FOR = MINUTE;
@@ -15,7 +15,7 @@ const LONGEST_RETRY_AFTER = HOUR;
 const SLOT_CHECKED_EVERY = 100;
 const UNSENT = { attempts: 0, tokens: 0 };
 
-export interface AskOptions {
+interface AskOptions {
   /** What the calls are logged under, such as `R-3`. */
   run?: string;
   /** Asks the model even if the cache has a reply. */

@@ -1,30 +1,18 @@
 import { maskDeep } from "@muster/agents/model/credentials";
-import { after, DAY } from "@muster/schema";
-import type { Context, SystemContext } from "../runtime/context.ts";
+import type { decisions } from "@muster/schema/tables";
+import type { Context } from "../runtime/context.ts";
 
-const KEPT = 30 * DAY;
+type Row = typeof decisions.$inferSelect;
 
-export interface Decided {
-  run: string | null;
-  agent: string;
-  /** The member whose private signals it drew on. Only they will see it. */
-  owner: string | null;
-  /** Every task and signal whose words it holds, so that they can be forgotten. */
-  task_ids?: number[];
-  signal_ids?: number[];
-  /** The model that made it. With none, the rules did. */
-  model?: string | null;
-  input: unknown;
-  output: unknown;
-  reasons: string[];
-  /** From 0 to 1. */
-  confidence?: number | null;
-  tokens?: number;
-  ms?: number;
-}
+/**
+ * `owner` is the member whose private signals it drew on. The ids are of every task and signal whose words it holds, so
+ * that they can be forgotten. With no `model`, the rules made it.
+ */
+export type Decided = Pick<Row, "run" | "agent" | "owner" | "input" | "output" | "reasons"> &
+  Partial<Pick<Row, "task_ids" | "signal_ids" | "model" | "confidence" | "tokens" | "ms">>;
 
-export async function logDecisions({ store, now }: Context, decisions: Decided[]): Promise<void> {
-  const rows = decisions.map(({ run, agent, owner, input, output, reasons, ...rest }) => ({
+export async function logDecisions({ store, now }: Context, decided: Decided[]): Promise<void> {
+  const rows = decided.map(({ run, agent, owner, input, output, reasons, ...rest }) => ({
     at: now,
     run,
     agent,
@@ -39,8 +27,4 @@ export async function logDecisions({ store, now }: Context, decisions: Decided[]
     ms: Math.round(rest.ms ?? 0),
   }));
   await store.models.logDecisions(rows);
-}
-
-export async function pruneModelLogs({ store, now }: SystemContext): Promise<void> {
-  await store.models.pruneLogs(after(now, -KEPT));
 }

@@ -7,7 +7,7 @@ import { backOff, messageOf } from "@muster/schema";
 import { memoize, omit, uniq } from "es-toolkit";
 import OpenAI, { APIConnectionError, APIConnectionTimeoutError, APIError } from "openai";
 import { z } from "zod";
-import type { ModelSettings } from "../model-settings.ts";
+import type { ModelSettings } from "../settings.ts";
 
 interface Completion {
   content: string;

@@ -2,14 +2,12 @@ import { type Interface, MusterError, parseInput } from "@muster/schema";
 import { type Contract, routeOf } from "@muster/schema/operations/contract";
 import { type OperationName, type Output, operations } from "@muster/schema/operations/index";
 import { isDatabaseFull, isDeadlock, isOutage } from "@muster/store/faults";
-import { omit, pick } from "es-toolkit";
+import { isPlainObject, omit, pick } from "es-toolkit";
 import { type Call, type Listener, requireScope, type StreamingCall } from "../runtime/call.ts";
-import type { Context, Runtime } from "../runtime/context.ts";
-import { type Caller, transact } from "../runtime/context.ts";
+import { type Caller, type Context, type Runtime, transact } from "../runtime/context.ts";
 import { onceForKey } from "../runtime/idempotency.ts";
 import { asMember, systemContext } from "../runtime/system.ts";
 import { handlers } from "./handlers.ts";
-import { refuseDeepNesting, storable } from "./storable.ts";
 
 export interface Request {
   caller: Caller;
@@ -34,7 +32,7 @@ export async function perform<Name extends OperationName>(
 ): Promise<Output<Name>> {
   const contract: Contract = operations[name];
   requireScope(caller, contract.scope);
-  runtime.admission.admit(caller.name, name, input);
+  runtime.admit(caller.name, name, input);
   const parsed = readInput(contract, input);
 
   const handler = handlers[name] as (call: Call, input: unknown) => Promise<Output<Name>>;
@@ -69,4 +67,20 @@ export function refusalFor(runtime: Runtime, error: unknown): MusterError {
   return isOutage(error) || isDeadlock(error)
     ? new MusterError("unavailable", "The database is not answering. Try again shortly.")
     : new MusterError("internal", "Muster failed unexpectedly. Its log has the cause.");
+}
+
+export const DEEPEST = 64;
+
+function refuseDeepNesting(value: unknown, depth = 0): void {
+  if (depth > DEEPEST) throw new MusterError("invalid", `The request is nested more than ${DEEPEST} levels deep.`);
+  if (typeof value !== "object" || value === null) return;
+  for (const item of Object.values(value)) if (typeof item !== "string") refuseDeepNesting(item, depth + 1);
+}
+
+/** Input with the characters replaced that Postgres cannot hold. */
+function storable(value: unknown): unknown {
+  if (typeof value === "string") return value.toWellFormed().replaceAll("\0", "\ufffd");
+  if (Array.isArray(value)) return value.map(storable);
+  if (!isPlainObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [storable(key), storable(item)]));
 }

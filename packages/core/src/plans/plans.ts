@@ -27,10 +27,6 @@ async function loadCalendar(context: Context, from: LocalDate): Promise<StoredEv
   return rows.map((row) => ({ event: toSignal(row), added_by: row.added_by, owner: row.owner }));
 }
 
-async function storedPlan(context: Context, { member, date }: Day): Promise<Plan | null> {
-  return (await asSystem(context).store.plans.find(member.name, date))?.plan ?? null;
-}
-
 function asSeenBy(viewer: string | null, { event, added_by, owner }: StoredEvent): CalendarEntry {
   if (owner === null || owner === viewer) return { event, added_by };
   return { event: { ...event, title: "", body: "" }, added_by, concealed: true };
@@ -65,7 +61,8 @@ export async function requestAsSeen(context: Context, day: Day): Promise<PlanReq
   const { store, actor, now } = context;
   const { member, date } = day;
   const { members, settings } = day.team;
-  const [stored, events] = await Promise.all([storedPlan(context, day), day.calendar ?? loadCalendar(context, date)]);
+  const finding = asSystem(context).store.plans.find(member.name, date);
+  const [[stored = null], events] = await Promise.all([finding, day.calendar ?? loadCalendar(context, date)]);
   const calendar = events.map((event) => asSeenBy(actor, event));
   const previous = stored && actor !== member.name ? await concealed(context, stored, calendar) : stored;
   const { from, before } = dueWindow(date);
@@ -116,12 +113,8 @@ export async function daysConcerned(context: Context, taskIds: number[] | "every
   const concerned = names ? concernedBy(team, people, names) : people;
   if (!concerned.length) return [];
   const calendar = await loadCalendar(context, localDate(context.now, "UTC"));
-  return concerned.map((member) => ({
-    team,
-    member,
-    calendar,
-    date: planningDate(member, team.settings, context.now),
-  }));
+  const dateOf = (member: Member): LocalDate => planningDate(member, team.settings, context.now);
+  return concerned.map((member) => ({ team, member, calendar, date: dateOf(member) }));
 }
 
 function concernedBy(team: Team, people: Member[], owners: (string | null)[]): Member[] {

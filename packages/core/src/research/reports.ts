@@ -53,10 +53,6 @@ export async function showReport(context: Context, id: number): Promise<Report> 
   return presentReport(report);
 }
 
-export function dropFailedDrafts({ store }: SystemContext): Promise<number> {
-  return store.reports.dropFailedDrafts();
-}
-
 export type OpenReport = ReportRow & { inquiry: Inquiry };
 
 /** Saves an agent's work and logs its decision, unless a source has been forgotten meanwhile. */

@@ -36,12 +36,8 @@ async function claimScout(call: Researcher): Promise<boolean> {
 }
 
 /** The task stays open, so that it can be promoted: it goes back to whoever added it, or else into triage. */
-async function attach(
-  call: Researcher,
-  task: TaskRow,
-  id: number,
-  { answer, citations, warnings }: Result,
-): Promise<void> {
+async function attach(call: Researcher, task: TaskRow, id: number, result: Result): Promise<void> {
+  const { answer, citations, warnings } = result;
   const text = [`Report ${runKey(id)}`, answer, sourceList(citations), ...warnings].filter(Boolean).join("\n\n");
   await call.store.reports.attach(id, await addComment(call, task, text));
   const assignee = task.created_by === RESEARCHER ? null : task.created_by;

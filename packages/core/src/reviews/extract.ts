@@ -71,13 +71,10 @@ export const extractReview: Review<Reading, Passage[], Extracted> = {
         const { id, revision, owner, received_at: now } = row;
         // Without the model's own additions, a resumed review asks the same again and is answered from the cache.
         const found = candidatesOf({ ...row, mentions: null }, options);
-        return passagesOf(toSignal(row), found, { ...options, now, mailText }).map((passage) => ({
-          id,
-          revision,
-          owner,
-          passage,
-          load: JSON.stringify(passage).length / CHARACTERS_IN_A_CALL,
-        }));
+        return passagesOf(toSignal(row), found, { ...options, now, mailText }).map((passage) => {
+          const load = JSON.stringify(passage).length / CHARACTERS_IN_A_CALL;
+          return { id, revision, owner, passage, load };
+        });
       });
   },
 

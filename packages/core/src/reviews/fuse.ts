@@ -42,12 +42,7 @@ async function loadOpenPairs(context: SystemContext, pairs: Ids[]): Promise<Pair
   });
 }
 
-async function applyTo(
-  context: SystemContext,
-  asked: Pair,
-  said: PairVerdict | undefined,
-  scope: Scope,
-): Promise<Ruling[]> {
+async function applyTo(context: SystemContext, asked: Pair, scope: Scope, said?: PairVerdict): Promise<Ruling[]> {
   const input = fingerprint(...asked.documents);
   const [pair] = await loadOpenPairs(context, [asked.ids]);
   if (!pair || fingerprint(...pair.documents) !== input) return [];
@@ -76,11 +71,8 @@ export const fuseReview: Review<Pair, TaskDocument[][], PairVerdict> = {
 
   async subjects(context, { task_ids }) {
     const pairs = await loadOpenPairs(context, await context.store.reviews.likelyPairs(task_ids, PAIRS_IN_A_RUN));
-    const judged = await loadOpinions(
-      context,
-      "fuse",
-      pairs.map(({ ids }) => ids.join()),
-    );
+    const subjects = pairs.map(({ ids }) => ids.join());
+    const judged = await loadOpinions(context, "fuse", subjects);
     return pairs.filter(({ ids, documents }) => judged.get(ids.join())?.input !== fingerprint(...documents));
   },
 
@@ -90,7 +82,7 @@ export const fuseReview: Review<Pair, TaskDocument[][], PairVerdict> = {
     const rulings: Ruling[] = [];
     for (const [index, asked] of batch.entries()) {
       const said = items.find(({ pair }) => pair === index + 1);
-      rulings.push(...(await applyTo(context, asked, said, scope)));
+      rulings.push(...(await applyTo(context, asked, scope, said)));
     }
     return rulings;
   },

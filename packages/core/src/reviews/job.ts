@@ -6,7 +6,7 @@ import type { Job, JobKind } from "../jobs.ts";
 import { askFor } from "../model/client.ts";
 import { planPeople } from "../plans/plans.ts";
 import { saveTally } from "../runs/progress.ts";
-import { type Context, type SystemContext, transact } from "../runtime/context.ts";
+import { type SystemContext, transact } from "../runtime/context.ts";
 import { systemContext } from "../runtime/system.ts";
 import { auditTasks, rankTasks, TASKS_IN_A_SLICE } from "../tasks/judge.ts";
 import { extractReview } from "./extract.ts";
@@ -20,11 +20,6 @@ const ATTEMPTS = 3;
 const GIVEN_UP = "The model's review kept failing, so the rules' answers stand. The worker's log has the cause.";
 
 const steps = [stepOf(extractReview), stepOf(fuseReview), stepOf(auditReview), stepOf(rankReview), stepOf(planReview)];
-
-/** In the transaction that completes a run: leaves its signals and tasks for a model, if there is one. */
-export async function requestReview({ store, runtime }: Context, run: number): Promise<void> {
-  if (runtime.settings.model) await store.reviews.request(run);
-}
 
 /** It has a queue of its own, so that a slow model holds up no run. With no model set, it only ends what was left. */
 export const reviewJob: JobKind<ReviewRow> = {

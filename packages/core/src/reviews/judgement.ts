@@ -33,11 +33,8 @@ function judgement<Item extends { id: string; reason?: string }, Opinion>(
 
     async apply(context, batch, items) {
       const asked = new Set(batch.map((task) => fingerprint(task)));
-      const tasks = await loadDocuments(
-        context,
-        batch.map(({ id }) => id),
-      );
-      const checked = tasks
+      const ids = batch.map(({ id }) => id);
+      const checked = (await loadDocuments(context, ids))
         .filter((task) => asked.has(fingerprint(task)))
         .map((task) => {
           const item = items.find(({ id }) => id === taskKey(task.id));
@@ -48,10 +45,8 @@ function judgement<Item extends { id: string; reason?: string }, Opinion>(
         context,
         checked.map(({ task, opinion }) => ({ agent, subject: String(task.id), input: fingerprint(task), opinion })),
       );
-      await markStale(
-        context,
-        checked.filter(({ opinion }) => opinion).map(({ task }) => task.id),
-      );
+      const followed = checked.filter(({ opinion }) => opinion).map(({ task }) => task.id);
+      await markStale(context, followed);
       return checked.map(({ task, opinion, reason }) => ({
         task_ids: [task.id],
         input: briefOf(task),

@@ -27,11 +27,8 @@ export const planReview: Review<Arrangement, OpenDay, ProposedBlock> = {
 
   async subjects(context, { task_ids }) {
     const days = await daysConcerned(context, task_ids);
-    const earlier = await loadOpinions(
-      context,
-      "plan",
-      days.map(({ member }) => member.name),
-    );
+    const names = days.map(({ member }) => member.name);
+    const earlier = await loadOpinions(context, "plan", names);
     const subjects: Arrangement[] = [];
     for (const day of days) {
       const owner = day.member.name;

@@ -1,4 +1,4 @@
-import type { Ask, Prompt, Unanswered } from "@muster/agents/model/prompt";
+import type { Ask, Prompt } from "@muster/agents/model/prompt";
 import { type Counts, type Instant, runKey } from "@muster/schema";
 import { limitAsync } from "es-toolkit";
 import { type Decided, logDecisions } from "../model/decisions.ts";
@@ -51,10 +51,6 @@ function inBatches<Of extends Subject>(subjects: Of[]): Of[][] {
   return batches;
 }
 
-function isReply({ failure }: Unanswered): boolean {
-  return failure === "refused" || failure === "malformed";
-}
-
 type Step = (context: SystemContext, scope: Scope, ask: Ask) => Promise<void>;
 
 /** Asks about a review's subjects, a batch to a call, and applies each answer in a transaction of its own. */
@@ -65,7 +61,7 @@ export function stepOf<Of extends Subject, Input, Item>(review: Review<Of, Input
     const consult = limitAsync(async (batch: Of[]) => {
       if (isUnavailable) return;
       const answer = await ask(review.prompt, review.input(batch));
-      if (!answer.ok && !isReply(answer)) {
+      if (!answer.ok && answer.failure !== "refused" && answer.failure !== "malformed") {
         isUnavailable ||= answer.failure === "breaker_open" || answer.failure === "over_budget";
         return;
       }

@@ -5,8 +5,7 @@ import { record } from "../journal/journal.ts";
 import { type Context, type SystemContext, transact } from "../runtime/context.ts";
 import { ATTEMPTS } from "../runtime/dispatcher.ts";
 import { asSystem } from "../runtime/system.ts";
-import type { DeliveryOptions } from "./deliveries.ts";
-import { deliverInChunks, LONG_INPUT, type Part } from "./deliveries.ts";
+import { type DeliveryOptions, deliverInChunks, LONG_INPUT, type Part } from "./deliveries.ts";
 
 const BULK_FROM = 50;
 export const WARNINGS_KEPT = 50;
@@ -38,13 +37,10 @@ interface RunOptions extends Omit<DeliveryOptions, "run"> {
 }
 
 /** Stores a run with its deliveries, in a transaction. The dispatcher gives it a job tree after the commit. */
-export async function startRun(
-  context: Context,
-  { parts = [], full, since, shared, brought_by }: RunOptions,
-): Promise<number> {
+export async function startRun(context: Context, { parts = [], full, since, ...to }: RunOptions): Promise<number> {
   const { store, actor } = context;
   const id = await insertRun(context, { mode: full ? "full" : "incremental", requested_by: actor, since });
-  const { chunks, records, bytes } = await deliverInChunks(context, parts, { shared, brought_by, run: id });
+  const { chunks, records, bytes } = await deliverInChunks(context, parts, { ...to, run: id });
   const bulk = full || records >= BULK_FROM || bytes >= LONG_INPUT;
   await store.runs.setSize(id, chunks, bulk);
   // An import may wait behind many others, and an urgent capture is among the edits.

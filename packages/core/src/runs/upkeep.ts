@@ -6,6 +6,12 @@ import { endRun } from "./progress.ts";
 
 const TREES_LOST_AT_MOST = 10;
 const PLANS_KEPT = 90 * DAY;
+const MODEL_LOGS_KEPT = 30 * DAY;
+const IDEMPOTENCY_KEYS_KEPT = DAY;
+/** Longer than any sender retries or lets a delivery be sent again. */
+const RECEIPTS_KEPT = 7 * DAY;
+
+export type Sweep = (context: SystemContext) => Promise<unknown>;
 
 /** An unfinished run with no live job asks for a new tree, whose finished stages will skip. */
 export async function resumeLostRuns(context: SystemContext): Promise<void> {
@@ -26,14 +32,13 @@ export async function resumeLostRuns(context: SystemContext): Promise<void> {
   }
 }
 
-export function pruneHistory({ store, now }: SystemContext): Promise<number> {
-  return store.upkeep.pruneHistory(now, after(now, -PLANS_KEPT));
-}
-
-export function endFrozenBlockers({ store }: SystemContext): Promise<number> {
-  return store.upkeep.endFrozenBlockers();
-}
-
-export function analyzeGrownTables({ store }: SystemContext): Promise<number> {
-  return store.upkeep.analyzeGrownTables();
-}
+/** The sweeps that are one statement each. */
+export const upkeep = {
+  endFrozenBlockers: ({ store }) => store.upkeep.endFrozenBlockers(),
+  analyzeGrownTables: ({ store }) => store.upkeep.analyzeGrownTables(),
+  dropFailedDrafts: ({ store }) => store.reports.dropFailedDrafts(),
+  pruneHistory: ({ store, now }) => store.upkeep.pruneHistory(now, after(now, -PLANS_KEPT)),
+  pruneReceipts: ({ store, now }) => store.sources.pruneReceipts(after(now, -RECEIPTS_KEPT)),
+  pruneModelLogs: ({ store, now }) => store.models.pruneLogs(after(now, -MODEL_LOGS_KEPT)),
+  pruneIdempotencyKeys: ({ store, now }) => store.tokens.deleteKeysBefore(after(now, -IDEMPOTENCY_KEYS_KEPT)),
+} satisfies Record<string, Sweep>;

@@ -21,15 +21,10 @@ export async function presentRuns(context: Context, rows: Loaded[]): Promise<Run
     const { left = null, error = null } = outcomes.find(({ id }) => id === row.id) ?? {};
     return {
       id: runKey(row.id),
-      ...pick({ ...row, left, error }, [
-        "mode",
-        "status",
-        "failed_agent",
-        "left",
-        "created_at",
-        "finished_at",
-        "error",
-      ]),
+      ...pick(row, ["mode", "status", "failed_agent"]),
+      left,
+      ...pick(row, ["created_at", "finished_at"]),
+      error,
       mine: row.requested_by === context.actor,
       stages: stagesOf(row, context.actor),
       counts: sumCounts(row.tallies.map(({ counts }) => counts)),
@@ -51,16 +46,13 @@ export async function showRun(context: Context, id: number): Promise<Run> {
 }
 
 /** How far each of a tree's agents has got. */
-export function progressOf<Agent extends StageName>(
-  run: Marked,
-  agents: readonly Agent[],
-): { agent: Agent; status: RunStatus; attempts: number; ms: number }[] {
+export function progressOf<Agent extends StageName>(run: Marked, agents: readonly Agent[]) {
   let reached = true;
   return agents.map((agent) => {
     const marks = run.marks.filter((mark) => mark.agent === agent);
     const jobs = isInBranch(agent) ? run.chunks : 1;
     const done = marks.filter((mark) => mark.done).length === jobs;
-    const status = done ? "completed" : statusOfUnfinished(run, agent === run.failed_agent, reached);
+    const status: RunStatus = done ? "completed" : statusOfUnfinished(run, agent === run.failed_agent, reached);
     reached &&= done;
     const attempts = Math.max(0, ...marks.map((mark) => mark.attempts));
     return { agent, status, attempts, ms: sumBy(marks, ({ ms }) => ms) };
@@ -92,10 +84,4 @@ function stagesOf(run: Loaded, actor: string | null): Run["stages"] {
 function statusOfUnfinished({ status }: Marked, hasFailed: boolean, isReached: boolean): RunStatus {
   if (status === "failed") return hasFailed ? "failed" : "queued";
   return isReached || status === "cancelled" ? status : "queued";
-}
-
-export async function restartingRuns({ store }: Context): Promise<string[]> {
-  return (await store.runs.restarting()).map(
-    (id) => `Run ${runKey(id)} keeps starting again, and its signals wait. The worker's log has the cause.`,
-  );
 }

@@ -16,49 +16,42 @@ function addsToBacklog(name: OperationName, { severity }: { severity?: unknown }
   return name === "run_start" || (name === "task_capture" && !isUrgent);
 }
 
-/** Refuses calls past the limits on rate and backlog, before they have any effect. It waits for nothing. */
-export class Admission {
-  readonly #store: Store;
-  readonly #limits: Pick<Settings, "rateLimit" | "backlogLimit">;
-  /** For each member, when the calls so far will have been paid off. */
-  readonly #evenAt = new Map<string, number>();
-  #isBacklogFull = false;
-  #nextRead = 0;
+/** Refuses a call past the limits on rate and backlog, before it has any effect. It waits for nothing. */
+export type Admit = (member: string, name: OperationName, input: object) => void;
 
-  constructor(store: Store, limits: Pick<Settings, "rateLimit" | "backlogLimit">) {
-    this.#store = store;
-    this.#limits = limits;
+export function admission(store: Store, limits: Pick<Settings, "rateLimit" | "backlogLimit">): Admit {
+  /** For each member, when the calls so far will have been paid off. */
+  const paidOffAt = new Map<string, number>();
+  let isBacklogFull = false;
+  let nextRead = 0;
+
+  function charge(member: string, now: number): void {
+    const paidOff = Math.max(now, paidOffAt.get(member) ?? 0) + 1000 / limits.rateLimit;
+    const excess = (paidOff - now) / 1000 - BURST_SECONDS;
+    if (excess > 0) {
+      const message = `${member} has made more than ${limits.rateLimit} calls a second. Slow down.`;
+      throw new MusterError("rate_limited", message, { retry_after: Math.ceil(excess) });
+    }
+    paidOffAt.set(member, paidOff);
   }
 
-  admit(member: string, name: OperationName, input: object): void {
+  async function readBacklog(): Promise<void> {
+    nextRead = Number.POSITIVE_INFINITY;
+    // If Postgres is away, the write itself will say so.
+    isBacklogFull = await store.deliveries.isBacklogFull(limits.backlogLimit, MOST_WAITING_RUNS).catch(() => false);
+    nextRead = performance.now() + BACKLOG_READ_EVERY;
+  }
+
+  return (member, name, input) => {
     const now = performance.now();
-    this.#charge(member, now);
+    charge(member, now);
     if (!addsToBacklog(name, input)) return;
-    if (now >= this.#nextRead) void this.#readBacklog();
-    if (!this.#isBacklogFull) return;
+    if (now >= nextRead) void readBacklog();
+    if (!isBacklogFull) return;
     throw new MusterError(
       "unavailable",
       "Too much is waiting for triage, so this was not stored. Send it again shortly, and check that a worker is running.",
       { retry_after: BACKLOG_RETRY_SECONDS },
     );
-  }
-
-  #charge(member: string, now: number): void {
-    const { rateLimit } = this.#limits;
-    const evenAt = Math.max(now, this.#evenAt.get(member) ?? 0) + 1000 / rateLimit;
-    const excess = (evenAt - now) / 1000 - BURST_SECONDS;
-    if (excess > 0) {
-      const message = `${member} has made more than ${rateLimit} calls a second. Slow down.`;
-      throw new MusterError("rate_limited", message, { retry_after: Math.ceil(excess) });
-    }
-    this.#evenAt.set(member, evenAt);
-  }
-
-  async #readBacklog(): Promise<void> {
-    this.#nextRead = Number.POSITIVE_INFINITY;
-    const reading = this.#store.deliveries.isBacklogFull(this.#limits.backlogLimit, MOST_WAITING_RUNS);
-    // If Postgres is away, the write itself will say so.
-    this.#isBacklogFull = await reading.catch(() => false);
-    this.#nextRead = performance.now() + BACKLOG_READ_EVERY;
-  }
+  };
 }

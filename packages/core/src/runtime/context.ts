@@ -1,5 +1,4 @@
-import type { Member, Scope } from "@muster/schema";
-import { type Instant, type Interface, messageOf, runKey } from "@muster/schema";
+import { type Instant, type Interface, type Member, messageOf, runKey, type Scope } from "@muster/schema";
 import { isDeadlock, isOutage, retryOnDeadlock } from "@muster/store/faults";
 import type { Notifier } from "@muster/store/notifier";
 import type { NewDelivery } from "@muster/store/queries/deliveries";
@@ -7,7 +6,7 @@ import type { MemberStore, Store } from "@muster/store/store";
 import type { LRUCache } from "lru-cache";
 import type { Log } from "../log.ts";
 import type { Settings } from "../settings.ts";
-import type { Admission } from "./admission.ts";
+import type { Admit } from "./admission.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 
 export interface Caller {
@@ -26,7 +25,7 @@ export interface Runtime {
   /** Keeps its queues apart from those of another store on the same Redis. */
   queuePrefix: string;
   dispatcher: Dispatcher;
-  admission: Admission;
+  admit: Admit;
   /** Nothing is remembered, so a revoked token stops at once. Requests that come together share one query. */
   callerOf(token: string): Promise<Caller | undefined>;
   /** Deliveries that arrive together, in no transaction, share one flush to disk. */
@@ -70,17 +69,12 @@ export async function transact<Base extends Context, Result>(
   return result;
 }
 
-export interface Isolated<Item, Result> {
-  results: Result[];
-  failures: { item: Item; cause: string }[];
-}
-
 /** Within a transaction, does a batch at once. If that fails, it halves the batch until each bad item fails alone. */
 export async function isolating<Base extends Context, Item, Result>(
   context: Base,
   items: Item[],
   work: (context: Base, items: Item[]) => Promise<Result>,
-): Promise<Isolated<Item, Result>> {
+): Promise<{ results: Result[]; failures: { item: Item; cause: string }[] }> {
   if (!items.length) return { results: [], failures: [] };
   try {
     const result = await context.store.transaction((store) => work({ ...context, store }, items));

@@ -18,7 +18,7 @@ import type { Redis } from "ioredis";
 import type { Log } from "../log.ts";
 import { connectRedis } from "../redis.ts";
 
-export interface DispatcherOptions {
+interface DispatcherOptions {
   store: Store;
   redisUrl: string;
   queuePrefix: string;

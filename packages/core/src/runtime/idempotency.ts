@@ -1,23 +1,16 @@
 import { createHmac } from "node:crypto";
-import { after, DAY, MusterError } from "@muster/schema";
+import { MusterError } from "@muster/schema";
 import { type OperationName, operations } from "@muster/schema/operations/index";
 import { withoutSecrets } from "@muster/schema/secret";
 import { isPlainObject } from "es-toolkit";
-import type { Context, SystemContext } from "./context.ts";
+import type { Context } from "./context.ts";
 import { asSystem } from "./system.ts";
 
-const KEPT = DAY;
 /** Takes the place of an answer that quoted a forgotten signal. The key stays, so a retry still has no effect. */
 export const ERASED_ANSWER = "";
 
-export interface KeyedRequest {
-  key: string;
-  name: OperationName;
-  input: unknown;
-}
-
 /** Keyed, since a request may hold a password that a plain hash would let someone guess. */
-function fingerprintOf({ runtime }: Context, { name, input }: KeyedRequest): string {
+function fingerprintOf({ runtime }: Context, name: OperationName, input: unknown): string {
   const sorted = (_name: string, value: unknown): unknown =>
     isPlainObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   return createHmac("sha256", runtime.settings.secretKey ?? "")
@@ -31,15 +24,14 @@ function fingerprintOf({ runtime }: Context, { name, input }: KeyedRequest): str
  */
 export async function onceForKey<Output>(
   call: Context,
-  request: KeyedRequest,
+  { key, name, input }: { key: string; name: OperationName; input: unknown },
   write: () => Promise<Output>,
 ): Promise<Output> {
   const { tokens } = asSystem(call).store;
-  const { key, name } = request;
   if (!/^[ -~]{1,255}$/.test(key)) {
     throw new MusterError("invalid", "An idempotency key has 1 to 255 ASCII characters. A UUID makes a good one.");
   }
-  const fingerprint = fingerprintOf(call, request);
+  const fingerprint = fingerprintOf(call, name, input);
   const first = await tokens.takeKey(key, fingerprint, call.now);
   if (first.fingerprint !== fingerprint) {
     throw new MusterError("conflict", "This idempotency key was used for a different request. Send a new key.");
@@ -53,8 +45,4 @@ export async function onceForKey<Output>(
   const answer = JSON.stringify(withoutSecrets(operations[name].output, output));
   await tokens.saveAnswer(key, answer);
   return output;
-}
-
-export async function pruneIdempotencyKeys({ store, now }: SystemContext): Promise<void> {
-  await store.tokens.deleteKeysBefore(after(now, -KEPT));
 }

@@ -6,7 +6,7 @@ import { LRUCache } from "lru-cache";
 import { createLog } from "../log.ts";
 import { hashToken } from "../secrets.ts";
 import type { Settings } from "../settings.ts";
-import { Admission } from "./admission.ts";
+import { admission } from "./admission.ts";
 import { batched, insertDeliveries } from "./batched.ts";
 import type { Caller, Runtime } from "./context.ts";
 import { Dispatcher } from "./dispatcher.ts";
@@ -47,7 +47,7 @@ export async function openRuntime(settings: Settings): Promise<Runtime> {
   });
   const runtime: Runtime = {
     ...{ taskTexts, settings: own, log, now, queuePrefix, dispatcher, runEnded, committed, close },
-    admission: new Admission(database.store, own),
+    admit: admission(database.store, own),
     callerOf: batched((tokens: string[]) => findCallers(database.keyed, tokens, now())),
     intake: batched(
       (rows) => insertDeliveries(database.keyed, rows),

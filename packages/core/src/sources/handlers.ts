@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { requireMember } from "@muster/agents/directory";
 import { checkSourceSecret, readSourceSettings } from "@muster/connectors/settings";
-import { after, HOUR, MusterError } from "@muster/schema";
+import { MusterError } from "@muster/schema";
 import type { Parsed } from "@muster/schema/operations/index";
 import type { Source, sourceOperations } from "@muster/schema/operations/sources";
 import { isWebhook, sourceTypes } from "@muster/schema/source-types";
@@ -10,7 +10,6 @@ import { isEqual, pick } from "es-toolkit";
 import { record } from "../journal/journal.ts";
 import { onePage } from "../paging.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
-import type { Context } from "../runtime/context.ts";
 import { seal } from "../secrets.ts";
 import { publicUrlOf } from "../settings.ts";
 import { loadTeam } from "../team.ts";
@@ -66,12 +65,3 @@ export const sourceHandlers: Handlers<typeof sourceOperations> = {
     return null;
   },
 };
-
-/** A poller that no worker has taken up is as silent as one that fails. */
-export async function sourceWarnings({ store, now }: Context): Promise<string[]> {
-  const sources = await store.sources.failingOrUnpolled(after(now, -HOUR));
-  return sources.map(({ name, status }) => {
-    const trouble = status === "failing" ? "is failing" : "is not being polled";
-    return `The source ${name} ${trouble}, so its signals may be missing. See: muster source list`;
-  });
-}

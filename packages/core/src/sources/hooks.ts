@@ -1,17 +1,15 @@
 import { createHash } from "node:crypto";
 import { senders } from "@muster/connectors";
 import { type HookRequest, isForm, type Webhook } from "@muster/connectors/webhook";
-import { after, DAY, MusterError } from "@muster/schema";
+import { MusterError } from "@muster/schema";
 import { isWebhook, type WebhookType } from "@muster/schema/source-types";
 import type { Store } from "@muster/store/store";
 import { uniqBy } from "es-toolkit";
 import { batched } from "../runtime/batched.ts";
-import type { Runtime, SystemContext } from "../runtime/context.ts";
+import type { Runtime } from "../runtime/context.ts";
 import { systemContext } from "../runtime/system.ts";
 import { unseal } from "../secrets.ts";
 
-/** Longer than any sender retries or lets a delivery be sent again. */
-const RECEIPTS_KEPT = 7 * DAY;
 /** Writing to a source's row for each delivery would make them all wait in one line. */
 const SUCCESS_NOTED_EVERY = 1000;
 
@@ -116,8 +114,4 @@ export class Hooks {
       hook.successNotedAt = 0;
     }
   }
-}
-
-export async function pruneReceipts({ store, now }: SystemContext): Promise<void> {
-  await store.sources.pruneReceipts(after(now, -RECEIPTS_KEPT));
 }

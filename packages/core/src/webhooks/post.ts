@@ -25,12 +25,7 @@ export async function post(url: string, { body, headers }: Message, signal: Abor
     const response = await fetch(address, {
       method: "POST",
       body,
-      headers: {
-        "content-type": "application/json",
-        "user-agent": `Muster/${version}`,
-        ...login,
-        ...headers,
-      },
+      headers: { "content-type": "application/json", "user-agent": `Muster/${version}`, ...login, ...headers },
       redirect: "manual",
       signal: AbortSignal.any([signal, timeout]),
     });
@@ -43,11 +38,8 @@ export async function post(url: string, { body, headers }: Message, signal: Abor
 
 function outcomeOf({ ok, status, headers }: Response): Outcome {
   if (ok) return { status, error: null };
-  return {
-    status,
-    error: `Answered ${status}${status < 400 ? ", and redirects are not followed" : ""}`,
-    retryAfter: retryAfterIn(headers),
-  };
+  const error = `Answered ${status}${status < 400 ? ", and redirects are not followed" : ""}`;
+  return { status, error, retryAfter: retryAfterIn(headers) };
 }
 
 function causeOf(error: unknown): string {

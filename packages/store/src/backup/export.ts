@@ -31,10 +31,8 @@ export async function exportStore(store: MemberStore, all: boolean, write: Write
       .map((table) => [table.file, rowsOf(table, all)] as const);
     for (const [file, text] of [...files, [LABELS_FILE, LABELS]]) {
       await write(Buffer.from(startOfFile(file)));
-      manifest.files[file] = await writeRows(
-        prepare(all ? text : restrict(text)).send({ connection: sql, viewer }, []),
-        write,
-      );
+      const query = prepare(all ? text : restrict(text)).send({ connection: sql, viewer }, []);
+      manifest.files[file] = await writeRows(query, write);
     }
     for (const { fullName, sequence } of all ? serialsOf(tables) : []) {
       const [{ next }] = await sql<

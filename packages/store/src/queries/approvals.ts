@@ -1,29 +1,11 @@
 import type { ApprovalStatus, Instant } from "@muster/schema";
 import { approvals, merges, tasks } from "@muster/schema/tables";
 import { omit } from "es-toolkit";
-import {
-  and,
-  anyOf,
-  column,
-  columnsOf,
-  command,
-  db,
-  desc,
-  eq,
-  ifGiven,
-  insertInto,
-  ne,
-  type Param,
-  row,
-  rows,
-  type SQL,
-  sql,
-  updateBy,
-  value,
-  viewer,
-} from "../builder.ts";
+import { and, anyOf, columnsOf, db, desc, eq, ifGiven, insertInto, ne, type SQL, sql, updateBy } from "../builder.ts";
+import { column, command, type Param, row, rows, value, viewer } from "../statement.ts";
 
 type Now = Param<Instant>;
+type Maybe<Value> = Param<Value | undefined>;
 
 /** Its time is up, and it is not yet marked so. */
 function isOverdue(now: Now): SQL {
@@ -80,13 +62,7 @@ export const member = {
       .limit(limit),
   ),
   list: rows(
-    (
-      status: Param<ApprovalStatus | undefined>,
-      task: Param<number | undefined>,
-      before: Param<number>,
-      now: Now,
-      limit: Param<number>,
-    ) =>
+    (status: Maybe<ApprovalStatus>, task: Maybe<number>, before: Param<number>, now: Now, limit: Param<number>) =>
       current(
         now,
         sql`approvals.id < ${before}::bigint`,

@@ -1,25 +1,10 @@
 import { events } from "@muster/schema/tables";
-
-import {
-  and,
-  asc,
-  batch,
-  columnsOf,
-  db,
-  desc,
-  eq,
-  gt,
-  ifGiven,
-  insertInto,
-  lte,
-  one,
-  type Param,
-  rows,
-  type SQL,
-  type SQLWrapper,
-  sql,
-} from "../builder.ts";
+import { and, asc, columnsOf, db, desc, eq, gt, ifGiven, lte, type SQL, type SQLWrapper, sql } from "../builder.ts";
+import { insertInto } from "../bulk.ts";
+import { batch, one, type Param, rows } from "../statement.ts";
 import { locking } from "./locks.ts";
+
+type Int = Param<number>;
 
 /** Whether a type is among patterns such as `task.done`, `task.*` and `*`. */
 export function ofTypes(type: SQLWrapper, patterns: SQLWrapper): SQL {
@@ -27,30 +12,23 @@ export function ofTypes(type: SQLWrapper, patterns: SQLWrapper): SQL {
 }
 
 const between = (order: SQL) =>
-  rows(
-    (
-      after: Param<number>,
-      head: Param<number>,
-      limit: Param<number>,
-      task: Param<number | undefined>,
-      types: Param<string[] | undefined>,
-    ) =>
-      db
-        .select({
-          position: sql<number>`position`,
-          ...columnsOf(events, "type", "at", "actor", "interface", "task_id", "data"),
-        })
-        .from(events)
-        .where(
-          and(
-            gt(events.position, after),
-            lte(events.position, head),
-            ifGiven(task, "int", eq(events.task_id, task)),
-            ifGiven(types, "text[]", ofTypes(events.type, types)),
-          ),
-        )
-        .orderBy(order)
-        .limit(limit),
+  rows((after: Int, head: Int, limit: Int, task: Param<number | undefined>, types: Param<string[] | undefined>) =>
+    db
+      .select({
+        position: sql<number>`position`,
+        ...columnsOf(events, "type", "at", "actor", "interface", "task_id", "data"),
+      })
+      .from(events)
+      .where(
+        and(
+          gt(events.position, after),
+          lte(events.position, head),
+          ifGiven(task, "int", eq(events.task_id, task)),
+          ifGiven(types, "text[]", ofTypes(events.type, types)),
+        ),
+      )
+      .orderBy(order)
+      .limit(limit),
   );
 
 export const member = {

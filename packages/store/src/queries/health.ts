@@ -15,6 +15,7 @@ export type Sample = { value: number } & Record<string, string | number>;
 const secondsSince = (time: SQL, now: Param<Instant>) =>
   sql`greatest(0, extract(epoch from ${now}::timestamptz - ${time}))::float8`;
 const amongLatest = (runs: Param<number>) => sql`run_id > (select max(id) from runs) - ${runs}`;
+const states = sql.raw(workerStates.map((state) => `'${state}'`).join(", "));
 const countOf = (table: Table) => () => db.select({ value: count() }).from(table);
 
 export const member = {
@@ -32,10 +33,7 @@ export const member = {
   bestWorkerState: value(
     () => sql<{ state: WorkerState | "absent" }>`
     select coalesce((
-      select wanted from unnest(array[${sql.join(
-        workerStates.map((state) => sql`${state}`),
-        sql`, `,
-      )}]) with ordinality states (wanted, place)
+      select wanted from unnest(array[${states}]) with ordinality states (wanted, place)
       join pg_stat_activity on application_name = ${WORKER_PREFIX} || wanted
       where datname = current_database() and state_change > now() - make_interval(secs => ${FROZEN_AFTER / 1000})
       order by place limit 1), 'absent')`,

@@ -1,28 +1,9 @@
 import type { Instant } from "@muster/schema";
 import { decisions, modelBreakers, modelCalls, modelReplies, modelSlots } from "@muster/schema/tables";
 import { omit } from "es-toolkit";
-import {
-  and,
-  batch,
-  columnsOf,
-  command,
-  db,
-  desc,
-  eq,
-  gt,
-  gte,
-  ifGiven,
-  insertInto,
-  lt,
-  lte,
-  type Param,
-  row,
-  rows,
-  type SQL,
-  sql,
-  value,
-} from "../builder.ts";
+import { and, columnsOf, db, desc, eq, gt, gte, ifGiven, insertInto, lt, lte, type SQL, sql } from "../builder.ts";
 import { leaseEnd } from "../lease.ts";
+import { batch, command, type Param, row, rows, value } from "../statement.ts";
 import { locking } from "./locks.ts";
 
 type Filters = [before: SQL, run: SQL, agent: SQL, since: SQL, until: SQL];

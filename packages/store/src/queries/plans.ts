@@ -1,6 +1,6 @@
 import { type Instant, type LocalDate, MORE_COUNTED, READY_PLANNED, tiers } from "@muster/schema";
 import { plans, signals, tasks } from "@muster/schema/tables";
-import { and, anyOf, column, columnsOf, db, eq, type Param, row, rows, type SQL, sql, upsertInto } from "../builder.ts";
+import { and, anyOf, column, columnsOf, db, eq, type Param, rows, type SQL, sql, upsertInto } from "../builder.ts";
 import { byRank, openPrerequisites, prerequisitesOf } from "../task-sql.ts";
 import { signalColumns } from "./signals.ts";
 
@@ -89,7 +89,7 @@ export const member = {
 };
 
 export const system = {
-  find: row((name: Param<string>, date: Param<LocalDate>) =>
+  find: column((name: Param<string>, date: Param<LocalDate>) =>
     db
       .select({ plan: plans.plan })
       .from(plans)
@@ -98,10 +98,7 @@ export const system = {
   /** Everyone's events, since a private one takes the time of those who attend it. */
   calendarFrom: rows((earliest: Param<LocalDate>) =>
     db
-      .select({
-        ...signalColumns,
-        ...columnsOf(signals, "added_by", "owner"),
-      })
+      .select({ ...signalColumns, ...columnsOf(signals, "added_by", "owner") })
       .from(signals)
       .where(sql`kind = 'event' and not unlisted and (last_end is null or last_end >= ${earliest})`)
       .orderBy(signals.source, signals.source_id),

@@ -1,20 +1,7 @@
 import { type Instant, RESEARCHER, type Result } from "@muster/schema";
 import { comments, reports, runs, signals, tasks } from "@muster/schema/tables";
-import {
-  and,
-  anyOf,
-  columnsOf,
-  db,
-  desc,
-  eq,
-  ifGiven,
-  insertInto,
-  isNotNull,
-  lt,
-  ne,
-  type SQL,
-  sql,
-} from "../builder.ts";
+import { and, anyOf, columnsOf, db, desc, eq, ifGiven, isNotNull, lt, ne, type SQL, sql } from "../builder.ts";
+import { insertInto } from "../bulk.ts";
 import { column, command, exists, type Param, row, rows, value, viewer } from "../statement.ts";
 import { byRank, openPrerequisites } from "../task-sql.ts";
 import { canStart } from "./queue.ts";
@@ -49,10 +36,8 @@ export const member = {
       .limit(limit),
   ),
   countOwnUnfinished: value(
-    () =>
-      sql<{
-        count: number;
-      }>`select count(*) from runs where ${isUnfinished} and mode = 'research' and requested_by = ${viewer}`,
+    () => sql<{ count: number }>`
+    select count(*) from runs where ${isUnfinished} and mode = 'research' and requested_by = ${viewer}`,
   ),
 
   /** In the order of their ids here. */

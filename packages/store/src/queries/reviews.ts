@@ -1,23 +1,8 @@
 import type { Candidate, Instant } from "@muster/schema";
-import type { SignalRow } from "@muster/schema/tables";
-import { candidates, reviews, signals, stale, tasks } from "@muster/schema/tables";
-import {
-  and,
-  anyOf,
-  column,
-  columnsOf,
-  command,
-  db,
-  eq,
-  isNotNull,
-  isNull,
-  one,
-  type Param,
-  rows,
-  type SQL,
-  sql,
-} from "../builder.ts";
+import { candidates, reviews, type SignalRow, signals, stale, tasks } from "@muster/schema/tables";
+import { and, anyOf, columnsOf, db, eq, isNotNull, isNull, type SQL, sql } from "../builder.ts";
 import { leasing } from "../lease.ts";
+import { column, command, one, type Param, rows } from "../statement.ts";
 import { byRank } from "../task-sql.ts";
 import { staleIn } from "./runs.ts";
 
@@ -27,6 +12,9 @@ type Id = Param<number>;
 
 const isLeased = (run: Id, lease: Param<string>): SQL | undefined =>
   and(eq(reviews.run_id, run), eq(reviews.lease, lease));
+
+const isStaleUnder = (run: Id, lease: Param<string>): SQL | undefined =>
+  and(eq(stale.run_id, run), sql`exists (select from reviews where ${isLeased(run, lease)})`);
 
 export const member = {
   request: command((run_id: Id) =>
@@ -51,15 +39,12 @@ export const system = {
     returning attempts, since, mode <> 'gathered' as imported`,
   ),
   endStepIfLeased: command((run: Id, lease: Param<string>, task_ids: Param<number[]>) => [
-    db.delete(stale).where(and(eq(stale.run_id, run), sql`exists (select from reviews where ${isLeased(run, lease)})`)),
+    db.delete(stale).where(isStaleUnder(run, lease)),
     db.update(reviews).set({ steps_done: sql`steps_done + 1`, task_ids, attempts: 1 }).where(isLeased(run, lease)),
   ]),
   /** Tasks that it changed and did not get to judge again go to the next run. */
   endIfLeased: command((run: Id, lease: Param<string>) => [
-    db
-      .update(stale)
-      .set({ run_id: null })
-      .where(and(eq(stale.run_id, run), sql`exists (select from reviews where ${isLeased(run, lease)})`)),
+    db.update(stale).set({ run_id: null }).where(isStaleUnder(run, lease)),
     db.delete(reviews).where(isLeased(run, lease)),
   ]),
 

@@ -4,6 +4,9 @@ import { receipts, sources } from "@muster/schema/tables";
 import { columnsOf, command, db, eq, exists, insertInto, lt, lte, type Param, row, rows, sql } from "../builder.ts";
 import { leasing } from "../lease.ts";
 
+type Int = Param<number>;
+type Nullable<Value> = Param<Value | null>;
+
 /** One of the bodies that travel end to end in a single parameter. With no digest, it is never a repeat. */
 type Part = { start: number; length: number; digest: string | null; hints: object };
 
@@ -17,12 +20,7 @@ export const member = {
   remove: command((name: Param<string>) => db.delete(sources).where(eq(sources.name, name))),
   /** It keeps its cursor, and its signals and deliveries follow it to its new id. */
   renew: row(
-    (
-      id: Param<number>,
-      sealed_secret: Param<string | null>,
-      every_seconds: Param<number | null>,
-      next_poll_at: Param<Instant | null>,
-    ) =>
+    (id: Int, sealed_secret: Nullable<string>, every_seconds: Nullable<number>, next_poll_at: Nullable<Instant>) =>
       db
         .update(sources)
         .set({
@@ -56,13 +54,7 @@ export const system = {
 
   /** Stores the bodies that have no receipt yet as deliveries. False if the source is gone. */
   deliverIfNew: exists(
-    (
-      id: Param<number>,
-      now: Param<Instant>,
-      parts: Param<Part[]>,
-      bytes: Param<Buffer>,
-      alerting: Param<boolean>,
-    ) => sql`
+    (id: Int, now: Param<Instant>, parts: Param<Part[]>, bytes: Param<Buffer>, alerting: Param<boolean>) => sql`
     with source as (select id, name, member, shared, ${now}::timestamptz as at from sources where id = ${id} for key share),
       parts as (select * from json_to_recordset(${parts}::json) as part (start int, length int, digest text, hints json)),
       fresh as (
@@ -74,10 +66,10 @@ export const system = {
         from parts, source where digest is null or digest in (select digest from fresh) order by start)
     select from source`,
   ),
-  noteSuccess: command((id: Param<number>, now: Param<Instant>) =>
+  noteSuccess: command((id: Int, now: Param<Instant>) =>
     db.update(sources).set({ status: "ok", last_success_at: now }).where(eq(sources.id, id)),
   ),
-  noteRefusals: command((id: Param<number>, count: Param<number>, last_error: Param<string>, now: Param<Instant>) =>
+  noteRefusals: command((id: Int, count: Int, last_error: Param<string>, now: Param<Instant>) =>
     db
       .update(sources)
       .set({ status: "failing", refused: sql`least(refused + ${count}, 1e9)`, last_error, last_error_at: now })

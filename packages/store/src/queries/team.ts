@@ -1,26 +1,8 @@
 import type { Member, TeamSettings } from "@muster/schema";
 import { members, plans, tasks, team, tokens } from "@muster/schema/tables";
 import { omit } from "es-toolkit";
-import {
-  anyOf,
-  column,
-  columnsOf,
-  command,
-  db,
-  eq,
-  exists,
-  insertInto,
-  isNotNull,
-  one,
-  type Param,
-  row,
-  rows,
-  type SQL,
-  sql,
-  upsertInto,
-  value,
-  viewer,
-} from "../builder.ts";
+import { anyOf, columnsOf, db, eq, insertInto, isNotNull, type SQL, sql, upsertInto } from "../builder.ts";
+import { column, command, exists, one, type Param, row, rows, value, viewer } from "../statement.ts";
 import { byRank } from "../task-sql.ts";
 
 const roster = db

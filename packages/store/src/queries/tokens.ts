@@ -1,28 +1,8 @@
 import type { Instant, Scope } from "@muster/schema";
 import { events, idempotencyKeys, members, tokens } from "@muster/schema/tables";
-import {
-  and,
-  anyOf,
-  column,
-  columnsOf,
-  command,
-  db,
-  desc,
-  eq,
-  gt,
-  insertInto,
-  isNotNull,
-  isNull,
-  lt,
-  one,
-  or,
-  type Param,
-  row,
-  rows,
-  type SQL,
-  sql,
-  viewer,
-} from "../builder.ts";
+import { and, anyOf, columnsOf, db, desc, eq, gt, isNotNull, isNull, lt, or, type SQL, sql } from "../builder.ts";
+import { insertInto } from "../bulk.ts";
+import { column, command, one, type Param, row, rows, viewer } from "../statement.ts";
 
 const INFO = ["id", "name", "member", "scope", "created_at", "revoked_at"] as const;
 const isUnrevoked = isNull(tokens.revoked_at);

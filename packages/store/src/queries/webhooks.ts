@@ -1,24 +1,8 @@
 import type { Instant, Urgency } from "@muster/schema";
 import { mornings, tasks, webhookAttempts, webhooks } from "@muster/schema/tables";
-import {
-  and,
-  columnsOf,
-  command,
-  db,
-  desc,
-  eq,
-  exists,
-  ifGiven,
-  insertInto,
-  lt,
-  lte,
-  type Param,
-  row,
-  rows,
-  sql,
-  updateBy,
-} from "../builder.ts";
+import { and, columnsOf, db, desc, eq, ifGiven, insertInto, lt, lte, sql, updateBy } from "../builder.ts";
 import { leasing } from "../lease.ts";
+import { command, exists, type Param, row, rows } from "../statement.ts";
 import { survivorOf } from "../task-sql.ts";
 import { ofTypes } from "./events.ts";
 
