@@ -1,10 +1,12 @@
 import { globSync, readFileSync } from "node:fs";
 import { tasks } from "@muster/schema/tables";
-import { db, rows, sql } from "@muster/store/builder";
+import { db } from "@muster/store/builder";
 import { connectPostgres } from "@muster/store/connect";
 import { restrict } from "@muster/store/privacy";
 import * as topics from "@muster/store/queries";
+import { rows } from "@muster/store/statement";
 import { statementsOf } from "@muster/store/store";
+import { sql } from "drizzle-orm";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { cloneTemplate } from "./support/databases.ts";
 import { startMuster } from "./support/muster.ts";

@@ -1,6 +1,5 @@
 import { readDelivery } from "@muster/connectors";
-import type { Part } from "./index.ts";
-import { splitBytes } from "./index.ts";
+import { type Part, splitBytes } from "./index.ts";
 
 export const ZONE = "Europe/Berlin";
 

@@ -1,7 +1,9 @@
 import type { Instant } from "@muster/schema";
+import { type SQL, sql } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
-import { column, command, type Param, row, type SQL, sql, updateBy } from "./builder.ts";
+import { updateBy } from "./builder.ts";
 import { FROZEN_AFTER } from "./connect.ts";
+import { column, command, type Param, row } from "./statement.ts";
 
 type Id = Param<string | number>;
 

@@ -3,8 +3,7 @@ import { MusterError, type Reading } from "@muster/schema";
 import { readWithShapes, splitBytes } from "@muster/sources";
 import { pick } from "es-toolkit";
 import { readAddress, request, splitLogin } from "../http.ts";
-import type { Part } from "../poller.ts";
-import { type Page, type Poll, removalPart, type Stub, signalPart } from "../poller.ts";
+import { type Page, type Part, type Poll, removalPart, type Stub, signalPart } from "../poller.ts";
 
 /** What the calendar last held, by the digest of each event. One that could not be read has no remains. */
 type Cursor = Record<string, Stub | null>;

@@ -3,8 +3,7 @@ import { limits } from "@muster/sources";
 import { chunk } from "es-toolkit";
 import { ImapFlow } from "imapflow";
 import { isLoopback } from "../http.ts";
-import type { Part } from "../poller.ts";
-import { LOOK_BACK, type Page, type Poll } from "../poller.ts";
+import { LOOK_BACK, type Page, type Part, type Poll } from "../poller.ts";
 
 interface Cursor {
   /** The mailbox's UIDVALIDITY. When it changes, `uid` means nothing. */

@@ -1,7 +1,6 @@
 import { after, type Instant, MusterError } from "@muster/schema";
 import { jsonOf, request, type Service } from "../http.ts";
-import type { Part } from "../poller.ts";
-import { jsonParts, LOOK_BACK, namesIn, OVERLAP, type Page, type Poll } from "../poller.ts";
+import { jsonParts, LOOK_BACK, namesIn, OVERLAP, type Page, type Part, type Poll } from "../poller.ts";
 
 interface Channel {
   id: string;

@@ -1,7 +1,8 @@
 import type { ApprovalStatus, Instant } from "@muster/schema";
 import { approvals, merges, tasks } from "@muster/schema/tables";
+import { and, desc, eq, ne, type SQL, sql } from "drizzle-orm";
 import { omit } from "es-toolkit";
-import { and, anyOf, columnsOf, db, desc, eq, ifGiven, insertInto, ne, type SQL, sql, updateBy } from "../builder.ts";
+import { anyOf, columnsOf, db, ifGiven, insertInto, updateBy } from "../builder.ts";
 import { column, command, type Param, row, rows, value, viewer } from "../statement.ts";
 
 type Now = Param<Instant>;

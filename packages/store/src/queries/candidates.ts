@@ -1,34 +1,9 @@
 import type { Candidate, Instant } from "@muster/schema";
 import type { MergedParts, TaskRow } from "@muster/schema/tables";
 import { candidates, extractions, mutes, runs, signalKeys, signals, tasks, team } from "@muster/schema/tables";
-import {
-  and,
-  anyOf,
-  column,
-  columnsOf,
-  command,
-  db,
-  desc,
-  eq,
-  exists,
-  gt,
-  ifGiven,
-  insertInto,
-  isNotNull,
-  isNull,
-  lt,
-  lte,
-  not,
-  or,
-  type Param,
-  recordset,
-  rows,
-  type SQL,
-  selectFrom,
-  sql,
-  upsertInto,
-  value,
-} from "../builder.ts";
+import { and, desc, eq, gt, isNotNull, isNull, lt, lte, not, or, type SQL, sql } from "drizzle-orm";
+import { anyOf, columnsOf, db, ifGiven, insertInto, recordset, selectFrom, upsertInto } from "../builder.ts";
+import { column, command, exists, type Param, rows, value } from "../statement.ts";
 
 const RECENT_TASKS = 500;
 /** Of a signal that is named or answered. A reply to a day's transcript must not load tens of thousands of tasks. */

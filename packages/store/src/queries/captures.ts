@@ -1,22 +1,8 @@
 import type { Instant } from "@muster/schema";
 import { candidates, captures, deliveries, mutes, signals, tasks } from "@muster/schema/tables";
-import {
-  and,
-  anyOf,
-  column,
-  command,
-  db,
-  eq,
-  isNull,
-  one,
-  or,
-  type Param,
-  rows,
-  selectFrom,
-  sql,
-  upsertInto,
-  viewer,
-} from "../builder.ts";
+import { and, eq, isNull, or, sql } from "drizzle-orm";
+import { anyOf, db, selectFrom, upsertInto } from "../builder.ts";
+import { column, command, one, type Param, rows, viewer } from "../statement.ts";
 import { selectData } from "./candidates.ts";
 import { signalColumns } from "./signals.ts";
 import { withBlockers } from "./tasks.ts";

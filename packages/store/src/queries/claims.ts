@@ -1,6 +1,8 @@
 import type { Instant } from "@muster/schema";
 import { events, tasks } from "@muster/schema/tables";
-import { and, command, db, eq, lte, type Param, row, rows, sql } from "../builder.ts";
+import { and, eq, lte, sql } from "drizzle-orm";
+import { db } from "../builder.ts";
+import { command, type Param, row, rows } from "../statement.ts";
 import { LOCKS } from "./locks.ts";
 import { bestReady, canStart } from "./queue.ts";
 

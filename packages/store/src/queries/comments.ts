@@ -1,6 +1,8 @@
 import { RESEARCHER } from "@muster/schema";
 import { comments } from "@muster/schema/tables";
-import { and, anyOf, column, command, db, eq, exists, insertInto, type Param, sql, viewer } from "../builder.ts";
+import { and, eq, sql } from "drizzle-orm";
+import { anyOf, db, insertInto } from "../builder.ts";
+import { column, command, exists, type Param, viewer } from "../statement.ts";
 
 export const member = {
   insert: insertInto(comments, { returning: ["id"] }),

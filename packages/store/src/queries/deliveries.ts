@@ -1,7 +1,8 @@
 import type { Instant } from "@muster/schema";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import { type DeliveryRow, deliveries, type RunRow, rejects, signals } from "@muster/schema/tables";
-import { and, anyOf, columnsOf, db, desc, eq, insertInto, recordset, sql } from "../builder.ts";
+import { and, desc, eq, sql } from "drizzle-orm";
+import { anyOf, columnsOf, db, insertInto, recordset } from "../builder.ts";
 import { command, exists, one, type Param, row, rows } from "../statement.ts";
 import { collectingEdits, isUnfinished } from "./runs.ts";
 

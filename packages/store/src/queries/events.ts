@@ -1,6 +1,6 @@
 import { events } from "@muster/schema/tables";
-import { and, asc, columnsOf, db, desc, eq, gt, ifGiven, lte, type SQL, type SQLWrapper, sql } from "../builder.ts";
-import { insertInto } from "../bulk.ts";
+import { and, asc, desc, eq, gt, lte, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { columnsOf, db, ifGiven, insertInto } from "../builder.ts";
 import { batch, one, type Param, rows } from "../statement.ts";
 import { locking } from "./locks.ts";
 

@@ -1,18 +1,7 @@
 import { candidates, type ExtractionRow, extractions } from "@muster/schema/tables";
-import {
-  and,
-  anyOf,
-  column,
-  command,
-  eq,
-  ifGiven,
-  isNotNull,
-  type Param,
-  recordset,
-  rows,
-  selectFrom,
-  sql,
-} from "../builder.ts";
+import { and, eq, isNotNull, sql } from "drizzle-orm";
+import { anyOf, ifGiven, recordset, selectFrom } from "../builder.ts";
+import { column, command, type Param, rows } from "../statement.ts";
 import { selectData } from "./candidates.ts";
 
 export const member = {};

@@ -15,25 +15,9 @@ import {
   taskGoals,
   undoLog,
 } from "@muster/schema/tables";
-import {
-  and,
-  anyOf,
-  column,
-  command,
-  db,
-  eq,
-  gt,
-  ifGiven,
-  or,
-  type Param,
-  recordset,
-  row,
-  rows,
-  selectFrom,
-  sql,
-  updateBy,
-  viewer,
-} from "../builder.ts";
+import { and, eq, gt, or, sql } from "drizzle-orm";
+import { anyOf, db, ifGiven, recordset, selectFrom, updateBy } from "../builder.ts";
+import { column, command, type Param, row, rows, viewer } from "../statement.ts";
 import { countsForTask } from "../task-sql.ts";
 import { isKnownAs } from "./signals.ts";
 

@@ -1,7 +1,8 @@
 import type { GoalStatus } from "@muster/schema";
-import type { GoalRow } from "@muster/schema/tables";
-import { goals, taskGoals } from "@muster/schema/tables";
-import { and, db, eq, ifGiven, insertInto, type Param, row, rows, sql, updateBy, upsertInto } from "../builder.ts";
+import { type GoalRow, goals, taskGoals } from "@muster/schema/tables";
+import { and, eq, sql } from "drizzle-orm";
+import { db, ifGiven, insertInto, updateBy, upsertInto } from "../builder.ts";
+import { type Param, row, rows } from "../statement.ts";
 
 /** The goal that was set on `tasks.id`, or else on a task that was merged into it and was as widely seen. */
 const ownGoal = sql`(

@@ -1,10 +1,11 @@
 import type { Instant } from "@muster/schema";
 import type { Output } from "@muster/schema/operations/index";
 import { rejects, reviews, runs, webhooks } from "@muster/schema/tables";
-import { count, type Table } from "drizzle-orm";
-import { and, columnsOf, db, eq, exists, ne, one, type Param, rows, type SQL, sql, value } from "../builder.ts";
+import { and, count, eq, ne, type SQL, sql, type Table } from "drizzle-orm";
+import { columnsOf, db } from "../builder.ts";
 import { FROZEN_AFTER } from "../connect.ts";
 import { WORKER_PREFIX, type WorkerState, workerStates } from "../presence.ts";
+import { exists, one, type Param, rows, value } from "../statement.ts";
 import { waitingDeliveries } from "./deliveries.ts";
 
 // What the overview, the warnings and the metrics read.

@@ -1,6 +1,8 @@
 import type { TaskLink } from "@muster/schema";
 import { candidates, links, tasks } from "@muster/schema/tables";
-import { and, anyOf, column, db, eq, insertInto, isNotNull, or, type Param, recordset, rows, sql } from "../builder.ts";
+import { and, eq, isNotNull, or, sql } from "drizzle-orm";
+import { anyOf, db, insertInto, recordset } from "../builder.ts";
+import { column, type Param, rows } from "../statement.ts";
 
 const depends = eq(links.kind, "depends");
 

@@ -1,4 +1,5 @@
-import { command, type Param, type SQL, sql } from "../builder.ts";
+import { type SQL, sql } from "drizzle-orm";
+import { command, type Param } from "../statement.ts";
 
 /** A transaction that needs several takes them in this order, and then the rows of tasks, in order of id. */
 export const LOCKS = {

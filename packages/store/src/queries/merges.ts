@@ -1,5 +1,7 @@
 import { merges } from "@muster/schema/tables";
-import { anyOf, command, db, eq, insertInto, type Param, row, rows, selectFrom, sql } from "../builder.ts";
+import { eq, sql } from "drizzle-orm";
+import { anyOf, db, insertInto, selectFrom } from "../builder.ts";
+import { command, type Param, row, rows } from "../statement.ts";
 
 export const member = {
   /** The `parts` of another member's private task are null. */

@@ -1,7 +1,8 @@
 import type { Instant } from "@muster/schema";
 import { decisions, modelBreakers, modelCalls, modelReplies, modelSlots } from "@muster/schema/tables";
+import { and, desc, eq, gt, gte, lt, lte, type SQL, sql } from "drizzle-orm";
 import { omit } from "es-toolkit";
-import { and, columnsOf, db, desc, eq, gt, gte, ifGiven, insertInto, lt, lte, type SQL, sql } from "../builder.ts";
+import { columnsOf, db, ifGiven, insertInto } from "../builder.ts";
 import { leaseEnd } from "../lease.ts";
 import { batch, command, type Param, row, rows, value } from "../statement.ts";
 import { locking } from "./locks.ts";

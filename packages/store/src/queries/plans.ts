@@ -1,6 +1,8 @@
 import { type Instant, type LocalDate, MORE_COUNTED, READY_PLANNED, tiers } from "@muster/schema";
 import { plans, signals, tasks } from "@muster/schema/tables";
-import { and, anyOf, column, columnsOf, db, eq, type Param, rows, type SQL, sql, upsertInto } from "../builder.ts";
+import { and, eq, type SQL, sql } from "drizzle-orm";
+import { anyOf, columnsOf, db, upsertInto } from "../builder.ts";
+import { column, type Param, rows } from "../statement.ts";
 import { byRank, openPrerequisites, prerequisitesOf } from "../task-sql.ts";
 import { signalColumns } from "./signals.ts";
 

@@ -13,26 +13,10 @@ import {
 import type { Output } from "@muster/schema/operations/index";
 import { type Need, needs } from "@muster/schema/operations/queue";
 import { tasks } from "@muster/schema/tables";
+import { and, eq, isNull, or, type SQL, sql } from "drizzle-orm";
 import { omit } from "es-toolkit";
-import {
-  and,
-  anyOf,
-  columnsOf,
-  db,
-  eq,
-  ifGiven,
-  isNull,
-  one,
-  or,
-  type Param,
-  row,
-  rows,
-  type SQL,
-  selectFrom,
-  sql,
-  value,
-  viewer,
-} from "../builder.ts";
+import { anyOf, columnsOf, db, ifGiven, selectFrom } from "../builder.ts";
+import { one, type Param, row, rows, value, viewer } from "../statement.ts";
 import { byRank, keptApart, openPrerequisites } from "../task-sql.ts";
 
 const SOURCES_LISTED = 20;

@@ -1,7 +1,7 @@
 import { type Instant, RESEARCHER, type Result } from "@muster/schema";
 import { comments, reports, runs, signals, tasks } from "@muster/schema/tables";
-import { and, anyOf, columnsOf, db, desc, eq, ifGiven, isNotNull, lt, ne, type SQL, sql } from "../builder.ts";
-import { insertInto } from "../bulk.ts";
+import { and, desc, eq, isNotNull, lt, ne, type SQL, sql } from "drizzle-orm";
+import { anyOf, columnsOf, db, ifGiven, insertInto } from "../builder.ts";
 import { column, command, exists, type Param, row, rows, value, viewer } from "../statement.ts";
 import { byRank, openPrerequisites } from "../task-sql.ts";
 import { canStart } from "./queue.ts";

@@ -1,6 +1,7 @@
 import type { Candidate, Instant } from "@muster/schema";
 import { candidates, reviews, type SignalRow, signals, stale, tasks } from "@muster/schema/tables";
-import { and, anyOf, columnsOf, db, eq, isNotNull, isNull, type SQL, sql } from "../builder.ts";
+import { and, eq, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
+import { anyOf, columnsOf, db } from "../builder.ts";
 import { leasing } from "../lease.ts";
 import { column, command, one, type Param, rows } from "../statement.ts";
 import { byRank } from "../task-sql.ts";

@@ -1,7 +1,8 @@
 import { branchAgents, type Instant, type ModelCall, type Run, type RunStatus, type StageName } from "@muster/schema";
 import type { Output } from "@muster/schema/operations/index";
 import { runs, type StageRow, stages, stale, type TallyRow, tallies } from "@muster/schema/tables";
-import { and, anyOf, columnsOf, db, desc, eq, insertInto, ne, recordset, type SQL, sql } from "../builder.ts";
+import { and, desc, eq, ne, type SQL, sql } from "drizzle-orm";
+import { anyOf, columnsOf, db, insertInto, recordset } from "../builder.ts";
 import { column, command, exists, type Param, row, rows, value, viewer } from "../statement.ts";
 import { locking } from "./locks.ts";
 

@@ -1,19 +1,8 @@
 import type { AgentName, Instant } from "@muster/schema";
 import { audits, opinions, scores, similars, tasks } from "@muster/schema/tables";
-import {
-  and,
-  anyOf,
-  column,
-  command,
-  db,
-  eq,
-  type Param,
-  recordset,
-  rows,
-  selectFrom,
-  sql,
-  upsertInto,
-} from "../builder.ts";
+import { and, eq, sql } from "drizzle-orm";
+import { anyOf, db, recordset, selectFrom, upsertInto } from "../builder.ts";
+import { column, command, type Param, rows } from "../statement.ts";
 
 // What the agents made of each task: its audit, its score, its similar tasks, and a model's opinion.
 

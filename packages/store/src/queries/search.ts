@@ -1,25 +1,9 @@
 import type { Candidate } from "@muster/schema";
 import type { Output } from "@muster/schema/operations/index";
 import { signals, signalTerms, tasks, taskTerms } from "@muster/schema/tables";
-import {
-  and,
-  anyOf,
-  column,
-  columnsOf,
-  command,
-  db,
-  desc,
-  eq,
-  exists,
-  ifGiven,
-  one,
-  type Param,
-  rows,
-  selectFrom,
-  sql,
-  upsertInto,
-  viewer,
-} from "../builder.ts";
+import { and, desc, eq, sql } from "drizzle-orm";
+import { anyOf, columnsOf, db, ifGiven, selectFrom, upsertInto } from "../builder.ts";
+import { column, command, exists, one, type Param, rows, viewer } from "../statement.ts";
 import { byRank, survivorOf } from "../task-sql.ts";
 import { isKnownAs } from "./signals.ts";
 

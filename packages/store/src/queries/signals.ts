@@ -1,22 +1,8 @@
 import type { Instant } from "@muster/schema";
 import { calendars, type SignalRow, signals } from "@muster/schema/tables";
-import {
-  and,
-  anyOf,
-  columnsOf,
-  command,
-  db,
-  eq,
-  insertInto,
-  isNull,
-  type Param,
-  recordset,
-  rows,
-  type SQL,
-  selectFrom,
-  sql,
-  updateBy,
-} from "../builder.ts";
+import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { anyOf, columnsOf, db, insertInto, recordset, selectFrom, updateBy } from "../builder.ts";
+import { command, type Param, rows } from "../statement.ts";
 
 /** The columns that make up a `Signal`. */
 export const signalColumns = columnsOf(

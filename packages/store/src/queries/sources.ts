@@ -1,8 +1,9 @@
 import type { Instant } from "@muster/schema";
-import type { SourceRow } from "@muster/schema/tables";
-import { receipts, sources } from "@muster/schema/tables";
-import { columnsOf, command, db, eq, exists, insertInto, lt, lte, type Param, row, rows, sql } from "../builder.ts";
+import { receipts, type SourceRow, sources } from "@muster/schema/tables";
+import { eq, lt, lte, sql } from "drizzle-orm";
+import { columnsOf, db, insertInto } from "../builder.ts";
 import { leasing } from "../lease.ts";
+import { command, exists, type Param, row, rows } from "../statement.ts";
 
 type Int = Param<number>;
 type Nullable<Value> = Param<Value | null>;

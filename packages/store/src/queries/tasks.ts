@@ -1,28 +1,8 @@
 import { type Candidate, type Instant, RESEARCHER } from "@muster/schema";
-import type { MergedParts } from "@muster/schema/tables";
-import { signals, stale, tasks, team } from "@muster/schema/tables";
-import {
-  and,
-  anyOf,
-  column,
-  columnsOf,
-  command,
-  db,
-  eq,
-  insertInto,
-  isNull,
-  lt,
-  lte,
-  one,
-  type Param,
-  row,
-  rows,
-  type SQL,
-  selectFrom,
-  sql,
-  updateBy,
-  value,
-} from "../builder.ts";
+import { type MergedParts, signals, stale, tasks, team } from "@muster/schema/tables";
+import { and, eq, isNull, lt, lte, type SQL, sql } from "drizzle-orm";
+import { anyOf, columnsOf, db, insertInto, selectFrom, updateBy } from "../builder.ts";
+import { column, command, one, type Param, row, rows, value } from "../statement.ts";
 import { countsForTask, openPrerequisites, prerequisitesOf, survivorOf } from "../task-sql.ts";
 import { withoutRepeats } from "./candidates.ts";
 

@@ -1,7 +1,8 @@
 import type { Member, TeamSettings } from "@muster/schema";
 import { members, plans, tasks, team, tokens } from "@muster/schema/tables";
+import { eq, isNotNull, type SQL, sql } from "drizzle-orm";
 import { omit } from "es-toolkit";
-import { anyOf, columnsOf, db, eq, insertInto, isNotNull, type SQL, sql, upsertInto } from "../builder.ts";
+import { anyOf, columnsOf, db, insertInto, upsertInto } from "../builder.ts";
 import { column, command, exists, one, type Param, row, rows, value, viewer } from "../statement.ts";
 import { byRank } from "../task-sql.ts";
 

@@ -1,7 +1,7 @@
 import type { Instant, Scope } from "@muster/schema";
 import { events, idempotencyKeys, members, tokens } from "@muster/schema/tables";
-import { and, anyOf, columnsOf, db, desc, eq, gt, isNotNull, isNull, lt, or, type SQL, sql } from "../builder.ts";
-import { insertInto } from "../bulk.ts";
+import { and, desc, eq, gt, isNotNull, isNull, lt, or, type SQL, sql } from "drizzle-orm";
+import { anyOf, columnsOf, db, insertInto } from "../builder.ts";
 import { column, command, one, type Param, row, rows, viewer } from "../statement.ts";
 
 const INFO = ["id", "name", "member", "scope", "created_at", "revoked_at"] as const;

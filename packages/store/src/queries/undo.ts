@@ -1,25 +1,8 @@
 import type { Instant } from "@muster/schema";
-import type { UndoEntry } from "@muster/schema/tables";
-import { undoLog } from "@muster/schema/tables";
-import {
-  and,
-  anyOf,
-  command,
-  db,
-  desc,
-  eq,
-  gt,
-  gte,
-  ifGiven,
-  ne,
-  or,
-  type Param,
-  row,
-  rows,
-  type SQL,
-  selectFrom,
-  sql,
-} from "../builder.ts";
+import { type UndoEntry, undoLog } from "@muster/schema/tables";
+import { and, desc, eq, gt, gte, ne, or, type SQL, sql } from "drizzle-orm";
+import { anyOf, db, ifGiven, selectFrom } from "../builder.ts";
+import { command, type Param, row, rows } from "../statement.ts";
 
 type Id = Param<number>;
 

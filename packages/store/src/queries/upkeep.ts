@@ -1,7 +1,9 @@
 import type { Instant } from "@muster/schema";
 import { plans, tokens } from "@muster/schema/tables";
-import { command, db, lt, type Param, sql } from "../builder.ts";
+import { lt, sql } from "drizzle-orm";
+import { db } from "../builder.ts";
 import { FROZEN_AFTER } from "../connect.ts";
+import { command, type Param } from "../statement.ts";
 
 const RUNS_KEPT = 10_000;
 

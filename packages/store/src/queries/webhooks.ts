@@ -1,6 +1,7 @@
 import type { Instant, Urgency } from "@muster/schema";
 import { mornings, tasks, webhookAttempts, webhooks } from "@muster/schema/tables";
-import { and, columnsOf, db, desc, eq, ifGiven, insertInto, lt, lte, sql, updateBy } from "../builder.ts";
+import { and, desc, eq, lt, lte, sql } from "drizzle-orm";
+import { columnsOf, db, ifGiven, insertInto, updateBy } from "../builder.ts";
 import { leasing } from "../lease.ts";
 import { command, exists, type Param, row, rows } from "../statement.ts";
 import { survivorOf } from "../task-sql.ts";
