@@ -44,7 +44,7 @@ export function selectFrom<Of extends PgTable, Name extends keyof Of["_"]["colum
 // Rows travel as one JSON parameter: the statement is the same for any number of them, and has no limit on values.
 
 type Row<Table extends PgTable> = Table["$inferSelect"];
-type Column<Table extends PgTable> = keyof Row<Table> & string;
+type ColumnName<Table extends PgTable> = keyof Row<Table> & string;
 
 /** These rows, as a table to select from. */
 export function recordset<Table extends PgTable>(table: Table, rows: Param<Partial<Row<Table>>[]> | SQL): SQL {
@@ -94,7 +94,7 @@ function inserting(name: string, columns: string[], given: string): string {
 }
 
 /** With `ifAbsent`, a row whose key is taken is left out, and is not returned. */
-export function insertInto<Table extends PgTable, Returned extends Column<Table> = never>(
+export function insertInto<Table extends PgTable, Returned extends ColumnName<Table> = never>(
   table: Table,
   { ifAbsent = false, returning }: { ifAbsent?: boolean; returning?: Returned[] } = {},
 ): Statement<[rows: Table["$inferInsert"][]], Pick<Row<Table>, Returned>[]> {
@@ -109,7 +109,7 @@ function assignments(columns: string[], key: string[], from: string): string {
 
 export function upsertInto<Table extends PgTable>(
   table: Table,
-  ...key: Column<Table>[]
+  ...key: ColumnName<Table>[]
 ): Statement<[rows: Table["$inferInsert"][]], unknown> {
   return forRows(
     table,
@@ -118,7 +118,7 @@ export function upsertInto<Table extends PgTable>(
   );
 }
 
-export function updateBy<Table extends PgTable, Key extends Column<Table>>(
+export function updateBy<Table extends PgTable, Key extends ColumnName<Table>>(
   table: Table,
   key: Key,
 ): Statement<[rows: (Partial<Row<Table>> & Pick<Row<Table>, Key>)[]], unknown> {

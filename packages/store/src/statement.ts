@@ -1,5 +1,6 @@
 import { type Placeholder, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { PgDialect } from "drizzle-orm/pg-core";
+import { zipObject } from "es-toolkit";
 import type postgres from "postgres";
 
 /** An argument of a query, as its SQL sees it. */
@@ -66,13 +67,12 @@ function reading(build: (...params: never) => SQLWrapper, pick: (rows: Fields[])
     compile(restrict) {
       const built = build(...(paramsFor(build) as never[] as never));
       const [{ text, send }, names] = [prepare(restrict(textOf(built))), fieldNamesOf(built)];
-      const named = (values: unknown[]): Fields =>
-        Object.fromEntries((names ?? []).map((name, at) => [name, values[at]]));
+
       return {
         texts: [text],
         async run(session, args) {
           const sent = send(session, args);
-          return pick(names ? (await sent.values()).map(named) : [...(await sent)]);
+          return pick(names ? (await sent.values()).map((values) => zipObject(names, values)) : [...(await sent)]);
         },
       };
     },

@@ -4,7 +4,7 @@ import { type OperationName, type Output, operations } from "@muster/schema/oper
 import { isDatabaseFull, isDeadlock, isOutage } from "@muster/store/faults";
 import { isPlainObject, omit, pick } from "es-toolkit";
 import { type Call, type Listener, requireScope, type StreamingCall } from "../runtime/call.ts";
-import { type Caller, type Context, type Runtime, transact } from "../runtime/context.ts";
+import { byKey, type Caller, type Context, type Runtime, transact } from "../runtime/context.ts";
 import { onceForKey } from "../runtime/idempotency.ts";
 import { asMember, systemContext } from "../runtime/system.ts";
 import { handlers } from "./handlers.ts";
@@ -17,6 +17,9 @@ export interface Request {
   draining?: Call["draining"];
   listener?: Listener;
 }
+
+/** The commonest of those whose queries are planned alike for any task. */
+const ON_ONE_TASK = new Set<OperationName>(["task_show", "task_claim", "task_edit", "task_done", "task_comment"]);
 
 /** With a store that is bound to the caller. A route that is no operation reads through this too. */
 export function contextOf(runtime: Runtime, { caller, via }: Request): Context {
@@ -35,7 +38,10 @@ export async function perform<Name extends OperationName>(
   runtime.admit(caller.name, name, input);
   const parsed = readInput(contract, input);
 
-  const handler = handlers[name] as (call: Call, input: unknown) => Promise<Output<Name>>;
+  const handle = handlers[name] as (call: Call, input: unknown) => Promise<Output<Name>>;
+  const handler: typeof handle = ON_ONE_TASK.has(name)
+    ? (given, read) => byKey(given, (keyed) => handle(keyed, read))
+    : handle;
   const call: Call = { ...contextOf(runtime, { caller, via }), actor: caller.name, caller, draining };
   if (routeOf(contract).method === "GET") return handler(call, parsed);
   const commit: StreamingCall["commit"] = async (write) => {

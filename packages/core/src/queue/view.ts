@@ -2,9 +2,11 @@ import { present, summarize, type TaskRecord } from "@muster/agents/task-view";
 import { type Task, type TaskSummary, toInstant } from "@muster/schema";
 import type { Page } from "@muster/schema/operations/contract";
 import type { QueueFilter, RankCursor } from "@muster/store/queries/queue";
+import { isEqual, isUndefined, omitBy } from "es-toolkit";
 import { z } from "zod";
 import { pageFrom, readCursor } from "../paging.ts";
 import type { Context } from "../runtime/context.ts";
+import { byKey } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
 import { requireTask } from "../tasks/find.ts";
 import { withGoal } from "./goals.ts";
@@ -39,9 +41,11 @@ export async function listTasks(
 ): Promise<Page<TaskSummary>> {
   const { queue } = context.store;
   if (goal !== undefined) filter.ids = (await asSystem(context).store.goals.serving([goal]))[0]?.ids ?? [];
-  const page = await pageByRank(paging, (after, limit) =>
-    source ? queue.listFromSource(filter, after, limit, source) : queue.list(filter, after, limit),
-  );
+  const page = await pageByRank(paging, (after, limit) => {
+    if (source) return queue.listFromSource(filter, after, limit, source);
+    const isPlain = !after && isEqual(omitBy(filter, isUndefined), { open: true });
+    return isPlain ? byKey(context, ({ store }) => store.queue.listOpen(limit)) : queue.list(filter, after, limit);
+  });
   return { ...page, items: page.items.map(summarize) };
 }
 

@@ -208,6 +208,8 @@ export const member = {
   list: rows((filter: Param<QueueFilter>, after: After, limit: Param<number>) =>
     page(limit, ...passes(filter), isAfter(after)),
   ),
+  /** The commonest list, whose plan can be cached. */
+  listOpen: rows((limit: Param<number>) => page(limit, filters.open(sql``))),
   /** Apart from `list`, since Postgres makes no join of an `exists` that stands under an `or`. */
   listFromSource: rows((filter: Param<QueueFilter>, after: After, limit: Param<number>, source: Param<string>) => {
     const isFromSource = sql`exists (

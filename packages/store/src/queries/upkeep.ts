@@ -8,6 +8,11 @@ import { command, type Param } from "../statement.ts";
 const RUNS_KEPT = 10_000;
 
 export const member = {
+  /** Until the transaction ends, as on the keyed pool. */
+  cachePlans: command(
+    () =>
+      sql`select set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true)`,
+  ),
   notify: command((channel: Param<string>) => sql`select pg_notify(${channel}, '')`),
 };
 
