@@ -10,7 +10,8 @@ import {
 import type { PgSelectBase, PgTable } from "drizzle-orm/pg-core";
 import { drizzle } from "drizzle-orm/pg-proxy";
 import { difference, memoize, pick } from "es-toolkit";
-import { type Param, type Statement, textOf } from "./statement.ts";
+import type { Param } from "./params.ts";
+import { type Statement, textOf } from "./statement.ts";
 
 /** Drizzle's builder. It only writes SQL: a statement runs it, on whichever connection its store has. */
 export const db = drizzle(() => Promise.reject(new Error("A query must be run as a statement.")));

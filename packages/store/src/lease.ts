@@ -1,9 +1,9 @@
-import type { Instant } from "@muster/schema";
 import { type SQL, sql } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { updateBy } from "./builder.ts";
 import { FROZEN_AFTER } from "./connect.ts";
-import { column, command, type Param, row } from "./statement.ts";
+import type { Int, Param, Text, Time } from "./params.ts";
+import { column, command, row } from "./statement.ts";
 
 type Id = Param<string | number>;
 
@@ -11,7 +11,7 @@ interface OwedWork {
   key: PgColumn;
   /** Where its lease ends. The column `lease` names the job that holds it. */
   until: PgColumn;
-  isDue(now: Param<Instant>): SQL | undefined;
+  isDue(now: Time): SQL | undefined;
   order?: SQL;
   milliseconds?: number;
 }
@@ -27,26 +27,26 @@ export function leasing<Table extends PgTable & { $inferSelect: { lease: string 
   { key, until, isDue, order, milliseconds }: OwedWork,
 ) {
   const [end, renewed] = [sql.identifier(until.name), leaseEnd(milliseconds)];
-  const isFree = (now: Param<Instant>): SQL => sql`${isDue(now)} and (${until} > now()) is not true`;
+  const isFree = (now: Time): SQL => sql`${isDue(now)} and (${until} > now()) is not true`;
   // A lease that was revoked has lost its name. Its time runs on until the job ends, so that no two jobs overlap.
-  const isHeld = (id: Id, lease: Param<string>): SQL =>
+  const isHeld = (id: Id, lease: Text): SQL =>
     sql`${key} = ${id} and ${until} is not null and (lease = ${lease} or lease is null)`;
   return {
     due: column(
-      (now: Param<Instant>, limit: Param<number>) => sql<{ id: string | number }>`
+      (now: Time, limit: Int) => sql<{ id: string | number }>`
       select ${key} from ${table} where ${isFree(now)} order by ${order ?? key} limit ${limit}`,
     ),
     claimIfDue: row(
-      (id: Id, lease: Param<string>, now: Param<Instant>) => sql<Table["$inferSelect"]>`
+      (id: Id, lease: Text, now: Time) => sql<Table["$inferSelect"]>`
       update ${table} set lease = ${lease}, ${end} = ${renewed} where ${key} = ${id} and ${isFree(now)} returning *`,
     ),
     /** Sets the given columns of the row that has this `lease`, if any still does. */
     saveIfLeased: updateBy(table, "lease"),
     renewIfHeld: command(
-      (id: Id, lease: Param<string>) => sql`update ${table} set ${end} = ${renewed} where ${isHeld(id, lease)}`,
+      (id: Id, lease: Text) => sql`update ${table} set ${end} = ${renewed} where ${isHeld(id, lease)}`,
     ),
     releaseIfHeld: command(
-      (id: Id, lease: Param<string>) => sql`update ${table} set lease = null, ${end} = null where ${isHeld(id, lease)}`,
+      (id: Id, lease: Text) => sql`update ${table} set lease = null, ${end} = null where ${isHeld(id, lease)}`,
     ),
   };
 }

@@ -1,10 +1,8 @@
-import { type Placeholder, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { PgDialect } from "drizzle-orm/pg-core";
 import { zipObject } from "es-toolkit";
 import type postgres from "postgres";
-
-/** An argument of a query, as its SQL sees it. */
-export type Param<Value> = SQL<Value> & Placeholder;
+import type { Param } from "./params.ts";
 
 /** The member to whom the store is bound, or null for the whole team. */
 export const viewer = sql.raw("$viewer") as SQL<string | null>;

@@ -1,9 +1,10 @@
-import type { Candidate, Instant } from "@muster/schema";
+import type { Candidate } from "@muster/schema";
 import type { MergedParts, TaskRow } from "@muster/schema/tables";
 import { candidates, extractions, mutes, runs, signalKeys, signals, tasks, team } from "@muster/schema/tables";
 import { and, desc, eq, gt, isNotNull, isNull, lt, lte, not, or, type SQL, sql } from "drizzle-orm";
 import { anyOf, columnsOf, db, ifGiven, insertInto, recordset, selectFrom, upsertInto } from "../builder.ts";
-import { column, command, exists, type Param, rows, value } from "../statement.ts";
+import type { Ids, Int, Maybe, Param, Text, Texts, Time } from "../params.ts";
+import { column, command, exists, rows, value } from "../statement.ts";
 
 const RECENT_TASKS = 500;
 /** Of a signal that is named or answered. A reply to a day's transcript must not load tens of thousands of tasks. */
@@ -35,7 +36,7 @@ const isLoose = isNull(candidates.task_id);
 const withKeys = (keys: SQL) => sql<number[]>`array(select signal_id from signal_keys where key = any(${keys}))`;
 
 export const member = {
-  taskOfSharedSignal: value((source: Param<string>, id: Param<string>) =>
+  taskOfSharedSignal: value((source: Text, id: Text) =>
     db
       .select({ id: sql<number | null>`max(${candidates.task_id})` })
       .from(candidates)
@@ -44,7 +45,7 @@ export const member = {
   ),
   /** The last to have joined comes first. `merged` is the task that it came with, if that can be unmerged. */
   signalsOfTask: rows(
-    (task: Param<number>) =>
+    (task: Int) =>
       sql<{ id: number; owner: string | null; source: string; source_id: string; merged: number | null }>`
     select signal_id as id, owner, data ->> 'source' as source, data ->> 'source_id' as source_id,
       (select min(id) from merges, json_array_elements(parts -> 'candidates') moved
@@ -72,7 +73,7 @@ function board(inSlots: boolean) {
     where signal <> all(${signals}::bigint[])) sought`;
   return {
     tasks: rows(
-      (signals: Param<number[]>, slots: Param<string[]>, keys: Param<string[]>, more: Param<number[]>) => sql<BoardRow>`
+      (signals: Ids, slots: Texts, keys: Texts, more: Ids) => sql<BoardRow>`
       select id, status, owner, overrides, closed_at,
         (select json_agg(data)::text from ${withoutRepeats(sql`tasks.id`, signals)} held) as candidates,
         (select true from candidates where task_id = tasks.id and likeness is not null limit 1) is true as has_repeats,
@@ -81,7 +82,7 @@ function board(inSlots: boolean) {
       order by id`,
     ),
     repeats: rows(
-      (signals: Param<number[]>, slots: Param<string[]>, keys: Param<string[]>) => sql<Placed>`
+      (signals: Ids, slots: Texts, keys: Texts) => sql<Placed>`
       select task_id, data from ${sought(signals, slots, keys)} where likeness is not null`,
     ),
   };
@@ -98,7 +99,7 @@ export const system = {
       select (select ctid from signal_keys where (key, signal_id) = (gone.key, gone.signal_id))
       from ${recordset(signalKeys, keys)} gone))`,
   ),
-  tasksOfSignals: column((ids: Param<number[]>) =>
+  tasksOfSignals: column((ids: Ids) =>
     db
       .selectDistinct({ id: sql<number>`${candidates.task_id}` })
       .from(candidates)
@@ -110,7 +111,7 @@ export const system = {
   boardRepeats: whole.repeats,
   boardTasksInSlots: part.tasks,
   boardRepeatsInSlots: part.repeats,
-  looseRemarks: column((keys: Param<string[]>) =>
+  looseRemarks: column((keys: Texts) =>
     selectData(isLoose, anyOf(candidates.signal_id, withKeys(keys)), sql`${candidates.data} ->> 'role' = 'remark'`),
   ),
   /**
@@ -119,13 +120,13 @@ export const system = {
    */
   recentTasks: column(
     (
-      from: Param<Instant>,
-      to: Param<Instant>,
+      from: Time,
+      to: Time,
       skipTracker: Param<string | null | undefined>,
       subjects: Param<number[] | null | undefined>,
-      terms: Param<number[] | undefined>,
-      most: Param<number | undefined>,
-      share: Param<number>,
+      terms: Maybe<number[]>,
+      most: Maybe<number>,
+      share: Int,
     ) => {
       const mayFit = sql`details is null or ${share}::float8 * least(cardinality(subjects), ${most})
         <= (select count(*) from (select unnest(subjects || details) as term) terms where term = any(${terms}::smallint[]))`;
@@ -138,7 +139,7 @@ export const system = {
       limit ${RECENT_TASKS}`;
     },
   ),
-  dismissedHiddenTasks: column((since: Param<Instant>) =>
+  dismissedHiddenTasks: column((since: Time) =>
     selectFrom(tasks, "id")
       .where(and(gt(tasks.closed_at, since), eq(tasks.status, "dismissed"), tasks.hidden))
       .orderBy(desc(tasks.closed_at))
@@ -146,15 +147,15 @@ export const system = {
   ),
 
   /** The latest signals whose candidates have not been stemmed again. */
-  signalsToRestem: column((limit: Param<number>) =>
+  signalsToRestem: column((limit: Int) =>
     selectFrom(signals, "id")
       .where(lt(signals.id, sql`(select restem_below from team)`))
       .orderBy(desc(signals.id))
       .limit(limit),
   ),
-  setRestemBelow: command((id: Param<number>) => db.update(team).set({ restem_below: id })),
-  ofSignals: rows((ids: Param<number[]>) => selectFrom(candidates).where(anyOf(candidates.signal_id, ids))),
-  anyAwaitsFusion: exists((ids: Param<number[]>) =>
+  setRestemBelow: command((id: Int) => db.update(team).set({ restem_below: id })),
+  ofSignals: rows((ids: Ids) => selectFrom(candidates).where(anyOf(candidates.signal_id, ids))),
+  anyAwaitsFusion: exists((ids: Ids) =>
     db
       .select({ id: runs.id })
       .from(extractions)
@@ -163,25 +164,25 @@ export const system = {
       .limit(1),
   ),
 
-  activeMutes: rows((now: Param<Instant>) => selectFrom(mutes).where(gt(mutes.until, now))),
-  endedMutes: column((now: Param<Instant>) => selectFrom(mutes, "key").where(lte(mutes.until, now))),
-  deleteMutesIfEnded: command((keys: Param<string[]>, now: Param<Instant>) =>
+  activeMutes: rows((now: Time) => selectFrom(mutes).where(gt(mutes.until, now))),
+  endedMutes: column((now: Time) => selectFrom(mutes, "key").where(lte(mutes.until, now))),
+  deleteMutesIfEnded: command((keys: Texts, now: Time) =>
     db.delete(mutes).where(and(anyOf(mutes.key, keys), lte(mutes.until, now))),
   ),
-  droppedFor: column((reason: Param<string>) =>
+  droppedFor: column((reason: Text) =>
     selectData(isLoose, not(candidates.hidden), sql`${candidates.data} ->> 'dropped' = ${reason}`).orderBy(
       candidates.signal_id,
     ),
   ),
 
-  moveAll: rows((from: Param<number>, into: Param<number>) =>
+  moveAll: rows((from: Int, into: Int) =>
     db
       .update(candidates)
       .set({ task_id: into })
       .where(eq(candidates.task_id, from))
       .returning(columnsOf(candidates, "signal_id", "slot", "owner")),
   ),
-  moveSignal: command((signal: Param<number>, from: Param<number>, into: Param<number>) =>
+  moveSignal: command((signal: Int, from: Int, into: Int) =>
     db
       .update(candidates)
       .set({ task_id: into, data: sql`(${candidates.data}::jsonb - 'joined')::json` })
@@ -189,12 +190,12 @@ export const system = {
   ),
   /** An ended episode has its time added to its slot. */
   moveSlots: command(
-    (slots: Param<MergedParts["candidates"]>, from: Param<number>, into: Param<number>) => sql`
+    (slots: Param<MergedParts["candidates"]>, from: Int, into: Int) => sql`
     update candidates set task_id = ${into} from ${recordset(candidates, slots)} own
     where candidates.task_id = ${from} and candidates.signal_id = own.signal_id
       and (candidates.slot = own.slot or starts_with(candidates.slot, own.slot || '@'))`,
   ),
-  anyCountsFor: exists((task: Param<number>, owner: Param<string | null>) =>
+  anyCountsFor: exists((task: Int, owner: Param<string | null>) =>
     selectData(eq(candidates.task_id, task), or(isNull(candidates.owner), eq(candidates.owner, owner))).limit(1),
   ),
 };

@@ -2,12 +2,11 @@ import type { Instant } from "@muster/schema";
 import { candidates, captures, deliveries, mutes, signals, tasks } from "@muster/schema/tables";
 import { and, eq, isNull, or, sql } from "drizzle-orm";
 import { anyOf, db, selectFrom, upsertInto } from "../builder.ts";
-import { column, command, one, type Param, rows, viewer } from "../statement.ts";
+import type { Int, Text, Texts, Time } from "../params.ts";
+import { column, command, one, rows, viewer } from "../statement.ts";
 import { selectData } from "./candidates.ts";
 import { signalColumns } from "./signals.ts";
 import { withBlockers } from "./tasks.ts";
-
-type Text = Param<string>;
 
 const isCapture = (key: Text, hash: Text) => and(eq(captures.client_key, key), eq(captures.text_hash, hash));
 const isSharedUnder = (key: Text) => sql`
@@ -15,7 +14,7 @@ const isSharedUnder = (key: Text) => sql`
 
 export const member = {
   /** Locks the row of this key and text, so copies that are sent at once take turns. */
-  count: command((client_key: Text, text_hash: Text, source: Text, source_id: Text, severity: Param<number>) =>
+  count: command((client_key: Text, text_hash: Text, source: Text, source_id: Text, severity: Int) =>
     db
       .insert(captures)
       .values({ member: viewer, client_key, text_hash, source, source_id, severity, occurrences: 1 })
@@ -25,7 +24,7 @@ export const member = {
       }),
   ),
   find: one((key: Text, hash: Text) => selectFrom(captures).where(isCapture(key, hash))),
-  setLatest: command((key: Text, hash: Text, source: Text, source_id: Text, severity: Param<number>) =>
+  setLatest: command((key: Text, hash: Text, source: Text, source_id: Text, severity: Int) =>
     db
       .update(captures)
       .set({ source, source_id, severity })
@@ -47,15 +46,13 @@ export const member = {
     ).orderBy(tasks.id),
   ),
 
-  sharedCandidatesOf: column((task: Param<number>) =>
-    selectData(eq(candidates.task_id, task), isNull(candidates.owner)),
-  ),
+  sharedCandidatesOf: column((task: Int) => selectData(eq(candidates.task_id, task), isNull(candidates.owner))),
   mutes: rows(
-    (now: Param<Instant>) => sql<{ alert: string; until: Instant }>`
+    (now: Time) => sql<{ alert: string; until: Instant }>`
     select alert, max(until) as until from mutes where until > ${now} group by alert order by 2, 1`,
   ),
   mute: upsertInto(mutes, "key"),
-  endMutes: command((alert: Text, keys: Param<string[]>, until: Param<Instant>) =>
+  endMutes: command((alert: Text, keys: Texts, until: Time) =>
     db
       .update(mutes)
       .set({ until })

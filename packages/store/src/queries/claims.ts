@@ -1,8 +1,8 @@
-import type { Instant } from "@muster/schema";
 import { events, tasks } from "@muster/schema/tables";
 import { and, eq, lte, sql } from "drizzle-orm";
-import { db } from "../builder.ts";
-import { command, type Param, row, rows } from "../statement.ts";
+import { db, selectFrom } from "../builder.ts";
+import type { Int, Texts, Time } from "../params.ts";
+import { command, row, rows } from "../statement.ts";
 import { LOCKS } from "./locks.ts";
 import { bestReady, canStart } from "./queue.ts";
 
@@ -15,27 +15,25 @@ export const member = {
    * skip each task that a run is scoring, and so hand out a worse one, or none.
    */
   reserveBestReady: row(
-    (offers: Param<string[]>, now: Param<Instant>) => sql<{ id: number }>`
+    (offers: Texts, now: Time) => sql<{ id: number }>`
     with ready as materialized (${bestReady(offers, now, RIVALS_AT_MOST)})
     select id from ready where pg_try_advisory_xact_lock(${LOCKS.claim}, id) limit 1`,
   ),
   lockIfReady: command(
-    (id: Param<number>, offers: Param<string[]>, now: Param<Instant>) =>
+    (id: Int, offers: Texts, now: Time) =>
       sql`select from tasks where id = ${id} and offered_to = any(${offers}) and ${canStart(now)} for update`,
   ),
 };
 
 export const system = {
-  lockFirstExpired: row((now: Param<Instant>) =>
-    db
-      .select()
-      .from(tasks)
+  lockFirstExpired: row((now: Time) =>
+    selectFrom(tasks)
       .where(lte(tasks.lease_until, now))
       .orderBy(tasks.lease_until)
       .limit(1)
       .for("update", { skipLocked: true }),
   ),
-  failedAttempts: rows((task: Param<number>) =>
+  failedAttempts: rows((task: Int) =>
     db
       .select({
         member: sql<string>`data ->> 'member'`,
@@ -47,7 +45,7 @@ export const system = {
       .orderBy(events.id),
   ),
   personWhoCaptured: row(
-    (signal: Param<number>) => sql<{ name: string }>`
+    (signal: Int) => sql<{ name: string }>`
     select name from signals join members on name = added_by
     where id = ${signal} and members.kind = 'person' and fields -> 'capture' is not null`,
   ),

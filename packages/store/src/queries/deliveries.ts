@@ -1,9 +1,9 @@
-import type { Instant } from "@muster/schema";
 import { SIGNALS_IN_A_RUN } from "@muster/schema/operations/runs";
 import { type DeliveryRow, deliveries, type RunRow, rejects, signals } from "@muster/schema/tables";
 import { and, desc, eq, sql } from "drizzle-orm";
-import { anyOf, columnsOf, db, insertInto, recordset } from "../builder.ts";
-import { command, exists, one, type Param, row, rows } from "../statement.ts";
+import { anyOf, columnsOf, db, insertInto, recordset, selectFrom } from "../builder.ts";
+import type { Ids, Int, Param, Texts, Time } from "../params.ts";
+import { command, exists, one, row, rows } from "../statement.ts";
 import { collectingEdits, isUnfinished } from "./runs.ts";
 
 export const RECORDS_IN_A_CHUNK = 250;
@@ -40,14 +40,14 @@ export const member = {
   ),
 
   insertRejects: insertInto(rejects),
-  findReject: row((id: Param<number>) => db.select().from(rejects).where(eq(rejects.id, id))),
+  findReject: row((id: Int) => selectFrom(rejects).where(eq(rejects.id, id))),
   /** With only the start of their bytes. */
-  rejectsBefore: rows((id: Param<number>, limit: Param<number>) => {
+  rejectsBefore: rows((id: Int, limit: Int) => {
     const raw = sql<Uint8Array>`substring(raw for 2000)`;
     const fields = { ...columnsOf(rejects, "id", "run_id", "file", "line", "cause"), raw };
     return db.select(fields).from(rejects).where(sql`id < ${id}::bigint`).orderBy(desc(rejects.id)).limit(limit);
   }),
-  removeReject: command((id: Param<number>) => db.delete(rejects).where(eq(rejects.id, id))),
+  removeReject: command((id: Int) => db.delete(rejects).where(eq(rejects.id, id))),
 };
 
 export const system = {
@@ -57,7 +57,7 @@ export const system = {
    * It marks that run as enqueued, with all others whose turn has come, and the caller must give each a job tree.
    */
   gather: one(
-    (now: Param<Instant>) => sql<{ deferred: boolean; crowded: boolean; runs: EnqueuedRun[] }>`
+    (now: Time) => sql<{ deferred: boolean; crowded: boolean; runs: EnqueuedRun[] }>`
     with gathered as (
       select coalesce(sum(chunks), 0) >= ${BRANCHES_AT_ONCE} as crowded, (max(coalesce(enqueued_at, now()))
         > now() - case when count(*) > 1 then interval '1 second' else interval '0.1 seconds' end) is true as young
@@ -87,25 +87,25 @@ export const system = {
     from gathered`,
   ),
   /** `version` is Postgres's own, and changes with every write. */
-  ofBranch: rows((run: Param<number>, chunk: Param<number>) =>
+  ofBranch: rows((run: Int, chunk: Int) =>
     db
       .select({ ...columnsOf(deliveries), version: sql<string>`xmin::text` })
       .from(deliveries)
       .where(and(eq(deliveries.run_id, run), eq(deliveries.chunk, chunk)))
       .orderBy(desc(deliveries.alerting), deliveries.id),
   ),
-  removeIfUnchanged: command((ids: Param<number[]>, versions: Param<string[]>) =>
+  removeIfUnchanged: command((ids: Ids, versions: Texts) =>
     db.delete(deliveries).where(and(anyOf(deliveries.id, ids), sql`xmin::text = any(${versions})`)),
   ),
   // The span of ids takes two index lookups, and spares the count nearly always.
   isBacklogFull: exists(
-    (mostDeliveries: Param<number>, mostRuns: Param<number>) => sql`
+    (mostDeliveries: Int, mostRuns: Int) => sql`
     select where ((select max(id) - min(id) + 1 from deliveries) >= ${mostDeliveries}
         and exists (select from ${waitingDeliveries} offset ${mostDeliveries} - 1))
       or exists (select from runs where ${isUnfinished} offset ${mostRuns} - 1)`,
   ),
   /** With no hash, a signal will not pass for a duplicate when it is sent again or replayed. */
-  markRejectedIfNotYet: row((signal: Param<number>) =>
+  markRejectedIfNotYet: row((signal: Int) =>
     db.update(signals).set({ hash: "" }).where(sql`id = ${signal} and hash <> ''`).returning(),
   ),
 };

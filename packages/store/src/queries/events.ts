@@ -1,10 +1,9 @@
 import { events } from "@muster/schema/tables";
 import { and, asc, desc, eq, gt, lte, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { columnsOf, db, ifGiven, insertInto } from "../builder.ts";
-import { batch, one, type Param, rows } from "../statement.ts";
+import type { Int, Maybe } from "../params.ts";
+import { batch, one, rows } from "../statement.ts";
 import { locking } from "./locks.ts";
-
-type Int = Param<number>;
 
 /** Whether a type is among patterns such as `task.done`, `task.*` and `*`. */
 export function ofTypes(type: SQLWrapper, patterns: SQLWrapper): SQL {
@@ -12,7 +11,7 @@ export function ofTypes(type: SQLWrapper, patterns: SQLWrapper): SQL {
 }
 
 const between = (order: SQL) =>
-  rows((after: Int, head: Int, limit: Int, task: Param<number | undefined>, types: Param<string[] | undefined>) =>
+  rows((after: Int, head: Int, limit: Int, task: Maybe<number>, types: Maybe<string[]>) =>
     db
       .select({
         position: sql<number>`position`,
@@ -59,7 +58,7 @@ export const system = {
   number: batch(() => [...numbering, sql<{ head: number }>`select ${lastPosition} as head`]),
   numberAndListTasks: batch(() => [...numbering, headWith(sql`select id from tasks`)]),
   // "Is true" keeps Postgres from reading the events of every task in their index's order.
-  numberAndListTasksAfter: batch((position: Param<number>) => [
+  numberAndListTasksAfter: batch((position: Int) => [
     ...numbering,
     headWith(sql`select distinct task_id from events where position > ${position} and (task_id is not null) is true`),
   ]),

@@ -1,14 +1,15 @@
 import { candidates, type ExtractionRow, extractions } from "@muster/schema/tables";
 import { and, eq, isNotNull, sql } from "drizzle-orm";
 import { anyOf, ifGiven, recordset, selectFrom } from "../builder.ts";
-import { column, command, type Param, rows } from "../statement.ts";
+import type { Ids, Int, Maybe, Param, Texts } from "../params.ts";
+import { column, command, rows } from "../statement.ts";
 import { selectData } from "./candidates.ts";
 
 export const member = {};
 
 type Taken = { signal_id: number; part: number; revision: number | null };
 
-const isPlaced = (signal: Param<number>) => and(eq(candidates.signal_id, signal), isNotNull(candidates.task_id));
+const isPlaced = (signal: Int) => and(eq(candidates.signal_id, signal), isNotNull(candidates.task_id));
 
 export const system = {
   /** The lock keeps a signal from being forgotten between this check and that of the foreign key. */
@@ -22,24 +23,24 @@ export const system = {
    * has too many candidates for one transaction.
    */
   next: rows(
-    (run: Param<number>, partSize: Param<number>) => sql<ExtractionRow & { in_parts: boolean }>`
+    (run: Int, partSize: Int) => sql<ExtractionRow & { in_parts: boolean }>`
     select *, parts > 1 or (revision > 1 and (
       select true from candidates where signal_id = next.signal_id offset ${partSize} limit 1) is true) as in_parts
     from (select distinct on (signal_id) * from extractions where run_id = ${run} order by signal_id, revision desc, part) next`,
   ),
   part: rows(
-    (run: Param<number>, signal: Param<number>, revision: Param<number>, part: Param<number>) => sql<ExtractionRow>`
+    (run: Int, signal: Int, revision: Int, part: Int) => sql<ExtractionRow>`
     select * from extractions where (run_id, signal_id, revision, part) = (${run}, ${signal}, ${revision}, ${part})`,
   ),
   /** `revision` is null unless it is still the signal's latest. */
   take: rows(
-    (run: Param<number | undefined>, signals: Param<number[]>, part: Param<number | undefined>) => sql<Taken>`
+    (run: Maybe<number>, signals: Ids, part: Maybe<number>) => sql<Taken>`
     delete from extractions
     where run_id = ${run} and signal_id = any(${signals}::bigint[]) and ${ifGiven(part, "int", eq(extractions.part, part))}
     returning signal_id, part, (select revision from signals where id = signal_id and revision = extractions.revision)`,
   ),
-  placedSlots: column((signal: Param<number>) => selectFrom(candidates, "slot").where(isPlaced(signal))),
-  placedIfLatest: column((signal: Param<number>, revision: Param<number>, slots: Param<string[]>) => {
+  placedSlots: column((signal: Int) => selectFrom(candidates, "slot").where(isPlaced(signal))),
+  placedIfLatest: column((signal: Int, revision: Int, slots: Texts) => {
     const isLatest = sql`(select revision from signals where id = ${signal}) = ${revision}`;
     return selectData(isPlaced(signal), anyOf(candidates.slot, slots), isLatest);
   }),

@@ -17,24 +17,22 @@ import {
 } from "@muster/schema/tables";
 import { and, eq, gt, or, sql } from "drizzle-orm";
 import { anyOf, db, ifGiven, recordset, selectFrom, updateBy } from "../builder.ts";
-import { column, command, type Param, row, rows, viewer } from "../statement.ts";
+import type { Flag, Ids, Int, Maybe, Param, Text, Texts } from "../params.ts";
+import { column, command, row, rows, viewer } from "../statement.ts";
 import { countsForTask } from "../task-sql.ts";
 import { isKnownAs } from "./signals.ts";
 
-type Ids = Param<number[]>;
-type Text = Param<string>;
-
 const REJECTS_AT_ONCE = 50;
 
-const mayErase = (isAdmin: Param<boolean>) => sql`(${isAdmin} or added_by = ${viewer})`;
+const mayErase = (isAdmin: Flag) => sql`(${isAdmin} or added_by = ${viewer})`;
 
 export const member = {
-  signalsNamed: rows((source: Param<string | undefined>, id: Param<string | undefined>) =>
+  signalsNamed: rows((source: Maybe<string>, id: Maybe<string>) =>
     selectFrom(signals, "id", "source", "source_id", "added_by")
       .where(and(ifGiven(source, "text", eq(signals.source, source)), ifGiven(id, "text", isKnownAs(id))))
       .orderBy(signals.id),
   ),
-  rejectsAfter: rows((id: Param<number>, isAdmin: Param<boolean>) =>
+  rejectsAfter: rows((id: Int, isAdmin: Flag) =>
     selectFrom(rejects, "id", "file", "source", "raw")
       .where(and(gt(rejects.id, id), mayErase(isAdmin)))
       .orderBy(rejects.id)
@@ -46,7 +44,7 @@ export const member = {
     delete from captures where (source, source_id) in (select source, source_id from ${recordset(captures, names)})`,
   ),
   /** Erases the names of files, and the quotes from them, that runs have kept about these members' input from a source. */
-  eraseFromRuns: command((source: Param<string | undefined>, members: Param<string[]>, erasedAnswer: Text) => [
+  eraseFromRuns: command((source: Maybe<string>, members: Texts, erasedAnswer: Text) => [
     // A file that gave no signal has no source by which its warnings could be named.
     sql`
       delete from tallies where (owner is null or owner = any(${members})) and ${source} = any(sources)
@@ -69,13 +67,13 @@ const drawsOn = (signals: Ids, tasks: Ids) => sql`(signal_ids && ${signals}::big
 
 export const system = {
   deliverySizes: rows(
-    (isAdmin: Param<boolean>) => sql<{ id: number; records: number; size: number }>`
+    (isAdmin: Flag) => sql<{ id: number; records: number; size: number }>`
     select id, 1 as records, octet_length(bytes) as size from deliveries where ${mayErase(isAdmin)} order by id`,
   ),
   deliveries: rows((ids: Ids) => selectFrom(deliveries).where(anyOf(deliveries.id, ids))),
-  lockDelivery: row((id: Param<number>) => selectFrom(deliveries).where(eq(deliveries.id, id)).for("update")),
+  lockDelivery: row((id: Int) => selectFrom(deliveries).where(eq(deliveries.id, id)).for("update")),
   updateDeliveries: updateBy(deliveries, "id"),
-  deleteDelivery: command((id: Param<number>) => db.delete(deliveries).where(eq(deliveries.id, id))),
+  deleteDelivery: command((id: Int) => db.delete(deliveries).where(eq(deliveries.id, id))),
 
   /** These signals, and the copies that sharing made of them. */
   lockWithCopies: rows((ids: Ids) =>
@@ -117,7 +115,7 @@ export const system = {
   plans: rows(() => selectFrom(plans)),
 
   /** The events stay, with who did what and when. Of `linked` tasks, only the member's own are touched. */
-  eraseFromJournal: command((tasks: Ids, linked: Ids, keys: Param<string[]>, planEvent: Text) => [
+  eraseFromJournal: command((tasks: Ids, linked: Ids, keys: Texts, planEvent: Text) => [
     sql`
       update events set data = (
         select json_object_agg(key, value) from (
@@ -148,7 +146,7 @@ export const system = {
       or exists (select from json_array_elements(items) item where (item ->> 'id')::int = any(${tasks}))
     returning task_id`,
   ),
-  eraseQuotes: command((signals: Ids, tasks: Ids, changed: Ids, keys: Param<string[]>, erasedAnswer: Text) => [
+  eraseQuotes: command((signals: Ids, tasks: Ids, changed: Ids, keys: Texts, erasedAnswer: Text) => [
     db.delete(undoLog).where(anyOf(undoLog.task_id, tasks)),
     db.delete(decisions).where(drawsOn(signals, tasks)),
     db.delete(opinions).where(and(eq(opinions.agent, "audit"), sql`subject = any(${tasks}::int[]::text[])`)),

@@ -1,8 +1,9 @@
 import type { GoalStatus } from "@muster/schema";
 import { type GoalRow, goals, taskGoals } from "@muster/schema/tables";
 import { and, eq, sql } from "drizzle-orm";
-import { db, ifGiven, insertInto, updateBy, upsertInto } from "../builder.ts";
-import { type Param, row, rows } from "../statement.ts";
+import { ifGiven, insertInto, selectFrom, updateBy, upsertInto } from "../builder.ts";
+import type { Ids, Int, Maybe, Param } from "../params.ts";
+import { row, rows } from "../statement.ts";
 
 /** The goal that was set on `tasks.id`, or else on a task that was merged into it and was as widely seen. */
 const ownGoal = sql`(
@@ -25,18 +26,16 @@ export const member = {
   insert: insertInto(goals, { returning: ["id"] }),
   update: updateBy(goals, "id"),
   link: upsertInto(taskGoals, "task_id"),
-  find: row((id: Param<number>) => db.select().from(goals).where(eq(goals.id, id))),
-  children: rows((id: Param<number>) => db.select().from(goals).where(eq(goals.parent, id)).orderBy(goals.id)),
-  list: rows((status: Param<GoalStatus | undefined>, after: Param<number>, limit: Param<number>) =>
-    db
-      .select()
-      .from(goals)
+  find: row((id: Int) => selectFrom(goals).where(eq(goals.id, id))),
+  children: rows((id: Int) => selectFrom(goals).where(eq(goals.parent, id)).orderBy(goals.id)),
+  list: rows((status: Maybe<GoalStatus>, after: Int, limit: Int) =>
+    selectFrom(goals)
       .where(and(sql`id > ${after}::bigint`, ifGiven(status, "text", eq(goals.status, status))))
       .orderBy(goals.id)
       .limit(limit),
   ),
   withAncestors: rows(
-    (ids: Param<number[]>) => sql<GoalRow>`
+    (ids: Ids) => sql<GoalRow>`
     with recursive above as (
       select * from goals where id = any(${ids})
       union select goals.* from above join goals on goals.id = above.parent)
@@ -54,7 +53,7 @@ export const member = {
 export const system = {
   /** Of each task that has one: its own goal, or else its nearest ancestor's. */
   ofTasks: rows(
-    (ids: Param<number[]>) => sql<{ task: number; goal_id: number; direct: boolean }>`
+    (ids: Ids) => sql<{ task: number; goal_id: number; direct: boolean }>`
     with recursive lineage as (
       select id as task, id, parent, ${ownGoal} as goal_id from tasks where id = any(${ids})
       union
@@ -63,7 +62,7 @@ export const system = {
     select task, goal_id, id = task as direct from lineage where goal_id is not null`,
   ),
   serving: rows(
-    (roots: Param<number[]>) => sql<Serving>`
+    (roots: Ids) => sql<Serving>`
     with recursive tree as (
       select id as root, id from goals where id = any(${roots})
       union select root, goals.id from tree join goals on goals.parent = tree.id),

@@ -1,11 +1,11 @@
-import type { Instant } from "@muster/schema";
 import type { Output } from "@muster/schema/operations/index";
 import { rejects, reviews, runs, webhooks } from "@muster/schema/tables";
 import { and, count, eq, ne, type SQL, sql, type Table } from "drizzle-orm";
-import { columnsOf, db } from "../builder.ts";
+import { db, selectFrom } from "../builder.ts";
 import { FROZEN_AFTER } from "../connect.ts";
+import type { Int, Time } from "../params.ts";
 import { WORKER_PREFIX, type WorkerState, workerStates } from "../presence.ts";
-import { exists, one, type Param, rows, value } from "../statement.ts";
+import { exists, one, rows, value } from "../statement.ts";
 import { waitingDeliveries } from "./deliveries.ts";
 
 // What the overview, the warnings and the metrics read.
@@ -13,9 +13,9 @@ import { waitingDeliveries } from "./deliveries.ts";
 /** Its `value`, and a label for each other field. */
 export type Sample = { value: number } & Record<string, string | number>;
 
-const secondsSince = (time: SQL, now: Param<Instant>) =>
+const secondsSince = (time: SQL, now: Time) =>
   sql`greatest(0, extract(epoch from ${now}::timestamptz - ${time}))::float8`;
-const amongLatest = (runs: Param<number>) => sql`run_id > (select max(id) from runs) - ${runs}`;
+const amongLatest = (runs: Int) => sql`run_id > (select max(id) from runs) - ${runs}`;
 const states = sql.raw(workerStates.map((state) => `'${state}'`).join(", "));
 const countOf = (table: Table) => () => db.select({ value: count() }).from(table);
 
@@ -40,9 +40,7 @@ export const member = {
       order by place limit 1), 'absent')`,
   ),
   firstFailedRuns: rows(() =>
-    db
-      .select(columnsOf(runs, "id", "failed_agent"))
-      .from(runs)
+    selectFrom(runs, "id", "failed_agent")
       .where(and(eq(runs.status, "failed"), ne(runs.mode, "research")))
       .orderBy(runs.id)
       .limit(3),
@@ -51,7 +49,7 @@ export const member = {
 };
 
 export const system = {
-  isTriageStalled: exists((now: Param<Instant>) => {
+  isTriageStalled: exists((now: Time) => {
     const late = sql`${now}::timestamptz - interval '1 minute'`;
     return sql`
       select where (select received_at from deliveries where run_id is null order by run_id, id limit 1) < ${late}
@@ -60,7 +58,7 @@ export const system = {
             and not (bulk and exists (select from runs ahead where bulk and finished_at > ${late})))`;
   }),
   waitingDeliveries: rows(() => sql<Sample>`select count(*) as value from ${waitingDeliveries}`),
-  oldestWaitingSeconds: rows((now: Param<Instant>) => {
+  oldestWaitingSeconds: rows((now: Time) => {
     const oldest = sql`least(
       (select min(received_at) from ${waitingDeliveries}),
       (select min(created_at) from runs where mode <> 'research' and status in ('queued', 'running', 'failed')))`;
@@ -73,18 +71,18 @@ export const system = {
     group by 1 order by 1`,
   ),
   stageSeconds: rows(
-    (runs: Param<number>) => sql<Sample>`
+    (runs: Int) => sql<Sample>`
     select agent, percentile, percentile_disc(percentile / 100.0) within group (order by ms) / 1000::float8 as value
     from stages, unnest(array[50, 95, 100]) as percentile where done and ${amongLatest(runs)} group by 1, 2 order by 1, 2`,
   ),
   stageFailures: rows(
-    (runs: Param<number>) => sql<Sample>`
+    (runs: Int) => sql<Sample>`
     select agent, sum(attempts - done::int) as value from stages where ${amongLatest(runs)} group by 1 order by 1`,
   ),
   allRejects: rows(countOf(rejects)),
   waitingReviews: rows(countOf(reviews)),
   webhookLagSeconds: rows(
-    (now: Param<Instant>) => sql<Sample>`
+    (now: Time) => sql<Sample>`
     select name as webhook, ${secondsSince(sql`at`, now)} as value
     from webhooks left join events on events.position = webhooks.position + 1 order by 1`,
   ),

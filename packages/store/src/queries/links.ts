@@ -2,7 +2,8 @@ import type { TaskLink } from "@muster/schema";
 import { candidates, links, tasks } from "@muster/schema/tables";
 import { and, eq, isNotNull, or, sql } from "drizzle-orm";
 import { anyOf, db, insertInto, recordset } from "../builder.ts";
-import { column, type Param, rows } from "../statement.ts";
+import type { Ids, Int, Param } from "../params.ts";
+import { column, rows } from "../statement.ts";
 
 const depends = eq(links.kind, "depends");
 
@@ -16,13 +17,13 @@ export const member = {
   ),
   /** All dependencies that can be reached from these tasks. */
   upstreamOf: rows(
-    (ids: Param<number[]>) => sql<TaskLink>`
+    (ids: Ids) => sql<TaskLink>`
     with recursive upstream as (
       select * from links where task = any(${ids}) and kind = 'depends'
       union select links.* from links join upstream on links.task = upstream.other where links.kind = 'depends')
     select * from upstream`,
   ),
-  privatePrerequisites: column((task: Param<number>) =>
+  privatePrerequisites: column((task: Int) =>
     db
       .select({ id: tasks.id })
       .from(links)
@@ -33,19 +34,19 @@ export const member = {
 };
 
 export const system = {
-  deleteAllOf: rows((task: Param<number>) =>
+  deleteAllOf: rows((task: Int) =>
     db
       .delete(links)
       .where(or(eq(links.task, task), eq(links.other, task)))
       .returning(),
   ),
-  dependentsOf: rows((ids: Param<number[]>) =>
+  dependentsOf: rows((ids: Ids) =>
     db
       .selectDistinct({ id: links.task })
       .from(links)
       .where(and(anyOf(links.other, ids), depends)),
   ),
-  candidatesOfPrerequisites: rows((task: Param<number>) =>
+  candidatesOfPrerequisites: rows((task: Int) =>
     db
       .select({ other: links.other, data: candidates.data })
       .from(links)

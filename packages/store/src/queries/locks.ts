@@ -1,5 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
-import { command, type Param } from "../statement.ts";
+import type { Text } from "../params.ts";
+import { command } from "../statement.ts";
 
 /** A transaction that needs several takes them in this order, and then the rows of tasks, in order of id. */
 export const LOCKS = {
@@ -31,7 +32,7 @@ export function locking(name: Name, subject: SQL = sql`''`, mode: "" | "_shared"
 }
 
 const whole = (name: Name) => command(() => locking(name));
-const oneOf = (name: Name) => command((subject: Param<string>) => locking(name, subject));
+const oneOf = (name: Name) => command((subject: Text) => locking(name, subject));
 
 export const member = {
   run: oneOf("run"),

@@ -1,21 +1,22 @@
 import { merges } from "@muster/schema/tables";
 import { eq, sql } from "drizzle-orm";
 import { anyOf, db, insertInto, selectFrom } from "../builder.ts";
-import { command, type Param, row, rows } from "../statement.ts";
+import type { Ids, Int } from "../params.ts";
+import { command, row, rows } from "../statement.ts";
 
 export const member = {
   /** The `parts` of another member's private task are null. */
-  find: row((id: Param<number>) => selectFrom(merges).where(eq(merges.id, id))),
+  find: row((id: Int) => selectFrom(merges).where(eq(merges.id, id))),
 };
 
 export const system = {
   insert: insertInto(merges),
-  survivors: rows((ids: Param<number[]>) => selectFrom(merges, "id", "survivor").where(anyOf(merges.id, ids))),
-  redirect: command((from: Param<number>, into: Param<number>) =>
+  survivors: rows((ids: Ids) => selectFrom(merges, "id", "survivor").where(anyOf(merges.id, ids))),
+  redirect: command((from: Int, into: Int) =>
     db.update(merges).set({ survivor: into }).where(eq(merges.survivor, from)),
   ),
   /** What had been merged into the task leads to it again. */
-  reverse: command((id: Param<number>, survivor: Param<number>) => [
+  reverse: command((id: Int, survivor: Int) => [
     db.delete(merges).where(eq(merges.id, id)),
     sql`
     with recursive within as (

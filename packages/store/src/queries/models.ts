@@ -2,9 +2,10 @@ import type { Instant } from "@muster/schema";
 import { decisions, modelBreakers, modelCalls, modelReplies, modelSlots } from "@muster/schema/tables";
 import { and, desc, eq, gt, gte, lt, lte, type SQL, sql } from "drizzle-orm";
 import { omit } from "es-toolkit";
-import { columnsOf, db, ifGiven, insertInto } from "../builder.ts";
+import { columnsOf, db, ifGiven, insertInto, selectFrom } from "../builder.ts";
 import { leaseEnd } from "../lease.ts";
-import { batch, command, type Param, row, rows, value } from "../statement.ts";
+import type { Flag, Int, Maybe, Param, Text, Time } from "../params.ts";
+import { batch, command, row, rows, value } from "../statement.ts";
 import { locking } from "./locks.ts";
 
 type Filters = [before: SQL, run: SQL, agent: SQL, since: SQL, until: SQL];
@@ -20,50 +21,50 @@ function isListed(log: typeof decisions | typeof modelCalls, ...filters: Filters
   );
 }
 
-type Count = Param<number>;
-type Id = Param<number | undefined>;
-type Given = Param<string | undefined>;
-
-const ofModel = (model: Param<string>) => eq(modelBreakers.model, model);
+const ofModel = (model: Text) => eq(modelBreakers.model, model);
 
 export const member = {
-  calls: rows((limit: Count, before: Count, run: Given, agent: Given, since: Given, until: Given) =>
-    db
-      .select()
-      .from(modelCalls)
-      .where(isListed(modelCalls, before, run, agent, since, until))
-      .orderBy(desc(modelCalls.id))
-      .limit(limit),
+  calls: rows(
+    (limit: Int, before: Int, run: Maybe<string>, agent: Maybe<string>, since: Maybe<string>, until: Maybe<string>) =>
+      selectFrom(modelCalls)
+        .where(isListed(modelCalls, before, run, agent, since, until))
+        .orderBy(desc(modelCalls.id))
+        .limit(limit),
   ),
-  decisions: rows((task: Id, limit: Count, before: Count, run: Given, agent: Given, since: Given, until: Given) => {
-    const isOfTask = sql`task_ids && (array(select id from merges where survivor = ${task}) || ${task}::int)`;
-    return db
-      .select(omit(columnsOf(decisions), ["owner", "signal_ids"]))
-      .from(decisions)
-      .where(and(isListed(decisions, before, run, agent, since, until), ifGiven(task, "int", isOfTask)))
-      .orderBy(desc(decisions.id))
-      .limit(limit);
-  }),
+  decisions: rows(
+    (
+      task: Maybe<number>,
+      limit: Int,
+      before: Int,
+      run: Maybe<string>,
+      agent: Maybe<string>,
+      since: Maybe<string>,
+      until: Maybe<string>,
+    ) => {
+      const isOfTask = sql`task_ids && (array(select id from merges where survivor = ${task}) || ${task}::int)`;
+      return db
+        .select(omit(columnsOf(decisions), ["owner", "signal_ids"]))
+        .from(decisions)
+        .where(and(isListed(decisions, before, run, agent, since, until), ifGiven(task, "int", isOfTask)))
+        .orderBy(desc(decisions.id))
+        .limit(limit);
+    },
+  ),
   logDecisions: insertInto(decisions),
-  tokensSince: value((start: Param<Instant>) =>
+  tokensSince: value((start: Time) =>
     db.select({ tokens: sql<number>`coalesce(sum(tokens), 0)` }).from(modelCalls).where(gte(modelCalls.at, start)),
   ),
   /** Why the breaker is open, if it is. */
-  openBreaker: row((model: Param<string>, now: Param<Instant>) =>
-    db
-      .select(columnsOf(modelBreakers, "cause"))
-      .from(modelBreakers)
-      .where(and(ofModel(model), gt(modelBreakers.open_until, now))),
+  openBreaker: row((model: Text, now: Time) =>
+    selectFrom(modelBreakers, "cause").where(and(ofModel(model), gt(modelBreakers.open_until, now))),
   ),
 };
 
 export const system = {
   logCalls: insertInto(modelCalls),
-  pruneLogs: command((before: Param<Instant>) =>
-    [decisions, modelCalls].map((log) => db.delete(log).where(lt(log.at, before))),
-  ),
+  pruneLogs: command((before: Time) => [decisions, modelCalls].map((log) => db.delete(log).where(lt(log.at, before)))),
 
-  cachedReply: row((key: Param<string>) =>
+  cachedReply: row((key: Text) =>
     db
       .select({ reply: modelReplies.reply, cutOff: modelReplies.cut_off })
       .from(modelReplies)
@@ -71,7 +72,7 @@ export const system = {
   ),
   /** Keeps the last 10,000. */
   cacheReply: command(
-    (key: Param<string>, reply: Param<unknown>, cutOff: Param<boolean>) => sql`
+    (key: Text, reply: Param<unknown>, cutOff: Flag) => sql`
     with added as (
       insert into model_replies (key, reply, cut_off) values (${key}, ${reply}::json, ${cutOff})
       on conflict (key) do nothing returning id)
@@ -79,27 +80,26 @@ export const system = {
   ),
 
   /** Once a breaker's time is over, one caller passes as the probe, and the others wait on. */
-  claimProbeIfDue: command((model: Param<string>, now: Param<Instant>, open_until: Param<Instant>) =>
+  claimProbeIfDue: command((model: Text, now: Time, open_until: Time) =>
     db
       .update(modelBreakers)
       .set({ open_until })
       .where(and(ofModel(model), lte(modelBreakers.open_until, now))),
   ),
-  closeBreaker: command((model: Param<string>) => db.delete(modelBreakers).where(ofModel(model))),
+  closeBreaker: command((model: Text) => db.delete(modelBreakers).where(ofModel(model))),
   /** Opens the breaker until `asked`, and from the second failure in a row at least until `ifRepeated`. */
-  countFailure: command(
-    (model: Param<string>, cause: Param<string>, asked: Param<Instant | null>, ifRepeated: Param<Instant>) =>
-      db
-        .insert(modelBreakers)
-        .values({ model, failures: 1, cause, open_until: asked })
-        .onConflictDoUpdate({
-          target: modelBreakers.model,
-          set: {
-            cause,
-            failures: sql`${modelBreakers.failures} + 1`,
-            open_until: sql`greatest(excluded.open_until, ${ifRepeated})`,
-          },
-        }),
+  countFailure: command((model: Text, cause: Text, asked: Param<Instant | null>, ifRepeated: Time) =>
+    db
+      .insert(modelBreakers)
+      .values({ model, failures: 1, cause, open_until: asked })
+      .onConflictDoUpdate({
+        target: modelBreakers.model,
+        set: {
+          cause,
+          failures: sql`${modelBreakers.failures} + 1`,
+          open_until: sql`greatest(excluded.open_until, ${ifRepeated})`,
+        },
+      }),
   ),
 
   // Under the lock, tickets commit in the order of their numbers.
@@ -108,14 +108,14 @@ export const system = {
     sql`delete from model_slots where lease_until < now()`,
     sql<{ id: number }>`insert into model_slots (lease_until) values (${leaseEnd()}) returning id`,
   ]),
-  ticketsAhead: value((id: Param<number>) =>
+  ticketsAhead: value((id: Int) =>
     db
       .select({ count: sql<number>`count(*)` })
       .from(modelSlots)
       .where(and(lt(modelSlots.id, id), gt(modelSlots.lease_until, sql`now()`))),
   ),
-  renewTicket: command((id: Param<number>) =>
+  renewTicket: command((id: Int) =>
     db.update(modelSlots).set({ lease_until: leaseEnd() }).where(eq(modelSlots.id, id)),
   ),
-  returnTicket: command((id: Param<number>) => db.delete(modelSlots).where(eq(modelSlots.id, id))),
+  returnTicket: command((id: Int) => db.delete(modelSlots).where(eq(modelSlots.id, id))),
 };

@@ -1,8 +1,9 @@
-import { type Instant, type LocalDate, MORE_COUNTED, READY_PLANNED, tiers } from "@muster/schema";
+import { type LocalDate, MORE_COUNTED, READY_PLANNED, tiers } from "@muster/schema";
 import { plans, signals, tasks } from "@muster/schema/tables";
 import { and, eq, type SQL, sql } from "drizzle-orm";
-import { anyOf, columnsOf, db, upsertInto } from "../builder.ts";
-import { column, type Param, rows } from "../statement.ts";
+import { anyOf, columnsOf, db, selectFrom, upsertInto } from "../builder.ts";
+import type { Ids, Int, Param, Text, Texts, Time } from "../params.ts";
+import { column, rows } from "../statement.ts";
 import { byRank, openPrerequisites, prerequisitesOf } from "../task-sql.ts";
 import { signalColumns } from "./signals.ts";
 
@@ -23,13 +24,13 @@ function sharesOf(unassigned: "all" | "live" | "none", name: SQL, members: SQL):
 const tasksTaking = (unassigned: "all" | "live" | "none") =>
   rows(
     (
-      name: Param<string>,
-      members: Param<string[]>,
-      now: Param<Instant>,
+      name: Text,
+      members: Texts,
+      now: Time,
       dueFrom: Param<LocalDate>,
       dueBefore: Param<LocalDate>,
-      planned: Param<number[]>,
-      failures: Param<number>,
+      planned: Ids,
+      failures: Int,
     ) => {
       const shares = sharesOf(unassigned, name, members);
       const isToDo = sql`tier < ${tiers.backlog} and status = 'todo' and not probably_done
@@ -91,11 +92,8 @@ export const member = {
 };
 
 export const system = {
-  find: column((name: Param<string>, date: Param<LocalDate>) =>
-    db
-      .select({ plan: plans.plan })
-      .from(plans)
-      .where(and(eq(plans.member, name), eq(plans.date, date))),
+  find: column((name: Text, date: Param<LocalDate>) =>
+    selectFrom(plans, "plan").where(and(eq(plans.member, name), eq(plans.date, date))),
   ),
   /** Everyone's events, since a private one takes the time of those who attend it. */
   calendarFrom: rows((earliest: Param<LocalDate>) =>
@@ -105,7 +103,7 @@ export const system = {
       .where(sql`kind = 'event' and not unlisted and (last_end is null or last_end >= ${earliest})`)
       .orderBy(signals.source, signals.source_id),
   ),
-  holdersOrAssignees: column((ids: Param<number[]>) =>
+  holdersOrAssignees: column((ids: Ids) =>
     db.selectDistinct({ name: sql<string | null>`coalesce(holder, assignee)` }).from(tasks).where(anyOf(tasks.id, ids)),
   ),
 };

@@ -16,7 +16,8 @@ import { tasks } from "@muster/schema/tables";
 import { and, eq, isNull, or, type SQL, sql } from "drizzle-orm";
 import { omit } from "es-toolkit";
 import { anyOf, columnsOf, db, ifGiven, selectFrom } from "../builder.ts";
-import { one, type Param, row, rows, value, viewer } from "../statement.ts";
+import type { Ids, Int, Maybe, Param, Text, Texts, Time } from "../params.ts";
+import { one, row, rows, value, viewer } from "../statement.ts";
 import { byRank, keptApart, openPrerequisites } from "../task-sql.ts";
 
 const SOURCES_LISTED = 20;
@@ -26,7 +27,7 @@ const WORTH_ASKING = 0.3;
 
 /** The tier, score, opening time and id of the last task on the page before. */
 export type RankCursor = [number, number, Instant, number];
-type After = Param<RankCursor | undefined>;
+type After = Maybe<RankCursor>;
 
 export interface QueueFilter {
   open?: true;
@@ -75,13 +76,13 @@ function isAfter(cursor: After): SQL {
 }
 
 /** A condition on `tasks`: its time has come, and the viewer has the skills for it. */
-export function canStart(now: Param<Instant>): SQL {
+export function canStart(now: Time): SQL {
   return sql`(start_at is null or start_at <= ${now})
     and (skills = '{}' or skills <@ array(select lower(unnest(members.skills)) from members where name = ${viewer}))`;
 }
 
 /** Selects the ids of the viewer's best ready tasks, best first. Each offer is one short walk along an index. */
-export function bestReady(offers: Param<string[]>, now: Param<Instant>, limit: SQL | number, after?: After): SQL {
+export function bestReady(offers: Texts, now: Time, limit: SQL | number, after?: After): SQL {
   return sql`
     select id from unnest(${offers}::text[]) offer, lateral (
       select id, tier, score, opened_at from tasks where offered_to = offer and ${and(canStart(now), after && isAfter(after))}
@@ -101,7 +102,7 @@ const summary = {
   reasons: sql<string[]>`coalesce((select reasons from scores where task_id = tasks.id), '[]')`,
 };
 
-function page(limit: Param<number>, ...conditions: SQL[]) {
+function page(limit: Int, ...conditions: SQL[]) {
   return db
     .select(summary)
     .from(tasks)
@@ -158,38 +159,36 @@ const isInDoubt = sql`id in (
   select id from tasks where closed_at is null and (status = 'triage' or probably_done or failures > 0)
   union all select task_id from similars where items::text like '%"likely":true%')`;
 
-const inbox = rows(
-  (need: Param<Need | undefined>, now: Param<Instant>, failures: Param<number>, after: After, limit: Param<number>) => {
-    const has: Record<Need, SQL> = {
-      escalated: sql`failures >= ${failures}`,
-      probably_done: sql`probably_done`,
-      triage: sql`status = 'triage'`,
-      duplicate: sql`exists (${duplicates})`,
-    };
-    const met = needs.map((each) => sql`case when ${has[each]} then ${each} end`);
-    // An escalated task is parked too, and must be seen all the same.
-    const isAwake = sql`(start_at is null or start_at <= ${now} or ${has.escalated})`;
-    const isAskedFor = or(...needs.map((each) => and(ifGiven(need, "text", sql`${need} = ${each}`), has[each])));
-    return db
-      .select({
-        ...summary,
-        needs: sql<Need[]>`array_remove(array[${sql.join(met, sql`, `)}], null)`,
-        duplicates: sql<{ id: number; title: string; reason: string }[]>`
+const inbox = rows((need: Maybe<Need>, now: Time, failures: Int, after: After, limit: Int) => {
+  const has: Record<Need, SQL> = {
+    escalated: sql`failures >= ${failures}`,
+    probably_done: sql`probably_done`,
+    triage: sql`status = 'triage'`,
+    duplicate: sql`exists (${duplicates})`,
+  };
+  const met = needs.map((each) => sql`case when ${has[each]} then ${each} end`);
+  // An escalated task is parked too, and must be seen all the same.
+  const isAwake = sql`(start_at is null or start_at <= ${now} or ${has.escalated})`;
+  const isAskedFor = or(...needs.map((each) => and(ifGiven(need, "text", sql`${need} = ${each}`), has[each])));
+  return db
+    .select({
+      ...summary,
+      needs: sql<Need[]>`array_remove(array[${sql.join(met, sql`, `)}], null)`,
+      duplicates: sql<{ id: number; title: string; reason: string }[]>`
           to_json(array(select listed from (${duplicates}) listed))`,
-        quote: sql<string>`coalesce((
+      quote: sql<string>`coalesce((
           select data ->> 'quote' from candidates where task_id = tasks.id and signal_id = lead_signal limit 1), '')`,
-      })
-      .from(tasks)
-      .where(and(isInDoubt, isNull(tasks.closed_at), isAwake, isAskedFor, isAfter(after)))
-      .orderBy(byRank)
-      .limit(limit);
-  },
-);
+    })
+    .from(tasks)
+    .where(and(isInDoubt, isNull(tasks.closed_at), isAwake, isAskedFor, isAfter(after)))
+    .orderBy(byRank)
+    .limit(limit);
+});
 
 type DigestList = "done" | "dismissed" | "ready" | "held";
 type DigestLine = Omit<Output<"task_digest">[DigestList][number], "id"> & { id: number };
 
-const digest = one((since: Param<Instant>, offers: Param<string[]>, now: Param<Instant>, limit: Param<number>) => {
+const digest = one((since: Time, offers: Texts, now: Time, limit: Int) => {
   const lines = (condition: SQL, order: SQL): SQL => sql`to_json(array(
     select line from (
       select id, title, status, urgency, assignee from tasks where ${condition} order by ${order} limit ${limit}) line))`;
@@ -205,44 +204,42 @@ const digest = one((since: Param<Instant>, offers: Param<string[]>, now: Param<I
 });
 
 export const member = {
-  list: rows((filter: Param<QueueFilter>, after: After, limit: Param<number>) =>
-    page(limit, ...passes(filter), isAfter(after)),
-  ),
+  list: rows((filter: Param<QueueFilter>, after: After, limit: Int) => page(limit, ...passes(filter), isAfter(after))),
   /** The commonest list, whose plan can be cached. */
-  listOpen: rows((limit: Param<number>) => page(limit, filters.open(sql``))),
+  listOpen: rows((limit: Int) => page(limit, filters.open(sql``))),
   /** Apart from `list`, since Postgres makes no join of an `exists` that stands under an `or`. */
-  listFromSource: rows((filter: Param<QueueFilter>, after: After, limit: Param<number>, source: Param<string>) => {
+  listFromSource: rows((filter: Param<QueueFilter>, after: After, limit: Int, source: Text) => {
     const isFromSource = sql`exists (
       select from candidates join signals on signals.id = signal_id where task_id = tasks.id and source = ${source})`;
     return page(limit, ...passes(filter), isAfter(after), isFromSource);
   }),
-  ready: rows((offers: Param<string[]>, now: Param<Instant>, after: After, limit: Param<number>) =>
+  ready: rows((offers: Texts, now: Time, after: After, limit: Int) =>
     page(limit, sql`id = any(array(${bestReady(offers, now, limit, after)}))`),
   ),
   inbox,
   digest,
   /** In the order given. */
-  summaries: rows((ids: Param<number[]>) =>
+  summaries: rows((ids: Ids) =>
     db.select(summary).from(tasks).where(anyOf(tasks.id, ids)).orderBy(sql`array_position(${ids}, id)`),
   ),
-  titles: rows((ids: Param<number[]>) => selectFrom(tasks, "id", "title").where(anyOf(tasks.id, ids))),
-  show: row((id: Param<number>) =>
+  titles: rows((ids: Ids) => selectFrom(tasks, "id", "title").where(anyOf(tasks.id, ids))),
+  show: row((id: Int) =>
     db
       .select({ ...withSources(SOURCES_SHOWN), ...details })
       .from(tasks)
       .where(eq(tasks.id, id)),
   ),
   mergesInto: rows(
-    (id: Param<number>) => sql<{ id: number; merged_into: number; title: string | null; reason: string }>`
+    (id: Int) => sql<{ id: number; merged_into: number; title: string | null; reason: string }>`
     select id, merged_into, parts -> 'task' ->> 'title' as title, parts ->> 'reason' as reason from merges
     where survivor = ${id} and parts is not null order by id`,
   ),
   /** From 1. */
   rankOf: value(
-    (id: Param<number>) => sql<{ count: number }>`
+    (id: Int) => sql<{ count: number }>`
     select count(*) from tasks where (${byRank}) <= (select ${byRank} from tasks where id = ${id})`,
   ),
-  assigneeAmong: row((names: Param<string[]>) =>
+  assigneeAmong: row((names: Texts) =>
     db
       .select({ name: sql<string>`assignee` })
       .from(tasks)
@@ -258,7 +255,7 @@ export const member = {
   ),
   /** An open critical task that the viewer added with these words. */
   ownIncident: row(
-    (text: Param<string>) => sql<{ id: number }>`
+    (text: Text) => sql<{ id: number }>`
     select tasks.id from tasks join signals on signals.id = lead_signal
     where tier <= ${tiers.critical} and created_by = ${viewer} and body = ${text} limit 1`,
   ),

@@ -1,20 +1,18 @@
-import { type Instant, RESEARCHER, type Result } from "@muster/schema";
+import { RESEARCHER, type Result } from "@muster/schema";
 import { comments, reports, runs, signals, tasks } from "@muster/schema/tables";
 import { and, desc, eq, isNotNull, lt, ne, type SQL, sql } from "drizzle-orm";
-import { anyOf, columnsOf, db, ifGiven, insertInto } from "../builder.ts";
-import { column, command, exists, type Param, row, rows, value, viewer } from "../statement.ts";
+import { anyOf, columnsOf, db, ifGiven, insertInto, selectFrom } from "../builder.ts";
+import type { Ids, Int, Maybe, Param, Time } from "../params.ts";
+import { column, command, exists, row, rows, value, viewer } from "../statement.ts";
 import { byRank, openPrerequisites } from "../task-sql.ts";
 import { canStart } from "./queue.ts";
 import { isUnfinished, marks } from "./runs.ts";
-
-type Id = Param<number>;
-type Ids = Param<number[]>;
 
 const SCOUTS_AT_ONCE = 4;
 const TIED_READ = 40;
 const COMMENTS_READ = 100;
 
-const isOpen = (id: Id) => and(eq(reports.id, id), isNotNull(reports.inquiry));
+const isOpen = (id: Int) => and(eq(reports.id, id), isNotNull(reports.inquiry));
 const isForResearcher = and(eq(tasks.offered_to, `@${RESEARCHER}`), eq(tasks.kind, "scout"));
 const isUnderClaim = isNotNull(reports.claim_token);
 const isClaimed = and(isUnderClaim, eq(tasks.id, reports.task_id), eq(tasks.claim_token, reports.claim_token));
@@ -29,8 +27,8 @@ const shown = (condition: SQL | undefined) =>
 
 export const member = {
   insert: insertInto(reports),
-  find: row((id: Id) => shown(eq(reports.id, id))),
-  listBefore: rows((id: Id, task: Param<number | undefined>, limit: Param<number>) =>
+  find: row((id: Int) => shown(eq(reports.id, id))),
+  listBefore: rows((id: Int, task: Maybe<number>, limit: Int) =>
     shown(and(sql`reports.id < ${id}::bigint`, ifGiven(task, "int", eq(reports.task_id, task))))
       .orderBy(desc(reports.id))
       .limit(limit),
@@ -41,7 +39,7 @@ export const member = {
   ),
 
   /** In the order of their ids here. */
-  signalsToRead: rows((ids: Ids, characters: Param<number>) =>
+  signalsToRead: rows((ids: Ids, characters: Int) =>
     db
       .select({
         ...columnsOf(signals, "id", "source", "source_id", "owner", "kind", "title", "at"),
@@ -64,19 +62,19 @@ export const member = {
   /** Muster's own comments and earlier reports are no evidence. */
   commentsToRead: rows((tasks: Ids) => {
     const isEvidence = and(anyOf(comments.task_id, tasks), ne(comments.author, RESEARCHER));
-    return db.select().from(comments).where(isEvidence).orderBy(desc(comments.id)).limit(COMMENTS_READ);
+    return selectFrom(comments).where(isEvidence).orderBy(desc(comments.id)).limit(COMMENTS_READ);
   }),
 
   nextScoutIfRoom: row(
-    (now: Param<Instant>) => sql<{ id: number }>`
+    (now: Time) => sql<{ id: number }>`
     select id from tasks where ${isForResearcher} and ${canStart(now)}
       and (select count(*) from reports where claim_token is not null) < ${SCOUTS_AT_ONCE}
     order by ${byRank} limit 1`,
   ),
   lockScoutIfFree: command(
-    (id: Id) => sql`select from tasks where id = ${id} and ${isForResearcher} for update skip locked`,
+    (id: Int) => sql`select from tasks where id = ${id} and ${isForResearcher} for update skip locked`,
   ),
-  attach: command((id: Id, comment_id: Id) => db.update(reports).set({ comment_id }).where(eq(reports.id, id))),
+  attach: command((id: Int, comment_id: Int) => db.update(reports).set({ comment_id }).where(eq(reports.id, id))),
 };
 
 export const system = {
@@ -89,14 +87,14 @@ export const system = {
       where own.signal_id = any(${messages}::bigint[]) order by 1 desc limit ${TIED_READ})
     order by 1`,
   ),
-  findIfOpen: row((id: Id) => db.select().from(reports).where(isOpen(id))),
+  findIfOpen: row((id: Int) => selectFrom(reports).where(isOpen(id))),
   hasPrivateSignals: exists((member: Param<string | null>) => sql`select from signals where owner = ${member} limit 1`),
   /** Keeps them from being forgotten, and counts those that are left. */
   holdSignals: command(
     (ids: Ids) => sql`select from signals where id = any(${ids}::bigint[]) order by id for key share`,
   ),
   saveIfOpen: command(
-    (id: Id, signal_ids: Ids, task_ids: Ids, inquiry: Param<object | null>, result: Param<Result | undefined>) => {
+    (id: Int, signal_ids: Ids, task_ids: Ids, inquiry: Param<object | null>, result: Maybe<Result>) => {
       const tokens = sql`(select coalesce(sum(tokens), 0) from model_calls where run = 'R-' || reports.id)`;
       return db.update(reports).set({ signal_ids, task_ids, inquiry, result, tokens }).where(isOpen(id));
     },
@@ -109,11 +107,11 @@ export const system = {
   ),
 
   endedUnderClaim: rows(() => shown(and(isUnderClaim, sql`status in ('completed', 'failed')`)).orderBy(reports.id)),
-  tasksWithLeaseBefore: rows((time: Param<Instant>) => claimedTasks().where(lt(tasks.lease_until, time))),
-  lockTaskIfClaimed: row((id: Id) =>
+  tasksWithLeaseBefore: rows((time: Time) => claimedTasks().where(lt(tasks.lease_until, time))),
+  lockTaskIfClaimed: row((id: Int) =>
     claimedTasks().where(sql`reports.id = ${id} and closed_at is null`).for("update", { of: tasks }),
   ),
-  endClaimIfHeld: row((id: Id) => {
+  endClaimIfHeld: row((id: Int) => {
     const isHeld = and(eq(reports.id, id), isUnderClaim);
     return db.update(reports).set({ claim_token: null }).where(isHeld).returning({ result: reports.result });
   }),

@@ -1,24 +1,22 @@
 import type { Candidate, Instant } from "@muster/schema";
 import { candidates, reviews, type SignalRow, signals, stale, tasks } from "@muster/schema/tables";
 import { and, eq, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
-import { anyOf, columnsOf, db } from "../builder.ts";
+import { anyOf, columnsOf, db, selectFrom } from "../builder.ts";
 import { leasing } from "../lease.ts";
-import { column, command, one, type Param, rows } from "../statement.ts";
+import type { Ids, Int, Maybe, Param, Text } from "../params.ts";
+import { column, command, one, rows } from "../statement.ts";
 import { byRank } from "../task-sql.ts";
 import { staleIn } from "./runs.ts";
 
 // The completed runs that a model has yet to review, and what each of its agents asks about.
 
-type Id = Param<number>;
+const isLeased = (run: Int, lease: Text): SQL | undefined => and(eq(reviews.run_id, run), eq(reviews.lease, lease));
 
-const isLeased = (run: Id, lease: Param<string>): SQL | undefined =>
-  and(eq(reviews.run_id, run), eq(reviews.lease, lease));
-
-const isStaleUnder = (run: Id, lease: Param<string>): SQL | undefined =>
+const isStaleUnder = (run: Int, lease: Text): SQL | undefined =>
   and(eq(stale.run_id, run), sql`exists (select from reviews where ${isLeased(run, lease)})`);
 
 export const member = {
-  request: command((run_id: Id) =>
+  request: command((run_id: Int) =>
     db
       .insert(reviews)
       .values({ run_id, task_ids: staleIn(run_id) })
@@ -35,33 +33,30 @@ export const system = {
     order: sql`(select bulk from runs where id = run_id), run_id`,
   }),
   beginAttempt: one(
-    (run: Id) => sql<{ attempts: number; since: Instant | null; imported: boolean }>`
+    (run: Int) => sql<{ attempts: number; since: Instant | null; imported: boolean }>`
     update reviews set attempts = attempts + 1 from runs where runs.id = run_id and run_id = ${run}
     returning attempts, since, mode <> 'gathered' as imported`,
   ),
-  endStepIfLeased: command((run: Id, lease: Param<string>, task_ids: Param<number[]>) => [
+  endStepIfLeased: command((run: Int, lease: Text, task_ids: Ids) => [
     db.delete(stale).where(isStaleUnder(run, lease)),
     db.update(reviews).set({ steps_done: sql`steps_done + 1`, task_ids, attempts: 1 }).where(isLeased(run, lease)),
   ]),
   /** Tasks that it changed and did not get to judge again go to the next run. */
-  endIfLeased: command((run: Id, lease: Param<string>) => [
+  endIfLeased: command((run: Int, lease: Text) => [
     db.update(stale).set({ run_id: null }).where(isStaleUnder(run, lease)),
     db.delete(reviews).where(isLeased(run, lease)),
   ]),
 
-  proseSignals: column((run: Id) =>
-    db
-      .select({ id: signals.id })
-      .from(signals)
-      .where(and(eq(signals.run_id, run), sql`kind in ('email', 'meeting', 'message')`)),
+  proseSignals: column((run: Int) =>
+    selectFrom(signals, "id").where(and(eq(signals.run_id, run), sql`kind in ('email', 'meeting', 'message')`)),
   ),
-  lockSignals: command((ids: Param<number[]>) =>
-    db.select({ id: signals.id }).from(signals).where(anyOf(signals.id, ids)).orderBy(signals.id).for("update"),
+  lockSignals: command((ids: Ids) =>
+    selectFrom(signals, "id").where(anyOf(signals.id, ids)).orderBy(signals.id).for("update"),
   ),
-  saveMentions: command((id: Id, mentions: Param<SignalRow["mentions"]>) =>
+  saveMentions: command((id: Int, mentions: Param<SignalRow["mentions"]>) =>
     db.update(signals).set({ mentions }).where(eq(signals.id, id)),
   ),
-  tasksOfSignal: column((id: Id) =>
+  tasksOfSignal: column((id: Int) =>
     db
       .selectDistinct({ id: sql<number>`task_id` })
       .from(candidates)
@@ -70,12 +65,12 @@ export const system = {
 
   /** Possible duplicates, the earlier task first. */
   likelyPairs: column(
-    (ids: Param<number[]>, limit: Param<number>) => sql<{ ids: [number, number] }>`
+    (ids: Ids, limit: Int) => sql<{ ids: [number, number] }>`
     select array[least(task_id, id), greatest(task_id, id)] as ids
     from similars, json_to_recordset(items) as item (id int, score float8, likely boolean)
     where task_id = any(${ids}) and likely order by score desc, task_id, id limit ${limit}`,
   ),
-  tasksWithCandidates: rows((ids: Param<number[]>) =>
+  tasksWithCandidates: rows((ids: Ids) =>
     db
       .select({
         ...columnsOf(tasks),
@@ -88,10 +83,8 @@ export const system = {
       .where(anyOf(tasks.id, ids)),
   ),
   /** Of these open tasks, the critical ones and any that reach `score`, in rank order. */
-  urgentTasks: column((ids: Param<number[]>, score: Param<number | undefined>, limit: Param<number>) =>
-    db
-      .select({ id: tasks.id })
-      .from(tasks)
+  urgentTasks: column((ids: Ids, score: Maybe<number>, limit: Int) =>
+    selectFrom(tasks, "id")
       .where(and(anyOf(tasks.id, ids), isNull(tasks.closed_at), sql`(urgency = 'critical' or score >= ${score})`))
       .orderBy(byRank)
       .limit(limit),

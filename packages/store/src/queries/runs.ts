@@ -1,13 +1,12 @@
-import { branchAgents, type Instant, type ModelCall, type Run, type RunStatus, type StageName } from "@muster/schema";
+import { branchAgents, type ModelCall, type Run, type RunStatus, type StageName } from "@muster/schema";
 import type { Output } from "@muster/schema/operations/index";
 import { runs, type StageRow, stages, stale, type TallyRow, tallies } from "@muster/schema/tables";
 import { and, desc, eq, ne, type SQL, sql } from "drizzle-orm";
-import { anyOf, columnsOf, db, insertInto, recordset } from "../builder.ts";
-import { column, command, exists, type Param, row, rows, value, viewer } from "../statement.ts";
+import { anyOf, columnsOf, db, insertInto, recordset, selectFrom } from "../builder.ts";
+import type { Flag, Ids, Int, Maybe, Param, Time } from "../params.ts";
+import { column, command, exists, row, rows, value, viewer } from "../statement.ts";
 import { locking } from "./locks.ts";
 
-type Int = Param<number>;
-type Maybe<Value> = Param<Value | undefined>;
 type Agent = Param<StageName>;
 
 export const isUnfinished = sql`status in ('queued', 'running')`;
@@ -62,9 +61,7 @@ const RUNS_CHARTED = 20_000;
 
 export const member = {
   insert: insertInto(runs, { returning: ["id"] }),
-  setSize: command((id: Int, chunks: Int, bulk: Param<boolean>) =>
-    db.update(runs).set({ chunks, bulk }).where(withId(id)),
-  ),
+  setSize: command((id: Int, chunks: Int, bulk: Flag) => db.update(runs).set({ chunks, bulk }).where(withId(id))),
   collectEdits: command((id: Int) => collectingEdits(id)),
   staleTasks: value((id: Int) => sql<{ ids: number[] }>`select ${staleIn(id)}`),
   insertTallies: insertInto(tallies),
@@ -72,7 +69,7 @@ export const member = {
   show: rows((id: Int) => shown(withId(id))),
   listBefore: rows((id: Int, limit: Int) => shown(sql`id < ${id}::bigint`).orderBy(desc(runs.id)).limit(limit)),
   status: row((id: Int) => db.select({ status: runs.status, reviewing: isUnderReview }).from(runs).where(withId(id))),
-  lock: row((id: Int) => db.select().from(runs).where(sql`id = ${id} and ${isTriage}`).for("no key update")),
+  lock: row((id: Int) => selectFrom(runs).where(sql`id = ${id} and ${isTriage}`).for("no key update")),
   retry: command((id: Int) => [
     db.update(stages).set({ interruptions: 0 }).where(eq(stages.run_id, id)),
     sql`update runs set status = 'running', failed_agent = null, error = null, finished_at = null, enqueued_at = null,
@@ -84,7 +81,7 @@ export const member = {
     select id from runs where ${isUnfinished} and ${isTriage} and (lost_trees > 0
       or exists (select from stages where run_id = runs.id and not done and interruptions > 2)) order by id limit 3`,
   ),
-  series: rows((since: Param<Instant>, now: Param<Instant>, seconds: Int) => {
+  series: rows((since: Time, now: Time, seconds: Int) => {
     const [start, step] = [sql`${since}::timestamptz`, sql`make_interval(secs => ${seconds}::float8)`];
     return sql<Output<"run_series">["items"][number]>`
       with recent as (
@@ -109,7 +106,7 @@ export const member = {
 
 export const system = {
   /** What the viewer may know of runs, though it comes from rows that they may not read. */
-  outsideView: rows((ids: Param<number[]>) =>
+  outsideView: rows((ids: Ids) =>
     db
       .select({
         id: runs.id,
@@ -138,7 +135,7 @@ export const system = {
   ]),
   /** A twin that gets here later waits for this transaction. The tallies are stored even if the stage was done. */
   markStageIfOpen: command(
-    (id: Int, agent: Agent, chunk: Int, done: Param<boolean>, attempts: Int, ms: Int, given: Param<TallyRow[]>) => sql`
+    (id: Int, agent: Agent, chunk: Int, done: Flag, attempts: Int, ms: Int, given: Param<TallyRow[]>) => sql`
     with tallied as (insert into tallies select * from ${recordset(tallies, given)}),
       running as (
         update runs set status = 'running', lost_trees = 0
@@ -154,19 +151,18 @@ export const system = {
     returning interruptions`,
   ),
   /** A failed run has not ended for good. */
-  endIfOpen: row(
-    (id: Int, status: Param<RunStatus>, at: Param<Instant>, agent: Maybe<StageName>, error: Maybe<string>) =>
-      db
-        .update(runs)
-        .set({ status, finished_at: at, failed_agent: agent, error })
-        .where(and(withId(id), sql`status not in ('completed', 'cancelled')`))
-        .returning(columnsOf(runs, "mode", "requested_by")),
+  endIfOpen: row((id: Int, status: Param<RunStatus>, at: Time, agent: Maybe<StageName>, error: Maybe<string>) =>
+    db
+      .update(runs)
+      .set({ status, finished_at: at, failed_agent: agent, error })
+      .where(and(withId(id), sql`status not in ('completed', 'cancelled')`))
+      .returning(columnsOf(runs, "mode", "requested_by")),
   ),
 
   clearStale: command((id: Int) => db.delete(stale).where(eq(stale.run_id, id))),
   moveStale: command((from: Int, to: Int) => db.update(stale).set({ run_id: to }).where(eq(stale.run_id, from))),
   /** Leaves the edits that a run had collected to the next. */
-  releaseEdits: command((id: Int, movable: Param<boolean>) =>
+  releaseEdits: command((id: Int, movable: Flag) =>
     db.update(stale).set({ run_id: null, movable }).where(sql`run_id = ${id} and movable`),
   ),
 
@@ -185,7 +181,7 @@ export const system = {
       and kind in ('meeting', 'note', 'email', 'message') and fields -> 'capture' is null`,
   ),
   moveSignals: command(
-    (from: Int, to: Int, ids: Param<number[]>) => sql`
+    (from: Int, to: Int, ids: Ids) => sql`
     with moved as (update signals set run_id = ${to} where id = any(${ids}::bigint[]))
     delete from extractions where run_id = ${from} and signal_id = any(${ids}::bigint[])`,
   ),
@@ -194,7 +190,7 @@ export const system = {
    * over, and otherwise that run must see it through. The caller has locked the signals.
    */
   takeOverUntriaged: command(
-    (id: Int, chunk: Int, known: Param<number[]>) => sql`
+    (id: Int, chunk: Int, known: Ids) => sql`
     with untriaged as (
       select signals.id, run_id, status from signals join runs on runs.id = run_id
       where signals.id = any(${known}::bigint[]) and run_id <> ${id} and status <> 'completed' and ${isUntriaged}),
@@ -208,7 +204,7 @@ export const system = {
 
   /** Those whose jobs should have reached Redis by now. */
   enqueued: rows(() =>
-    db.select().from(runs).where(sql`${isUnfinished} and enqueued_at < now() - interval '3 seconds'`).orderBy(runs.id),
+    selectFrom(runs).where(sql`${isUnfinished} and enqueued_at < now() - interval '3 seconds'`).orderBy(runs.id),
   ),
   requeueIfUnchanged: command(
     (id: Int, generation: Int, lost: Int) => sql`

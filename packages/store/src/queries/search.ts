@@ -3,7 +3,8 @@ import type { Output } from "@muster/schema/operations/index";
 import { signals, signalTerms, tasks, taskTerms } from "@muster/schema/tables";
 import { and, desc, eq, sql } from "drizzle-orm";
 import { anyOf, columnsOf, db, ifGiven, selectFrom, upsertInto } from "../builder.ts";
-import { column, command, exists, one, type Param, rows, viewer } from "../statement.ts";
+import type { Ids, Int, Maybe, Text, Texts } from "../params.ts";
+import { column, command, exists, one, rows, viewer } from "../statement.ts";
 import { byRank, survivorOf } from "../task-sql.ts";
 import { isKnownAs } from "./signals.ts";
 
@@ -29,28 +30,28 @@ const signalLine = {
 export const member = {
   saveSignalTerms: upsertInto(signalTerms, "id"),
   saveTaskTerms: upsertInto(taskTerms, "id"),
-  deleteTaskTerms: command((ids: Param<number[]>) => db.delete(taskTerms).where(anyOf(taskTerms.id, ids))),
+  deleteTaskTerms: command((ids: Ids) => db.delete(taskTerms).where(anyOf(taskTerms.id, ids))),
 
   /** These tasks and signals, and the tasks of the signals. A meeting or mail that holds several stands for none of them. */
   withTasksOfSignals: one(
-    (tasks: Param<number[]>, signals: Param<number[]>) => sql<Matches>`
+    (tasks: Ids, signals: Ids) => sql<Matches>`
     select to_json(array(select id from signals where id = any(${signals}) order by id desc)) as signals,
       array(select id from tasks where id = any(${tasks})) || array(
         select task_id from candidates where signal_id = any(${signals}) and task_id is not null
           and (not hidden or data -> 'marks' -> 'sole' is not null)) as tasks`,
   ),
   titlesHolding: column(
-    (text: Param<string>, limit: Param<number>) => sql<{ id: number }>`
+    (text: Text, limit: Int) => sql<{ id: number }>`
     select id from (select id, title from tasks order by ${byRank} limit ${TITLES_READ}) best
     where strpos(lower(title), lower(${text})) > 0 limit ${limit}`,
   ),
   /** The task that is named comes first, then those whose titles match all the patterns, each group in rank order. */
-  inOrder: column((ids: Param<number[]>, named: Param<number>, patterns: Param<string[]>) =>
+  inOrder: column((ids: Ids, named: Int, patterns: Texts) =>
     selectFrom(tasks, "id")
       .where(sql`id = any(${ids}::int[] || ${survivorOf(named)})`)
       .orderBy(sql`id <> ${survivorOf(named)}, not lower(title) like all(${patterns}::text[])`, byRank),
   ),
-  withLatest: column((ids: Param<number[]>, latest: Param<number>) =>
+  withLatest: column((ids: Ids, latest: Int) =>
     selectFrom(tasks, "id").where(
       sql`id = any(${ids}::int[] || array(select id from tasks order by id desc limit ${latest}))`,
     ),
@@ -59,7 +60,7 @@ export const member = {
   /** Then whatever the viewer asks, and is answered, may hold words that are theirs alone. */
   hasOwnSignals: exists(() => sql`select from signals where owner = ${viewer} limit 1`),
   /** The latest of these signals that belong to none of these tasks. */
-  signalsOutside: rows((ids: Param<number[]>, tasks: Param<number[]>, limit: Param<number>) =>
+  signalsOutside: rows((ids: Ids, tasks: Ids, limit: Int) =>
     db
       .select(signalLine)
       .from(signals)
@@ -68,7 +69,7 @@ export const member = {
       .orderBy(desc(signals.at))
       .limit(limit),
   ),
-  signalsNamed: rows((id: Param<string>, source: Param<string | undefined>, characters: Param<number>) =>
+  signalsNamed: rows((id: Text, source: Maybe<string>, characters: Int) =>
     db
       .select({
         ...signalLine,
@@ -85,7 +86,7 @@ export const member = {
   ),
   /** A quote from a title has the body's opening words after it. */
   passages: rows(
-    (task: Param<number>) => sql<Output<"task_passages">["items"][number]>`
+    (task: Int) => sql<Output<"task_passages">["items"][number]>`
     select source, source_id as id, signals.kind, fields ->> 'author' as author, fields ->> 'url' as url, at, quote,
       case when place = 0 and title = quote then '' else left(title, 500) end as title,
       case when place > ${AROUND} + 1 then '…' else '' end || right(left(body, greatest(place - 1, 0)), ${AROUND}) as before,
@@ -104,7 +105,7 @@ export const member = {
 
 export const system = {
   /** The latest matches of a `tsquery`. As a member's query, it would look up the owner of every match before its limit. */
-  latestMatches: one((query: Param<string>, limit: Param<number>) => {
+  latestMatches: one((query: Text, limit: Int) => {
     const latest = sql`where terms @@ ${query}::tsquery order by id desc limit ${limit}`;
     return sql<Matches>`
       select array(select id from task_terms ${latest}) as tasks, to_json(array(select id from signal_terms ${latest})) as signals`;

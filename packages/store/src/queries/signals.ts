@@ -2,7 +2,8 @@ import type { Instant } from "@muster/schema";
 import { calendars, type SignalRow, signals } from "@muster/schema/tables";
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import { anyOf, columnsOf, db, insertInto, recordset, selectFrom, updateBy } from "../builder.ts";
-import { command, type Param, rows } from "../statement.ts";
+import type { Ids, Int, Param, Text, Texts } from "../params.ts";
+import { command, rows } from "../statement.ts";
 
 /** The columns that make up a `Signal`. */
 export const signalColumns = columnsOf(
@@ -24,8 +25,6 @@ export function isKnownAs(name: SQL): SQL {
 
 export const member = {};
 
-type Text = Param<string>;
-type Texts = Param<string[]>;
 type Name = Pick<SignalRow, "source" | "source_id">;
 type Stored = Pick<
   SignalRow,
@@ -57,10 +56,8 @@ const isEventAmong = (digests: SQL, addedBy: SQL) => sql`
 export const system = {
   insertIfAbsent: insertInto(signals, { ifAbsent: true, returning: ["id", "source", "source_id", "owner"] }),
   update: updateBy(signals, "id"),
-  withIds: rows((ids: Param<number[]>) => extractable(anyOf(signals.id, ids))),
-  inChunk: rows((run: Param<number>, chunk: Param<number>) =>
-    extractable(and(eq(signals.run_id, run), eq(signals.chunk, chunk))),
-  ),
+  withIds: rows((ids: Ids) => extractable(anyOf(signals.id, ids))),
+  inChunk: rows((run: Int, chunk: Int) => extractable(and(eq(signals.run_id, run), eq(signals.chunk, chunk)))),
   /** A body may be large, and is needed only where one view of an item fills the gaps of another. */
   lockStored: rows(
     (wanted: Param<(Name & Pick<SignalRow, "owner" | "history">)[]>) => sql<Stored>`
@@ -127,7 +124,7 @@ export const system = {
   ),
   /** Of those that start within the span, unless another calendar than this one has them. */
   unlistEvents: command(
-    (digests: Texts, addedBy: Param<string | null>, calendar: Param<number>, from: Text, to: Text) => sql`
+    (digests: Texts, addedBy: Param<string | null>, calendar: Int, from: Text, to: Text) => sql`
     update signals set unlisted = true
     where ${isEventAmong(digests, addedBy)} and fields ->> 'start' >= ${from} and fields ->> 'start' < ${to}
       and not exists (

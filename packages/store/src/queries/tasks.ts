@@ -1,8 +1,9 @@
-import { type Candidate, type Instant, RESEARCHER } from "@muster/schema";
+import { type Candidate, RESEARCHER } from "@muster/schema";
 import { type MergedParts, signals, stale, tasks, team } from "@muster/schema/tables";
 import { and, eq, isNull, lt, lte, type SQL, sql } from "drizzle-orm";
 import { anyOf, columnsOf, db, insertInto, selectFrom, updateBy } from "../builder.ts";
-import { column, command, one, type Param, row, rows, value } from "../statement.ts";
+import type { Flag, Ids, Int, Maybe, Param, Time } from "../params.ts";
+import { column, command, one, row, rows, value } from "../statement.ts";
 import { countsForTask, openPrerequisites, prerequisitesOf, survivorOf } from "../task-sql.ts";
 import { withoutRepeats } from "./candidates.ts";
 
@@ -18,10 +19,10 @@ export const withBlockers = (condition: SQL) =>
 
 export const member = {
   /** The task with this id, or the one that it was merged into. */
-  find: row((id: Param<number>) => withBlockers(eq(tasks.id, survivorOf(id)))),
-  lock: command((ids: Param<number[]>) => locked(ids)),
-  subtasksOf: column((id: Param<number>) => selectFrom(tasks, "id").where(eq(tasks.parent, id))),
-  leadSignal: one((signal: Param<number>) =>
+  find: row((id: Int) => withBlockers(eq(tasks.id, survivorOf(id)))),
+  lock: command((ids: Ids) => locked(ids)),
+  subtasksOf: column((id: Int) => selectFrom(tasks, "id").where(eq(tasks.parent, id))),
+  leadSignal: one((signal: Int) =>
     db
       .select({ body: signals.body, author: sql<string | null>`${signals.fields} ->> 'author'` })
       .from(signals)
@@ -54,17 +55,17 @@ export interface TaskInputs {
 const writes = {
   insert: insertInto(tasks),
   update: updateBy(tasks, "id"),
-  delete: rows((ids: Param<number[]>) =>
+  delete: rows((ids: Ids) =>
     db.delete(tasks).where(anyOf(tasks.id, ids)).returning({ task_id: tasks.id, owner: tasks.owner }),
   ),
   /** A subtask that is the survivor, or lies above it, moves up instead, so that no task is its own ancestor. */
   moveSubtasks: column(
-    (from: Param<number>, into: Param<number>) => sql<{ id: number }>`
+    (from: Int, into: Int) => sql<{ id: number }>`
     with recursive above (id) as (select ${into}::int union select parent from tasks join above using (id) where parent <> ${from})
     update tasks set parent = case when id in (select id from above) then (select parent from tasks where id = ${from}) else ${into} end
     where parent = ${from} returning id`,
   ),
-  extendLeaseIfHeld: command((id: Param<number>, token: Param<string | null>, end: Param<Instant>) =>
+  extendLeaseIfHeld: command((id: Int, token: Param<string | null>, end: Time) =>
     db
       .update(tasks)
       .set({ lease_until: end })
@@ -85,33 +86,31 @@ export const system = {
       .for("no key update"),
   ),
   /** Gives the last of them. */
-  takeIds: value((count: Param<number>) =>
+  takeIds: value((count: Int) =>
     db
       .update(team)
       .set({ last_task_id: sql`${team.last_task_id} + ${count}` })
       .returning({ id: team.last_task_id }),
   ),
 
-  lockRows: rows((ids: Param<number[]>) =>
-    selectFrom(tasks).where(anyOf(tasks.id, ids)).orderBy(tasks.id).for("no key update"),
-  ),
-  lockWithPrerequisites: column((ids: Param<number[]>) =>
+  lockRows: rows((ids: Ids) => selectFrom(tasks).where(anyOf(tasks.id, ids)).orderBy(tasks.id).for("no key update")),
+  lockWithPrerequisites: column((ids: Ids) =>
     locked(sql`array(
       with recursive affected (id) as (
         select unnest(${ids}::int[])
         union select unnest(${prerequisitesOf(sql`affected.id`)}) from affected)
       select id from affected)`),
   ),
-  markStale: command((run_id: Param<number | undefined>, task_ids: Param<number[]>, movable: Param<boolean>) =>
+  markStale: command((run_id: Maybe<number>, task_ids: Ids, movable: Flag) =>
     db.insert(stale).values({ run_id, task_ids, movable }),
   ),
 
   openIds: rows(() => selectFrom(tasks, "id").where(isNull(tasks.closed_at)).orderBy(tasks.id)),
-  changedByClock: rows((now: Param<Instant>, limit: Param<number>) =>
+  changedByClock: rows((now: Time, limit: Int) =>
     selectFrom(tasks, "id").where(lte(tasks.changes_at, now)).limit(limit),
   ),
   inputs: rows(
-    (ids: Param<number[]>) => sql<TaskInputs & { id: number }>`
+    (ids: Ids) => sql<TaskInputs & { id: number }>`
     select id, candidates, cardinality(${openPrerequisites}) > 0 as blocked,
       to_json(array(
         select json_array_elements(parts -> 'candidates') from merges
@@ -124,7 +123,7 @@ export const system = {
       select id, json_agg(data) as candidates from unnest(${ids}::int[]) id, lateral ${withoutRepeats(sql`id`)} held
       group by id) tasks`,
   ),
-  withDependencies: rows((ids: Param<number[]>) =>
+  withDependencies: rows((ids: Ids) =>
     db
       .select({ ...documentColumns, blocked_by: openPrerequisites, blocks: openDependents })
       .from(tasks)
@@ -136,7 +135,7 @@ export const system = {
    * takes long, and most bodies are short. Muster's own comments have no author, and a report quotes other tasks.
    */
   texts: rows(
-    (ids: Param<number[]>, sources: Param<number>, characters: Param<number>) =>
+    (ids: Ids, sources: Int, characters: Int) =>
       sql<{ id: number; body: string } & ({ candidate: Candidate } | { candidate: null })>`
     select id, said.* from tasks, lateral (
       (select data as candidate, case when hidden then '' else (

@@ -2,8 +2,9 @@ import type { Member, TeamSettings } from "@muster/schema";
 import { members, plans, tasks, team, tokens } from "@muster/schema/tables";
 import { eq, isNotNull, type SQL, sql } from "drizzle-orm";
 import { omit } from "es-toolkit";
-import { anyOf, columnsOf, db, insertInto, upsertInto } from "../builder.ts";
-import { column, command, exists, one, type Param, row, rows, value, viewer } from "../statement.ts";
+import { anyOf, columnsOf, db, insertInto, selectFrom, upsertInto } from "../builder.ts";
+import type { Ids, Int, Param, Text, Texts } from "../params.ts";
+import { column, command, exists, one, row, rows, value, viewer } from "../statement.ts";
 import { byRank } from "../task-sql.ts";
 
 const roster = db
@@ -24,8 +25,8 @@ function loadsOf(names: SQL) {
 }
 
 export const member = {
-  find: row(() => db.select().from(team)),
-  settings: value(() => db.select({ settings: team.settings }).from(team)),
+  find: row(() => selectFrom(team)),
+  settings: value(() => selectFrom(team, "settings")),
   saveSettings: command((settings: Param<TeamSettings>) => db.update(team).set({ settings })),
   /** The first member first. */
   withMembers: one(() =>
@@ -34,13 +35,10 @@ export const member = {
       .from(team),
   ),
   saveMembers: upsertInto(members, "name"),
-  findByAlias: row((alias: Param<string>) =>
-    db
-      .select(columnsOf(members, "name", "kind"))
-      .from(members)
-      .where(sql`lower(${alias}) in (select lower(unnest(aliases || name)))`),
+  findByAlias: row((alias: Text) =>
+    selectFrom(members, "name", "kind").where(sql`lower(${alias}) in (select lower(unnest(aliases || name)))`),
   ),
-  replaceMember: command((name: Param<string>, successor: Param<string>) => [
+  replaceMember: command((name: Text, successor: Text) => [
     db.delete(tokens).where(eq(tokens.member, name)),
     db.delete(members).where(eq(members.name, name)),
     db.delete(plans).where(eq(plans.member, name)),
@@ -50,12 +48,12 @@ export const member = {
       .where(eq(members.manager, name)),
   ]),
   loads: rows(() => loadsOf(sql`select name from members`)),
-  loadsOfUrgentAssignees: rows((ids: Param<number[]>) =>
+  loadsOfUrgentAssignees: rows((ids: Ids) =>
     loadsOf(sql`select assignee from tasks where id = any(${ids}) and urgency in ('high', 'critical')`),
   ),
   /** Of the best-ranked tasks, the assignees who are not known to be someone else than the viewer. */
   possibleAliases: column(
-    (read: Param<number>) => sql<{ assignee: string }>`
+    (read: Int) => sql<{ assignee: string }>`
     select assignee from (select assignee from tasks where closed_at is null order by ${byRank} limit ${read}) best
     where assignee = ${viewer} or assignee not in (select member from tokens union all select name from members where kind = 'agent')`,
   ),
@@ -65,9 +63,7 @@ export const system = {
   found: insertInto(team),
   /** Whoever got the store's first token. After a restore, that need not be its first member. */
   owner: row(() =>
-    db
-      .select({ name: members.name })
-      .from(members)
+    selectFrom(members, "name")
       .where(eq(members.kind, "person"))
       .orderBy(sql`(select min(id) from tokens where member = members.name)`, members.position)
       .limit(1),
@@ -75,16 +71,14 @@ export const system = {
   assignees: column(() =>
     db.selectDistinct({ assignee: sql<string>`assignee` }).from(tasks).where(isNotNull(tasks.assignee)),
   ),
-  tasksAssignedTo: rows((names: Param<string[]>) =>
-    db.select({ id: tasks.id }).from(tasks).where(anyOf(tasks.assignee, names)),
-  ),
+  tasksAssignedTo: rows((names: Texts) => selectFrom(tasks, "id").where(anyOf(tasks.assignee, names))),
   ownsAnything: exists(
-    (name: Param<string>) => sql`
+    (name: Text) => sql`
     select from reports where owner = ${name} union all select from rejects where owner = ${name}
     union all select from signals where owner = ${name} limit 1`,
   ),
   hasUsedMuster: exists(
-    (name: Param<string>) => sql`
+    (name: Text) => sql`
     select from tokens where member = ${name} and use = 'bearer' union all select from sources where member = ${name}
     union all select from signals where ${name} in (owner, added_by) union all select from events where actor = ${name} limit 1`,
   ),

@@ -1,9 +1,9 @@
-import type { Instant } from "@muster/schema";
 import { plans, tokens } from "@muster/schema/tables";
 import { lt, sql } from "drizzle-orm";
 import { db } from "../builder.ts";
 import { FROZEN_AFTER } from "../connect.ts";
-import { command, type Param } from "../statement.ts";
+import type { Text, Time } from "../params.ts";
+import { command } from "../statement.ts";
 
 const RUNS_KEPT = 10_000;
 
@@ -13,11 +13,11 @@ export const member = {
     () =>
       sql`select set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true)`,
   ),
-  notify: command((channel: Param<string>) => sql`select pg_notify(${channel}, '')`),
+  notify: command((channel: Text) => sql`select pg_notify(${channel}, '')`),
 };
 
 export const system = {
-  pruneHistory: command((now: Param<Instant>, oldestPlan: Param<Instant>) => [
+  pruneHistory: command((now: Time, oldestPlan: Time) => [
     sql`delete from runs where status = 'completed' and mode <> 'research' and id <= (select max(id) from runs) - ${RUNS_KEPT}`,
     db.delete(plans).where(lt(plans.date, oldestPlan)),
     db.delete(tokens).where(lt(tokens.expires_at, now)),
