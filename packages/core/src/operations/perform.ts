@@ -4,9 +4,9 @@ import { type OperationName, type Output, operations } from "@muster/schema/oper
 import { isDatabaseFull, isDeadlock, isOutage } from "@muster/store/faults";
 import { isPlainObject, omit, pick } from "es-toolkit";
 import { type Call, type Listener, requireScope, type StreamingCall } from "../runtime/call.ts";
-import { byKey, type Caller, type Context, type Runtime, transact } from "../runtime/context.ts";
+import { type Caller, type Context, type Runtime, transact } from "../runtime/context.ts";
 import { onceForKey } from "../runtime/idempotency.ts";
-import { asMember, systemContext } from "../runtime/system.ts";
+import { asMember, byKey, systemContext } from "../runtime/system.ts";
 import { handlers } from "./handlers.ts";
 
 export interface Request {
@@ -18,8 +18,8 @@ export interface Request {
   listener?: Listener;
 }
 
-/** The commonest of those whose queries are planned alike for any task. */
-const ON_ONE_TASK = new Set<OperationName>(["task_show", "task_claim", "task_edit", "task_done", "task_comment"]);
+/** The commonest of those whose queries are planned alike for any input, unless they go on from a cursor. */
+const BY_KEY = new Set<OperationName>(["task_next", "task_show", "task_claim", "task_edit", "task_done"]);
 
 /** With a store that is bound to the caller. A route that is no operation reads through this too. */
 export function contextOf(runtime: Runtime, { caller, via }: Request): Context {
@@ -38,10 +38,10 @@ export async function perform<Name extends OperationName>(
   runtime.admit(caller.name, name, input);
   const parsed = readInput(contract, input);
 
-  const handle = handlers[name] as (call: Call, input: unknown) => Promise<Output<Name>>;
-  const handler: typeof handle = ON_ONE_TASK.has(name)
-    ? (given, read) => byKey(given, (keyed) => handle(keyed, read))
-    : handle;
+  const handler = async (given: Call, read: unknown): Promise<Output<Name>> => {
+    const isByKey = BY_KEY.has(name) && !("cursor" in input);
+    return (handlers[name] as typeof handler)(isByKey ? await byKey(given) : given, read);
+  };
   const call: Call = { ...contextOf(runtime, { caller, via }), actor: caller.name, caller, draining };
   if (routeOf(contract).method === "GET") return handler(call, parsed);
   const commit: StreamingCall["commit"] = async (write) => {

@@ -16,7 +16,6 @@ import { mapValues } from "es-toolkit";
 import { CHARACTERS_INDEXED } from "../indexing.ts";
 import { onePage } from "../paging.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
-import { byKey, type Context } from "../runtime/context.ts";
 import { requireTask } from "../tasks/find.ts";
 import { MAX_FAILURES, offersFor } from "../tasks/lease.ts";
 import { type Clock, readDue, readTime, teamClock } from "../tasks/times.ts";
@@ -69,13 +68,9 @@ export const queueHandlers: Handlers<typeof queueOperations> = {
     listTasks(call, await readFilters(call, filters), { limit, cursor }),
 
   async task_next(call, paging) {
-    const read = async (context: Context): Promise<Output<"task_next">> => {
-      const page = await pageByRank(paging, (after, limit) =>
-        context.store.queue.ready(offersFor(call.caller), call.now, after, limit),
-      );
-      return { ...page, items: await withGoals(context, page.items.map(summarize)) };
-    };
-    return paging.cursor ? read(call) : byKey(call, read);
+    const { store, caller, now } = call;
+    const page = await pageByRank(paging, (after, limit) => store.queue.ready(offersFor(caller), now, after, limit));
+    return { ...page, items: await withGoals(call, page.items.map(summarize)) };
   },
 
   task_show: async (call, { id }) => showTask(call, (await requireTask(call, id)).id),

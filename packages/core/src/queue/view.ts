@@ -6,8 +6,7 @@ import { isEqual, isUndefined, omitBy } from "es-toolkit";
 import { z } from "zod";
 import { pageFrom, readCursor } from "../paging.ts";
 import type { Context } from "../runtime/context.ts";
-import { byKey } from "../runtime/context.ts";
-import { asSystem } from "../runtime/system.ts";
+import { asSystem, byKey } from "../runtime/system.ts";
 import { requireTask } from "../tasks/find.ts";
 import { withGoal } from "./goals.ts";
 
@@ -41,10 +40,10 @@ export async function listTasks(
 ): Promise<Page<TaskSummary>> {
   const { queue } = context.store;
   if (goal !== undefined) filter.ids = (await asSystem(context).store.goals.serving([goal]))[0]?.ids ?? [];
-  const page = await pageByRank(paging, (after, limit) => {
+  const page = await pageByRank(paging, async (after, limit) => {
     if (source) return queue.listFromSource(filter, after, limit, source);
     const isPlain = !after && isEqual(omitBy(filter, isUndefined), { open: true });
-    return isPlain ? byKey(context, ({ store }) => store.queue.listOpen(limit)) : queue.list(filter, after, limit);
+    return isPlain ? (await byKey(context)).store.queue.listOpen(limit) : queue.list(filter, after, limit);
   });
   return { ...page, items: page.items.map(summarize) };
 }

@@ -69,18 +69,6 @@ export async function transact<Base extends Context, Result>(
   return result;
 }
 
-/** For work that finds all its rows by key. Planning a member's query costs several times what running it does. */
-export function byKey<Base extends Context, Result>(
-  context: Base,
-  work: (context: Base) => Promise<Result>,
-): Promise<Result> {
-  const begin = async (store: Base["store"]): Promise<Result> => {
-    await store.upkeep.cachePlans();
-    return work({ ...context, store });
-  };
-  return context.store.isInTransaction ? begin(context.store) : context.store.transaction(begin);
-}
-
 /** Within a transaction, does a batch at once. If that fails, it halves the batch until each bad item fails alone. */
 export async function isolating<Base extends Context, Item, Result>(
   context: Base,

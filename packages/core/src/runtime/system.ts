@@ -18,3 +18,11 @@ export function asSystem(context: Context): SystemContext {
 export function asMember(context: Context, actor: string | null): Context {
   return { ...context, actor, store: boundTo(context.store, actor) };
 }
+
+/** For work that finds all its rows by key. Planning a member's query costs several times what running it does. */
+export async function byKey<Given extends Context>(context: Given): Promise<Given> {
+  const { runtime, store, actor } = context;
+  if (!store.isInTransaction) return { ...context, store: boundTo(databaseOf(runtime).keyed, actor) };
+  await store.upkeep.cachePlans();
+  return context;
+}
