@@ -54,9 +54,10 @@ async function answer(runtime: Runtime, request: Request, tool: AnyTool, given: 
   const keyed = { ...request, idempotencyKey: own.idempotency_key ?? request.idempotencyKey };
   const budget = input.limit === undefined ? BUDGET : ASKED_BUDGET;
   const paging = tool.takes.includes("limit") ? { limit: input.limit ?? PAGE_SIZE } : {};
-  const warnings = tool.warns ? await warningsField(runtime) : {};
+  const warned = tool.warns ? warningsField(runtime) : {};
   for (;;) {
-    const output = (await perform(runtime, keyed, operation, { ...input, ...paging })) as Arguments | null;
+    const performed = perform(runtime, keyed, operation, { ...input, ...paging }) as Promise<Arguments | null>;
+    const [output, warnings] = await Promise.all([performed, warned]);
     if (!output) return fitted({ ...(await warningsField(runtime)), id: null, message: NOTHING_TO_CLAIM }, budget);
     if (own.field) return partOf(output[own.field], own.cursor, budget);
     const view = { ...warnings, ...(tool.view?.(output as never) ?? output) };
