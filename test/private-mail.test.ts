@@ -1,20 +1,13 @@
 import { DAY } from "@muster/schema";
 import { expect, test } from "vitest";
-import { eml, MARKER, showing } from "./support/markers.ts";
-import { startModelServer } from "./support/model-server.ts";
-import { eventually, issue, startMuster } from "./support/muster.ts";
+import { eml, MARKER, showing, startWatchedTeam } from "./support/markers.ts";
+import { eventually, issue } from "./support/muster.ts";
 import { cli } from "./support/processes.ts";
-import { SIGNING_SECRET, startReceiver } from "./support/receiver.ts";
 
 test("a marker in one person's mail shows for nobody else, whatever its owner does with its tasks", async () => {
-  const model = await startModelServer({ "*": { items: [] } });
-  const muster = await startMuster({ env: model.env });
+  const { muster, receiver, ravi } = await startWatchedTeam();
   const { api, settled } = muster;
-  const receiver = await startReceiver();
-  await api("webhook_add", { name: "all", url: receiver.url, secret: SIGNING_SECRET });
-  await api("webhook_add", { name: "slack", url: receiver.url, format: "slack" });
-  await api("member_add", { name: "ravi", aliases: ["ravi@example.com"] });
-  const [ravi, bot] = [await muster.join("ravi"), await muster.join("bot", "agent")];
+  const bot = await muster.join("bot", "agent");
   const expectUnseen = async (when: string) => {
     await settled();
     for (const token of [muster.token, bot.token]) expect.soft(await showing(muster, token), when).toEqual({});

@@ -2,10 +2,8 @@ import { MINUTE } from "@muster/schema";
 import { range } from "es-toolkit";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { eml, MARKER, showing } from "./support/markers.ts";
-import { startModelServer } from "./support/model-server.ts";
-import { eventually, issue, startMuster } from "./support/muster.ts";
-import { SIGNING_SECRET, startReceiver } from "./support/receiver.ts";
+import { eml, MARKER, showing, startWatchedTeam } from "./support/markers.ts";
+import { eventually, issue } from "./support/muster.ts";
 
 const WORK = [
   "send the contract to legal",
@@ -168,14 +166,8 @@ const SEEDS = process.env.SEEDS?.split(",").map(Number) ?? [1, 2];
 test.each(SEEDS)(
   "markers in every kind of private input reach nobody else, through random steps of seed %i",
   async (seed) => {
-    const model = await startModelServer({ "*": { items: [] } });
-    const muster = await startMuster({ env: model.env });
+    const { muster, receiver, ravi } = await startWatchedTeam();
     const { api, settled } = muster;
-    const receiver = await startReceiver();
-    await api("webhook_add", { name: "all", url: receiver.url, secret: SIGNING_SECRET });
-    await api("webhook_add", { name: "slack", url: receiver.url, format: "slack" });
-    await api("member_add", { name: "ravi", aliases: ["ravi@example.com"] });
-    const ravi = await muster.join("ravi");
     const steps = stepsOf(muster, ravi);
     await muster.run([issue(1, { title: "Send the contract to legal", assignee: "ravi" })]);
     for (const kind of range(INPUTS.length)) await steps.send(seed + kind, kind);

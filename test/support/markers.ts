@@ -4,7 +4,9 @@ import { type OperationName, operations } from "@muster/schema/operations/index"
 import { range } from "es-toolkit";
 import { expect } from "vitest";
 import { connect, overHttp } from "./mcp.ts";
-import type { Muster } from "./muster.ts";
+import { startModelServer } from "./model-server.ts";
+import { type Muster, startMuster } from "./muster.ts";
+import { SIGNING_SECRET, startReceiver } from "./receiver.ts";
 
 /** Nobody else ever types it whole, so an answer that repeats its question does not hold it. */
 export const MARKER = "zanzibar";
@@ -97,3 +99,15 @@ export const eml = (id: string, body: string) => ({
     `From: Dana <dana@${MARKER}.example>\nTo: ravi@example.com\nSubject: ${MARKER} ${id}\nMessage-ID: <${id}@${MARKER}.example>\nDate: Mon, 04 Jan 2027 08:00:00 +0000\n\n${body}\n`,
   ),
 });
+
+/** A team with a model and a webhook of each format, through which text could leave, and Ravi, who brings the markers. */
+export async function startWatchedTeam() {
+  const model = await startModelServer({ "*": { items: [] } });
+  const muster = await startMuster({ env: model.env });
+  const { api } = muster;
+  const receiver = await startReceiver();
+  await api("webhook_add", { name: "all", url: receiver.url, secret: SIGNING_SECRET });
+  await api("webhook_add", { name: "slack", url: receiver.url, format: "slack" });
+  await api("member_add", { name: "ravi", aliases: ["ravi@example.com"] });
+  return { muster, receiver, ravi: await muster.join("ravi") };
+}
