@@ -20,3 +20,6 @@ export async function askPostgres(url: string): Promise<{ version: string; fsync
     .finally(() => sql.end({ timeout: 0 }));
   return server;
 }
+
+/** Plans that are cached must take an index even while a table is tiny. */
+export const CACHED_PLANS = { plan_cache_mode: "force_generic_plan", enable_seqscan: "off" };

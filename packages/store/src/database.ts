@@ -1,6 +1,6 @@
 import { MusterError } from "@muster/schema";
 import type postgres from "postgres";
-import { connectPostgres, FROZEN_AFTER } from "./connect.ts";
+import { CACHED_PLANS, connectPostgres, FROZEN_AFTER } from "./connect.ts";
 import { isOutage, unreachable } from "./faults.ts";
 import { requireCurrentFormat } from "./migrate.ts";
 import { Notifier } from "./notifier.ts";
@@ -18,8 +18,7 @@ function toStorableJson(value: unknown): string {
 const POOLS = {
   // A plan that was cached while a table was empty would scan it once it is full.
   general: { max: 8, planning: { plan_cache_mode: "force_custom_plan" } },
-  // Its plans are cached, so they must take an index even while a table is tiny.
-  keyed: { max: 10, planning: { plan_cache_mode: "force_generic_plan", enable_seqscan: "off" } },
+  keyed: { max: 10, planning: CACHED_PLANS },
 };
 
 function openPool(url: string, kind: keyof typeof POOLS, socket: Dial): postgres.Sql {

@@ -20,7 +20,7 @@ export function asMember(context: Context, actor: string | null): Context {
 }
 
 /** For work that finds all its rows by key. Planning a member's query costs several times what running it does. */
-export async function byKey<Given extends Context>(context: Given): Promise<Given> {
+export async function byKey<Given extends Context>(context: Given): Promise<Omit<Given, "store"> & Context> {
   const { runtime, store, actor } = context;
   if (!store.isInTransaction) return { ...context, store: boundTo(databaseOf(runtime).keyed, actor) };
   await store.upkeep.cachePlans();

@@ -7,6 +7,7 @@ import type { Int, Time } from "../params.ts";
 import { WORKER_PREFIX, type WorkerState, workerStates } from "../presence.ts";
 import { exists, one, rows, value } from "../statement.ts";
 import { waitingDeliveries } from "./deliveries.ts";
+import { isUnfinished } from "./runs.ts";
 
 // What the overview, the warnings and the metrics read.
 
@@ -24,7 +25,7 @@ export const member = {
     () => sql<Output<"overview">>`
     select count(*) as open_tasks, round(avg((audit ->> 'score')::float8)) as mean_audit_score, (
       select json_build_object(
-        'unfinished', count(*) filter (where status in ('queued', 'running')),
+        'unfinished', count(*) filter (where ${isUnfinished}),
         'failed', count(*) filter (where status = 'failed'),
         'median_ms', percentile_disc(0.5) within group (order by extract(epoch from finished_at - created_at) * 1000))
       from (select * from runs where mode <> 'research' order by id desc limit 1000) recent) as runs

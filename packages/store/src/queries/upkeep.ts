@@ -1,7 +1,7 @@
 import { plans, tokens } from "@muster/schema/tables";
 import { lt, sql } from "drizzle-orm";
 import { db } from "../builder.ts";
-import { FROZEN_AFTER } from "../connect.ts";
+import { CACHED_PLANS, FROZEN_AFTER } from "../connect.ts";
 import type { Text, Time } from "../params.ts";
 import { command } from "../statement.ts";
 
@@ -9,10 +9,10 @@ const RUNS_KEPT = 10_000;
 
 export const member = {
   /** Until the transaction ends, as on the keyed pool. */
-  cachePlans: command(
-    () =>
-      sql`select set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true)`,
-  ),
+  cachePlans: command(() => {
+    const settings = Object.entries(CACHED_PLANS).map(([name, value]) => sql`set_config(${name}, ${value}, true)`);
+    return sql`select ${sql.join(settings, sql`, `)}`;
+  }),
   notify: command((channel: Text) => sql`select pg_notify(${channel}, '')`),
 };
 
