@@ -15,7 +15,7 @@ const PURE = [
   "node:https",
 ];
 const SQL = ["postgres", "drizzle-orm"];
-const PACKAGES = ["schema", "store", "sources", "connectors", "agents", "core", "library"];
+const PACKAGES = ["schema", "store", "sources", "connectors", "agents", "judge", "core", "library"];
 
 /** For each package and app: which of ours it may import, and which libraries it may not. */
 const layout: Record<string, { ours: string[]; without: string[] }> = {
@@ -24,8 +24,9 @@ const layout: Record<string, { ours: string[]; without: string[] }> = {
   sources: { ours: ["schema"], without: SQL },
   connectors: { ours: ["schema", "sources"], without: SQL },
   agents: { ours: ["schema"], without: PURE },
-  core: { ours: ["schema", "store", "sources", "connectors", "agents"], without: SQL },
-  library: { ours: ["schema", "sources", "connectors", "agents"], without: SQL },
+  judge: { ours: ["schema"], without: SQL },
+  core: { ours: ["schema", "store", "sources", "connectors", "agents", "judge"], without: SQL },
+  library: { ours: ["schema", "sources", "connectors", "agents", "judge"], without: SQL },
   worker: { ours: PACKAGES, without: SQL },
   api: { ours: PACKAGES, without: SQL },
   cli: { ours: [...PACKAGES, "api", "worker"], without: SQL },

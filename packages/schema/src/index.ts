@@ -1,6 +1,7 @@
 export * from "./approval.ts";
 export * from "./candidate.ts";
 export * from "./errors.ts";
+export * from "./judge.ts";
 export * from "./model.ts";
 export * from "./plan.ts";
 export * from "./report.ts";

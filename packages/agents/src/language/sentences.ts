@@ -1,3 +1,5 @@
+import { oneOf } from "./pattern.ts";
+
 export interface Sentence {
   /** As written, and so fit to quote. */
   quote: string;
@@ -17,11 +19,24 @@ export const BULLET = /^\s{0,16}(?:[-*+•◦]|\d{1,2}[.)])\s+/;
 const SENTENCE_END =
   /(?<=[.!?]["”')]?)(?<!\b(?:[Ee]\.g|[Ii]\.e|vs|etc|approx|Mr|Mrs|Ms|Dr|Inc|No|[ap]\.m|[A-Z]|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\.|\.\.)\s+|(?<=[。！？])/;
 
-/** A line break inside a sentence: the line before is long and unfinished, and the next is no list item. */
-const WRAPPED = /(?<=[^\n]{50}[\p{L}\d,])\n(?=[\p{Ll}(]|I\b)/gu;
+/** A line that opens something of its own: an item, a heading, a table's row, a turn or a field. */
+const OPENING = String.raw`[ \t]{0,16}(?:[-*+•◦#|>]|\d{1,2}[.)]\s|[@\p{L}][\p{L}\d ._-]{0,30}:\s)`;
+/** The line before is long and unfinished. Where a capital follows, it must be as long as a mail program makes it. */
+const WRAPPED = new RegExp(
+  String.raw`\n(?<=[\p{L}\d,'"\x60)] ?\n)(?!${OPENING})${oneOf(
+    String.raw`(?<=[^\n]{50}\n)(?=[ \t]{0,16}(?:[\p{Ll}(]|I\b))`,
+    String.raw`(?<=(?:^|\n)(?!${OPENING})[^\n]{60,80}\n)(?=\S)`,
+  )}`,
+  "gu",
+);
+
+/** Without the line breaks that stand inside a sentence, and as long as before. */
+export function unwrap(text: string): string {
+  return text.replace(WRAPPED, " ");
+}
 
 export function sentencesOf(text: string): Sentence[] {
-  const unwrapped = text.replace(WRAPPED, " ");
+  const unwrapped = unwrap(text);
   const sentences: Sentence[] = [];
   let position = 0;
   unwrapped.split("\n").forEach((line, block) => {
