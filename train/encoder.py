@@ -105,9 +105,11 @@ class Top(nn.Module):
         self.layers = base_model().encoder.layer[TRUNK_LAYERS:]
 
     def forward(self, states: Tensor, mask: Tensor | None = None) -> Tensor:
-        for layer in self.layers:
-            states = layer(states, mask)
-        return states
+        # Where the processor has 16-bit arithmetic, training is twice as fast with it.
+        with torch.autocast("cpu", enabled=self.training and torch.cpu._is_avx512_bf16_supported()):
+            for layer in self.layers:
+                states = layer(states, mask)
+        return states.float()
 
 
 def unpack(values: Tensor, packed: Packed) -> Tensor:

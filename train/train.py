@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from encoder import WIDTH, ShippedTrunk, Trunk, copy_tokenizer
 from export import export
+from matcher import train_matcher
 from reader import FACTS
 from train_reader import train_reader
 
@@ -42,6 +43,9 @@ def main() -> None:
     places = torch.zeros(9, 4, dtype=torch.int32)
     window = {"vectors": states, "sketches": states + 1, "facts": torch.zeros(9, FACTS), "places": places}
     export(reader.conversation, window, ["scores", "pairs"], weights / "conversation.onnx")
+
+    matcher = train_matcher(trunk, read_lines(given.work / "gists.jsonl"), given.epochs, given.work / "matcher.pt")
+    export(matcher, {"states": states, "sketch": states[0]}, ["vector", "calibration"], weights / "gist.onnx")
     shutil.copytree(weights, SHIPPED, dirs_exist_ok=True)
 
 
