@@ -15,6 +15,7 @@ import { triage } from "@muster/agents/triage";
 import { inert, oneLine } from "@muster/cli/print/text";
 import { reveal } from "@muster/core/approvals/payload";
 import { termsOf, wordsSought } from "@muster/core/indexing";
+import { builtInJudge } from "@muster/judge/built-in";
 import { defaultSettings, type Signal } from "@muster/schema";
 import { LONGEST_QUESTION } from "@muster/schema/operations/research";
 import { mailText } from "@muster/sources/mail/new-text";
@@ -27,7 +28,7 @@ const MOST_GROWTH = 30;
 const TOO_QUICK_TO_JUDGE_MS = 60;
 
 const now = "2027-01-04T09:00:00.000Z";
-const options = { now, settings: defaultSettings("UTC"), owner: "mina", mailText };
+const options = { now, settings: defaultSettings("UTC"), owner: "mina", mailText, judge: builtInJudge };
 
 function signalOf(kind: Signal["kind"], body: string, id = "1"): Signal {
   const title = kind === "message" || kind === "note" ? "" : body.slice(0, 1000);
@@ -42,7 +43,7 @@ function triaged(kind: Signal["kind"], opening = ""): (text: string) => unknown 
   };
 }
 
-const { plan } = triage({ signals: [], members: [] }, options);
+const { plan } = await triage({ signals: [], members: [] }, options);
 const none = async (): Promise<never[]> => [];
 const emptyReader = {
   ...{ tasks: none, ready: none, blocked: none, find: none, loads: none, search: none },
@@ -63,7 +64,7 @@ const subjects: Record<string, (text: string) => unknown> = {
   message: triaged("message", "@mina can you fix "),
   minutes: triaged("meeting", "Action items:\n- Ravi: fix "),
   transcript: triaged("meeting", "Mina: Hello.\nRavi: Hello.\nMina: Any news?\nRavi: I will fix "),
-  passages: (text) => passagesOf(signalOf("email", text), [], { zone: "UTC", now, mailText }),
+  passages: (text) => passagesOf(signalOf("email", text), [], { zone: "UTC", now, mailText, judge: builtInJudge }),
   search: (text) => [termsOf(text), wordsSought(text)],
   masking: (text) => [maskCredentials(text), redact(text), sanitizeMarkdown(text)],
   printing: (text) => [inert(text), oneLine(text), reveal(text), literal(text)],

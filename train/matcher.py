@@ -25,6 +25,8 @@ class Gist(TypedDict):
     problem: str
     # "talk", "item" or "title".
     view: str
+    # Empty, unless it is from a thread or a document.
+    conversation: str
     ids: list[int]
 
 
@@ -93,7 +95,8 @@ def calibrate(model: Matcher, trunk: ShippedTrunk, gists: list[Gist]) -> None:
         for batch in by_batch([gist for gist in gists if gist["view"] != "title"]):
             likeness, same = compare(model, trunk, batch)
             items = torch.tensor([gist["view"] == "item" for gist in batch])
-            allowed = torch.ones_like(same).tril(-1) & ~(items[:, None] & items[None])
+            apart = torch.tensor([[not a["conversation"] or a["conversation"] != b["conversation"] for b in batch] for a in batch])
+            allowed = apart.tril(-1) & ~(items[:, None] & items[None])
             best = likeness.masked_fill(~allowed, 0).max(1)
             likenesses.append(best.values)
             truths.append((same & allowed).gather(1, best.indices[:, None])[:, 0].float())

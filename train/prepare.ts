@@ -2,7 +2,7 @@
 // Usage: node train/prepare.ts SOURCES WORK
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
+
 import { crc32 } from "node:zlib";
 import { isTalk, type Talk } from "@muster/agents/extract/conversations";
 import { gistOf, itemGist } from "@muster/agents/extract/passages";
@@ -16,7 +16,7 @@ import { readMeetings, readRequests } from "./public.ts";
 import { isHeldOut } from "./split.ts";
 
 const [sources = "", work = ""] = process.argv.slice(2);
-const vocabulary = new Vocabulary(pathToFileURL(join(work, "weights/")));
+const vocabulary = new Vocabulary(join(work, "weights"));
 
 /** No loss is taken on it. */
 const UNKNOWN = -100;
@@ -49,7 +49,7 @@ function isChannel(line: Talk<Signal>): boolean {
 }
 
 function examplesOf(talk: LabelledTalk, window: Window, findings: Finding[]): object {
-  const texts = window.indexes.map((index) => talk.conversation.passages[index]?.text ?? "");
+  const { texts } = window;
   const tokens = texts.map((text) => vocabulary.tokensOf(text));
   const placesOf = (quote: Quote): number[] =>
     talk
@@ -73,7 +73,10 @@ function examplesOf(talk: LabelledTalk, window: Window, findings: Finding[]): ob
   }
 
   const found = findings.flatMap((finding) => {
-    const { evidence, settled, problem, state, title, level, type, phrase, topic, owner, due } = finding;
+    const { evidence, settled, problem, state, title, level, type, owner, due } = finding;
+    // A subject is no evidence, so it can give a title only its topic.
+    const isSubject = finding.phrase?.start === -1;
+    const [phrase, topic] = isSubject ? [undefined, finding.phrase] : [finding.phrase, finding.topic];
     const places = uniq([...evidence, ...(settled ? [settled] : []), ...(phrase ? [phrase] : [])].flatMap(placesOf));
     if (!places.some(Boolean)) return [];
     return {
@@ -106,17 +109,18 @@ const gists: object[] = [];
 
 function add(batch: Batch, conversations: Talk<Signal>[], held_out: boolean, size?: number): void {
   const origin = { batch: batch.name, held_out };
-  const addGist = (problem: string, view: string, text: string): void => {
-    gists.push({ ...origin, problem, view, ids: vocabulary.tokensOf(text).ids });
+  const addGist = (problem: string, view: string, text: string, conversation = ""): void => {
+    gists.push({ ...origin, problem, view, conversation, ids: vocabulary.tokensOf(text).ids });
   };
   for (const signals of conversations) {
     const talk = new LabelledTalk(signals);
     const findings = batch.findings.filter(({ evidence }) => evidence.some(({ signal }) => signals.includes(signal)));
     for (const window of windowsOf(talk.conversation, size))
       windows.push({ ...origin, ...examplesOf(talk, window, findings) });
-    for (const { problem, evidence, level } of findings) {
-      const passages = evidence.flatMap((quote) => talk.passagesOf(quote));
-      if (level && passages.length > 0) addGist(problem, "talk", gistOf(talk.conversation, passages));
+    for (const { problem, evidence, phrase, level } of findings) {
+      const passages = [...(phrase ? [phrase] : []), ...evidence].flatMap((quote) => talk.passagesOf(quote));
+      const conversation = signals[0].thread ?? (signals[0].kind === "message" ? "" : signals[0].id);
+      if (level && passages.length > 0) addGist(problem, "talk", gistOf(talk.conversation, passages), conversation);
     }
   }
   for (const {
@@ -134,8 +138,9 @@ for (const batch of readBatches(sources)) {
   const real = isStream ? talkIn(batch.lines.flat()) : batch.lines;
   add(batch, batch.name.startsWith("written/") ? writtenTalk(batch) : real, isHeldOut(batch.name));
 }
-for (const batch of readRequests(sources)) add(batch, batch.lines, isHeldOut(batch.name, 5));
-for (const batch of readMeetings(sources)) add(batch, batch.lines, isHeldOut(batch.name, 5), MEETING_WINDOW);
+for (const batch of readRequests(join(sources, "labelled"))) add(batch, batch.lines, isHeldOut(batch.name, 5));
+for (const batch of readMeetings(join(sources, "labelled")))
+  add(batch, batch.lines, isHeldOut(batch.name, 5), MEETING_WINDOW);
 
 for (const [name, rows] of Object.entries({ windows, gists })) {
   writeFileSync(join(work, `${name}.jsonl`), rows.map((row) => `${JSON.stringify(row)}\n`).join(""));

@@ -16,17 +16,21 @@ function findingsIn(signal: Signal, { id, text, label }: Row, start: number): Fi
   return label ? [{ problem: id, state: "open", evidence: [{ signal, start, text }] }] : [];
 }
 
+export function readRows(labelled: string, name: string): Row[] {
+  return readLines(join(labelled, "action-items", name));
+}
+
 /** Each sentence of the public set of requests, as a mail. */
-export function readRequests(sources: string): Batch[] {
-  return readLines<Row>(join(sources, "labelled/action-items/email.jsonl")).map((row) => {
+export function readRequests(labelled: string): Batch[] {
+  return readRows(labelled, "email.jsonl").map((row) => {
     const signal: Signal = { ...SIGNAL, id: row.id, kind: "email", body: row.text };
     return { name: `requests/${row.id}`, lines: [[signal]], findings: findingsIn(signal, row, 0) };
   });
 }
 
 /** Each meeting of the public set, as a transcript. A batch is named for its team. */
-export function readMeetings(sources: string): Batch[] {
-  const all = readLines<Row>(join(sources, "labelled/action-items/meetings.jsonl"));
+export function readMeetings(labelled: string): Batch[] {
+  const all = readRows(labelled, "meetings.jsonl");
   return [...Map.groupBy(all, ({ meeting = "" }) => meeting)].map(([id, rows]) => {
     const signal: Signal = { ...SIGNAL, id, kind: "meeting", body: "" };
     const findings = rows.flatMap((row) => {

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import type { Signal } from "@muster/schema";
 import { parse } from "csv-parse/sync";
+import { readRows } from "../../train/public.ts";
 import { readReports } from "./duplicates-data.ts";
-import { readRows } from "./requests-data.ts";
 
 export interface Wording {
   /** `outage`, `fault` or `other` in the model-labelled set, and otherwise the public set that it is from. */

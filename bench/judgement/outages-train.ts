@@ -3,8 +3,7 @@
 import { plain } from "@muster/agents/language/sentences";
 import { outageFeatures, read } from "@muster/agents/outage/model";
 import { readWordings } from "./outages-data.ts";
-import type { Example } from "./requests-data.ts";
-import { ship, train } from "./requests-fit.ts";
+import { type Example, ship, train } from "./outages-fit.ts";
 
 const CREDIT = "Learned from model-labelled sentences, and from the mail, meetings and bug reports credited in NOTICE.";
 /** The share of outages that the cut-off may miss. Below it, false alarms grow much faster than finds. */
@@ -18,10 +17,9 @@ function cutOffOf(scored: { score: number; label: number }[]): number {
   return outages[Math.floor(outages.length * MISSED)]?.score ?? 0;
 }
 
-const cases = readWordings(folder)
+const examples = readWordings(folder)
   .filter(({ isHeldOut }) => !isHeldOut)
-  .map(({ text, label }, group) => {
-    const example: Example = { features: outageFeatures(read(plain(text))), label: label === "outage" ? 1 : 0 };
-    return { group, examples: [example] };
-  });
-ship("outage/outage", CREDIT, train("outage", cases, cutOffOf));
+  .map(
+    ({ text, label }): Example => ({ features: outageFeatures(read(plain(text))), label: label === "outage" ? 1 : 0 }),
+  );
+ship("outage/outage", CREDIT, train(examples, cutOffOf));

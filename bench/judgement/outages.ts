@@ -1,25 +1,20 @@
 // Measures what Extract makes of held-out outages and look-alikes: node bench/judgement/outages.ts DATA_FOLDER
 
-import { extract } from "@muster/agents/extract/extract";
 import type { Finding } from "@muster/schema";
-import { mailText } from "@muster/sources/mail/new-text";
-import { groupBy, mapValues } from "es-toolkit";
+import { groupBy } from "es-toolkit";
 import { readWordings, type Wording } from "./outages-data.ts";
-import { SENT } from "./requests-data.ts";
+import { workIn } from "./talk.ts";
 
 const [folder] = process.argv.slice(2);
 if (!folder) throw new Error("Name the folder that holds action-items/ and duplicates/.");
 
-function tasksOf({ kind, text }: Wording): Finding[] {
+function tasksOf({ kind, text }: Wording): Promise<Finding[]> {
   const [title, body] = kind === "issue" ? [text, ""] : ["", text];
-  return extract(
-    { source: kind, id: "1", kind, title, body, at: SENT, state: "open" },
-    { zone: "UTC", now: SENT, mailText },
-  ).filter(({ role, dropped }) => role !== "remark" && !dropped);
+  return workIn({ source: kind, id: "1", kind, title, body, at: "2024-05-06T09:00:00.000Z", state: "open" });
 }
 
-function measure(wordings: Wording[]): Record<string, number> {
-  const results = wordings.map(tasksOf);
+async function measure(wordings: Wording[]): Promise<Record<string, number>> {
+  const results = await Promise.all(wordings.map(tasksOf));
   const count = (is: (task: Finding) => boolean): number => results.filter((tasks) => tasks.some(is)).length;
   return {
     rows: wordings.length,
@@ -30,9 +25,7 @@ function measure(wordings: Wording[]): Record<string, number> {
 }
 
 const heldOut = readWordings(folder).filter(({ isHeldOut }) => isHeldOut);
-console.table(
-  mapValues(
-    groupBy(heldOut, ({ label }) => label),
-    measure,
-  ),
-);
+const figures: Record<string, Record<string, number>> = {};
+for (const [label, wordings] of Object.entries(groupBy(heldOut, (wording) => wording.label)))
+  figures[label] = await measure(wordings);
+console.table(figures);

@@ -1,6 +1,7 @@
 // Measures how well `score` tells Blocker and Critical from the rest: node bench/judgement/priority.ts DATA_FOLDER
 
 import { triage } from "@muster/agents/triage";
+import { builtInJudge } from "@muster/judge/built-in";
 import { defaultSettings, type IncomingSignal, toInstant } from "@muster/schema";
 import { mailText } from "@muster/sources/mail/new-text";
 import { meanBy, partition, round } from "es-toolkit";
@@ -17,12 +18,12 @@ function signalOf({ id, title, body, created }: Report): IncomingSignal {
 }
 
 /** The chance that a grave report outscores another one, with a tie counting half. */
-function measure(reports: Report[]): Record<string, number> {
+async function measure(reports: Report[]): Promise<Record<string, number>> {
   const signals = reports.map((report) => ({ signal: signalOf(report) }));
   const now = signals.at(-1)?.signal.at ?? toInstant(0);
-  const { tasks } = triage(
+  const { tasks } = await triage(
     { signals, members: [] },
-    { now, settings: defaultSettings("UTC"), owner: "owner", mailText },
+    { now, settings: defaultSettings("UTC"), owner: "owner", mailText, judge: builtInJudge },
   );
   const scores = new Map(tasks.flatMap(({ signals, score }) => signals.map(({ id }) => [id, score])));
   const scoreOf = ({ id }: Report): number => scores.get(id) ?? Number.NaN;
@@ -34,6 +35,6 @@ function measure(reports: Report[]): Record<string, number> {
 const reports = readReports(folder, "hadoop");
 const cut = Math.floor(reports.length * TUNING_SHARE);
 console.table({
-  "earliest 80%, tuned on": measure(reports.slice(0, cut)),
-  "latest 20%, held out": measure(reports.slice(cut)),
+  "earliest 80%, tuned on": await measure(reports.slice(0, cut)),
+  "latest 20%, held out": await measure(reports.slice(cut)),
 });

@@ -1,40 +1,36 @@
-// Cross-validates Extract on labelled mail and meetings: node bench/judgement/requests.ts DATA_FOLDER
+// Measures Extract on the held-out rows of labelled mail and meetings: node bench/judgement/requests.ts DATA_FOLDER
 
-import { extract } from "@muster/agents/extract/extract";
-import { type Models, SHIPPED } from "@muster/agents/extract/learned/models";
-import { mailText } from "@muster/sources/mail/new-text";
-import { range, round } from "es-toolkit";
-import { type Case, readDataSets, SENT } from "./requests-data.ts";
-import { FOLDS, split, train } from "./requests-fit.ts";
+import type { Signal } from "@muster/schema";
+import { round } from "es-toolkit";
+import type { Batch } from "../../train/labels.ts";
+import { readMeetings, readRequests } from "../../train/public.ts";
+import { isHeldOut } from "../../train/split.ts";
+import { workIn } from "./talk.ts";
 
 const [folder] = process.argv.slice(2);
 if (!folder) throw new Error("Name the folder that holds action-items/email.jsonl and meetings.jsonl.");
 
-/** A row is found when a finding that would make a task quotes it. */
-function judge({ signal, rows }: Case, models: Models): { label: number; found: boolean }[] {
-  const quotes = extract(signal, { zone: "UTC", now: SENT, mailText }, models)
-    .filter(({ role, dropped }) => role !== "remark" && !dropped)
-    .map(({ quote }) => quote);
-  const found = new Set(
-    quotes.map((quote) => rows.find(({ text }) => text === quote) ?? rows.find(({ text }) => text.includes(quote))),
-  );
-  return rows.map((row) => ({ label: row.label, found: found.has(row) }));
+/** A row, which is a mail or a meeting's line, is found when a task would quote it. */
+async function measure(batches: Batch[]): Promise<Record<string, number>> {
+  const total = { positive: 0, found: 0, right: 0 };
+  for (const { lines, findings } of batches.filter(({ name }) => isHeldOut(name, 5))) {
+    const signal = lines[0]?.[0] as Signal;
+    const rows = signal.kind === "email" ? [signal.body] : signal.body.split("\n");
+    const rowOf = (quote: string): number =>
+      Math.max(
+        rows.findIndex((row) => row.endsWith(`: ${quote}`)),
+        0,
+      ) || rows.findIndex((row) => row.includes(quote));
+    const quotes = (await workIn(signal)).flatMap(({ context = "" }) => context.split("\n"));
+    const found = new Set(quotes.map(rowOf));
+    const positive = new Set(findings.map(({ evidence }) => rowOf(evidence[0]?.text ?? "")));
+    total.positive += positive.size;
+    total.found += found.size;
+    total.right += found.intersection(positive).size;
+  }
+  const { positive, found, right } = total;
+  const figures = { precision: right / found, recall: right / positive, f1: (2 * right) / (found + positive) };
+  return { positive, ...Object.fromEntries(Object.entries(figures).map(([name, value]) => [name, round(value, 3)])) };
 }
 
-const figures = readDataSets(folder).map(({ model, cases }) => {
-  const judged = range(FOLDS).flatMap((fold) => {
-    const { held, rest } = split(cases, fold, (group) => group);
-    const models = { ...SHIPPED, [model]: train(model, rest) };
-    return held.flatMap((each) => judge(each, models));
-  });
-  const found = judged.filter((row) => row.found);
-  const hits = found.filter(({ label }) => label).length;
-  const positives = judged.filter(({ label }) => label).length;
-  return {
-    set: model,
-    precision: round(hits / found.length, 3),
-    recall: round(hits / positives, 3),
-    f1: round((2 * hits) / (found.length + positives), 3),
-  };
-});
-console.table(figures);
+console.table({ mail: await measure(readRequests(folder)), meetings: await measure(readMeetings(folder)) });

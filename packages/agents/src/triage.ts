@@ -5,6 +5,7 @@ import {
   type Candidate,
   type Instant,
   isClosed,
+  type Judge,
   type Member,
   type Plan,
   type Reading,
@@ -14,14 +15,15 @@ import {
   type TaskDocument,
   type TeamSettings,
 } from "@muster/schema";
-import { sortBy } from "es-toolkit";
+import { mapAsync, partition, sortBy } from "es-toolkit";
 import { auditTask } from "./audit/audit.ts";
 import { type Directory, directoryOf, requireMember } from "./directory.ts";
-import { extract } from "./extract/extract.ts";
+import { conversationsIn, isTalk } from "./extract/conversations.ts";
+import { CONVERSATIONS_AT_ONCE, extractItem, extractTalk } from "./extract/extract.ts";
 import type { MailText } from "./extract/noise.ts";
 import { trackerOf } from "./fuse/board.ts";
-import { toCandidates } from "./fuse/candidates.ts";
 import { fuse } from "./fuse/fuse.ts";
+import { markMatches } from "./fuse/matches.ts";
 import { admitAll } from "./ingest/files.ts";
 import { identify } from "./ingest/identify.ts";
 import { byIdentity, settle, type Version, withoutSharedRepeats } from "./ingest/ingest.ts";
@@ -48,6 +50,7 @@ export interface TriageOptions {
   since?: Instant;
   shared?: boolean;
   mailText: MailText;
+  judge: Judge;
 }
 
 interface Triaged {
@@ -79,21 +82,42 @@ interface Triage extends Pick<Reading, "signals"> {
   plan: Plan;
 }
 
-const steps: Record<AgentName, (triage: Triage) => Partial<Triage>> = {
+const steps: Record<AgentName, (triage: Triage) => Partial<Triage> | Promise<Partial<Triage>>> = {
   ingest({ signals, owner, options: { now, shared = false } }) {
     const arrival = { received_at: now, added_by: owner, shared };
     const arrived = signals.map((read) => ({ ...read, arrival }));
     const identified = withoutSharedRepeats(identify(admitAll(arrived, { rows: [], notes: [] }), []).versions, []);
     return { versions: [...byIdentity(identified).values()].flatMap((group) => settle(group).latest ?? []) };
   },
-  extract({ versions, options: { settings, now, since, mailText } }) {
-    const context = { zone: settings.zone, now, since, mailText };
-    const extractions = versions.map(({ signal, owner, started }, index) => ({
-      candidates: toCandidates(signal, extract(signal, context), { signal: index, owner, started }),
+  async extract({
+    versions,
+    options: {
+      settings: { zone },
+      now,
+      since,
+      mailText,
+      judge,
+    },
+  }) {
+    const messages = versions.map(({ signal, owner, started }, number) => ({
+      signal,
+      owner,
+      started,
+      number,
+      received_at: now,
+    }));
+    const [talk, items] = partition(messages, ({ signal }) => isTalk(signal));
+    const judged = await mapAsync(conversationsIn(talk), (one) => extractTalk(one, { zone, since, mailText }, judge), {
+      concurrency: CONVERSATIONS_AT_ONCE,
+    });
+    const extractions = [...items.map((item) => extractItem(item, zone)), ...judged.flat()].map((candidates) => ({
+      candidates,
     }));
     return { candidates: inFusionOrder(extractions).flatMap(({ candidates }) => candidates) };
   },
-  fuse({ versions, candidates, directory, options: { now, settings } }) {
+  async fuse({ versions, candidates, directory, options: { now, settings, judge } }) {
+    const bodiesOf = async (signals: number[]) => new Map(signals.map((at) => [at, versions[at]?.signal.body ?? ""]));
+    await markMatches(candidates, [], { judge, bodiesOf });
     const empty = { tasks: [], redirects: new Map(), mutes: [], next_id: 1 };
     const store = new MemoryStore(fuse(candidates, empty, { now, directory }));
     const tasks = store.derive({ now, zone: settings.zone, directory });
@@ -123,7 +147,7 @@ const steps: Record<AgentName, (triage: Triage) => Partial<Triage>> = {
 };
 
 /** Every stage, in memory. It gives what one run gives on an empty store. */
-export function triage(reading: Pick<Reading, "signals" | "members">, options: TriageOptions): Triaged {
+export async function triage(reading: Pick<Reading, "signals" | "members">, options: TriageOptions): Promise<Triaged> {
   const { aliases = [] } = options;
   const planned = options.member ?? (aliases.length ? undefined : reading.members[0]?.name) ?? options.owner;
   // Where the input has no list of members, whoever is asked for is the one who brought it.
@@ -137,7 +161,7 @@ export function triage(reading: Pick<Reading, "signals" | "members">, options: T
   const directory = directoryOf(members);
   const member = requireMember({ members, directory }, planned);
   const state = { signals: reading.signals, options, owner, member, members, directory } as Triage;
-  for (const agent of agentNames) Object.assign(state, steps[agent](state));
+  for (const agent of agentNames) Object.assign(state, await steps[agent](state));
   const { versions, judged, store, plan } = state;
   return { signals: versions.map(({ signal }) => signal), tasks: presentAll(judged, store), plan };
 }

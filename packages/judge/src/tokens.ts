@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { LRUCache } from "lru-cache";
 
@@ -22,8 +23,8 @@ export class Vocabulary {
   readonly #tokenizer: Tokenizer;
   readonly #words = new LRUCache<string, number[]>({ max: 50_000 });
 
-  constructor(folder: URL) {
-    this.#tokenizer = new Tokenizer(JSON.parse(readFileSync(new URL("tokenizer.json", folder), "utf8")), {});
+  constructor(folder: string) {
+    this.#tokenizer = new Tokenizer(JSON.parse(readFileSync(join(folder, "tokenizer.json"), "utf8")), {});
   }
 
   tokensOf(text: string): Tokens {

@@ -1,4 +1,4 @@
-import { type Conversation, media, type Passage, passageForms } from "@muster/schema";
+import { type Conversation, media, type Passage, passageForms } from "@muster/schema/judge";
 
 const MOST_PASSAGES = 192;
 
@@ -6,6 +6,10 @@ const MOST_PASSAGES = 192;
 export interface Window {
   /** The place of each of its passages in the conversation. */
   indexes: number[];
+  texts: string[];
+  /** For each passage, whether its writer has made it an action item. */
+  listed: boolean[];
+  automated: boolean[];
   /** For each passage, what code can tell of it, as numbers from 0 to 1. */
   facts: number[][];
   /** For each passage: its turn, its speaker, its parent and its heading. */
@@ -13,13 +17,10 @@ export interface Window {
 }
 
 /** Windows are cut from the start, so that a new message changes only the last. */
-export function windowsOf(conversation: Conversation, size = MOST_PASSAGES): Window[] {
+export function* windowsOf(conversation: Conversation, size = MOST_PASSAGES): Generator<Window> {
   const { length } = conversation.passages;
-  const windows: Window[] = [];
-  for (let start = 1; start < length; start += size) {
-    windows.push(windowOf(conversation, start, Math.min(length, start + size)));
-  }
-  return windows;
+  for (let start = 1; start < length; start += size)
+    yield windowOf(conversation, start, Math.min(length, start + size));
 }
 
 function windowOf(conversation: Conversation, start: number, end: number): Window {
@@ -34,7 +35,15 @@ function windowOf(conversation: Conversation, start: number, end: number): Windo
     const heading = ancestorsOf(passages, index).find((above) => passages[above]?.form === "heading") ?? 0;
     return [turn, speakers.indexOf(speaker), placeOf(parent), placeOf(heading)];
   });
-  return { indexes, places, facts: indexes.map((index) => factsOf(conversation, index)) };
+  const own = indexes.map((index) => passages[index] as Passage);
+  return {
+    indexes,
+    texts: own.map(({ text }) => text),
+    listed: own.map(({ listed, box, form }) => Boolean(listed || (box && form !== "sentence"))),
+    automated: own.map(({ automated }) => automated === true),
+    facts: indexes.map((index) => factsOf(conversation, index)),
+    places,
+  };
 }
 
 function opensTurn(passages: Passage[], index: number): boolean {

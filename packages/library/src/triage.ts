@@ -1,5 +1,6 @@
 import { triage as triageReadings } from "@muster/agents/triage";
 import { readDelivery } from "@muster/connectors";
+import { builtInJudge } from "@muster/judge/built-in";
 import {
   defaultSettings,
   isZone,
@@ -59,7 +60,7 @@ async function* partsOf({ paths = [], signals = [] }: TriageInput): AsyncIterabl
   if (signals.length) yield* splitBytes("signals", Buffer.from(JSON.stringify(signals)));
 }
 
-/** Triages in memory, with no server and no model. It gives what one run gives on an empty store. */
+/** Triages in memory, with no server and no language model. It gives what one run gives on an empty store. */
 export async function triage(input: TriageInput, options: TriageOptions = {}): Promise<Triage> {
   const {
     zone = Intl.DateTimeFormat().resolvedOptions().timeZone,
@@ -82,7 +83,16 @@ export async function triage(input: TriageInput, options: TriageOptions = {}): P
     members: readings.flatMap(({ members }) => members),
   };
   return {
-    ...triageReadings(read, { now, since, owner, aliases, member, mailText, settings: defaultSettings(zone) }),
+    ...(await triageReadings(read, {
+      now,
+      since,
+      owner,
+      aliases,
+      member,
+      mailText,
+      judge: builtInJudge,
+      settings: defaultSettings(zone),
+    })),
     rejects: readings.flatMap(({ rejects }) => rejects.map(({ raw: _, ...reject }) => reject)),
     warnings: readings.flatMap(({ warnings }) => warnings),
   };

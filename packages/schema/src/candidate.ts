@@ -32,11 +32,19 @@ export interface Finding {
   context?: string;
   assignee?: string;
   due?: Due;
-  /** Says "done" or "never mind" about its thread. */
+  /** Its conversation says that the work is done or no longer needed. */
   settles?: boolean;
+  /** Another message of its conversation says best what the work is. */
+  supports?: boolean;
+  /** Its words that complete that message's title. They stay here, so that they go when this signal is forgotten. */
+  topic?: string;
+  /** Its own passages, as the judge compares them with other work. */
+  gist?: string;
+  /** The version of the judge that found it. */
+  judge?: string;
   /** Why it must make no task. */
   dropped?: string;
-  /** Dropped for its age alone. */
+  /** It makes no task for its age alone. */
   too_old?: boolean;
   /** A model found it, or named its owner or deadline. */
   made_by?: "model";
@@ -63,6 +71,15 @@ export interface Reference {
   relation: Relation;
 }
 
+/** A candidate that the judge takes for the same work. */
+export interface Same {
+  /** The first name of its signal. */
+  name: string;
+  signal: number;
+  slot: string;
+  probability: number;
+}
+
 /** What Fuse matches on, worked out once and outside the fusion lock. Lists of words are joined by spaces. */
 export interface Marks {
   /** What others call it. */
@@ -84,6 +101,12 @@ export interface Marks {
   proper?: string;
   /** What its title asks for, unless that is just to deal with the matter. */
   action?: string;
+  /** What it shares with the other messages of its conversation that tell of the same work. */
+  finding?: string;
+  /** The likeliest first. */
+  same?: Same[];
+  /** When its conversation was loaded to be judged, in microseconds of the store's clock. */
+  read_at?: number;
   /** The only finding of its signal. */
   sole?: boolean;
   /** An earlier episode of its signal. */

@@ -50,8 +50,11 @@ export const ownerForms = ["named", "speaker", "addressee"] as const;
 
 /** A piece of work that a judge has found in a conversation. */
 export interface Verdict {
-  title: string;
-  /** The passages that tell of it, the most telling first. */
+  /** The words that say what is to be done, or what is wrong. */
+  phrase: Words;
+  /** The words that say what it is about, if the phrase does not. */
+  topic?: Words;
+  /** The passages that tell of it, that of the phrase first. */
   evidence: number[];
   state: "open" | "done";
   level: Level;

@@ -1,5 +1,6 @@
 import { inFusionOrder } from "@muster/agents/order";
 import { fuseCandidates } from "@muster/core/fusion/fuse";
+import { findMatches } from "@muster/core/fusion/matches";
 import { setStoredSignalsAside } from "@muster/core/runs/deliveries";
 import type { Tally } from "@muster/core/runs/progress";
 import { isolating, type SystemContext, transact } from "@muster/core/runtime/context";
@@ -37,6 +38,10 @@ export const fuseStage: Stage = async (attempt, { similar, fusing }) => {
 
 async function slicesOf({ context, run }: Attempt): Promise<Work[]> {
   const extractions = inFusionOrder(await context.store.extractions.next(run.id, CANDIDATES_IN_A_PART));
+  await findMatches(
+    context,
+    extractions.flatMap(({ in_parts, candidates }) => (in_parts ? [] : candidates)),
+  );
   const most = run.bulk ? CANDIDATES_IN_A_PART : LIVE_CANDIDATES_IN_A_SLICE;
   const slices: Work[] = [];
   let [rows, room] = [[] as ExtractionRow[], 0];

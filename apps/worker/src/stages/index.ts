@@ -10,8 +10,9 @@ import { asMember, systemContext } from "@muster/core/runtime/system";
 import { auditTasks, rankTasks } from "@muster/core/tasks/judge";
 import { type AgentName, type ResearchAgent, runKey } from "@muster/schema";
 import type { Stage } from "../consumer.ts";
-import { extractStage, ingestStage } from "./branch.ts";
+import { extractStage } from "./extract.ts";
 import { fuseStage } from "./fuse.ts";
+import { ingestStage } from "./ingest.ts";
 
 /** The agent works outside the transaction. If it has to work again, the model's cache has its finished calls. */
 const researchStage: Stage = async (attempt, { runtime, stopping }) => {

@@ -1,6 +1,7 @@
 import type { Candidate, Due, Instant, Overrides, Status, TaskFields, TaskType, Tier, Urgency } from "@muster/schema";
 import { DAY, dueInstant, HOUR, isClosed, isHidden, tiers, toInstant, urgencies } from "@muster/schema";
 import type { Directory } from "../directory.ts";
+import { withTopic } from "../extract/title.ts";
 import { bySourceOrder } from "../order.ts";
 import { effectiveCandidates, governing, lastActivity, latest, preferring, stating } from "./candidates.ts";
 
@@ -24,19 +25,22 @@ class Clock {
   }
 }
 
-type Facts = Pick<TaskFields, "hidden" | "due"> & { live: boolean };
+type Facts = Pick<TaskFields, "hidden" | "due"> & { live: boolean; settled: boolean };
 
 const BACKLOG_AFTER = 14 * DAY;
 const MOST_ACTIVE_FIRST: Status[] = ["in_progress", "todo", "triage", "backlog"];
-/** In an outage, "done" or "deployed" tells of one step. Only these say that it is over. */
-const ENDS_OUTAGE = /\b(?:fixed|resolved|sorted|back up|false alarm|never ?mind|nvm|ignore|disregard)\b/i;
 
 function ownStatus({ state, starts_in }: Candidate): Status {
   return state === "in_progress" || state === "backlog" ? state : starts_in;
 }
 
 /** The status that a task has unless a member has set one. */
-function statusOf(task: TaskSources, effective: Candidate[], { live, hidden, due }: Facts, clock: Clock): Status {
+function statusOf(
+  task: TaskSources,
+  effective: Candidate[],
+  { live, settled, hidden, due }: Facts,
+  clock: Clock,
+): Status {
   const deciding = governing(effective);
   const open = deciding.filter(({ state }) => !isClosed(state)).map(ownStatus);
   if (open.length === 0 && !deciding.some(({ state }) => state === "done")) return "dismissed";
@@ -44,6 +48,8 @@ function statusOf(task: TaskSources, effective: Candidate[], { live, hidden, due
   const status = task.held ? "in_progress" : (MOST_ACTIVE_FIRST.find((active) => open.includes(active)) ?? "todo");
   if (status === "in_progress") return status;
   if (live) return "todo";
+  // Nobody has counted on it yet, so nobody need close it.
+  if (settled && status === "triage" && !task.touched_at && deciding.some(({ settles }) => settles)) return "done";
   // A request with a distant deadline is not forgotten while that is still ahead.
   const quietSince = latest([lastActivity(effective), task.touched_at ?? "", due ?? ""]);
   return hidden && clock.hasPassed(BACKLOG_AFTER, quietSince) ? "backlog" : status;
@@ -51,9 +57,7 @@ function statusOf(task: TaskSources, effective: Candidate[], { live, hidden, due
 
 /** Someone said "done" or "never mind", and since then nobody has asked again or worked on the task. */
 function isProbablyDone(effective: Candidate[], touched: Instant | null): boolean {
-  const isOutage = effective.some(({ role, urgency }) => role === "report" && urgency === "critical");
-  const isSettling = ({ settles, state, quote, context = quote }: Candidate): boolean =>
-    state === "done" || (state === "open" && !!settles && (!isOutage || ENDS_OUTAGE.test(context)));
+  const isSettling = ({ settles, state }: Candidate): boolean => state === "done" || (state === "open" && !!settles);
   const settled = lastActivity(effective.filter(isSettling));
   const asked = lastActivity(stating(effective).filter((candidate) => !isSettling(candidate)));
   return settled !== "" && settled >= asked && settled > (touched ?? "");
@@ -110,13 +114,13 @@ export function deriveTask(task: TaskSources, { now, zone, directory }: Context)
   const settled = hidden && isProbablyDone(effective, task.touched_at);
   const live = urgency === "critical" && !settled && (stated.some(isFiring) || !clock.hasPassed(LIVE_FOR, heard_at));
   const due = overrides.due === undefined ? earliestDue(stated, zone) : overrides.due;
-  const status = overrides.status ?? statusOf(task, effective, { live, hidden, due }, clock);
+  const status = overrides.status ?? statusOf(task, effective, { live, settled, hidden, due }, clock);
   const open = !isClosed(status);
   const assignee = overrides.assignee === undefined ? namedAssignee(stated, effective) : overrides.assignee;
   const estimate = stated.find(({ estimate_minutes }) => estimate_minutes)?.estimate_minutes ?? null;
   return {
     lead,
-    title: overrides.title ?? lead.title,
+    title: overrides.title ?? withTopic(lead.title, topicOf(lead, stated)),
     status,
     kind: overrides.kind ?? "ship",
     type: overrides.type ?? typeOf(stated, lead),
@@ -135,6 +139,12 @@ export function deriveTask(task: TaskSources, { now, zone, directory }: Context)
     heard_at,
     changes_at: open ? clock.nextChange() : null,
   };
+}
+
+function topicOf({ marks: { finding }, supports }: Candidate, stated: Candidate[]): string | undefined {
+  return finding && !supports
+    ? stated.find(({ marks, topic }) => topic && marks.finding === finding)?.topic
+    : undefined;
 }
 
 /** "Find out what caused the outage" asks about an outage and reports none. */
@@ -198,7 +208,8 @@ const PRECEDENCE: ((candidate: Candidate) => boolean)[] = [
   ({ role, kind }) => role === "item" && kind !== "pull_request",
   ({ role }) => role === "capture" || role === "review",
   ({ role }) => role === "item",
-  ({ role }) => role === "request",
+  ({ role, supports }) => role === "request" && !supports,
+  ({ supports }) => !supports,
   () => true,
 ];
 

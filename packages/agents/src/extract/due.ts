@@ -1,6 +1,7 @@
 import { atWallTime, type Due, type Instant, toInstant } from "@muster/schema";
 import type { ParsedComponents } from "chrono-node";
 import { casual, GB } from "chrono-node/en";
+import { uniq } from "es-toolkit";
 import { Temporal } from "temporal-polyfill";
 import { oneOf } from "../language/pattern.ts";
 
@@ -66,6 +67,13 @@ export function deadlineIn(text: string): string | undefined {
   if (!match) return undefined;
   const isStory = !/^(?:by|before|due)|tomorrow|next/i.test(match[0]) && PAST.test(text.slice(0, match.index));
   return isStory ? undefined : match[0];
+}
+
+const DEADLINES = new RegExp(DEADLINE, "gi");
+const MOST_DEADLINES = 100;
+
+export function deadlinesIn(text: string): string[] {
+  return uniq(text.match(DEADLINES) ?? []).slice(0, MOST_DEADLINES);
 }
 
 /** What a deadline means to someone who reads it at `said` in `zone`. */

@@ -2,11 +2,11 @@ import { DAY, type Finding, type Instant, type Signal, type TaskType } from "@mu
 import { uniq } from "es-toolkit";
 import { excerpt, sentencesOf } from "../language/sentences.ts";
 import { isCommand } from "../language/verbs.ts";
-import { asksIn, type RequestPhrase } from "./asks.ts";
+
 import { rate, typeOfLabels, typeOfTitle, urgencyOfItem, urgencyOfWords } from "./classify.ts";
 import { deadlineIn, resolveDeadline } from "./due.ts";
-import { reportsFault } from "./faults.ts";
-import { cut, flawIn, isSelfContained, workTitle } from "./title.ts";
+import { mentioned } from "./people.ts";
+import { cut, flawIn } from "./title.ts";
 
 const STALE_AFTER = 30 * DAY;
 
@@ -51,32 +51,30 @@ export function captureFinding(signal: Signal, zone: string): Finding {
   const text = `${excerpt(signal.title)}\n${excerpt(signal.body)}`;
   const [first, second] = sentencesOf(text);
   const line = first?.text ?? "";
-  const isFault = reportsFault(line);
-  const [ask] = isFault ? [] : asksIn(line);
-  const title = captureTitle(signal, line, ask);
+  const isFault = typeOfTitle(line) === "bug" && !isCommand(line);
+  const title = captureTitle(signal, line);
   const deadline = isFault ? undefined : (deadlineIn(line) ?? deadlineIn(second?.text ?? ""));
   const rating = rate(signal, () => urgencyOfWords(text));
   return {
     slot: "capture",
     role: "capture",
     title,
-    type: typeOf(signal, title, rating.urgency === "critical") ?? (isFault ? "bug" : "chore"),
+    type: typeOf(signal, title, rating.urgency === "critical") ?? "chore",
     ...rating,
     state: signal.state,
     starts_in: signal.state === "backlog" ? "backlog" : "todo",
     confidence: 1,
     quote: first?.quote ?? "",
-    assignee: signal.assignee ?? (ask?.who === "speaker" ? signal.author : ask?.name),
+    assignee: signal.assignee ?? (line.startsWith("@") ? mentioned(line) : undefined),
     due: signal.due ?? (deadline && resolveDeadline(deadline, signal.at, zone)),
   };
 }
 
-/** A request is cut down to its work. Anything else stays whole, since its last words may name the host. */
-function captureTitle(signal: Signal, line: string, ask: RequestPhrase | undefined): string {
-  const work = ask?.work ?? (isCommand(line) ? line : "");
-  const title = workTitle(work);
-  if (!flawIn(title) && isSelfContained(title)) return title;
-  return flawIn(line) || work || signal.title ? cut(openingLine(signal)) : cut(line.replace(/\.$/, ""));
+/** An order loses its deadline. Anything else stays whole, since its last words may name the host. */
+function captureTitle(signal: Signal, line: string): string {
+  const deadline = isCommand(line) && deadlineIn(line);
+  const title = (deadline ? line.replace(` ${deadline}`, "") : line).replace(/\.$/, "");
+  return cut(flawIn(title) || (signal.title && !deadline) ? openingLine(signal) : title);
 }
 
 function typeOf(signal: Signal, title: string, isLive: boolean): TaskType | undefined {

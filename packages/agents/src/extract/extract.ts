@@ -1,93 +1,100 @@
-import type { Finding, Signal } from "@muster/schema";
-import { affirms, oneOf, phrases } from "../language/pattern.ts";
-import { excerpt, plain, utterancesOf } from "../language/sentences.ts";
+import type { Candidate, Finding, Instant, Judge, Mention, Signal } from "@muster/schema";
+import { toCandidates } from "../fuse/candidates.ts";
 import { firstWord, isVerb } from "../language/verbs.ts";
-import { type Detected, readAlarm, readMessage } from "./conversation.ts";
-import { captureFinding, itemFindings, openingLine } from "./explicit.ts";
-import { type ExtractContext, type Hit, toFindings } from "./hits.ts";
-import { type Models, SHIPPED } from "./learned/models.ts";
-import { isAlarm, noiseIn, ownWords } from "./noise.ts";
-import { notListed, readNotes, takeListed } from "./notes.ts";
-import { cut } from "./title.ts";
-import { readTranscript } from "./transcript.ts";
+import { type ExtractContext, isStillWanted, isTooOld, mayMakeTask } from "./age.ts";
+import type { Talk } from "./conversations.ts";
+import { captureFinding, itemFindings } from "./explicit.ts";
+import { type Part, partsOf } from "./findings.ts";
+import { withForeign } from "./foreign.ts";
+import { conversationOf } from "./passages.ts";
+import { alarmIn, isJudged, remarkOn } from "./remarks.ts";
+import { withMentions } from "./review.ts";
+import { slotsFor } from "./slots.ts";
 
-/** A note longer than this is read as minutes are, and a shorter one as a message. */
-const SHORT_NOTE = 1000;
-/** "Refs MU-7" in a commit: work on the task that does not finish it. */
-const REFERS_TO_TASK = /\brefs?:? MU-\d/i;
-
-/** The work that a signal holds. What must make no task is returned too, with the reason in `dropped`. */
-export function extract(signal: Signal, context: ExtractContext, models: Models = SHIPPED): Finding[] {
-  if (signal.capture) return [captureFinding(signal, context.zone)];
-  if (signal.kind === "event") return [];
-  const isItem = signal.kind === "issue" || signal.kind === "pull_request" || signal.kind === "alert";
-  return isItem ? itemFindings(signal, context.now) : proseFindings(signal, context, models);
+/** A signal, and what the store knows of it. */
+export interface Message extends Pick<Candidate, "owner" | "started"> {
+  number: number;
+  signal: Signal;
+  received_at: Instant;
+  /** What was found in it before. */
+  earlier?: Finding[];
+  mentions?: Mention[] | null;
 }
 
-function proseFindings(signal: Signal, context: ExtractContext, models: Models): Finding[] {
-  const text = ownWords(signal, context.mailText);
-  if (signal.closes || (signal.automated && REFERS_TO_TASK.test(text))) return [remark(signal, text)];
-  const noise = noiseIn(signal);
-  if (noise && !isAlarm(signal)) return [remark(signal, text, { dropped: noise })];
-  if (noise) return toFindings(readAlarm(signal, text), signal, context);
-  const { listed, rest } = takeListed(text);
-  const { hits, taker } = readProse(signal, rest, models);
-  if (listed.length === 0 && isToDo(signal, hits)) return [captureFinding(signal, context.zone)];
-  if (listed.length + hits.length > 0) return toFindings([...listed, ...notListed(hits, listed)], signal, context);
-  return [
-    remark(signal, text, text ? { assignee: taker } : { dropped: "It holds only quoted history or pasted code." }),
-  ];
+/** While the judge reads one, the next are made ready. */
+export const CONVERSATIONS_AT_ONCE = 4;
+
+export type ExtractOptions = Omit<ExtractContext, "now">;
+
+function candidatesOf({ signal, number, owner, started }: Message, findings: Finding[]): Candidate[] {
+  return toCandidates(signal, findings, { signal: number, owner, started });
 }
 
-function readProse(signal: Signal, text: string, models: Models): Detected {
-  const utterances = signal.kind === "meeting" ? utterancesOf(text) : undefined;
-  if (utterances) return { hits: readTranscript(utterances, models.speech) };
-  const isDocument =
-    signal.kind === "meeting" || (signal.kind === "note" && (text.length > SHORT_NOTE || /^#+ /m.test(text)));
-  return isDocument ? { hits: readNotes(signal, text) } : readMessage(signal, text, models.mail);
+/** The work in a signal that is no talk, and so needs no judge. */
+export function extractItem(message: Message, zone: string): Candidate[] {
+  const { signal, received_at } = message;
+  if (signal.capture) return candidatesOf(message, [captureFinding(signal, zone)]);
+  return signal.kind === "event" ? [] : candidatesOf(message, itemFindings(signal, received_at));
+}
+
+/** The work in each message of a conversation. What must make no task is returned too, with the reason in `dropped`. */
+export async function extractTalk(talk: Talk<Message>, options: ExtractOptions, judge: Judge): Promise<Candidate[][]> {
+  const contexts = talk.map(({ received_at }): ExtractContext => ({ ...options, now: received_at }));
+  const contextOf = (message: number): ExtractContext => contexts[message] as ExtractContext;
+  const isRead = talk.some(({ signal }, at) => isJudged(signal) && mayMakeTask(signal, contextOf(at)));
+  const judged = isRead ? await workIn(talk, options, judge) : [];
+  const alarms = talk.flatMap(({ signal }, message) => alarmIn(signal).map((finding) => [{ message, finding }]));
+  const work = [...judged, ...alarms].map((parts) => droppedIfOld(parts, talk, contextOf));
+  const partsIn = Map.groupBy(work.flat(), ({ message }) => message);
+  const slotOf = new Map<Part, string>();
+  for (const [message, parts] of partsIn) {
+    const { earlier = [], signal } = talk[message] as Message;
+    const findings = parts.map(({ finding }) => finding);
+    const slots = slotsFor(findings, earlier, signal.kind === "email" || signal.kind === "message");
+    for (const [at, part] of parts.entries()) slotOf.set(part, slots[at] as string);
+  }
+  const keys = new Map<string, string>();
+  for (const parts of work.filter(({ length }) => length > 1)) {
+    const names = parts.map((part) => `${talk[part.message]?.number} ${slotOf.get(part)}`);
+    for (const name of names) keys.set(name, `finding:${names[0]}`);
+  }
+
+  return talk.map((message, at) => {
+    const { signal, mentions } = message;
+    const found = (partsIn.get(at) ?? []).map((part) => ({ ...part.finding, slot: slotOf.get(part) as string }));
+    if (isToDo(signal, found)) return candidatesOf(message, [captureFinding(signal, options.zone)]);
+    const unread = !isRead && isJudged(signal) && { too_old: true };
+    const findings = found.length > 0 ? found : [{ ...remarkOn(signal, options.mailText), ...unread }];
+    const candidates = candidatesOf(message, withMentions(findings, mentions ?? [], signal, contextOf(at)));
+    for (const { marks, slot } of candidates) marks.finding = keys.get(`${message.number} ${slot}`);
+    return candidates;
+  });
+}
+
+/** Each piece of work as its parts, in the order of the text. */
+async function workIn(talk: Talk<Message>, { mailText, zone }: ExtractOptions, judge: Judge): Promise<Part[][]> {
+  const signals = talk.map(({ signal }) => signal) as Talk<Signal>;
+  const conversation = conversationOf(signals, mailText);
+  return withForeign(await judge.read(conversation), conversation)
+    .sort((a, b) => a.phrase.passage - b.phrase.passage)
+    .map((verdict) => partsOf(verdict, conversation, signals, { zone, judge: judge.version }))
+    .filter(({ length }) => length > 0);
+}
+
+function droppedIfOld(parts: Part[], talk: Message[], contextOf: (message: number) => ExtractContext): Part[] {
+  const isCurrent = ({ message, finding: { state, due } }: Part): boolean =>
+    !isTooOld((talk[message] as Message).signal, contextOf(message)) ||
+    (state === "open" && isStillWanted(due, contextOf(message)));
+  if (parts.some(isCurrent)) return parts;
+  const dropped = { dropped: "It was already old when it arrived.", too_old: true };
+  return parts.map(({ message, finding }) => ({ message, finding: { ...finding, ...dropped } }));
 }
 
 /** A note whose title is itself the work. */
-function isToDo({ kind, title, body, thread }: Signal, hits: Hit[]): boolean {
-  if (kind !== "note" || thread !== undefined || !title.trim()) return false;
-  return !body.trim() || hits.every(({ role }) => role === "report") || (hits.length === 1 && isVerb(firstWord(title)));
-}
-
-const FINISHED =
-  "done|fixed|resolved|merged|deployed|shipped|sent|finished|completed|handled|sorted|taken care of|back up";
-
-const SETTLED = new RegExp(
-  oneOf(
-    `(?<=^|[.,!:—–-] )(?:@\\S+ |ok(?:ay)? |yep |all |just |already |and )*(?:${FINISHED})(?=[.,!]|$| (?:now|it|this|that|in|by|and|[—–-])\\b| \\W)`,
-    `\\b(?:it|this|that|everything|we(?=\\S* (?:are )?back))(?:'s|'re| are| is| has been| was| should be) (?:all |now |already )?(?:${FINISHED})\\b`,
-    `\\bI(?:'ve| have)? (?:just |already )?(?:${FINISHED}|did|took care of) (?:it|this|that)\\b|\\bthat fixed it\\b`,
-  ),
-  "gi",
-);
-const WITHDRAWN = phrases(
-  "never ?mind|nvm|no longer (?:needed|necessary)|not needed any ?more|no need(?: any ?more|(?=[.,!]|$))|false alarm",
-  "(?:ignore|disregard|scratch|cancel) (?:that|this|my (?:last|previous|earlier))",
-);
-const UNFINISHED = /\?|\b(?:but|except|almost|nearly|half|partly|partially|still|yet)\b/i;
-
-/** What is left of a signal that asks for nothing. It can join a task, and never starts one. */
-function remark(signal: Signal, ownWords: string, extra: Pick<Finding, "assignee" | "dropped"> = {}): Finding {
-  const quote = openingLine(ownWords ? { id: signal.id, title: "", body: ownWords } : signal);
-  const text = plain(ownWords.slice(0, 400).replace(/\n+/g, ". ").replaceAll("✅", " done. "));
-  const settles = affirms(text, WITHDRAWN) || (affirms(text, SETTLED) && !UNFINISHED.test(text));
-  return {
-    slot: "remark",
-    role: "remark",
-    title: cut(plain(quote)),
-    type: "chore",
-    urgency: "medium",
-    urgency_from: "default",
-    state: "open",
-    starts_in: "triage",
-    confidence: 0.45,
-    quote,
-    context: excerpt(ownWords),
-    ...(settles && { settles }),
-    ...extra,
-  };
+function isToDo(signal: Signal, found: Finding[]): boolean {
+  const { kind, title, body, thread, closes, automated } = signal;
+  if (kind !== "note" || thread !== undefined || !title.trim() || closes || automated) return false;
+  return (
+    !body.trim() || found.every(({ role }) => role === "report") || (found.length === 1 && isVerb(firstWord(title)))
+  );
 }

@@ -7,6 +7,8 @@ export interface Line {
   words: string;
   isItem: boolean;
   isHeading: boolean;
+  /** It is a row of a table, below the head. */
+  isRow: boolean;
   /** The headings and list items that it stands under, the nearest last. */
   parents: Line[];
   /** A line stands under the nearest earlier one of less depth. */
@@ -34,7 +36,8 @@ export function outlineOf(text: string): Line[] {
     const closes = !isItem && !start.startsWith("|") && previous.trim() === "" ? Math.min(depth, LABEL_DEPTH) : depth;
     if (words) open = open.filter((line) => line.depth < closes);
     const isHeading = depth < TEXT_DEPTH;
-    const line = { written, words, isItem, isHeading, parents: open, depth };
+    const isRow = start.startsWith("|") && previous.startsWith("|");
+    const line = { written, words, isItem, isHeading, isRow, parents: open, depth };
     if (words && (isHeading || isItem)) open = [...open, line];
     previous = written;
     return line;
@@ -67,7 +70,7 @@ export function isListed(line: Line): boolean {
   const heading = parents.findLastIndex(opensList);
   // What is nested under an item is its detail.
   const isDetail = parents.slice(heading + 1).some((parent) => parent.isItem && !NAME_ALONE.test(parent.words));
-  return heading >= 0 && !isDetail && !isHeading && isItem;
+  return heading >= 0 && !isDetail && !isHeading && (isItem || line.isRow);
 }
 
 export function boxOf({ written, words, isItem }: Line): "open" | "ticked" | undefined {

@@ -23,7 +23,11 @@ export function conversationOf(signals: [Signal, ...Signal[]], mailText: MailTex
     const utterances = signal.kind === "meeting" && !HAS_HEADING.test(text) ? utterancesOf(text) : undefined;
     if (utterances) medium = "transcript";
     const isPaused = Date.parse(signal.at) - Date.parse(signals[message - 1]?.at ?? signal.at) > PAUSE;
-    const facts = { message, speaker: signal.author ?? "", ...(noiseIn(signal) && { automated: true }) };
+    const facts = {
+      message,
+      speaker: signal.author ?? "",
+      ...((signal.closes || noiseIn(signal)) && { automated: true }),
+    };
     (utterances ? spoken(utterances) : written(text, passages.length)).forEach((said, index) => {
       passages.push({ ...facts, ...said, ...(medium === "chat" && isPaused && index === 0 && { after_pause: true }) });
     });
@@ -85,9 +89,9 @@ function formOf({ isHeading, isItem }: Line): Passage["form"] {
 }
 
 /** What a piece of work is about, as it is compared with other work. */
-export function gistOf({ medium, passages }: Conversation, evidence: number[]): string {
+export function gistOf({ medium, passages }: Conversation, evidence: number[], withHeading = true): string {
   const parent = passages[evidence[0] ?? 0]?.parent ?? 0;
-  const topic = parent > 0 || medium === "mail" ? [parent] : [];
+  const topic = withHeading && (parent > 0 || medium === "mail") ? [parent] : [];
   const texts = [...new Set([...topic, ...evidence])].map((index) => passages[index]?.text ?? "");
   return excerpt(texts.filter(Boolean).join(" "), 400);
 }

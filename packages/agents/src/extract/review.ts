@@ -4,18 +4,20 @@ import { excerpt, plain, type Sentence, sentencesOf } from "../language/sentence
 import { distinctWords } from "../language/words.ts";
 import { maskedOpening } from "../model/credentials.ts";
 import type { Checked } from "../model/prompt.ts";
-import { isCourtesy } from "./asks.ts";
-import { type ExtractContext, type Hit, isTooOld, toFindings } from "./hits.ts";
+import { type ExtractContext, isStillWanted, isTooOld } from "./age.ts";
+import { rate, typeOfTitle, urgencyOfWords } from "./classify.ts";
+import { resolveDeadline } from "./due.ts";
 import { type MailText, noiseIn, ownWords } from "./noise.ts";
 import { findPerson, person } from "./people.ts";
 import type { Passage } from "./prompt.ts";
-import { cut, flawIn, statementTitle } from "./title.ts";
+import { cut, flawIn, titleOf } from "./title.ts";
 
 const SHORTEST_QUOTE = 10;
 const CHARACTERS_SEARCHED = 60_000;
 /** Of a title's words, the share that must be in the source, and the share at which it is work already found. */
 const GROUNDED = 0.75;
 const REPEATED = 0.6;
+const CONFIDENCE = 0.6;
 
 function fold(text: string): string {
   return plain(text).toLowerCase();
@@ -59,29 +61,37 @@ export function checkMention(mention: Mention, signal: Signal, mailText: MailTex
   const { quote, role, title, assignee, deadline } = mention;
   const sentence = sentenceOf(quote, signal, mailText);
   if (!sentence) return { rejected: "Its quote is not in the source." };
-  if (isCourtesy(sentence.text)) return { rejected: "Its quote is a pleasantry." };
+
   const source = `${signal.title}\n${excerpt(signal.body, CHARACTERS_SEARCHED)}`;
   const isGrounded = !flawIn(title) && !title.includes("://") && shareIn(source, title) >= GROUNDED;
   return {
     accepted: {
       quote: sentence.quote,
       role,
-      title: cut(isGrounded ? plain(title) : statementTitle(sentence.text)),
+      title: cut(isGrounded ? plain(title) : titleOf(sentence.text)),
       assignee: assigneeOf(assignee, sentence, signal),
       deadline: deadline && fold(sentence.text).includes(fold(deadline)) ? deadline : null,
     },
   };
 }
 
-/** It waits for a person's yes, and is never critical: only the rules declare an outage. */
+/** It waits for a person's yes, and is never critical: only the built-in judge declares an outage. */
 function findingOf(mention: Mention, signal: Signal, context: ExtractContext): Finding {
   const { quote, role, title, assignee, deadline } = mention;
-  const medium = signal.kind === "email" ? "mail" : signal.kind === "meeting" ? "speech" : "chat";
-  const said = { assignee: assignee ?? undefined, deadline: deadline ?? undefined };
-  const hit: Hit = { role, medium, title, quote, context: quote, wording: quote, certain: false, atMost: "high" };
-  const [finding] = toFindings([{ ...hit, ...said }], signal, context) as [Finding];
-  const urgency = finding.urgency === "critical" ? "high" : finding.urgency;
-  return { ...finding, slot: `model:${digest(quote)}`, urgency, starts_in: "triage", made_by: "model" };
+  const rating = rate(signal, () => urgencyOfWords(quote));
+  const due = (deadline && resolveDeadline(deadline, signal.at, context.zone)) || signal.due;
+  const isOld = isTooOld(signal, context) && !isStillWanted(due, context);
+  return {
+    ...{ slot: `model:${digest(quote)}`, role, title, quote, context: quote, state: "open", starts_in: "triage" },
+    type: signal.type ?? typeOfTitle(title) ?? (role === "report" ? "bug" : "chore"),
+    ...{ ...rating, urgency: rating.urgency === "critical" ? "high" : rating.urgency },
+    ...{ assignee: assignee ?? signal.assignee, due, confidence: CONFIDENCE, made_by: "model" },
+    dropped: isOld ? "It was already old when it arrived." : flawIn(title),
+  };
+}
+
+export function isMention({ slot }: Finding): boolean {
+  return slot.startsWith("model:");
 }
 
 function completed(known: Finding, { assignee, due, confidence }: Finding): Finding {
@@ -126,8 +136,8 @@ const PASSAGE = /[\s\S]{1,4000}$|[\s\S]{2000,4000}\n|[\s\S]{1,4000}/gu;
 /** A question, a mention, or a script that the rules do not read. */
 const MAY_ASK = /[?？]|(?<!\w)@\w|[^\P{L}\p{sc=Latin}]/u;
 
-function isUnsure({ role, starts_in, settles, assignee, context = "" }: Finding): boolean {
-  return role === "remark" ? !settles && !assignee && MAY_ASK.test(context) : starts_in === "triage";
+function isUnsure({ role, starts_in, context = "" }: Finding): boolean {
+  return role === "remark" ? MAY_ASK.test(context) : starts_in === "triage";
 }
 
 function isWorthReading(signal: Signal, findings: Finding[], context: ExtractContext): boolean {

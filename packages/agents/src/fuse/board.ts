@@ -11,6 +11,8 @@ export interface BoardTask {
   owner: string | null;
   overrides: Overrides;
   closed_at: Instant | null;
+  /** When a member last did something to it. */
+  touched_at?: Instant | null;
   candidates: Candidate[];
   /** The tasks from which a person has split it. Only one of a pair need name the other. */
   apart: number[];
@@ -60,8 +62,12 @@ export function namingKey(name: string): string {
   return `of:${tailOf(name)}`;
 }
 
-function sharedKeys({ marks: { series, print } }: Candidate): string[] {
-  return [series, print].filter((key) => key !== undefined);
+export function threadOf({ marks }: Candidate): string | undefined {
+  return marks.references?.find(({ relation }) => relation === "thread")?.name;
+}
+
+function sharedKeys({ marks: { series, print, finding } }: Candidate): string[] {
+  return [series, print, finding].filter((key) => key !== undefined);
 }
 
 /** The keys under which a candidate is found. A remark is no evidence: it only waits for what it answers or is about. */
@@ -85,11 +91,11 @@ export function twinKeys(candidate: Candidate): string[] {
 
 /** The keys of all that a candidate names, that names it, or that shares its thread, series or print. */
 function soughtKeys(candidate: Candidate): string[] {
-  const { names, references = [] } = candidate.marks;
+  const { names, references = [], same = [] } = candidate.marks;
   const threads = references.filter(({ relation }) => relation === "thread");
   return [
     ...names.map(namingKey),
-    ...references.map(({ name }) => namedKey(name)),
+    ...[...references, ...same].map(({ name }) => namedKey(name)),
     ...threads.map(({ name }) => namingKey(name)),
     ...sharedKeys(candidate),
     // A pull request and its reviews find each other.
@@ -98,8 +104,14 @@ function soughtKeys(candidate: Candidate): string[] {
 }
 
 /** Pull requests and tasks added by hand are never merged on their text. */
-export function matchesOnText({ kind, source, dropped, marks }: Candidate): boolean {
-  return kind !== "pull_request" && source !== "muster" && !dropped && Boolean(marks.subject || marks.detail);
+export function mayMatch({ kind, source, dropped }: Candidate): boolean {
+  return kind !== "pull_request" && source !== "muster" && !dropped;
+}
+
+/** Whether its words are compared with those of others. What the judge has found, the judge compares. */
+export function matchesOnWords(candidate: Candidate): boolean {
+  const { role, gist, marks } = candidate;
+  return mayMatch(candidate) && role !== "remark" && gist === undefined && Boolean(marks.subject || marks.detail);
 }
 
 /** When a task must have been last active for this candidate's text to be compared with it. */
@@ -152,7 +164,7 @@ export function wanted(candidates: Candidate[]): Wanted {
   return {
     keys: uniq(live.flatMap(soughtKeys)),
     tasks: uniq(references.flatMap(({ name }) => taskNumberIn(name) ?? [])),
-    recent: recentForAll(live.filter(matchesOnText)),
-    dismissed: live.some(({ role }) => isHidden(role) && role !== "remark"),
+    recent: recentForAll(live.filter(matchesOnWords)),
+    dismissed: live.some((candidate) => isHidden(candidate.role) && matchesOnWords(candidate)),
   };
 }

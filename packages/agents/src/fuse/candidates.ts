@@ -28,7 +28,7 @@ function marksOf(signal: Signal, finding: Finding, names: string[], sole: boolea
     namesake: signal.namesake,
     references: references.length > 0 ? references : undefined,
     series: seriesOf(signal),
-    print: finding.role === "remark" ? undefined : printOf(signal, finding, names),
+    print: finding.role === "remark" || finding.supports ? undefined : printOf(signal, finding, names),
     sole: (sole && isHidden(finding.role)) || undefined,
     ...wordingOf(signal, finding, sole),
   };

@@ -2,11 +2,12 @@ import { type Candidate, isClosed } from "@muster/schema";
 import { maxBy, uniq } from "es-toolkit";
 import { areTwins } from "../derive/candidates.ts";
 import { byFusionOrder, bySourceOrder } from "../order.ts";
-import { indexKeys, namedKey, namingKey, twinKeys } from "./board.ts";
+import { indexKeys, namedKey, namingKey, threadOf, twinKeys } from "./board.ts";
+import { siblingEdges } from "./judged.ts";
 import { answersTo } from "./names.ts";
 import { isMeantBy, referenceEdges } from "./naming.ts";
-import { areLookAlikes } from "./resemblance.ts";
-import { asksFor, haveOtherIdentifiers, sharedTerms, termsOf } from "./wording.ts";
+
+import { haveOtherIdentifiers, sharedTerms } from "./wording.ts";
 import type { Edge, Entry, FuseContext } from "./working-board.ts";
 import { append, canSee, closedAt, ownersDiffer, samePerson } from "./working-board.ts";
 
@@ -49,18 +50,9 @@ function byStrength(a: Edge, b: Edge): number {
 
 /** A candidate's edges other than matches of text, the strongest first. */
 export function explicitEdges(candidate: Candidate, context: FuseContext): Edge[] {
-  return [twinEdges, copyEdges, threadEdges, referenceEdges, reviewEdges].flatMap((find) =>
+  return [twinEdges, copyEdges, siblingEdges, threadEdges, referenceEdges, reviewEdges].flatMap((find) =>
     find(candidate, context).sort(byStrength),
   );
-}
-
-/** The share of a reply's subject that may be new to its thread before it is another matter. */
-const MOST_NEW = 1 / 3;
-const POINTS_BACK = /^(?:now )?(?:it|this|that|they)\b/i;
-const CHANGES_SUBJECT = /\b(?:unrelated|separate(?:ly)?|another (?:thing|issue|problem)|by the way|btw)\b|^also\b/i;
-
-function threadOf({ marks }: Candidate): string | undefined {
-  return marks.references?.find(({ relation }) => relation === "thread")?.name;
 }
 
 function isIn(thread: string, candidate: Candidate): boolean {
@@ -77,20 +69,12 @@ function entriesInThread(candidate: Candidate, { board }: FuseContext): Entry[] 
     .sort((a, b) => bySourceOrder(a.candidate, b.candidate));
 }
 
+/** A comment is about its item, unless it asks another person or reports an outage. In other threads the judge decides. */
 function addsNothing(reply: Candidate, earlier: Candidate, { directory }: FuseContext): boolean {
   if (reply.role === "remark") return true;
-  if (haveOtherIdentifiers(reply, earlier) || CHANGES_SUBJECT.test(reply.quote)) return false;
-  const subject = reply.marks.subject ? termsOf(reply).subject : [];
-  const fresh = subject.filter((term) => !termsOf(earlier).all.has(term));
-  if (reply.role === "report") {
-    // An incident's thread gathers symptoms of every kind.
-    if (earlier.type === "incident") return true;
-    // "Prod is down" has no distinctive word, yet is not about whatever the thread was.
-    if (subject.length === 0) return reply.urgency !== "critical" || POINTS_BACK.test(reply.title);
-    return fresh.length < subject.length;
-  }
-  if (!asksFor(reply, earlier) || (earlier.role === "request" && ownersDiffer(reply, earlier, directory))) return false;
-  return fresh.length <= MOST_NEW * subject.length && !areLookAlikes(reply, earlier);
+  if (earlier.role !== "item" || haveOtherIdentifiers(reply, earlier) || ownersDiffer(reply, earlier, directory))
+    return false;
+  return reply.urgency !== "critical" || earlier.urgency === "critical";
 }
 
 /** Of several tasks in a thread, a reply belongs to the one whose words it uses, then to its speaker's. */

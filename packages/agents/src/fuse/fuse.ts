@@ -2,6 +2,7 @@ import { type Candidate, DAY, isClosed, isHidden, taskKey } from "@muster/schema
 import { maxBy } from "es-toolkit";
 import type { Board } from "./board.ts";
 import { explicitEdges, LooseRemarks } from "./edges.ts";
+import { matchEdges } from "./judged.ts";
 import { canonicalName, taskNumberIn } from "./names.ts";
 import { withoutAmbiguity } from "./naming.ts";
 import { collapseRepeats, thinOutRepeats } from "./repeats.ts";
@@ -41,7 +42,15 @@ export function fuse(candidates: Candidate[], stored: Board, options: FuseOption
 function withdrawGone(version: Candidate[], fusion: FuseState): void {
   const slots = new Set(version.map(({ slot }) => slot));
   const entries = version.slice(0, 1).flatMap(({ signal }) => fusion.board.ofSignal(signal));
-  for (const entry of entries) if (!slots.has(entry.candidate.slot)) withdraw(entry, fusion);
+  for (const entry of entries.filter(({ candidate }) => !slots.has(candidate.slot)))
+    if (!outlastsJudge(entry, version[0] as Candidate)) withdraw(entry, fusion);
+}
+
+/** Read again beside later messages, the same words may seem no work. That takes back no outage, and nothing that a member has touched. */
+function outlastsJudge({ candidate, task }: Entry, { at, role }: Candidate): boolean {
+  const isSameText =
+    candidate.at === at && isHidden(role) && candidate.role !== "remark" && candidate.kind !== "meeting";
+  return isSameText && (candidate.urgency === "critical" || Boolean(task.touched_at));
 }
 
 function withdraw(entry: Entry, fusion: FuseState): void {
@@ -94,7 +103,7 @@ function recur(candidate: Candidate, earlier: Entry, fusion: FuseState): void {
 function update(candidate: Candidate, earlier: Entry, fusion: FuseState): void {
   const placed = { ...candidate, joined: earlier.candidate.joined };
   replace(earlier, placed, fusion);
-  const edges = explicitEdges(placed, fusion);
+  const edges = [...explicitEdges(placed, fusion), ...(isHidden(placed.role) ? matchEdges(placed, fusion) : [])];
   link(placed, unite(placed, earlier.task, edges, fusion) ?? earlier.task, edges, fusion);
 }
 
@@ -117,7 +126,10 @@ function arrive(candidate: Candidate, lastEpisode: Task | undefined, fusion: Fus
     if (!isClosed(candidate.state)) reopen(continued, fusion);
     board.join(candidate, continued, candidate.role === "capture" ? "has the same key" : "is in the same alert group");
   }
-  const edges = [...explicitEdges(candidate, fusion), ...(continued ? [] : fusion.text.edges(candidate))];
+  const edges = [
+    ...explicitEdges(candidate, fusion),
+    ...(continued ? [] : [...matchEdges(candidate, fusion), ...fusion.text.edges(candidate)]),
+  ];
   const task = unite(candidate, continued, edges, fusion) ?? standAlone(candidate, fusion);
   if (!task) return;
   const before = lastEpisode ?? series;
@@ -139,7 +151,7 @@ function standAlone(candidate: Candidate, fusion: FuseState): Task | undefined {
 
 function reasonForNoTask(candidate: Candidate, { text }: FuseState): string | undefined {
   if (candidate.role === "remark") return "It asks for nothing and is about no task.";
-  if (isClosed(candidate.state)) return "It was already finished.";
+  if (isClosed(candidate.state) || candidate.settles) return "It was already finished.";
   const dismissed = text.dismissalOf(candidate);
   return dismissed && `It is like ${taskKey(dismissed.id)}, which a person dismissed.`;
 }

@@ -49,7 +49,7 @@ export interface Placement {
 /** What tells two candidates apart, and yet changes neither what their task is nor what else may join it. */
 const INCIDENTAL = [
   ...(["signal", "slot", "source_id", "url", "author", "at", "started", "joined"] as const),
-  ...(["title", "quote", "context", "marks"] as const),
+  ...(["title", "quote", "context", "gist", "confidence", "marks"] as const),
 ];
 
 const likenesses = new WeakMap<Candidate, string>();
@@ -57,11 +57,9 @@ const likenesses = new WeakMap<Candidate, string>();
 function likenessOf(candidate: Candidate): string {
   const known = likenesses.get(candidate);
   if (known) return known;
-  const { marks, settles, context, quote } = candidate;
   const distinctive = {
     ...omit(candidate, INCIDENTAL),
-    ...omit(marks, ["names", "print"]),
-    said: settles && (context ?? quote),
+    ...omit(candidate.marks, ["names", "print", "finding", "same", "read_at"]),
   };
   const fields = Object.entries(distinctive).filter(([, value]) => value !== undefined);
   const likeness = digest(JSON.stringify(fields.sort(([a], [b]) => compareText(a, b))));

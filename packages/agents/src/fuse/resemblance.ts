@@ -60,7 +60,7 @@ function isOneOutage(a: Candidate, b: Candidate): boolean {
   const [outage, other] = isOutage(a) ? [a, b] : [b, a];
   if (!isOutage(outage) || timeBetween(a, b) > SAME_OUTAGE) return false;
   const [ours, theirs] = [termsOf(outage), termsOf(other)];
-  const isCritical = other.urgency === "critical" || other.role === "remark";
+  const isCritical = other.urgency === "critical";
   if (isCritical) return ours.subject.some((term) => theirs.subject.includes(term));
   const isUrgentReport = other.role === "report" && other.urgency === "high";
   return isUrgentReport && coverage(ours, theirs) === 1 && coverage(theirs, ours) >= 0.5;
@@ -102,7 +102,7 @@ export function fitOf(ours: Terms, theirs: Terms): number {
 export function describeOneProblem(a: Candidate, b: Candidate): boolean {
   const [ours, theirs] = [termsOf(a), termsOf(b)];
   const sameSymptom = ours.symptoms.some((symptom) => theirs.symptoms.includes(symptom));
-  const needsSymptom = (ours.symptoms.length > 0 && theirs.symptoms.length > 0) || a.role === "remark";
+  const needsSymptom = ours.symptoms.length > 0 && theirs.symptoms.length > 0;
   if ((needsSymptom && !sameSymptom) || areOtherWork(a, b) || areLookAlikes(a, b)) return false;
   return haveEnoughInCommon(a, b, sameSymptom) || isOneOutage(a, b);
 }

@@ -1,7 +1,7 @@
 import { type Candidate, type Instant, isHidden, type Urgency } from "@muster/schema";
 import { effectiveCandidates, stating } from "../derive/candidates.ts";
 import type { Directory } from "../directory.ts";
-import { CLOSE_IN_TIME, matchesOnText } from "./board.ts";
+import { CLOSE_IN_TIME, mayMatch } from "./board.ts";
 import { areLookAlikes, timeBetween } from "./resemblance.ts";
 import { shareTracker } from "./unite.ts";
 import { asksFor } from "./wording.ts";
@@ -44,7 +44,7 @@ const VETOES: Veto[] = [
     holds: (ours, theirs) =>
       ours.urgency === "critical" && (isAllTalk(ours) || !isAllTalk(theirs) || theirs.urgency === "critical"),
   },
-  { reason: "One is never merged on its text.", holds: ({ candidates }) => !candidates.some(matchesOnText) },
+  { reason: "One is never merged on its text.", holds: ({ candidates }) => !candidates.some(mayMatch) },
   {
     reason: "They are two items of one tracker.",
     holds: (ours, theirs) => shareTracker(ours.candidates, theirs.candidates),

@@ -2,7 +2,8 @@ import { after, type Candidate, isClosed, isHidden } from "@muster/schema";
 import { minBy, uniqBy } from "es-toolkit";
 import { effectiveCandidates, lastActivity } from "../derive/candidates.ts";
 import { byFusionOrder } from "../order.ts";
-import { CLOSE_IN_TIME, DISMISSAL_STANDS, matchesOnText, recentFor } from "./board.ts";
+import { CLOSE_IN_TIME, DISMISSAL_STANDS, matchesOnWords, mayMatch, recentFor } from "./board.ts";
+import { matchesOf, siblingsOf } from "./judged.ts";
 import {
   areLookAlikes,
   describeOneProblem,
@@ -70,7 +71,7 @@ class SubjectIndex {
 
   #index(entry: Entry): void {
     const { candidate } = entry;
-    if (!matchesOnText(candidate) || candidate.role === "remark") return;
+    if (!mayMatch(candidate) || candidate.role === "remark" || candidate.supports) return;
     const tracker = candidate.role === "item" ? candidate.source : "";
     const postings = this.#postings.get(tracker) ?? new Map<string, Posting[]>();
     this.#postings.set(tracker, postings);
@@ -116,7 +117,8 @@ export class TextMatcher {
     const { board, now, directory } = this.#context;
     const since = after(now, -DISMISSAL_STANDS);
     const copies = board.withKey(candidate.marks.print ?? "").filter((entry) => canSee(candidate, entry));
-    const dismissals = [...copies, ...this.#alike(candidate, isDismissed)].filter(
+    const judged = [...siblingsOf(candidate, this.#context), ...matchesOf(candidate, this.#context)];
+    const dismissals = [...copies, ...judged, ...this.#alike(candidate, isDismissed)].filter(
       ({ task, candidate: other }) =>
         isDismissed(task) &&
         (task.closed_at ?? now) >= since &&
@@ -136,10 +138,12 @@ export class TextMatcher {
   }
 
   #alike(candidate: Candidate, counts: (task: Task) => boolean = () => true): Match[] {
-    if (!matchesOnText(candidate)) return [];
+    if (!matchesOnWords(candidate)) return [];
     return this.#subjects.fitting(candidate).filter((match) => {
       const isSeen = match.candidate.signal !== candidate.signal && counts(match.task) && canSee(candidate, match);
-      return isSeen && describeOneProblem(candidate, match.candidate);
+      // An urgent capture is fused at once, with no time to ask the judge.
+      const isJudged = match.candidate.gist !== undefined && candidate.role === "item";
+      return isSeen && !isJudged && describeOneProblem(candidate, match.candidate);
     });
   }
 }

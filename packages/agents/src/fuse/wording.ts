@@ -132,7 +132,7 @@ function partiesOf({ author = "", to = [] }: Signal, { role, assignee = to[0] ??
 }
 
 function opensWithAction({ kind }: Signal, { role }: Finding, verb: string, subject: string[]): boolean {
-  if (isHidden(role)) return role === "request";
+  if (isHidden(role)) return role === "request" && isVerb(verb.toLowerCase());
   // "Export fails" opens with a noun.
   return kind !== "alert" && !subject.some(isSymptom) && isVerb(verb.toLowerCase());
 }

@@ -63,6 +63,8 @@ const OTHER_SCRIPTS = [
   "(?:本番|本番環境|サイト|サーバー?)が(?:ダウンして|落ちて)(?:います|る(?![\\u3040-\\u9fff]))",
 ];
 
+export const FOREIGN_OUTAGE = new RegExp(oneOf(phrases(...LATIN_SCRIPT).source, ...OTHER_SCRIPTS), "gi");
+
 /** Something that people rely on cannot be used. It is global: test it with `affirms`. */
 export const OUTAGE = new RegExp(oneOf(phrases(...ENGLISH, ...LATIN_SCRIPT).source, ...OTHER_SCRIPTS), "gi");
 

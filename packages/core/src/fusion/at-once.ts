@@ -1,8 +1,9 @@
+import { extractItem } from "@muster/agents/extract/extract";
 import { admit } from "@muster/agents/ingest/ingest";
 import { type AgentName, agentNames, type Candidate, type Signal } from "@muster/schema";
 import type { Context, SystemContext } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
-import { candidatesOf } from "../signals/extract.ts";
+import { toMessage } from "../signals/extract.ts";
 import { saveVersions } from "../signals/ingest.ts";
 import { auditTasks, rankTasks } from "../tasks/judge.ts";
 import type { OwnFields } from "../tasks/own-fields.ts";
@@ -29,7 +30,7 @@ const steps: Record<AgentName, (context: SystemContext, triage: Triage) => Promi
   },
   async extract(context, triage) {
     const rows = await context.store.signals.withIds(triage.ids);
-    triage.candidates = rows.flatMap((row) => candidatesOf(row, { zone: triage.zone }));
+    triage.candidates = rows.flatMap((row) => extractItem(toMessage(row), triage.zone));
   },
   async fuse(context, triage) {
     await fuseCandidates(context, triage.candidates, { preset: triage.preset });

@@ -1,3 +1,4 @@
+import { extractItem } from "@muster/agents/extract/extract";
 import { type Board, DISMISSAL_STANDS, indexKeys, wanted } from "@muster/agents/fuse/board";
 import { fuse, isMuted, MUTED } from "@muster/agents/fuse/fuse";
 import { liftedBlockers } from "@muster/agents/fuse/naming";
@@ -10,7 +11,7 @@ import { chunk, uniq, uniqBy } from "es-toolkit";
 import { LRUCache } from "lru-cache";
 import { type Context, type SystemContext, transact } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
-import { CANDIDATES_IN_A_PART, candidatesOf } from "../signals/extract.ts";
+import { CANDIDATES_IN_A_PART, toMessage } from "../signals/extract.ts";
 import type { OwnFields } from "../tasks/own-fields.ts";
 import { loadSettings, loadTeam } from "../team.ts";
 import { linkUnlessCycle, unlinkLifted } from "./links.ts";
@@ -135,7 +136,7 @@ export async function endMutes(context: SystemContext): Promise<void> {
     await transact(context, async (inTransaction) => {
       await inTransaction.store.locks.fusion();
       const alerts = await inTransaction.store.signals.withIds(signals);
-      const candidates = alerts.flatMap((alert) => candidatesOf(alert, { zone }));
+      const candidates = alerts.flatMap((alert) => extractItem(toMessage(alert), zone));
       await fuseCandidates(inTransaction, candidates);
     });
   }

@@ -127,9 +127,12 @@ async function handOver(context: SystemContext, from: RunRow, signals: number[])
   return id;
 }
 
+/** The judge takes about a second over this many characters. */
+export const LONG_PROSE = 50_000;
+
 /** A long transcript becomes an import, or the alerts that were gathered with it would wait for all its tasks. */
 export async function handOverLongProse(context: SystemContext, run: RunRow, chunk: number): Promise<void> {
-  const ids = await context.store.runs.longProse(run.id, chunk, LONG_INPUT);
+  const ids = await context.store.runs.longProse(run.id, chunk, LONG_PROSE);
   if (ids.length) await handOver(context, { ...run, bulk: true }, ids);
 }
 

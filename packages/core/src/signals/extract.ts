@@ -1,9 +1,7 @@
-import { extract } from "@muster/agents/extract/extract";
-import { withMentions } from "@muster/agents/extract/review";
-import { toCandidates } from "@muster/agents/fuse/candidates";
-import type { Candidate, Instant, Signal } from "@muster/schema";
+import type { Message } from "@muster/agents/extract/extract";
+import type { Signal } from "@muster/schema";
 import type { SignalRow } from "@muster/schema/tables";
-import { mailText } from "@muster/sources/mail/new-text";
+
 import type { signalColumns } from "@muster/store/queries/signals";
 
 /** As many as one row of extractions holds, and as Fuse places at once. */
@@ -12,11 +10,11 @@ export const CANDIDATES_IN_A_PART = 100;
 export type Extractable = SignalColumns &
   Pick<SignalRow, "id" | "owner" | "started" | "revision" | "received_at" | "mentions">;
 
-export function candidatesOf(row: Extractable, options: { zone: string; since?: Instant }): Candidate[] {
-  const signal = toSignal(row);
-  const context = { ...options, now: row.received_at, mailText };
-  const findings = withMentions(extract(signal, context), row.mentions ?? [], signal, context);
-  return toCandidates(signal, findings, { signal: row.id, owner: row.owner, started: row.started });
+export type StoredMessage = Message & Pick<SignalRow, "revision">;
+
+export function toMessage(row: Extractable): StoredMessage {
+  const { id: number, owner, started, revision, received_at, mentions } = row;
+  return { signal: toSignal(row), number, owner, started, revision, received_at, mentions };
 }
 
 export type SignalColumns = Pick<SignalRow, keyof typeof signalColumns>;

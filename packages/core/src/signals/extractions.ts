@@ -5,7 +5,7 @@ import type { SystemContext } from "../runtime/context.ts";
 
 /** That part of the same version, unless it has been taken. */
 export function loadPart({ store }: SystemContext, of: ExtractionRow, part: number): Promise<ExtractionRow[]> {
-  return store.extractions.part(of.run_id, of.signal_id, of.revision, part);
+  return store.extractions.part(of.run_id, of.signal_id, of.revision, of.read_at, part);
 }
 
 /**

@@ -18,6 +18,7 @@ import type { History, Signal, StableId } from "../signal.ts";
 import type { SignalKind, SourceState } from "../vocabulary.ts";
 import { bytes, instant, key } from "./columns.ts";
 import { sources } from "./sources.ts";
+import { channelOfTalk, isTalk, isUnthreaded, threadOfTalk } from "./talk.ts";
 import { tasks } from "./tasks.ts";
 
 /** The row goes with its signal. */
@@ -72,6 +73,8 @@ export const signals = pgTable(
     index("signals_by_configured_source").on(table.brought_by).where(sql`brought_by is not null`),
     index("signals_by_owner").on(table.owner).where(sql`owner is not null`),
     index("signals_rows_by_title").on(sql`md5(title)`, table.id).where(sql`source = 'csv'`),
+    index("talk_by_thread").on(threadOfTalk, table.at).where(isTalk),
+    index("talk_by_channel").on(channelOfTalk, table.at).where(isUnthreaded),
     index("signals_calendar").on(table.last_end).where(sql`kind = 'event'`),
   ],
 );
@@ -93,13 +96,18 @@ export const extractions = pgTable(
     run_id: integer().notNull(),
     signal_id: signalId().notNull(),
     revision: integer().notNull(),
+    /** When its conversation was loaded, in microseconds. Of two readings of one version, the later has seen more. */
+    read_at: bigint({ mode: "number" }).notNull().default(0),
     /** A version with many candidates has several rows, numbered from 0. */
     part: integer().notNull().default(0),
     parts: integer().notNull().default(1),
     candidates: json().$type<Candidate[]>().notNull(),
   },
   (table) => [
-    primaryKey({ columns: [table.run_id, table.signal_id, table.revision, table.part] }),
+    primaryKey({
+      columns: [table.run_id, table.signal_id, table.revision, table.read_at, table.part],
+      name: "extractions_key",
+    }),
     index("extractions_by_signal").on(table.signal_id),
   ],
 );

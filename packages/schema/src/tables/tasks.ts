@@ -100,6 +100,7 @@ export const tasks = pgTable(
         .on(table.assignee, table.tier, table.id, table.start_at, table.owner)
         .where(sql`closed_at is null and status = 'todo' and not probably_done and offered_to is not null`),
       index("tasks_by_heard").on(table.heard_at),
+      index("hidden_tasks_by_heard").on(table.heard_at).where(sql`hidden`),
       index("tasks_by_closed").on(table.closed_at).where(sql`closed_at is not null`),
       index("tasks_by_due").on(table.due).where(sql`due is not null and closed_at is null`),
       index("tasks_by_start").on(table.start_at).where(sql`start_at is not null and closed_at is null`),

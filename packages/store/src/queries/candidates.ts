@@ -57,7 +57,7 @@ export const member = {
 
 type Placed = { task_id: number; data: Candidate };
 /** Its candidates are JSON. */
-type BoardRow = Pick<TaskRow, "id" | "status" | "owner" | "overrides" | "closed_at"> & {
+type BoardRow = Pick<TaskRow, "id" | "status" | "owner" | "overrides" | "closed_at" | "touched_at"> & {
   candidates: string | null;
   has_repeats: boolean;
   apart: number[];
@@ -74,7 +74,7 @@ function board(inSlots: boolean) {
   return {
     tasks: rows(
       (signals: Ids, slots: Texts, keys: Texts, more: Ids) => sql<BoardRow>`
-      select id, status, owner, overrides, closed_at,
+      select id, status, owner, overrides, closed_at, touched_at,
         (select json_agg(data)::text from ${withoutRepeats(sql`tasks.id`, signals)} held) as candidates,
         (select true from candidates where task_id = tasks.id and likeness is not null limit 1) is true as has_repeats,
         array(select other from links where task = tasks.id and kind = 'apart') as apart
@@ -87,6 +87,14 @@ function board(inSlots: boolean) {
     ),
   };
 }
+
+/** So many of a task's candidates are compared with new work. */
+const STATING_COMPARED = 12;
+
+const statingIn = (taskIds: SQL) => sql<{ data: Candidate }>`
+  select data from (${taskIds}) recent, lateral (
+    select data from candidates where task_id = recent.id and likeness is null and data ->> 'role' <> 'remark'
+    limit ${STATING_COMPARED}) stating`;
 
 const [whole, part] = [board(false), board(true)];
 
@@ -138,6 +146,16 @@ export const system = {
         and ${ifGiven(terms, "smallint[]", mayFit)}
       limit ${RECENT_TASKS}`;
     },
+  ),
+  /** What states the work of the latest tasks from talk. */
+  ofRecentTalk: column((since: Time, most: Int) =>
+    statingIn(sql`select id from tasks where hidden and heard_at >= ${since} order by heard_at desc limit ${most}`),
+  ),
+  /** The same for the other tasks, of those that are open or recent. */
+  ofRecentItems: column((since: Time, most: Int) =>
+    statingIn(sql`
+      select id from (select * from tasks order by heard_at desc limit ${RECENT_TASKS * 4}) latest
+      where not hidden and (closed_at is null or heard_at >= ${since}) limit ${most}`),
   ),
   dismissedHiddenTasks: column((since: Time) =>
     selectFrom(tasks, "id")

@@ -26,18 +26,21 @@ export const system = {
     (run: Int, partSize: Int) => sql<ExtractionRow & { in_parts: boolean }>`
     select *, parts > 1 or (revision > 1 and (
       select true from candidates where signal_id = next.signal_id offset ${partSize} limit 1) is true) as in_parts
-    from (select distinct on (signal_id) * from extractions where run_id = ${run} order by signal_id, revision desc, part) next`,
+    from (select distinct on (signal_id) * from extractions where run_id = ${run} order by signal_id, revision desc, read_at desc, part) next`,
   ),
   part: rows(
-    (run: Int, signal: Int, revision: Int, part: Int) => sql<ExtractionRow>`
-    select * from extractions where (run_id, signal_id, revision, part) = (${run}, ${signal}, ${revision}, ${part})`,
+    (run: Int, signal: Int, revision: Int, readAt: Int, part: Int) => sql<ExtractionRow>`
+    select * from extractions
+    where (run_id, signal_id, revision, read_at, part) = (${run}, ${signal}, ${revision}, ${readAt}, ${part})`,
   ),
-  /** `revision` is null unless it is still the signal's latest. */
+  /** `revision` is null unless it is still the signal's latest, and no later reading of it has been placed. */
   take: rows(
     (run: Maybe<number>, signals: Ids, part: Maybe<number>) => sql<Taken>`
     delete from extractions
     where run_id = ${run} and signal_id = any(${signals}::bigint[]) and ${ifGiven(part, "int", eq(extractions.part, part))}
-    returning signal_id, part, (select revision from signals where id = signal_id and revision = extractions.revision)`,
+    returning signal_id, part, (
+      select revision from signals where id = signal_id and revision = extractions.revision and (read_at = 0 or not exists (
+        select from candidates where signal_id = id and (data -> 'marks' ->> 'read_at')::bigint > read_at)))`,
   ),
   placedSlots: column((signal: Int) => selectFrom(candidates, "slot").where(isPlaced(signal))),
   placedIfLatest: column((signal: Int, revision: Int, slots: Texts) => {

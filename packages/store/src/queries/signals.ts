@@ -1,9 +1,10 @@
 import type { Instant } from "@muster/schema";
 import { calendars, type SignalRow, signals } from "@muster/schema/tables";
+import { channelOfTalk, isTalk, isUnthreaded, threadOfTalk } from "@muster/schema/tables/talk";
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import { anyOf, columnsOf, db, insertInto, recordset, selectFrom, updateBy } from "../builder.ts";
 import type { Ids, Int, Param, Text, Texts } from "../params.ts";
-import { command, rows } from "../statement.ts";
+import { command, rows, value } from "../statement.ts";
 
 /** The columns that make up a `Signal`. */
 export const signalColumns = columnsOf(
@@ -53,7 +54,49 @@ const sharedAmong = (ids: SQL) =>
 const isEventAmong = (digests: SQL, addedBy: SQL) => sql`
   kind = 'event' and source = 'calendar' and (owner is null or owner = ${addedBy}) and md5(source_id) = any(${digests})`;
 
+/** Messages that follow each other in a thread or a channel. `place` is its source and its name there. */
+export interface Stretch {
+  place: string;
+  owner: string | null;
+  first: Instant;
+  last: Instant;
+  /** How many of them are known. */
+  length: number;
+}
+
+/** A rare neighbour that is longer is not read again with each reply. */
+const LONGEST_NEIGHBOUR = 100_000;
+
+/** The ids of each stretch's messages, and of so many before and after it. */
+function around(stretches: SQL, most: SQL, isIn: SQL): SQL {
+  const ids = sql`select id from signals
+    where ${isIn} and owner is not distinct from stretch.owner and octet_length(body) <= ${LONGEST_NEIGHBOUR}`;
+  return sql`select id
+    from json_to_recordset(${stretches}::json) stretch (place text, owner text, first timestamptz, last timestamptz, length int),
+    lateral ((${ids} and at < first order by at desc limit ${most})
+      union all (${ids} and at >= first order by at limit length + ${most}::int)) found`;
+}
+
+const isUnanswered = sql`not exists (
+  select from signals reply where ${isTalk} and ${threadOfTalk} = md5(signals.source || ' ' || signals.source_id)
+    and reply.id <> signals.id and reply.owner is not distinct from signals.owner offset 0)`;
+const isInThread = sql`${isTalk} and ${threadOfTalk} = md5(place)`;
+const isInChannel = sql`${isUnthreaded} and ${channelOfTalk} = md5(place) and ${isUnanswered}
+  and at between first - interval '12 hours' and last + interval '12 hours'`;
+
 export const system = {
+  clock: value(() => sql<{ micros: number }>`select (extract(epoch from clock_timestamp()) * 1e6)::bigint as micros`),
+  neighbours: rows((threads: Param<Stretch[]>, channels: Param<Stretch[]>, most: Int, known: Ids) =>
+    extractable(sql`id = any(array(
+      ${around(threads, most, isInThread)} union ${around(channels, most, isInChannel)}
+      except select unnest(${known}::bigint[])))`),
+  ),
+  openings: rows((ids: Ids) =>
+    db
+      .select({ id: signals.id, body: sql<string>`left(${signals.body}, 500)` })
+      .from(signals)
+      .where(anyOf(signals.id, ids)),
+  ),
   insertIfAbsent: insertInto(signals, { ifAbsent: true, returning: ["id", "source", "source_id", "owner"] }),
   update: updateBy(signals, "id"),
   withIds: rows((ids: Ids) => extractable(anyOf(signals.id, ids))),

@@ -1,9 +1,13 @@
 import { writeFileSync } from "node:fs";
-import { type LinearModel, margin } from "@muster/agents/language/linear";
-import { partition, range, round, sumBy } from "es-toolkit";
-import type { Case, Example } from "./requests-data.ts";
+import { type Features, type LinearModel, margin } from "@muster/agents/language/linear";
+import { partition, range, round } from "es-toolkit";
 
-export const FOLDS = 5;
+export interface Example {
+  features: Features;
+  label: 0 | 1;
+}
+
+const FOLDS = 5;
 
 interface Settings {
   /** The pull of every weight towards zero. */
@@ -16,40 +20,21 @@ interface Settings {
   size: number;
 }
 
-const SETTINGS = {
-  mail: { penalty: 0.15, positiveWeight: 1, rarest: 2, size: 10_000 },
-  speech: { penalty: 1, positiveWeight: 5, rarest: 5, size: 3000 },
-  outage: { penalty: 0.1, positiveWeight: 3, rarest: 2, size: 2500 },
-} satisfies Record<string, Settings>;
+const SETTINGS: Settings = { penalty: 0.1, positiveWeight: 3, rarest: 2, size: 2500 };
 
 const STEPS = 150;
 
-type Lesson = Pick<Case, "examples" | "group">;
-
-export function split<T extends Lesson>(
-  cases: T[],
-  fold: number,
-  foldOf: (group: number) => number,
-): { held: T[]; rest: T[] } {
-  const [held, rest] = partition(cases, ({ group }) => foldOf(group) % FOLDS === fold);
-  return { held, rest };
-}
-
-/** A model learned from `cases` alone, its cut-off from a cross-validation among them. */
-export function train(name: keyof typeof SETTINGS, cases: Lesson[], cutOffOf = bestCutOff): LinearModel {
-  const fitTo = (some: Lesson[]): LinearModel =>
-    fit(
-      some.flatMap(({ examples }) => examples),
-      SETTINGS[name],
-    );
+/** A model learned from `examples` alone, its cut-off from a cross-validation among them. */
+export function train(
+  examples: Example[],
+  cutOffOf: (scored: { score: number; label: number }[]) => number,
+): LinearModel {
   const scored = range(FOLDS).flatMap((fold) => {
-    const { held, rest } = split(cases, fold, (group) => Math.floor(group / FOLDS));
-    const model = fitTo(rest);
-    return held.flatMap(({ examples }) =>
-      examples.map(({ features, label }) => ({ score: margin(model, features), label })),
-    );
+    const [held, rest] = partition(examples, (_, at) => Math.floor(at / FOLDS) % FOLDS === fold);
+    const model = fit(rest, SETTINGS);
+    return held.map(({ features, label }) => ({ score: margin(model, features), label }));
   });
-  const { bias, weights } = fitTo(cases);
+  const { bias, weights } = fit(examples, SETTINGS);
   return { bias: round(bias - cutOffOf(scored), 2), weights };
 }
 
@@ -58,21 +43,6 @@ export function ship(name: string, credit: string, { bias, weights }: LinearMode
   const file = new URL(`../../packages/agents/src/${name}.weights.json`, import.meta.url);
   writeFileSync(file, `${JSON.stringify({ credit, bias, weights: Object.fromEntries(weights) })}\n`);
   console.log(`${name}: ${weights.size} weights`);
-}
-
-/** The middle of the cut-offs that come within half a point of the best F1, which is steadier than the best itself. */
-function bestCutOff(scored: { score: number; label: number }[]): number {
-  const positives = sumBy(scored, ({ label }) => label);
-  let hits = 0;
-  const curve = scored
-    .toSorted((a, b) => b.score - a.score)
-    .map(({ score, label }, index) => {
-      hits += label;
-      return { score, f1: (2 * hits) / (positives + index + 1) };
-    });
-  const best = curve.reduce((most, { f1 }) => Math.max(most, f1), 0);
-  const plateau = curve.filter(({ f1 }) => f1 > best - 0.005);
-  return plateau[plateau.length >> 1]?.score ?? 0;
 }
 
 /** Logistic regression, cut down to its weightiest features. */

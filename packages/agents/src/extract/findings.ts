@@ -1,0 +1,84 @@
+import type { Conversation, Finding, Level, Passage, Signal, Urgency, Verdict, Words } from "@muster/schema";
+import { round, uniq } from "es-toolkit";
+import { excerpt } from "../language/sentences.ts";
+import { firstWord, isVerb } from "../language/verbs.ts";
+import { rate } from "./classify.ts";
+import { resolveDeadline } from "./due.ts";
+import { gistOf } from "./passages.ts";
+import { addressee, resolveOwner } from "./people.ts";
+import { flawIn, titleOf, withTopic } from "./title.ts";
+
+/** From these probabilities on, work goes to the inbox, and skips it. */
+const LIKELY = 0.5;
+const SURE = 0.9;
+
+const URGENCIES: Record<Level, Urgency | undefined> = { live: "critical", high: "high", normal: undefined, low: "low" };
+
+/** What one message says of a piece of work. */
+export interface Part {
+  message: number;
+  finding: Omit<Finding, "slot">;
+}
+
+function roleOf({ level, type, phrase }: Verdict): Finding["role"] {
+  const isFault = type === "bug" || type === "incident" || type === "security";
+  return level === "live" || (isFault && !isVerb(firstWord(phrase.text))) ? "report" : "request";
+}
+
+/** A part for each message that tells of the work, the one with its title first. None, if the work is unlikely. */
+export function partsOf(
+  verdict: Verdict,
+  conversation: Conversation,
+  signals: Signal[],
+  { zone, judge }: { zone: string; judge: string },
+): Part[] {
+  const { phrase, topic, owner, deadline, evidence, level, probability } = verdict;
+  const passageAt = (at: number): Passage => conversation.passages[at] as Passage;
+  const { message: lead, listed, box } = passageAt(phrase.passage);
+  const isListed = Boolean(listed || box);
+  if (probability < LIKELY && !isListed) return [];
+  // Every mail of a thread has its subject.
+  const messageOf = ({ passage, text }: Words): number =>
+    passage === 0 && signals[lead]?.title.includes(text) ? lead : passageAt(passage).message;
+  const pointed = [topic, owner, deadline].filter((words) => words !== undefined);
+  const isLeadsOwn = (words: Words): boolean => words.passage === 0 && messageOf(words) === lead;
+  const told = uniq([...evidence, ...pointed.filter((words) => !isLeadsOwn(words)).map(({ passage }) => passage)]);
+  const role = roleOf(verdict);
+  const flaw = level === "live" ? undefined : flawIn(withTopic(titleOf(phrase.text), topic?.text));
+  const isSure = level === "live" || probability >= SURE || (listed && owner && probability >= LIKELY);
+
+  return [...Map.groupBy(told, (at) => passageAt(at).message)].map(([message, passages]) => {
+    const signal = signals[message] as Signal;
+    const own = <Pointed extends Words>(words?: Pointed): Pointed | undefined =>
+      words && messageOf(words) === message ? words : undefined;
+    const [first = 0] = passages;
+    const [isLead, ownOwner, ownDeadline] = [message === lead, own(owner), own(deadline)];
+    const asked = isLead && !owner && role === "request" ? addressee(signal) : undefined;
+    const finding: Part["finding"] = {
+      role,
+      title: isLead ? withTopic(titleOf(phrase.text), own(topic)?.text) : titleOf(passageAt(first).text),
+      type: signal.type ?? verdict.type,
+      ...rate(signal, () => URGENCIES[level]),
+      state: box === "ticked" ? "done" : "open",
+      starts_in: isSure ? "todo" : "triage",
+      confidence: round(probability, 2),
+      judge,
+      quote: passageAt(first).quote,
+      context: contextOf(conversation, passages),
+      gist: gistOf(conversation, passages, isLead),
+      assignee: (ownOwner && resolveOwner(ownOwner, signal, conversation)) ?? signal.assignee ?? asked,
+      due: (ownDeadline && resolveDeadline(ownDeadline.text, signal.at, zone)) ?? signal.due,
+      ...(verdict.state === "done" && !box && { settles: true }),
+      ...(!isLead && { supports: true, topic: own(topic)?.text }),
+      ...(flaw && { dropped: flaw }),
+    };
+    return { message, finding };
+  });
+}
+
+/** The passages of one message in their order, under their heading. */
+function contextOf({ passages }: Conversation, told: number[]): string {
+  const parent = passages[told[0] ?? 0]?.parent || [];
+  const places = uniq([parent, told].flat()).sort((a, b) => a - b);
+  return excerpt(places.map((at) => passages[at]?.quote).join("\n"));
+}

@@ -1,0 +1,28 @@
+import type { Judge, Match, Verdict } from "@muster/schema/judge";
+import { shipped } from "@muster/schema/shipped";
+import { chunk, once } from "es-toolkit";
+import { Tinypool } from "tinypool";
+import { windowsOf } from "./windows.ts";
+
+/** Requests are small and sent one by one, so that a message never waits for all of someone else's import. */
+const COMPARISONS_IN_A_REQUEST = 200;
+
+const thread = once(() => new Tinypool({ filename: shipped.judge, minThreads: 1, maxThreads: 1 }));
+
+/** The encoder that ships with Muster. Its thread starts when it is first asked, and keeps no process alive. */
+export const builtInJudge: Judge = {
+  version: "built-in 1",
+
+  async read(conversation) {
+    const verdicts: Verdict[] = [];
+    for (const window of windowsOf(conversation)) verdicts.push(...(await thread().run(window, { name: "read" })));
+    return verdicts;
+  },
+
+  async match(all, known) {
+    const matches: Match[][] = [];
+    for (const comparisons of chunk(all, COMPARISONS_IN_A_REQUEST))
+      matches.push(...(await thread().run({ comparisons, known }, { name: "match" })));
+    return matches;
+  },
+};

@@ -1,0 +1,67 @@
+import type { Level, Verdict, Words } from "@muster/schema/judge";
+import { maxBy, meanBy, range, sumBy } from "es-toolkit";
+import type { Outputs, Span } from "./outputs.ts";
+import type { Window } from "./windows.ts";
+
+/** A passage that is less likely to tell of work is no evidence. */
+const EVIDENCE = 0.25;
+/** A mistaken "live" interrupts the team, and a mistaken "done" hides work. */
+const SURELY_LIVE = 0.55;
+const SURELY_DONE = 0.6;
+const SURELY_OVER = 0.85;
+
+/** Sorts the passages that tell of work into pieces of work, each with its likeliest passage first. */
+function groupsIn({ listed, automated }: Window, outputs: Outputs): number[][] {
+  const telling = range(1, listed.length).filter(
+    (at) => !automated[at] && (listed[at] || outputs.work(at).any >= EVIDENCE),
+  );
+  const groups: number[][] = [];
+  const rank = (at: number): number => Number(listed[at]) + outputs.work(at).any;
+  for (const passage of telling.sort((a, b) => rank(b) - rank(a))) {
+    const sameness = (group: number[]): number => meanBy(group, (other) => outputs.same(passage, other));
+    // Whoever listed two items meant two things.
+    const closest = listed[passage] ? undefined : maxBy(groups, sameness);
+    if (closest && sameness(closest) >= 0.5) closest.push(passage);
+    else groups.push([passage]);
+  }
+  return groups;
+}
+
+function levelOf({ live, high, low }: Record<Level, number>): Level {
+  if (live >= SURELY_LIVE) return "live";
+  if (live + high >= 0.5) return "high";
+  return low >= 0.5 ? "low" : "normal";
+}
+
+function verdictOn(group: number[], window: Window, outputs: Outputs): Verdict {
+  const wordsOf = (place: number, span: Span): Words & Pick<ReturnType<Outputs["words"]>, "form"> => {
+    const { start, end, form } = outputs.words(place, span);
+    return { passage: window.indexes[place] as number, text: window.texts[place]?.slice(start, end) ?? "", form };
+  };
+  const pointedTo = (from: number[], span: Exclude<Span, "phrase">): ReturnType<typeof wordsOf> | undefined => {
+    const place = outputs.pointer(from, span);
+    return place === undefined ? undefined : wordsOf(place, span);
+  };
+  const [first = 0] = group;
+  const fitness = (at: number): number => outputs.lead(at) + Math.log(outputs.work(at).any);
+  const lead = window.listed[first] ? first : (maxBy(group, fitness) ?? first);
+  const level = levelOf(outputs.levels(group));
+  const done = 1 - sumBy(group, (at) => outputs.work(at).open) / sumBy(group, (at) => outputs.work(at).any);
+  const isDone = done >= (level === "live" || window.listed[first] ? SURELY_OVER : SURELY_DONE);
+  const work = Math.max(...group.map((at) => outputs.work(at).any));
+  return {
+    phrase: wordsOf(lead, "phrase"),
+    topic: pointedTo([lead], "topic"),
+    evidence: [lead, ...group.filter((at) => at !== lead)].map((at) => window.indexes[at] as number),
+    state: isDone ? "done" : "open",
+    level,
+    type: outputs.type(group),
+    probability: work * (isDone ? done : 1 - done),
+    owner: pointedTo(group, "owner"),
+    deadline: pointedTo(group, "deadline"),
+  };
+}
+
+export function verdictsOn(window: Window, outputs: Outputs): Verdict[] {
+  return groupsIn(window, outputs).map((group) => verdictOn(group, window, outputs));
+}
