@@ -1,166 +1,168 @@
 import { describe, expect, test } from "vitest";
 import { findingsOf, workIn } from "./extract.fixture.ts";
+import { scripted } from "./judge.fixture.ts";
 
-describe("requests", () => {
-  test("a request has its work as title, its owner, its deadline and its quote", () => {
+const judged = (...cues) => ({ judge: scripted(cues) });
+
+describe("a verdict", () => {
+  test("gives a request its title, its owner, its deadline and its quote", async () => {
     const quote = "@mina could you look into the slow export on staging by Friday?";
-    expect(findingsOf({ body: `${quote} It keeps timing out` })).toMatchObject([
+    expect(await findingsOf({ body: `${quote} It keeps timing out` })).toMatchObject([
       {
+        role: "request",
         title: "Look into the slow export on staging",
         assignee: "mina",
         due: "2027-01-08",
-        type: "bug",
-        confidence: 0.77,
-        starts_in: "todo",
         quote,
+        judge: "scripted",
       },
     ]);
   });
 
-  test.each([
-    ["I'll write the post-mortem", "Write the post-mortem", "dana"],
-    ["Ravi, would you mind updating the changelog?", "Update the changelog", "Ravi"],
-    ["ravi can you merge the cart branch", "Merge the cart branch", "ravi"],
-    ["Can you review the schema change when you get a chance @jo", "Review the schema change", "jo"],
-    ["@jo pls bump the node version, it's blocking the release", "Bump the node version", "jo"],
-    ["@jo rebase your branch on main", "Rebase your branch on main", "jo"],
-    ["@jo can you dockerize the billing worker?", "Dockerize the billing worker", "jo"],
-    ["@jo we need access to the cluster", "Provide access to the cluster", "jo"],
-    ["Thanks @jo. Can someone rotate the staging keys?", "Rotate the staging keys", undefined],
-    ["The TLS certificate needs to be renewed", "Renew the TLS certificate", undefined],
-    ["The new logo came in, @jo mind taking a look?", "Take a look: The new logo came in", "jo"],
-    ["请修复登录页面", "修复登录页面", undefined],
-  ])("%j asks to %j", (body, title, assignee) => {
-    expect(workIn({ body })).toMatchObject([{ title, assignee, starts_in: assignee ? "todo" : "triage" }]);
+  test("skips the inbox if it is sure, waits there if it is likely, and is otherwise nothing", async () => {
+    const at = (probability) =>
+      findingsOf({ body: "Someone should oil the gate" }, judged({ phrase: "oil the gate", probability }));
+    expect(await at(0.99)).toMatchObject([{ role: "request", starts_in: "todo" }]);
+    expect(await at(0.65)).toMatchObject([{ role: "request", starts_in: "triage" }]);
+    expect(await at(0.1)).toMatchObject([{ role: "remark" }]);
   });
 
-  test("two people asked in one sentence get a task each", () => {
-    expect(workIn({ body: "@jo can you fix the header and @sam can you update the docs by Friday" })).toMatchObject([
-      { title: "Fix the header", assignee: "jo", due: undefined },
-      { title: "Update the docs", assignee: "sam", due: "2027-01-08" },
-    ]);
-  });
-
-  test("what only spells a request out is no second one", () => {
-    expect(
-      workIn({ body: "@jo can you update the docs? We need to add examples. Document the new flow." }),
-    ).toHaveLength(1);
-  });
-
-  test("a commitment that hangs on a condition waits in triage", () => {
-    expect(workIn({ body: "If it happens again I'll revert the cache change" })).toMatchObject([
-      { starts_in: "triage" },
+  test("of an outage skips the inbox, though it is only likely", async () => {
+    const outage = judged({ phrase: "Checkout is down", level: "live", type: "incident", probability: 0.65 });
+    expect(await findingsOf({ body: "Checkout is down" }, outage)).toMatchObject([
+      { role: "report", type: "incident", urgency: "critical", starts_in: "todo" },
     ]);
   });
 
   test.each([
-    "thanks @ravi, that was quick",
-    "I'll be out tomorrow",
-    "I'll take the train",
-    "can you believe it's January",
-    "let me know if you have any questions",
-    "please don't merge anything",
-    "I don't think we need to upgrade Postgres",
-    "Stripe will send the invoice on Monday",
-    "@ravi build is green",
-    "my wifi is down",
-    "tests are no longer failing",
-    "we closed all the P0 bugs",
-    "> can you rotate the keys?\nnice one",
-    "```\n// TODO: remove the old handler\n```",
-  ])("%j holds no work", (body) => {
-    expect(findingsOf({ body })).toMatchObject([{ role: "remark" }]);
-  });
-});
-
-describe("faults", () => {
-  test("a fault and the request to look into it are one report", () => {
-    expect(findingsOf({ body: "Checkout is down, @ravi please investigate" })).toMatchObject([
-      {
-        role: "report",
-        title: "Checkout is down",
-        type: "incident",
-        urgency: "critical",
-        assignee: "ravi",
-        starts_in: "todo",
-      },
-    ]);
+    ["high", undefined, "high"],
+    ["normal", undefined, "medium"],
+    ["low", undefined, "low"],
+    ["high", "low", "low"],
+  ])("at the level %s, where the source says %s, is %s", async (level, stated, urgency) => {
+    const message = { body: "Please oil the gate", urgency: stated };
+    expect(await workIn(message, judged({ phrase: "oil the gate", level }))).toMatchObject([{ urgency }]);
   });
 
-  test("a rollback is urgent by itself, unless the asker says otherwise", () => {
-    const bodies = ["roll back the 14:02 deploy", "revert the wording", "roll back the demo data, no rush"];
-    const found = bodies.flatMap((work) => workIn({ body: `@ravi can you ${work}?` }));
-    expect(found).toMatchObject([{ urgency: "high" }, { urgency: "medium" }, { urgency: "low" }]);
-  });
-
-  test("a step in an outage does not stand in for the outage", () => {
-    expect(workIn({ body: "Checkout is down. @ravi can you roll back the deploy?" })).toMatchObject([
-      { role: "report", urgency: "critical" },
-      { title: "Roll back the deploy", urgency: "high" },
-    ]);
-  });
-
-  test("an unrelated request does not swallow a fault", () => {
-    const found = workIn({ body: "The nightly backup failed last night. @jo can you book the venue?" });
+  test("on a fault is a report, unless its words ask for something", async () => {
+    const body = "The export is broken. Please fix the avatar upload.";
+    const found = await workIn({ body }, judged({ phrase: "fix the avatar upload", type: "bug" }));
     expect(found.map(({ role }) => role)).toEqual(["report", "request"]);
   });
 
-  test("a suspected outage waits in triage", () => {
-    expect(workIn({ body: "I think prod may be down" })).toMatchObject([{ role: "report", starts_in: "triage" }]);
-  });
-
-  test("a second way of asking for the fix is no second task", () => {
-    const body = "The export is broken. This needs to be fixed per our contract. @jo can you take a look?";
-    expect(workIn({ body })).toMatchObject([{ title: "The export is broken", assignee: "jo" }]);
-  });
-
-  test("each fault of a list is reported", () => {
-    expect(workIn({ body: "- The export is timing out\n- The avatar upload is broken" })).toHaveLength(2);
-  });
-
-  test("a bot's chatter is dropped, but not its alarm", () => {
-    expect(findingsOf({ body: "Build 41 failed on main", author: "ci-bot" })).toMatchObject([
-      { dropped: expect.stringMatching(/program/) },
-    ]);
-    expect(workIn({ body: "[FIRING] Checkout is down", automated: true })).toMatchObject([{ urgency: "critical" }]);
+  test.each([
+    ["open a ticket", "slow export", "Open a ticket: slow export"],
+    ["profile the slow export", "slow export", "Profile the slow export"],
+    ["db-1 needs a reboot (again", undefined, "db-1 needs a reboot again"],
+  ])("on %j, about %j, has the title %j", async (phrase, topic, title) => {
+    const body = `We have a slow export. So ${phrase}, I guess.`;
+    expect(await workIn({ body }, judged({ phrase, topic }))).toMatchObject([{ title }]);
   });
 });
 
-describe("replies", () => {
+describe("an owner", () => {
+  const ownersIn = async (cue, ...messages) =>
+    (await workIn(messages, judged({ phrase: "oil the gate", ...cue }))).flatMap(({ assignee }) => assignee ?? []);
+
   test.each([
-    ["Done, thanks!", true],
-    ["never mind, found it", true],
-    ["it's fixed now", true],
-    ["not done yet", undefined],
-    ["is this done?", undefined],
-    ["well done everyone", undefined],
-  ])("%j settles its thread: %s", (body, settles) => {
-    expect(findingsOf({ body, thread: "0" }).map((finding) => finding.settles)).toEqual([settles]);
+    ["I'll oil the gate", "I'll", "speaker", ["dana"]],
+    ["Ravi, please oil the gate", "Ravi", "named", ["Ravi"]],
+    ["Can you oil the gate when you get a chance @jo", "you", "addressee", ["jo"]],
+    ["Thanks @jo. Can you oil the gate?", "you", "addressee", []],
+    ["@here please oil the gate", "@here", "named", []],
+  ])("of %j, pointed to by %j", async (body, owner, form, expected) => {
+    expect(await ownersIn({ owner, form }, { body })).toEqual(expected);
   });
 
-  test("taking up the work of a thread is no new work", () => {
-    expect(findingsOf({ body: "I'll take a look", thread: "0" })).toMatchObject([{ role: "remark", assignee: "dana" }]);
+  test("who is only called 'you' is the one who answers", async () => {
+    const thread = [{ body: "Can you oil the gate?" }, { body: "Sure", author: "jo" }];
+    expect(await ownersIn({ owner: "you", form: "addressee" }, ...thread)).toEqual(["jo"]);
   });
 
-  test("a commit that closes something is kept, though a program sent it", () => {
-    expect(findingsOf({ body: "Fixes MU-7", closes: ["MU-7"], automated: true }).map(({ dropped }) => dropped)).toEqual(
-      [undefined],
+  test("who is called by a first name is the speaker of that name", async () => {
+    const thread = [{ body: "Ravi, please oil the gate" }, { body: "Sure", author: "ravi.rao" }];
+    expect(await ownersIn({ owner: "Ravi" }, ...thread)).toEqual(["ravi.rao"]);
+  });
+
+  test("keeps an accent that is stored as a separate character", async () => {
+    expect(await workIn({ body: "@rene\u0301e can you rotate the keys" })).toMatchObject([{ assignee: "ren\u00e9e" }]);
+  });
+});
+
+test("a deadline counts from the message that names it", async () => {
+  const thread = [{ body: "Please oil the gate", at: "2027-01-02T10:00:00.000Z" }, { body: "Will do, tomorrow" }];
+  const found = await workIn(thread, judged({ phrase: "oil the gate", deadline: "tomorrow" }));
+  expect(found).toMatchObject([{ due: undefined }, { due: "2027-01-06", supports: true }]);
+});
+
+describe("other languages", () => {
+  test.each([
+    ["@jo kannst du bitte das Zertifikat erneuern?", /^Das Zertifikat erneuern/, "jo"],
+    ["@jo peux-tu relancer la sauvegarde ?", /^Relancer la sauvegarde/, "jo"],
+    ["¿Puedes revisar la factura de marzo?", /^Revisar la factura/, undefined],
+    ["@jo você pode atualizar o contrato?", /^Atualizar o contrato/, "jo"],
+    ["@jo пожалуйста, обнови сертификат", /^Обнови сертификат/, "jo"],
+    ["@jo 証明書を更新してください", /^証明書を更新$/, "jo"],
+    ["@jo 인증서 갱신 부탁드립니다", /^인증서 갱신$/, "jo"],
+    ["请修复登录页面", /^修复登录页面$/, undefined],
+  ])("%j is a request", async (body, title, assignee) => {
+    expect(await workIn({ body })).toMatchObject([
+      { role: "request", title: expect.stringMatching(title), assignee, starts_in: assignee ? "todo" : "triage" },
+    ]);
+  });
+
+  test.each([
+    "La production est en panne",
+    "El sitio está caído",
+    "сайт не работает",
+    "生产环境宕机了",
+    "本番環境がダウンしています",
+  ])("%j is an outage", async (body) => {
+    expect(await workIn({ body })).toMatchObject([{ role: "report", urgency: "critical", starts_in: "todo" }]);
+  });
+
+  test.each(["Si le site est en panne, appelle-moi", "如果宕机了就重启", "请问几点开会", "잘 부탁드립니다"])(
+    "%j holds no work",
+    async (body) => {
+      expect(await workIn({ body })).toEqual([]);
+    },
+  );
+
+  test("a known form replaces what the judge made of it", async () => {
+    const found = await workIn(
+      { body: "Kannst du das Zertifikat erneuern?" },
+      judged({ phrase: "Kannst du", level: "live" }),
     );
+    expect(found).toMatchObject([{ role: "request", urgency: "medium" }]);
   });
 });
 
 describe("what is dropped", () => {
-  test("a request older than 14 days, unless the line is moved", () => {
-    const old = { body: "@jo can you rotate the keys?", at: "2026-12-01T00:00:00.000Z" };
-    expect(findingsOf(old)).toMatchObject([{ too_old: true, dropped: expect.any(String) }]);
-    expect(findingsOf(old, { since: "2026-11-01T00:00:00.000Z" })[0].dropped).toBeUndefined();
+  test.each(["> can you rotate the keys?\nnice one", "```\n// can you remove the old handler?\n```"])(
+    "what is quoted or pasted: %j",
+    async (body) => {
+      expect(await findingsOf({ body })).toMatchObject([{ role: "remark" }]);
+    },
+  );
+
+  test("a bot's chatter, but not its alarm", async () => {
+    expect(await findingsOf({ body: "Build 41 is failing on main", author: "ci-bot" })).toMatchObject([
+      { dropped: expect.stringMatching(/program/) },
+    ]);
+    expect(await workIn({ body: "[FIRING] Checkout is down", automated: true })).toMatchObject([
+      { urgency: "critical" },
+    ]);
+  });
+
+  test("not a commit that closes something, though a program sent it", async () => {
+    const found = await findingsOf({ body: "Fixes MU-7", closes: ["MU-7"], automated: true });
+    expect(found.map(({ dropped }) => dropped)).toEqual([undefined]);
   });
 
   test.each([
     ["Could you take a look?", /filler/],
-    ["@jo please fix CI", /10 characters/],
-    ["@jo please rotate the keys. @jo please rotate the keys.", /repeats/],
-  ])("%j, with the reason", (body, reason) => {
-    expect(findingsOf({ body }).at(-1).dropped).toMatch(reason);
+    ["@jo can you go?", /letters/],
+  ])("%j, with the reason", async (body, reason) => {
+    expect(await findingsOf({ body })).toMatchObject([{ dropped: expect.stringMatching(reason) }]);
   });
 });

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { findingsOf } from "./extract.fixture.ts";
 
-test("a closed issue is still one item, whatever its body asks", () => {
-  const findings = findingsOf({
+test("a closed issue is still one item, whatever its body asks", async () => {
+  const findings = await findingsOf({
     kind: "issue",
     title: "bug",
     body: "Please fix the cart. I'll add a test.",
@@ -12,9 +12,9 @@ test("a closed issue is still one item, whatever its body asks", () => {
   expect(findings[0].dropped).toBeUndefined();
 });
 
-test("each requested reviewer gets a review", () => {
+test("each requested reviewer gets a review", async () => {
   expect(
-    findingsOf({ kind: "pull_request", title: "Add coupons", assignee: "jo", reviewers: ["mina", "ravi"] }),
+    await findingsOf({ kind: "pull_request", title: "Add coupons", assignee: "jo", reviewers: ["mina", "ravi"] }),
   ).toMatchObject([
     { role: "item", assignee: "jo" },
     { role: "review", type: "review", title: "Review: Add coupons", assignee: "mina" },
@@ -30,34 +30,42 @@ test.each([
   [{ title: "Staging is down" }, "high", "words"],
   [{ title: "Client retries for ever", body: "The node is down in this unit test." }, "medium", "default"],
   [{ title: "Cache lookups", body: "A slow resolver once caused an outage." }, "medium", "default"],
-])("the issue %j is %s", (fields, urgency, urgency_from) => {
-  expect(findingsOf({ kind: "issue", ...fields })).toMatchObject([{ urgency, urgency_from }]);
+])("the issue %j is %s", async (fields, urgency, urgency_from) => {
+  expect(await findingsOf({ kind: "issue", ...fields })).toMatchObject([{ urgency, urgency_from }]);
 });
 
-test("an issue untouched for 30 days starts in the backlog, and an alert that still fires does not", () => {
+test("an issue untouched for 30 days starts in the backlog, and an alert that still fires does not", async () => {
   const old = { title: "Disk fills up", at: "2026-11-01T00:00:00.000Z" };
-  expect(findingsOf({ ...old, kind: "issue" })).toMatchObject([{ starts_in: "backlog" }]);
-  expect(findingsOf({ ...old, kind: "alert" })).toMatchObject([{ starts_in: "todo", type: "incident" }]);
+  expect(await findingsOf({ ...old, kind: "issue" })).toMatchObject([{ starts_in: "backlog" }]);
+  expect(await findingsOf({ ...old, kind: "alert" })).toMatchObject([{ starts_in: "todo", type: "incident" }]);
 });
 
 test.each([
   ["x", { title: "x" }],
   ["remind me to renew the domain by Jan 20", { title: "Renew the domain", due: "2027-01-20", assignee: "dana" }],
   ["Backup failed on the replica - db-2", { title: "Backup failed on the replica - db-2", type: "bug" }],
-])("the capture %j is a task, however old or short", (body, expected) => {
-  const findings = findingsOf({ kind: "note", body, capture: {} }, { since: "2028-01-01T00:00:00.000Z" });
+])("the capture %j is a task, however old or short", async (body, expected) => {
+  const findings = await findingsOf({ kind: "note", body, capture: {} }, { since: "2028-01-01T00:00:00.000Z" });
   expect(findings).toMatchObject([{ role: "capture", starts_in: "todo", ...expected }]);
   expect(findings[0].dropped).toBeUndefined();
 });
 
-test("a note with only a title is someone's to-do", () => {
-  expect(findingsOf({ kind: "note", title: "Buy milk" })).toMatchObject([{ role: "capture", title: "Buy milk" }]);
+test("a note with only a title is someone's to-do", async () => {
+  expect(await findingsOf({ kind: "note", title: "Buy milk" })).toMatchObject([{ role: "capture", title: "Buy milk" }]);
 });
 
-test("an event holds no work", () => {
-  expect(findingsOf({ kind: "event", title: "Please review the roadmap" })).toEqual([]);
+test("an event holds no work", async () => {
+  expect(await findingsOf({ kind: "event", title: "Please review the roadmap" })).toEqual([]);
 });
 
-test("a label is read by its words: history is no story", () => {
-  expect(findingsOf({ kind: "issue", title: "Export fails", labels: ["history"] })).toMatchObject([{ type: "bug" }]);
+test("a label is read by its words: history is no story", async () => {
+  expect(await findingsOf({ kind: "issue", title: "Export fails", labels: ["history"] })).toMatchObject([
+    { type: "bug" },
+  ]);
+});
+
+test("an unlabelled user story is a feature", async () => {
+  expect(await findingsOf({ kind: "issue", title: "As a user I want to export my data" })).toMatchObject([
+    { type: "feature" },
+  ]);
 });

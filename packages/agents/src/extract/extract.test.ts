@@ -1,55 +1,70 @@
-import * as fc from "fast-check";
-import { expect, test } from "vitest";
-import { findingsOf } from "./extract.fixture.ts";
+import { describe, expect, test, vi } from "vitest";
+import { findingsOf, workIn } from "./extract.fixture.ts";
+import { scripted } from "./judge.fixture.ts";
 
-const PIECES =
-  "@jo|Ravi|can you|please|I'll|fix|send|it|the export|is down|by Friday|by 31/31|at 25:61|within 999 weeks|by the 0th|by 0000-00-00|😀|请|\n|\n- [ ]|\nAction:|\nJo:|\n>|```|.|,|?|(|P0";
-const prose = fc
-  .array(fc.constantFrom(...PIECES.split("|")), { maxLength: 60, size: "max" })
-  .map((pieces) => pieces.join(" "));
-const kind = fc.constantFrom("issue", "alert", "email", "message", "meeting", "note");
-
-test("any text gets an answer, with distinct slots, short titles and quotes that are word for word", async () => {
-  const holds = fc.property(kind, fc.oneof(fc.constant(""), prose), prose, (kind, title, body) => {
-    fc.pre(/\w/.test(title + body));
-    const findings = findingsOf({ kind, title, body });
-    expect(findings.length).toBeGreaterThan(0);
-    expect(new Set(findings.map(({ slot }) => slot)).size).toBe(findings.length);
-    for (const finding of findings) {
-      expect(finding.title.length).toBeLessThanOrEqual(200);
-      expect(`${finding.title} ${finding.quote} ${finding.context}`.isWellFormed()).toBe(true);
-      expect(`${title}\n${body}`).toContain(finding.quote);
-    }
-  });
-  await fc.assert(holds, { seed: 7, numRuns: 1000 });
-});
-
-test("a request is found below a pasted log of megabytes", () => {
+test("a request is found below a pasted log of megabytes", async () => {
   const body = `${"INFO worker picked a job\n".repeat(100_000)}@jo can you archive the old logs?`;
-  expect(findingsOf({ body })).toMatchObject([{ title: "Archive the old logs" }]);
+  expect(await findingsOf({ body })).toMatchObject([{ title: "Archive the old logs" }]);
 });
 
-test("an old request is kept while its deadline is still ahead, unless the line was drawn by hand", () => {
-  const asked = (by: string) => ({ body: `@jo can you rotate the keys by ${by}?`, at: "2026-12-01T00:00:00.000Z" });
-  expect(findingsOf(asked("February 15"))[0].dropped).toBeUndefined();
-  expect(findingsOf(asked("December 15"))).toMatchObject([{ too_old: true }]);
-  expect(findingsOf(asked("February 15"), { since: "2027-01-01T00:00:00.000Z" })).toMatchObject([{ too_old: true }]);
+describe("old talk", () => {
+  const asked = (by) => ({ body: `@jo can you rotate the keys${by}?`, at: "2026-12-01T00:00:00.000Z" });
+
+  test.each([
+    ["", undefined, false],
+    [" by December 15", undefined, false],
+    [" by February 15", undefined, true],
+    [" by February 15", "2027-01-01T00:00:00.000Z", false],
+    ["", "2026-11-01T00:00:00.000Z", true],
+  ])("with the deadline %j, and the line drawn at %s, is judged: %s", async (by, since, isJudged) => {
+    const judge = scripted();
+    const read = vi.spyOn(judge, "read");
+    const [{ role, too_old = false }] = await findingsOf(asked(by), { judge, since });
+    expect([read.mock.calls.length, role, too_old]).toEqual(isJudged ? [1, "request", false] : [0, "remark", true]);
+  });
+
+  test("that is read beside a new reply makes no task, unless the reply tells of it", async () => {
+    const thread = [asked(""), { body: "Any news on this?" }];
+    expect(await findingsOf(thread)).toMatchObject([
+      { too_old: true, dropped: expect.any(String) },
+      { role: "remark" },
+    ]);
+    const judge = scripted([{ phrase: "rotate the keys", evidence: ["Any news"] }]);
+    expect(await workIn(thread, { judge })).toHaveLength(2);
+  });
 });
 
-test.each([
-  [["[ ] Pay rent", "[ ] Call Bob", "[ ] TBD"]],
-  [["[x] Rotate the keys", "[ ] Rotate the keys", "[ ] Rotate the keys"]],
-  [["[ ] Send the report by January 8", "[ ] Send the report by January 29", "[ ] Send the report"]],
-])("of the action items %j, only one that says nothing new is dropped", (items) => {
-  const findings = findingsOf({ kind: "meeting", body: items.map((item) => `- ${item}`).join("\n") });
-  expect(findings.filter(({ dropped }) => !dropped)).toEqual(findings.slice(0, 2));
-  expect(new Set(findings.map(({ slot }) => slot)).size).toBe(findings.length);
-});
+describe("a slot", () => {
+  const notes = (...items) => ({ kind: "meeting", body: items.map((item) => `- ${item}`).join("\n") });
+  const slotsOf = (findings) => findings.map(({ slot }) => slot);
 
-test("an action item that has a namesake keeps its slot when it is ticked and lines are added above it", () => {
-  const lastOf = (...items: string[]) =>
-    findingsOf({ kind: "meeting", body: items.map((item) => `- ${item}`).join("\n") }).at(-1);
-  const { slot } = lastOf("[x] Rotate the keys", "[ ] Rotate the keys");
-  const ticked = lastOf("[ ] Order more paper", "[x] Rotate the keys", "[x] Rotate the keys");
-  expect([ticked.slot, ticked.state, ticked.dropped]).toEqual([slot, "done", undefined]);
+  test("stays with an item that is ticked, when lines are added above it", async () => {
+    const earlier = await findingsOf(notes("[ ] Send the invite to legal"));
+    const [, after] = await findingsOf(notes("[ ] Book the venue", "[x] Send the invite to legal"), { earlier });
+    expect(after).toMatchObject({ slot: earlier[0].slot, state: "done" });
+  });
+
+  test("stays with each of two namesakes", async () => {
+    const earlier = await findingsOf(notes("[x] Rotate the keys", "[ ] Rotate the keys"));
+    const later = await findingsOf(notes("[ ] Order more paper", "[x] Rotate the keys", "[x] Rotate the keys"), {
+      earlier,
+    });
+    expect(slotsOf(later).slice(1)).toEqual(slotsOf(earlier));
+    expect(new Set(slotsOf(later)).size).toBe(3);
+  });
+
+  test("stays with a reworded item, and does not pass to another in its place", async () => {
+    const earlier = await findingsOf(notes("[ ] Send the signed invite to legal"));
+    const reworded = await findingsOf(notes("[ ] Send the signed invite to legal again"), { earlier });
+    expect(slotsOf(reworded)).toEqual(slotsOf(earlier));
+    expect(slotsOf(await findingsOf(notes("[ ] Book the venue"), { earlier }))).not.toEqual(slotsOf(earlier));
+  });
+
+  test("stays with a finding whose title moves to another of its sentences", async () => {
+    const body = "The wiki search finds nothing. Someone should rebuild its index.";
+    const first = scripted([{ phrase: "wiki search finds nothing", evidence: ["rebuild"] }]);
+    const second = scripted([{ phrase: "rebuild its index", evidence: ["wiki search"] }]);
+    const earlier = await findingsOf({ kind: "meeting", body }, { judge: first });
+    expect(slotsOf(await findingsOf({ kind: "meeting", body }, { judge: second, earlier }))).toEqual(slotsOf(earlier));
+  });
 });

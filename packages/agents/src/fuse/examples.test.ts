@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { readDelivery } from "@muster/connectors";
+import { builtInJudge } from "@muster/judge/built-in";
 import { defaultSettings } from "@muster/schema";
 
 import { mailText } from "@muster/sources/mail/new-text";
@@ -15,9 +16,9 @@ it("the example day's outage is one task with five sources, first in the queue a
       readDelivery({ name, bytes: readFileSync(new URL(name, folder)) }, { zone: "UTC" }),
     ),
   );
-  const { tasks, plan } = triage(
+  const { tasks, plan } = await triage(
     { signals: readings.flatMap(({ signals }) => signals), members: [] },
-    { now: "2027-01-04T09:00:00.000Z", mailText, settings: defaultSettings("UTC"), owner: "mina" },
+    { now: "2027-01-04T09:00:00.000Z", mailText, settings: defaultSettings("UTC"), owner: "mina", judge: builtInJudge },
   );
   const kinds = tasks[0].signals.map(({ kind }) => kind).sort();
   expect(kinds).toEqual(["alert", "email", "issue", "meeting", "message", "message"]);

@@ -1,12 +1,14 @@
-import { after, type Candidate, HOUR, type Signal, type Status, type TaskLink } from "@muster/schema";
+import { after, type Candidate, HOUR, type Judge, type Signal, type Status, type TaskLink } from "@muster/schema";
 import { mailText } from "@muster/sources/mail/new-text";
-import { uniqBy } from "es-toolkit";
+import { isEqual, partition, uniqBy } from "es-toolkit";
 import { deriveTask } from "../derive/derive.ts";
 import { directoryOf } from "../directory.ts";
-import { extract } from "../extract/extract.ts";
+import { conversationsIn, isTalk } from "../extract/conversations.ts";
+import { extractItem, extractTalk, type Message } from "../extract/extract.ts";
+import { scripted } from "../extract/judge.fixture.ts";
 import { type Board, type BoardTask, indexKeys, subjectsOf, trackerOf, wanted } from "./board.ts";
-import { toCandidates } from "./candidates.ts";
 import { fuse } from "./fuse.ts";
+import { markMatches } from "./matches.ts";
 import type { Fusion } from "./working-board.ts";
 
 export const hour = (hours: number) => after("2027-03-01T09:00:00.000Z", hours * HOUR);
@@ -36,28 +38,59 @@ export class TestStore {
   readonly tasks = new Map<number, Omit<BoardTask, "candidates" | "status">>();
   readonly rows = new Map<string, Fusion["placed"][number]>();
   readonly #redirects = new Map<number, number>();
-  readonly #numbers: string[] = [];
+  /** The latest version of each signal, by its id. */
+  readonly #messages = new Map<string, Message>();
+  /** What was last found in each signal, by its number. */
+  readonly #found = new Map<number, Candidate[]>();
   #nextId = 1;
+  judge: Judge;
+
+  constructor(judge = scripted()) {
+    this.judge = judge;
+  }
 
   /** Fuses each signal by itself. */
-  add(...signals: Signal[]) {
-    for (const signal of signals) this.addAtOnce([signal]);
+  async add(...signals: Signal[]) {
+    for (const signal of signals) await this.addAtOnce([signal]);
     return this;
   }
 
-  addAtOnce(signals: Signal[]) {
-    const candidates = signals.flatMap((signal) => this.candidatesOf(signal));
+  async addAtOnce(signals: Signal[]) {
+    return this.place(await this.matched(signals));
+  }
+
+  /** The signals' candidates, as Fuse gets them. */
+  async matched(signals: Signal[]) {
+    const candidates = await this.candidatesOf(...signals);
+    const stored = [...this.rows.values()].filter(({ task }) => task !== null).map(({ candidate }) => candidate);
+    const bodies = new Map([...this.#messages.values()].map(({ number, signal }) => [number, signal.body]));
+    await markMatches(candidates, stored, { judge: this.judge, bodiesOf: async () => bodies });
+    return candidates;
+  }
+
+  place(candidates: Candidate[]) {
     this.#apply(fuse(candidates, this.boardFor(candidates), { now: this.now, directory }));
     return this;
   }
 
-  candidatesOf(signal: Signal) {
-    if (!this.#numbers.includes(signal.id)) this.#numbers.push(signal.id);
-    return toCandidates(signal, extract(signal, { zone: "UTC", now: signal.at, mailText }), {
-      signal: this.#numbers.indexOf(signal.id),
-      owner: signal.private ? (signal.to?.[0] ?? null) : null,
-      started: signal.created ?? signal.at,
-    });
+  /** Those of the signals, after those of the other messages of their conversations that are now judged differently. */
+  async candidatesOf(...signals: Signal[]) {
+    const arriving = signals.map((signal) => this.#receive(signal));
+    const found = new Map<Message, Candidate[]>();
+    const [talk, items] = partition(arriving, ({ signal }) => isTalk(signal));
+    for (const item of items) found.set(item, extractItem(item, "UTC"));
+    const conversations = conversationsIn([...this.#messages.values()].filter(({ signal }) => isTalk(signal)));
+    const changed: Candidate[] = [];
+    for (const messages of conversations.filter((all) => all.some((message) => talk.includes(message)))) {
+      for (const message of messages) message.earlier = this.#earlierIn(message.number);
+      const judged = await extractTalk(messages, { zone: "UTC", mailText }, this.judge);
+      messages.forEach((message, at) => {
+        if (talk.includes(message)) found.set(message, judged[at]);
+        else if (!isEqual(judged[at], this.#found.get(message.number))) changed.push(...judged[at]);
+        this.#found.set(message.number, structuredClone(judged[at]));
+      });
+    }
+    return [...changed, ...arriving.flatMap((message) => found.get(message) ?? [])];
   }
 
   boardFor(arriving: Candidate[]): Board {
@@ -88,14 +121,14 @@ export class TestStore {
   }
 
   fields(id: number) {
-    const { overrides, owner } = this.tasks.get(id);
+    const { overrides, owner, touched_at = null } = this.tasks.get(id);
     const task = {
       candidates: this.#candidatesIn(id),
       overrides,
       owner,
       blocked: false,
       held: false,
-      touched_at: null,
+      touched_at,
     };
     return deriveTask(task, { now: this.now, zone: "UTC", directory });
   }
@@ -120,6 +153,22 @@ export class TestStore {
 
   get dropped() {
     return [...this.rows.values()].flatMap(({ candidate }) => candidate.dropped ?? []);
+  }
+
+  #receive(signal: Signal) {
+    const message: Message = {
+      signal,
+      number: this.#messages.get(signal.id)?.number ?? this.#messages.size,
+      owner: signal.private ? (signal.to?.[0] ?? null) : null,
+      started: signal.created ?? signal.at,
+      received_at: signal.at,
+    };
+    this.#messages.set(signal.id, message);
+    return message;
+  }
+
+  #earlierIn(number: number) {
+    return [...this.rows.values()].map(({ candidate }) => candidate).filter(({ signal }) => signal === number);
   }
 
   #candidatesIn(id: number) {
@@ -148,6 +197,10 @@ export class TestStore {
     }
   }
 }
+
+export const storeOf = (...signals: Signal[]) => new TestStore().add(...signals);
+export const groupsOf = async (...signals: Signal[]) => (await storeOf(...signals)).groups;
+export const statusesOf = async (...signals: Signal[]) => (await storeOf(...signals)).statuses;
 
 export function permutations<Item>(items: Item[]): Item[][] {
   if (items.length < 2) return [items];

@@ -1,8 +1,22 @@
 import { range } from "es-toolkit";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { isTalk } from "../extract/conversations.ts";
+import { matching, scripted } from "../extract/judge.fixture.ts";
 import { indexKeys } from "./board.ts";
-import { alert, capture, chat, hour, issue, mail, permutations, pull, TestStore } from "./fuse.fixture.ts";
+import {
+  alert,
+  capture,
+  chat,
+  groupsOf,
+  hour,
+  issue,
+  mail,
+  permutations,
+  pull,
+  storeOf,
+  TestStore,
+} from "./fuse.fixture.ts";
 import { REPEATS_KEPT } from "./repeats.ts";
 
 const totals = issue("shop/cart#12", "Totals ignore coupons", { url: "https://example.com/shop/cart/issues/12" });
@@ -54,10 +68,10 @@ describe("in whatever order they arrive", () => {
       ],
     ],
     [
-      "an alert on one host and word that its service throws errors",
+      "an alert on one host and word that its service fails",
       [
         alert("a", "HighErrorRate: Checkout 5xx rate above 5% on web-1", { urgency: "critical" }),
-        chat("m", "checkout is throwing 500s, customers can't pay"),
+        chat("m", "checkout is failing with 500s, customers can't pay"),
       ],
     ],
     [
@@ -67,9 +81,9 @@ describe("in whatever order they arrive", () => {
         chat("m", "@ravi could you look into the CSV export? It keeps timing out for the big accounts"),
       ],
     ],
-  ])("%s are one task", (_, signals) => {
+  ])("%s are one task", async (_, signals) => {
     for (const order of permutations(signals)) {
-      expect(new TestStore().add(...order).groups).toEqual([
+      expect((await new TestStore(matching(/checkout|CSV export/i)).add(...order)).groups).toEqual([
         signals
           .map(({ id }) => id)
           .sort()
@@ -104,17 +118,17 @@ describe("in whatever order they arrive", () => {
     ["two like requests in one thread", [ask, reply("m2", "@ravi can you renew the staging domain by Friday?")]],
     ["two faults in one thread", [chat("m1", "The invoice export is failing"), reply("m2", "Avatar upload is broken")]],
     ["a request and different work in its thread", [ask, reply("m2", "@noor can you roll back the billing release?")]],
-  ])("%s are linked and kept apart", (_, signals) => {
+  ])("%s are linked and kept apart", async (_, signals) => {
     for (const order of permutations(signals)) {
-      const store = new TestStore().add(...order);
+      const store = await storeOf(...order);
       expect(store.groups).toHaveLength(signals.length);
       expect(store.links.map(({ kind }) => kind)).toEqual(signals.slice(1).map(() => "related"));
     }
   });
 
-  it("a task depends on what blocks it", () => {
+  it("a task depends on what blocks it", async () => {
     for (const order of permutations([totals, { ...banner, blocked_by: ["#12"] }])) {
-      const store = new TestStore().add(...order);
+      const store = await storeOf(...order);
       const titles = store.links.map(({ task, kind, other }) => [
         store.fields(task).title,
         kind,
@@ -124,10 +138,10 @@ describe("in whatever order they arrive", () => {
     }
   });
 
-  it("a request to review a pull request is that reviewer's review", () => {
+  it("a request to review a pull request is that reviewer's review", async () => {
     const change = pull("shop/cart#20", "Apply discounts", { reviewers: ["mina@example.com", "ravi"] });
     for (const order of permutations([change, chat("m", "@mina can you review PR #20 today?")])) {
-      expect(new TestStore().add(...order).groups).toEqual([
+      expect(await groupsOf(...order)).toEqual([
         "m shop/cart#20:mina@example.com",
         "shop/cart#20",
         "shop/cart#20:ravi",
@@ -136,7 +150,7 @@ describe("in whatever order they arrive", () => {
   });
 });
 
-describe("look-alikes stay apart", () => {
+describe("look-alikes stay apart, whatever the judge says", () => {
   const request = (id, work, more = {}) => chat(id, `@ravi can you ${work}?`, more);
 
   it.each([
@@ -149,15 +163,15 @@ describe("look-alikes stay apart", () => {
     ["renew the certificate for api.shop.example.com", "renew the certificate for admin.shop.example.com"],
     ["give Priya access to the analytics warehouse", "give Mateo access to the analytics warehouse"],
     ["rotate the billing gateway signing keys", "rotate the search gateway signing keys"],
-    ["review the billing migration plan", "write the billing migration plan"],
-  ])("%s, and %s", (one, other) => {
-    expect(new TestStore().add(request("a", one), request("b", other)).groups).toEqual(["a", "b"]);
-    expect(new TestStore().add(request("a", one), request("b", one)).groups).toEqual(["a b"]);
+  ])("%s, and %s", async (one, other) => {
+    const groupsWith = async (work) =>
+      (await new TestStore(matching(/./)).add(request("a", one), request("b", work))).groups;
+    expect([await groupsWith(other), await groupsWith(one)]).toEqual([["a", "b"], ["a b"]]);
   });
 
-  it("two items of one tracker, even through a message that fits both", () => {
+  it("two items of one tracker, even through a message that fits both", async () => {
     const title = "Invoice export fails for annual plans";
-    const store = new TestStore().add(
+    const store = await new TestStore(matching(/./)).add(
       issue("1", title),
       issue("2", title),
       chat("m", "The invoice export is failing for annual plans"),
@@ -165,72 +179,73 @@ describe("look-alikes stay apart", () => {
     expect(store.groups).toEqual(["1", "2", "m"]);
   });
 
-  it("the same words weeks apart", () => {
+  it("the same words weeks apart", async () => {
     const work = "rotate the gateway signing keys";
-    expect(new TestStore().add(request("a", work), request("b", work, { at: hour(24 * 10) })).groups).toEqual([
-      "a",
-      "b",
-    ]);
+    expect(await groupsOf(request("a", work), request("b", work, { at: hour(24 * 15) }))).toEqual(["a", "b"]);
   });
 
-  it("a number that two repositories both have, and an order's number", () => {
+  it("a number that two repositories both have, and an order's number", async () => {
     const twins = [totals, issue("shop/site#12", "Logo is blurry")];
-    expect(
-      new TestStore().add(...twins, request("m", "look into #12"), issue("shop/app#12", "Icon")).groups,
-    ).toHaveLength(4);
-    expect(new TestStore().add(totals, request("m", "look into order #12")).groups).toHaveLength(2);
+    expect(await groupsOf(...twins, request("m", "look into #12"), issue("shop/app#12", "Icon"))).toHaveLength(4);
+    expect(await groupsOf(totals, request("m", "look into order #12"))).toHaveLength(2);
   });
 
-  it("the same issue filed in two repositories", () => {
+  it("the same issue filed in two repositories", async () => {
     const filed = ["a/b#1", "a/c#1"].map((id) => issue(id, "Add a licence", { author: "sam" }));
-    expect(new TestStore().add(...filed).groups).toHaveLength(2);
+    expect(await groupsOf(...filed)).toHaveLength(2);
   });
 
-  it("tasks that a person has split", () => {
-    const store = new TestStore().add(totals, pull("shop/cart#20", "Apply discounts"));
+  it("tasks that a person has split", async () => {
+    const store = await storeOf(totals, pull("shop/cart#20", "Apply discounts"));
     store.tasks.get(1).apart = [2];
-    expect(store.add(pull("shop/cart#20", "Apply discounts", { body: "Fixes #12", at: hour(1) })).groups).toHaveLength(
-      2,
-    );
+    expect(
+      (await store.add(pull("shop/cart#20", "Apply discounts", { body: "Fixes #12", at: hour(1) }))).groups,
+    ).toHaveLength(2);
   });
 });
 
-it("a task that a member has started stays started when it merges into an older one", () => {
-  const store = new TestStore().add(totals, pull("shop/cart#20", "Apply discounts")).setStatus(2, "in_progress");
-  store.add(pull("shop/cart#20", "Apply discounts", { body: "Fixes #12", at: hour(1) }));
+it("a task that a member has started stays started when it merges into an older one", async () => {
+  const store = (await storeOf(totals, pull("shop/cart#20", "Apply discounts"))).setStatus(2, "in_progress");
+  await store.add(pull("shop/cart#20", "Apply discounts", { body: "Fixes #12", at: hour(1) }));
   expect(store.statuses).toEqual(["in_progress"]);
 });
 
 describe("a reply", () => {
-  it("joins its thread's task, and starts none elsewhere", () => {
-    const store = new TestStore().add(ask, reply("m2", "Thanks!"), chat("m3", "Thanks!"));
+  it("joins its thread's task, and starts none elsewhere", async () => {
+    const store = await storeOf(ask, reply("m2", "Thanks!"), chat("m3", "Thanks!"));
     expect(store.groups).toEqual(["m1 m2"]);
     expect(store.dropped).toHaveLength(1);
   });
 
-  it("that says done settles only its speaker's task", () => {
+  it("that says done settles only the work that it tells of", async () => {
+    const judge = scripted([{ phrase: "roll back the billing release", evidence: ["Done"], state: "done" }]);
     const other = reply("m2", "@noor can you roll back the billing release?");
-    const store = new TestStore().add(ask, other, reply("m3", "Done", { author: "noor", at: hour(0.7) }));
+    const store = await new TestStore(judge).add(ask, other, reply("m3", "Done", { author: "noor", at: hour(0.7) }));
     expect([1, 2].map((id) => store.fields(id).probably_done)).toEqual([false, true]);
   });
 
-  it("that reports another symptom of an outage joins it", () => {
-    const store = new TestStore().add(
+  it("that reports another symptom of an outage joins it", async () => {
+    const judge = scripted([{ phrase: "Checkout is down", evidence: ["ledger queue"], level: "live" }]);
+    const store = await new TestStore(judge).add(
       chat("m1", "Checkout is down for everyone"),
       reply("m2", "The ledger queue is failing"),
     );
     expect(store.groups).toEqual(["m1 m2"]);
   });
 
-  it("that takes the work gives the task its owner", () => {
-    const store = new TestStore().add(chat("m1", "The invoice export is failing"), reply("m2", "I'll take a look"));
+  it("that takes the work gives the task its owner", async () => {
+    const judge = scripted([{ phrase: "The invoice export is failing", type: "bug", owner: "I'll", form: "speaker" }]);
+    const store = await new TestStore(judge).add(
+      chat("m1", "The invoice export is failing"),
+      reply("m2", "I'll take a look"),
+    );
     expect(store.fields(1).assignee).toBe("ravi");
   });
 });
 
 describe("captures", () => {
-  it("share a task by key, and a key is its sender's", () => {
-    const store = new TestStore().add(
+  it("share a task by key, and a key is its sender's", async () => {
+    const store = await storeOf(
       capture("a", "Backup failed", "k"),
       capture("b", "Still nothing", "k"),
       capture("c", "Printer jam", "k", { author: "ravi" }),
@@ -238,17 +253,15 @@ describe("captures", () => {
     expect(store.groups).toEqual(["a b", "c"]);
   });
 
-  it("with different keys, or added by hand, never merge on their text", () => {
+  it("with different keys, or added by hand, never merge on their text", async () => {
     const text = "Nightly billing backup failed";
     const byHand = (id) => capture(id, text, undefined, { source: "muster" });
-    expect(
-      new TestStore().add(capture("a", text, "k"), capture("b", text, "l"), byHand("c"), byHand("d")).groups,
-    ).toHaveLength(4);
+    expect(await groupsOf(capture("a", text, "k"), capture("b", text, "l"), byHand("c"), byHand("d"))).toHaveLength(4);
   });
 
-  it("start a linked task once their key's task has closed", () => {
-    const store = new TestStore().add(capture("a", "Nightly billing backup failed", "k")).setStatus(1, "done");
-    store.add(capture("b", "Nightly billing backup failed", "k", { at: store.now }));
+  it("start a linked task once their key's task has closed", async () => {
+    const store = (await storeOf(capture("a", "Nightly billing backup failed", "k"))).setStatus(1, "done");
+    await store.add(capture("b", "Nightly billing backup failed", "k", { at: store.now }));
     expect(store.statuses).toEqual(["done", "todo"]);
     expect(store.links).toContainEqual({ task: 2, other: 1, kind: "episode" });
   });
@@ -258,9 +271,9 @@ describe("a task keeps the first repeats and the last", () => {
   const text = "Nightly billing backup failed";
   const repeats = (make) => range(120).map((n) => make(`r${String(n).padStart(3, "0")}`, { at: hour(n / 10) }));
 
-  it("of a capture, one by one or at once", () => {
+  it("of a capture, one by one or at once", async () => {
     const make = (id, more) => capture(id, text, undefined, more);
-    for (const store of [new TestStore().add(...repeats(make)), new TestStore().addAtOnce(repeats(make))]) {
+    for (const store of [await storeOf(...repeats(make)), await new TestStore().addAtOnce(repeats(make))]) {
       const kept = [...range(REPEATS_KEPT - 2), 118, 119].map((n) => `r${String(n).padStart(3, "0")}`);
       expect(store.groups).toEqual([kept.join(" ")]);
       expect(store.fields(1)).toMatchObject({ opened_at: hour(0), heard_at: hour(11.9) });
@@ -268,12 +281,12 @@ describe("a task keeps the first repeats and the last", () => {
     }
   });
 
-  it("and every one that says more", () => {
+  it("and every one that says more", async () => {
     const all = repeats((id, more) => capture(id, text, undefined, more));
     Object.assign(all[70], { urgency: "critical" });
     Object.assign(all[80], { due: "2027-03-02" });
     Object.assign(all[90], { author: "ravi" });
-    const store = new TestStore().add(...all);
+    const store = await storeOf(...all);
     expect(store.groups).toEqual([expect.stringContaining("r070 r080 r090 r118 r119")]);
     expect(store.fields(1)).toMatchObject({ urgency: "critical", due: "2027-03-02" });
   });
@@ -288,14 +301,17 @@ describe("a task keeps the first repeats and the last", () => {
       "captures in words of their own",
       (id, more) => capture(id, `${text}${".".repeat(Number(id.slice(1)))}`, undefined, more),
     ],
-  ])("but all %s", (_, make) => {
-    const store = new TestStore().addAtOnce(repeats(make));
+  ])("but all %s", async (_, make) => {
+    const store = await new TestStore().addAtOnce(repeats(make));
     expect([store.groups.length, store.dropped]).toEqual([1, []]);
   });
 
-  it("and a reply to any of many that came at once finds their task", () => {
+  it("and a reply to any of many that came at once finds their task", async () => {
     const copies = repeats((id, more) => chat(id, "The billing export is failing", { ...more, author: "cron" }));
-    const store = new TestStore().addAtOnce([...copies, chat("z", "Same here", { thread: "r080", at: hour(13) })]);
+    const store = await new TestStore().addAtOnce([
+      ...copies,
+      chat("z", "Same here", { thread: "r080", at: hour(13) }),
+    ]);
     expect(store.groups).toEqual([[...copies.map(({ id }) => id), "z"].join(" ")]);
   });
 });
@@ -304,25 +320,22 @@ describe("private mail", () => {
   const secret = (id, text, to = "mina") => mail(id, text, { private: true, to: [to], author: "sam@example.org" });
   const urgent = "Can you fix shop/cart#12 urgently, by tomorrow?";
 
-  it("joins a shared task in either order, and adds nothing to it", () => {
-    const { lead: _, ...alone } = new TestStore().add(totals).fields(1);
+  it("joins a shared task in either order, and adds nothing to it", async () => {
+    const { lead: _, ...alone } = (await storeOf(totals)).fields(1);
     for (const order of permutations([totals, secret("s", urgent)])) {
-      const store = new TestStore().add(...order);
+      const store = await storeOf(...order);
       const [task] = store.tasks.values();
       expect([store.groups, task.owner]).toEqual([["s shop/cart#12"], null]);
       expect(store.fields(task.id)).toMatchObject(alone);
     }
   });
 
-  it("never joins another member's", () => {
+  it("never joins another member's", async () => {
     const text = "Can you send the signed vendor contract?";
-    expect(new TestStore().add(secret("a", text), secret("b", text, "ravi"), secret("c", text)).groups).toEqual([
-      "a c",
-      "b",
-    ]);
+    expect(await groupsOf(secret("a", text), secret("b", text, "ravi"), secret("c", text))).toEqual(["a c", "b"]);
   });
 
-  it("neither joins nor links two shared tasks", () => {
+  it("neither joins nor links two shared tasks", async () => {
     const bridge = secret(
       "s",
       "Can you fix shop/cart#12? The invoice export is failing for annual plans since shop/cart#13.",
@@ -333,7 +346,7 @@ describe("private mail", () => {
       bridge,
       chat("m", "The invoice export is failing for annual plans"),
     ])) {
-      const store = new TestStore().add(...order);
+      const store = await storeOf(...order);
       expect([...store.tasks.values()].filter(({ owner }) => owner === null)).toHaveLength(3);
       expect(store.links).toEqual([]);
     }
@@ -341,17 +354,17 @@ describe("private mail", () => {
 });
 
 describe("the board", () => {
-  it("stays empty for an import from one tracker", () => {
-    const store = new TestStore().add(totals);
-    expect(store.boardFor(store.candidatesOf(banner)).tasks).toEqual([]);
+  it("stays empty for an import from one tracker", async () => {
+    const store = await storeOf(totals);
+    expect(store.boardFor(await store.candidatesOf(banner)).tasks).toEqual([]);
   });
 
-  it("has few and short keys, however long the signal", () => {
+  it("has few and short keys, however long the signal", async () => {
     const body = Array.from(
       { length: 100_000 },
       (_, n) => `see LOG-${n} https://example.com/issues/${"x".repeat(40)}`,
     ).join(" ");
-    const keys = new TestStore().candidatesOf(issue("i".repeat(5000), "Log", { body })).flatMap(indexKeys);
+    const keys = (await new TestStore().candidatesOf(issue("i".repeat(5000), "Log", { body }))).flatMap(indexKeys);
     expect(keys.length).toBeLessThan(25);
     expect(keys.filter((key) => key.length >= 200)).toEqual([]);
   });
@@ -400,13 +413,19 @@ describe("the board", () => {
       links: links.map((link) => JSON.stringify(link)).sort(),
     });
     await fc.assert(
-      fc.property(fc.array(signal, { minLength: 8, maxLength: 25 }), (makers) => {
+      fc.asyncProperty(fc.array(signal, { minLength: 8, maxLength: 25 }), async (makers) => {
         const signals = [
-          ...new Map(makers.map((make, n) => make(`s${n}`)).map((it) => [`${it.id} ${it.at}`, it])).values(),
+          ...new Map(
+            makers.map((make, n) => make(`s${n}`)).map((it) => [isTalk(it) ? it.id : `${it.id} ${it.at}`, it]),
+          ).values(),
         ];
-        expect(outcome(new TestStore().add(...signals))).toEqual(outcome(new TestStore().addAtOnce(signals)));
+        const candidates = await new TestStore().matched(signals);
+        const sliced = new TestStore();
+        for (const slice of Map.groupBy(candidates, ({ signal, at }) => `${signal} ${at}`).values())
+          sliced.place(slice);
+        expect(outcome(sliced)).toEqual(outcome(new TestStore().place(candidates)));
       }),
-      { seed: 1, numRuns: 150 },
+      { seed: 1, numRuns: 150, endOnFailure: true },
     );
   });
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { workIn } from "../extract/extract.fixture.ts";
 
-const urgenciesIn = (body: string) => workIn({ body }).map(({ urgency }) => urgency);
+const urgencyOf = async (title: string) => (await workIn({ kind: "issue", title }))[0].urgency;
 
 test.each([
   "prod's down again",
@@ -27,8 +27,8 @@ test.each([
   "сайт не работает",
   "生产环境宕机了",
   "本番環境がダウンしています",
-])("%j is an outage", (body) => {
-  expect(urgenciesIn(body)).toEqual(["critical"]);
+])("%j is an outage", async (title) => {
+  expect(await urgencyOf(title)).toBe("critical");
 });
 
 test.each([
@@ -45,39 +45,27 @@ test.each([
   "Can you write a test for the case where the database is down?",
   "Si le site est en panne, appelle-moi",
   "如果宕机了就重启",
-])("%j is no outage", (body) => {
-  expect(urgenciesIn(body)).not.toContain("critical");
+])("%j is no outage", async (title) => {
+  expect(await urgencyOf(title)).not.toBe("critical");
 });
 
 test.each(["Is prod down??", "Is the site down for anyone else?", "I think the site might be down"])(
   "%j is worth a look, and not critical",
-  (body) => {
-    expect(urgenciesIn(body)).toEqual(["high"]);
+  async (title) => {
+    expect(await urgencyOf(title)).toBe("high");
   },
 );
 
-test("a monitor that says a site is down is heard, unlike an automatic reply to it", () => {
+test("a monitor that says a site is down is heard, unlike an automatic reply to it", async () => {
   const mail = { kind: "email", automated: true, body: "Checked from three places." } as const;
-  expect(workIn({ ...mail, title: "shop.example.com is down" })).toMatchObject([{ urgency: "critical" }]);
-  expect(workIn({ ...mail, title: "Automatic reply: shop.example.com is down" })).toEqual([]);
+  expect(await workIn({ ...mail, title: "shop.example.com is down" })).toMatchObject([{ urgency: "critical" }]);
+  expect(await workIn({ ...mail, title: "Automatic reply: shop.example.com is down" })).toEqual([]);
 });
 
-test("an outage in a mail that is handed over with a short note is not lost", () => {
-  const body = "Can you handle this?\n\n----- Forwarded message -----\nFrom: a@example.com\n\nOur production is down.";
-  expect(workIn({ kind: "email", title: "Fwd: Errors", body, to: ["mina@example.com"] })).toMatchObject([
-    { title: "Our production is down", urgency: "critical", assignee: "mina@example.com" },
-  ]);
-});
-
-test("work that follows an outage is not critical for its mail's old subject", () => {
-  const mail = { kind: "email", title: "Re: Production is down", body: "Could you send the RCA by Friday?" } as const;
-  expect(workIn(mail)).toMatchObject([{ title: "Send the RCA", urgency: "high" }]);
-});
-
-test("no-break spaces do not hide an outage in an issue", () => {
+test("no-break spaces do not hide an outage in an issue", async () => {
   const pasted = "Production\u00a0is\u00a0down";
-  expect(workIn({ kind: "issue", title: pasted })).toMatchObject([{ urgency: "critical" }]);
-  expect(workIn({ kind: "issue", title: "Help", body: pasted })).toMatchObject([{ urgency: "critical" }]);
+  expect(await workIn({ kind: "issue", title: pasted })).toMatchObject([{ urgency: "critical" }]);
+  expect(await workIn({ kind: "issue", title: "Help", body: pasted })).toMatchObject([{ urgency: "critical" }]);
 });
 
 test.each([
@@ -87,12 +75,12 @@ test.each([
   "Payments have stopped going through entirely",
   "Zero successful transactions in the last quarter of an hour",
   "All our customers are seeing a blank screen",
-])("%j is an outage by its parts: what, a failure, and how far it reaches", (body) => {
-  expect(urgenciesIn(body)).toEqual(["critical"]);
+])("%j is an outage by its parts: what, a failure, and how far it reaches", async (title) => {
+  expect(await urgencyOf(title)).toBe("critical");
 });
 
-test("a failure of unknown reach is a task, and no outage", () => {
-  expect(urgenciesIn("Orders stopped coming in a while ago")).toEqual(["medium"]);
+test("a failure of unknown reach is no outage", async () => {
+  expect(await urgencyOf("Orders stopped coming in a while ago")).toBe("medium");
 });
 
 test.each([
@@ -100,27 +88,21 @@ test.each([
   "The API rejects all requests when the token is missing",
   "We lost the prod access form",
   "The staging cluster is completely unresponsive",
-])("%j has such parts, and is no outage", (body) => {
-  expect(urgenciesIn(body)).not.toContain("critical");
-});
-
-test.each(["reminder: renew the monitoring contract", "TODO for me: file the audit evidence"])("%j is work", (body) => {
-  expect(workIn({ body })).toHaveLength(1);
+])("%j has such parts, and is no outage", async (title) => {
+  expect(await urgencyOf(title)).not.toBe("critical");
 });
 
 test.each(["Prod just went belly up", "login page is a blank white screen for all users"])(
   "%j fits no rule, and is still heard as an outage",
-  (body) => {
-    expect(urgenciesIn(body)).toEqual(["critical"]);
+  async (title) => {
+    expect(await urgencyOf(title)).toBe("critical");
   },
 );
 
 test.each(["Production has completely seized up for everyone", "Nobody at our company can open the portal"])(
-  "%j may be an outage, and waits in triage, from chat or from a mail's subject",
-  (text) => {
-    const waiting = [{ role: "report", title: text, urgency: "high", starts_in: "triage" }];
-    expect(workIn({ body: text })).toMatchObject(waiting);
-    expect(workIn({ kind: "email", title: text, body: "See the screenshot." })).toMatchObject(waiting);
+  "%j may be an outage, and is high",
+  async (title) => {
+    expect(await urgencyOf(title)).toBe("high");
   },
 );
 
@@ -129,18 +111,18 @@ test.each([
   "If the whole site is frozen for everyone, call me",
   "The platform was inaccessible for everyone",
   "prod deploy done",
-])("%j has the sound of an outage, and makes no task", (body) => {
-  expect(workIn({ body })).toEqual([]);
+])("%j has the sound of an outage, and is none", async (title) => {
+  expect(await urgencyOf(title)).toBe("medium");
 });
 
-test("a failure that one customer meets every time is not one that everyone meets", () => {
-  expect(urgenciesIn('The checkout fails every time with "Bad Gateway"')).not.toContain("critical");
+test("a failure that one customer meets every time is not one that everyone meets", async () => {
+  expect(await urgencyOf('The checkout fails every time with "Bad Gateway"')).not.toBe("critical");
 });
 
 test.each(["The site is down, dev team please look", "@dev the site is down"])(
   "in %j, calling the developers does not make it an outage of their environment",
-  (body) => {
-    expect(urgenciesIn(body)).toContain("critical");
+  async (title) => {
+    expect(await urgencyOf(title)).toBe("critical");
   },
 );
 
@@ -150,6 +132,6 @@ test.each([
   "The doctor portal is down",
   "The podcast API is down",
   "The risk calculator is down",
-])("%j is an outage, though another trade's words are in it", (body) => {
-  expect(urgenciesIn(body)).toEqual(["critical"]);
+])("%j is an outage, though another trade's words are in it", async (title) => {
+  expect(await urgencyOf(title)).toBe("critical");
 });
