@@ -1,8 +1,13 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { defineConfig } from "tsdown";
 
 /** ONNX Runtime for the processor, without the install script that downloads CUDA libraries. */
-const RUNTIME_FILES = ["package.json", "dist/*.js", "bin/napi-v6/linux", "bin/napi-v6/darwin/arm64/*.{1.dylib,node}"];
+const RUNTIME_FILES = [
+  "package.json",
+  "dist/*.js",
+  "bin/napi-v6/linux",
+  "bin/napi-v6/darwin/arm64/{libonnxruntime.1.dylib,*.node}",
+];
 
 export default defineConfig({
   entry: {
@@ -14,12 +19,12 @@ export default defineConfig({
   },
   dts: { entry: ["packages/library/src/*.ts"] },
   deps: { alwaysBundle: [/^@muster\//] },
-  copy: [
+  copy: ({ outDir }) => [
     // The page's own list of licences covers only its scripts.
     { from: "node_modules/@fontsource-variable/inter/LICENSE", rename: "inter-license.txt" },
     ...RUNTIME_FILES.map((file) => ({
       from: `node_modules/onnxruntime-node/${file}`,
-      to: `dist/onnxruntime/${dirname(file)}`,
+      to: join(outDir, "onnxruntime", dirname(file)),
     })),
   ],
   fixedExtension: false,

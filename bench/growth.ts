@@ -64,7 +64,7 @@ const subjects: Record<string, (text: string) => unknown> = {
   message: triaged("message", "@mina can you fix "),
   minutes: triaged("meeting", "Action items:\n- Ravi: fix "),
   transcript: triaged("meeting", "Mina: Hello.\nRavi: Hello.\nMina: Any news?\nRavi: I will fix "),
-  passages: (text) => passagesOf(signalOf("email", text), [], { zone: "UTC", now, mailText, judge: builtInJudge }),
+  passages: (text) => passagesOf(signalOf("email", text), [], { zone: "UTC", now, mailText }),
   search: (text) => [termsOf(text), wordsSought(text)],
   masking: (text) => [maskCredentials(text), redact(text), sanitizeMarkdown(text)],
   printing: (text) => [inert(text), oneLine(text), reveal(text), literal(text)],

@@ -14,10 +14,12 @@ import { readerRates } from "./speed/readers.ts";
 import { generatedTexts } from "./speed/reports.ts";
 import { startRig } from "./speed/rig.ts";
 import { searchTimes } from "./speed/search.ts";
+import { talkRate } from "./speed/talk.ts";
 import { urgentCapture } from "./speed/urgent-capture.ts";
 
 const measures: Record<string, Measure> = {
   import: importRate,
+  talk: talkRate,
   scaling: importScaling,
   intake: intakeRate,
   steady: steadyIntake,

@@ -1,10 +1,9 @@
-import { extract } from "@muster/agents/extract/extract";
-import { toCandidates } from "@muster/agents/fuse/candidates";
+import { extractItem } from "@muster/agents/extract/extract";
 import { fitOf, STRONG_MATCH } from "@muster/agents/fuse/resemblance";
 import { termsOf } from "@muster/agents/fuse/wording";
 import { loadBoard } from "@muster/core/fusion/fuse";
 import { systemContext } from "@muster/core/runtime/system";
-import { mailText } from "@muster/sources/mail/new-text";
+
 import { intersection } from "es-toolkit";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
@@ -25,8 +24,7 @@ test("a lone text's board has every task that fits it, and few others unless the
     (await loadBoard(systemContext(muster.runtime, "run"), [candidate])).tasks.map(({ id }) => id);
   const sought = (await texts(2, 40)).map((text) => {
     const signal = issue("new", { ...text, source: "another", id: "new", state: "open" });
-    const origin = { signal: 0, owner: null, started: NOW };
-    const [candidate] = toCandidates(signal, extract(signal, { zone: "UTC", now: NOW, mailText }), origin);
+    const [candidate] = extractItem({ signal, number: 0, owner: null, started: NOW, received_at: NOW }, "UTC");
     const ours = termsOf(candidate);
     const sharing = stored.filter(({ data }) => intersection(termsOf(data).subject, ours.subject).length);
     const fitting = sharing.filter(({ data }) => fitOf(ours, termsOf(data)) >= STRONG_MATCH);

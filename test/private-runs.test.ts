@@ -1,7 +1,8 @@
 import { deliver } from "@muster/core/runs/deliveries";
 import { systemContext } from "@muster/core/runtime/system";
 import type { Client } from "@muster/schema/client";
-import { extractStage, ingestStage } from "@muster/worker/stages/branch";
+import { extractStage } from "@muster/worker/stages/extract";
+import { ingestStage } from "@muster/worker/stages/ingest";
 import { expect, test, vi } from "vitest";
 import { issue, type Muster, startMuster } from "./support/muster.ts";
 import { mail } from "./support/queue.ts";

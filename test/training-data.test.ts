@@ -1,13 +1,18 @@
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { taskTypes } from "@muster/schema";
 import { expect, test } from "vitest";
 import { z } from "zod";
 
+const words = z.tuple([z.int().min(-1), z.int().min(0), z.int().min(1)]);
 const passage = z.tuple([z.int().min(0), z.int().min(0), z.int().min(1)]);
 const findings = z.array(
   z.strictObject({
     problem: z.string().min(1),
-    title: z.string().min(1),
+    title: z.string().min(1).optional(),
+    type: z.enum(taskTypes).optional(),
+    phrase: words.optional(),
+    topic: words.optional(),
     state: z.enum(["open", "done"]),
     level: z.enum(["live", "high", "normal", "low"]),
     evidence: z.array(passage).min(1),

@@ -45,7 +45,11 @@ def fit(
         schedule.step()
         totals = {name: totals.get(name, 0) + loss.item() / SAVE_EVERY for name, loss in losses.items()}
         if done % SAVE_EVERY == 0 or done == len(steps):
-            state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "schedule": schedule.state_dict()}
+            state = {
+                "model": model.state_dict(),
+                "optimizer": optimizer.state_dict(),
+                "schedule": schedule.state_dict(),
+            }
             torch.save({"steps": len(steps), **state}, checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
             figures = " ".join(f"{name} {total:.3f}" for name, total in totals.items())

@@ -7,16 +7,18 @@ from pathlib import Path
 from typing import TypedDict
 
 import torch
-from encoder import ShippedTrunk, Top, means
-from fit import fit
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, normalize
+
+from encoder import ShippedTrunk, Top, means
+from fit import fit
 
 GISTS_IN_A_STEP = 90
 RATE = 6e-5
 SHARPNESS = 20
 # The share of likeness that comes from the words that two texts have in common.
 OVERLAP = 0.3
+REPEATED_START = 20
 
 
 class Gist(TypedDict):
@@ -60,7 +62,10 @@ def losses_of(model: Matcher, trunk: ShippedTrunk, gists: list[Gist]) -> dict[st
     likeness, same = compare(model, trunk, gists)
     scores = SHARPNESS * likeness
     partners = same & ~torch.eye(len(gists), dtype=torch.bool)
-    rivals = scores.masked_fill(same, -1e4).logsumexp(1, keepdim=True)
+    # Minutes repeat an item word for word each week, and their labels give it a new key each time.
+    starts = [tuple(gist["ids"][:REPEATED_START]) for gist in gists]
+    repeats = torch.tensor([[a == b for b in starts] for a in starts]) & gists[0]["batch"].startswith("labels/")
+    rivals = scores.masked_fill(same | repeats, -1e4).logsumexp(1, keepdim=True)
     # One cut-off must serve all texts, so a partner has to beat other texts' rivals too.
     everywhere = rivals.logsumexp(0) - torch.tensor(float(len(gists))).log()
     margins = {"rank": (scores - rivals)[partners], "cut": (scores - everywhere)[partners]}
@@ -89,13 +94,15 @@ def steps_of(gists: list[Gist], epochs: int) -> list[list[Gist]]:
 
 
 def calibrate(model: Matcher, trunk: ShippedTrunk, gists: list[Gist]) -> None:
-    """Fits the odds to each held-out text's best match among those before it."""
+    """Fits the odds to each held-out text's best match among those before it. Only written teams have sure keys."""
     likenesses, truths, joinable = [], [], 0
     with torch.no_grad():
         for batch in by_batch([gist for gist in gists if gist["view"] != "title"]):
             likeness, same = compare(model, trunk, batch)
             items = torch.tensor([gist["view"] == "item" for gist in batch])
-            apart = torch.tensor([[not a["conversation"] or a["conversation"] != b["conversation"] for b in batch] for a in batch])
+            apart = torch.tensor(
+                [[not a["conversation"] or a["conversation"] != b["conversation"] for b in batch] for a in batch]
+            )
             allowed = apart.tril(-1) & ~(items[:, None] & items[None])
             best = likeness.masked_fill(~allowed, 0).max(1)
             likenesses.append(best.values)
@@ -122,5 +129,5 @@ def train_matcher(trunk: ShippedTrunk, gists: list[Gist], epochs: int, checkpoin
     model = Matcher()
     steps = steps_of([gist for gist in gists if not gist["held_out"]], epochs)
     fit(model, steps, lambda step: losses_of(model, trunk, step), RATE, checkpoint)
-    calibrate(model, trunk, [gist for gist in gists if gist["held_out"]])
+    calibrate(model, trunk, [gist for gist in gists if gist["held_out"] and gist["batch"].startswith("written/")])
     return model

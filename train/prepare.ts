@@ -12,7 +12,7 @@ import { type Window, windowsOf } from "@muster/judge/windows";
 import { levels, ownerForms, type Signal, taskTypes } from "@muster/schema";
 import { chunk, partition, sortBy, uniq } from "es-toolkit";
 import { type Batch, type Finding, LabelledTalk, type Quote, readBatches, talkIn } from "./labels.ts";
-import { readMeetings, readRequests } from "./public.ts";
+import { readMeetings, readOutages, readRequests } from "./public.ts";
 import { isHeldOut } from "./split.ts";
 
 const [sources = "", work = ""] = process.argv.slice(2);
@@ -141,6 +141,8 @@ for (const batch of readBatches(sources)) {
 for (const batch of readRequests(join(sources, "labelled"))) add(batch, batch.lines, isHeldOut(batch.name, 5));
 for (const batch of readMeetings(join(sources, "labelled")))
   add(batch, batch.lines, isHeldOut(batch.name, 5), MEETING_WINDOW);
+
+for (const batch of readOutages(join(sources, "labelled"))) add(batch, batch.lines, false);
 
 for (const [name, rows] of Object.entries({ windows, gists })) {
   writeFileSync(join(work, `${name}.jsonl`), rows.map((row) => `${JSON.stringify(row)}\n`).join(""));

@@ -1,9 +1,10 @@
 """The model that finds work: each passage is encoded alone, and a small transformer reads them in their places."""
 
 import torch
-from encoder import WIDTH, Top
 from torch import Tensor, nn
 from torch.nn.functional import gelu
+
+from encoder import WIDTH, Top
 
 # These widths and orders agree with packages/judge/src/windows.ts and outputs.ts.
 FACTS = 27

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+
 from encoder import WIDTH, ShippedTrunk, Trunk, copy_tokenizer
 from export import export
 from matcher import train_matcher

@@ -6,18 +6,19 @@ from pathlib import Path
 from typing import TypedDict
 
 import torch
-from encoder import ShippedTrunk, means, unpack
-from fit import fit
-from reader import ABSENT, LEAD, LEVEL, TYPE, WORK, Reader
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
+from encoder import ShippedTrunk, means, unpack
+from fit import fit
+from reader import ABSENT, LEAD, LEVEL, TYPE, WORK, Reader
+
 UNKNOWN = -100
 TOKENS_IN_A_STEP = 2000
-RATE = 2e-4
+RATE = 1.6e-4
 
 # The share of a set's windows that an epoch takes, of those with work and those without. Plain text comes in bulk.
-SHARES = {"labels/mail": (0.5, 0.25), "labels/chat": (0.6, 0.3), "meetings/": (1.0, 0.06)}
+SHARES = {"labels/mail": (0.7, 0.2), "labels/chat": (0.6, 0.3), "meetings/": (1.0, 0.06)}
 WEIGHTS = {"work": 1.0, "level": 0.3, "type": 0.15, "same": 0.4, "lead": 0.2, "pointer": 0.2, "span": 0.15, "form": 0.1}
 
 
@@ -55,9 +56,16 @@ def read(model: Reader, trunk: ShippedTrunk, windows: list[Window]) -> list[Outp
     opens_word = unpack(shapes[..., None], packed) > 0
     tags = unpack(model.passage.tags(tokens), packed).masked_fill(~opens_word, -1e4)
     sizes = [len(window["ids"]) for window in windows]
-    parts = zip(windows, means(tokens, packed).split(sizes), packed.sketches.split(sizes), tags.split(sizes), strict=True)
+    parts = zip(
+        windows, *(torch.split(whole, sizes) for whole in (means(tokens, packed), packed.sketches, tags)), strict=True
+    )
     return [
-        (*model.conversation(vectors, sketches, torch.tensor(window["facts"]).float(), torch.tensor(window["places"])), own)
+        (
+            *model.conversation(
+                vectors, sketches, torch.tensor(window["facts"]).float(), torch.tensor(window["places"])
+            ),
+            own,
+        )
         for window, vectors, sketches, own in parts
     ]
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { Signal } from "@muster/schema";
 import { parse } from "csv-parse/sync";
-import { readRows } from "../../train/public.ts";
+import { readRows } from "./action-items.ts";
 import { readReports } from "./duplicates-data.ts";
 
 export interface Wording {

@@ -62,12 +62,17 @@ export class Deployment implements AsyncDisposable {
   }
 
   /** Sends reports as `muster run` does, and waits until each is a planned task. */
-  async import(reports: IssueSignal[]): Promise<void> {
+  /** Sends all at once, and waits until all are planned. Returns the number of new tasks. */
+  async triage(all: object[]): Promise<number> {
     const runs: Run[] = [];
-    for (const signals of chunk(reports, SIGNALS_IN_A_RUN)) runs.push(await this.api("run_start", { signals }));
+    for (const signals of chunk(all, SIGNALS_IN_A_RUN)) runs.push(await this.api("run_start", { signals }));
     const ended: Run[] = [];
     for (const run of runs) ended.push(await this.ended(run));
-    const created = sumBy(ended, ({ counts }) => counts.created);
+    return sumBy(ended, ({ counts }) => counts.created);
+  }
+
+  async import(reports: IssueSignal[]): Promise<void> {
+    const created = await this.triage(reports);
     if (created !== reports.length) throw new Error(`${reports.length} reports became ${created} tasks.`);
   }
 

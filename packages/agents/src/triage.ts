@@ -21,7 +21,7 @@ import { type Directory, directoryOf, requireMember } from "./directory.ts";
 import { conversationsIn, isTalk } from "./extract/conversations.ts";
 import { CONVERSATIONS_AT_ONCE, extractItem, extractTalk } from "./extract/extract.ts";
 import type { MailText } from "./extract/noise.ts";
-import { trackerOf } from "./fuse/board.ts";
+
 import { fuse } from "./fuse/fuse.ts";
 import { markMatches } from "./fuse/matches.ts";
 import { admitAll } from "./ingest/files.ts";
@@ -180,7 +180,7 @@ function presentAll(tasks: Judged[], store: MemoryStore): Task[] {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const taskOf = (id: number): Judged => byId.get(id) as Judged;
   const index = new SimilarIndex();
-  for (const task of sortBy(tasks, ["id"])) index.set({ ...task, tracker: trackerOf(task.candidates) });
+  for (const task of sortBy(tasks, ["id"])) index.set(task);
   return tasks.map((task) => {
     const similar = index.similarTo(task.id).map((alike) => ({ ...alike, title: taskOf(alike.id).title }));
     const links = store.linksOf(task.id).map((link) => {

@@ -1,13 +1,17 @@
 import type { Judge, Match, Verdict } from "@muster/schema/judge";
 import { shipped } from "@muster/schema/shipped";
-import { chunk, once } from "es-toolkit";
+import { chunk, noop, once } from "es-toolkit";
 import { Tinypool } from "tinypool";
 import { windowsOf } from "./windows.ts";
 
 /** Requests are small and sent one by one, so that a message never waits for all of someone else's import. */
 const COMPARISONS_IN_A_REQUEST = 200;
 
-const thread = once(() => new Tinypool({ filename: shipped.judge, minThreads: 1, maxThreads: 1 }));
+const thread = once(() => {
+  const pool = new Tinypool({ filename: shipped.judge, minThreads: 1, maxThreads: 1 });
+  // A thread that fails while idle is replaced. If the cause lasts, the next request reports it.
+  return pool.on("error", noop);
+});
 
 /** The encoder that ships with Muster. Its thread starts when it is first asked, and keeps no process alive. */
 export const builtInJudge: Judge = {

@@ -9,7 +9,7 @@ const counts = z.object({
   duplicates: z.int().describe("Signals that were no newer than the stored version"),
   rejected: z.int().describe("Records set aside"),
   candidates: z.int(),
-  too_old: z.int().describe("Hidden candidates that were too old to make a task"),
+  too_old: z.int().describe("Talk that was too old to make a task"),
   created: z.int(),
   merged: z.int().describe("Candidates and tasks that joined another task"),
   members: z.int().describe("Members added or changed"),

@@ -12,6 +12,9 @@ import { StatusIcon, TaskLink } from "./task-marks.tsx";
 
 type Link = Task["links"][number];
 
+/** Below this score, fewer than one entry in 500 is a duplicate. */
+const RELATED = 0.15;
+
 const linkWords: Record<Link["kind"], Record<Link["direction"], string>> = {
   depends: { to: "Waits for", from: "Blocks" },
   related: { to: "Related", from: "Related" },
@@ -61,7 +64,7 @@ export function Relations({ task }: { task: Output<"task_why"> }): ReactNode {
             </TaskLink>
           </Relation>
         ))}
-        {task.similar.map(({ id, title, likely }) => (
+        {task.similar.filter(({ score }) => score >= RELATED).map(({ id, title, likely }) => (
           <Relation
             key={id}
             name={likely ? "Duplicate?" : "Similar"}

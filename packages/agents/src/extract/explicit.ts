@@ -1,5 +1,5 @@
 import { DAY, type Finding, type Instant, type Signal, type TaskType } from "@muster/schema";
-import { uniq } from "es-toolkit";
+import { uniq, upperFirst } from "es-toolkit";
 import { excerpt, sentencesOf } from "../language/sentences.ts";
 import { isCommand } from "../language/verbs.ts";
 
@@ -9,6 +9,7 @@ import { mentioned } from "./people.ts";
 import { cut, flawIn } from "./title.ts";
 
 const STALE_AFTER = 30 * DAY;
+const REMINDER = /^remind me to /i;
 
 /** An issue, pull request or alert, and the reviews that it asks for. */
 export function itemFindings(signal: Signal, now: Instant): Finding[] {
@@ -50,7 +51,8 @@ function review(item: Finding, reviewer: string): Finding {
 export function captureFinding(signal: Signal, zone: string): Finding {
   const text = `${excerpt(signal.title)}\n${excerpt(signal.body)}`;
   const [first, second] = sentencesOf(text);
-  const line = first?.text ?? "";
+  const said = first?.text ?? "";
+  const line = said.replace(REMINDER, "");
   const isFault = typeOfTitle(line) === "bug" && !isCommand(line);
   const title = captureTitle(signal, line);
   const deadline = isFault ? undefined : (deadlineIn(line) ?? deadlineIn(second?.text ?? ""));
@@ -65,16 +67,16 @@ export function captureFinding(signal: Signal, zone: string): Finding {
     starts_in: signal.state === "backlog" ? "backlog" : "todo",
     confidence: 1,
     quote: first?.quote ?? "",
-    assignee: signal.assignee ?? (line.startsWith("@") ? mentioned(line) : undefined),
+    assignee: signal.assignee ?? (line !== said ? signal.author : line.startsWith("@") ? mentioned(line) : undefined),
     due: signal.due ?? (deadline && resolveDeadline(deadline, signal.at, zone)),
   };
 }
 
 /** An order loses its deadline. Anything else stays whole, since its last words may name the host. */
 function captureTitle(signal: Signal, line: string): string {
-  const deadline = isCommand(line) && deadlineIn(line);
-  const title = (deadline ? line.replace(` ${deadline}`, "") : line).replace(/\.$/, "");
-  return cut(flawIn(title) || (signal.title && !deadline) ? openingLine(signal) : title);
+  if (!isCommand(line)) return flawIn(line) || signal.title ? cut(openingLine(signal)) : cut(line.replace(/\.$/, ""));
+  const deadline = deadlineIn(line);
+  return cut(upperFirst(deadline ? line.replace(` ${deadline}`, "") : line).replace(/\.$/, ""));
 }
 
 function typeOf(signal: Signal, title: string, isLive: boolean): TaskType | undefined {

@@ -1,7 +1,7 @@
 import type { Candidate, Finding, Instant, Judge, Mention, Signal } from "@muster/schema";
 import { toCandidates } from "../fuse/candidates.ts";
 import { firstWord, isVerb } from "../language/verbs.ts";
-import { type ExtractContext, isStillWanted, isTooOld, mayMakeTask } from "./age.ts";
+import { type ExtractContext, isStillWanted, isTooOld, mayMakeTask, TOO_OLD } from "./age.ts";
 import type { Talk } from "./conversations.ts";
 import { captureFinding, itemFindings } from "./explicit.ts";
 import { type Part, partsOf } from "./findings.ts";
@@ -73,12 +73,26 @@ export async function extractTalk(talk: Talk<Message>, options: ExtractOptions, 
 
 /** Each piece of work as its parts, in the order of the text. */
 async function workIn(talk: Talk<Message>, { mailText, zone }: ExtractOptions, judge: Judge): Promise<Part[][]> {
-  const signals = talk.map(({ signal }) => signal) as Talk<Signal>;
+  const runs = runsOfCopies(talk);
+  const signals = runs.map(([first]) => talk[first]?.signal) as Talk<Signal>;
   const conversation = conversationOf(signals, mailText);
+  const inEachCopy = ({ message, finding }: Part): Part[] =>
+    (runs[message] ?? []).map((at, copy) => ({ message: at, finding: copy ? { ...finding, supports: true } : finding }));
   return withForeign(await judge.read(conversation), conversation)
     .sort((a, b) => a.phrase.passage - b.phrase.passage)
-    .map((verdict) => partsOf(verdict, conversation, signals, { zone, judge: judge.version }))
+    .map((verdict) => partsOf(verdict, conversation, signals, { zone, judge: judge.version }).flatMap(inEachCopy))
     .filter(({ length }) => length > 0);
+}
+
+/** The places of the messages, with those together that repeat the one before. The judge reads each run once. */
+function runsOfCopies(talk: Message[]): Talk<number>[] {
+  const runs: Talk<number>[] = [];
+  talk.forEach(({ signal: { title, body } }, at) => {
+    const before = talk[at - 1]?.signal;
+    if (before?.body === body && before.title === title) runs.at(-1)?.push(at);
+    else runs.push([at]);
+  });
+  return runs;
 }
 
 function droppedIfOld(parts: Part[], talk: Message[], contextOf: (message: number) => ExtractContext): Part[] {
@@ -86,7 +100,7 @@ function droppedIfOld(parts: Part[], talk: Message[], contextOf: (message: numbe
     !isTooOld((talk[message] as Message).signal, contextOf(message)) ||
     (state === "open" && isStillWanted(due, contextOf(message)));
   if (parts.some(isCurrent)) return parts;
-  const dropped = { dropped: "It was already old when it arrived.", too_old: true };
+  const dropped = { dropped: TOO_OLD, too_old: true };
   return parts.map(({ message, finding }) => ({ message, finding: { ...finding, ...dropped } }));
 }
 

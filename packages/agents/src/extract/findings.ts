@@ -6,7 +6,7 @@ import { rate } from "./classify.ts";
 import { resolveDeadline } from "./due.ts";
 import { gistOf } from "./passages.ts";
 import { addressee, resolveOwner } from "./people.ts";
-import { flawIn, titleOf, withTopic } from "./title.ts";
+import { flawIn, titleOf, withNumber, withTopic } from "./title.ts";
 
 /** From these probabilities on, work goes to the inbox, and skips it. */
 const LIKELY = 0.5;
@@ -44,7 +44,8 @@ export function partsOf(
   const isLeadsOwn = (words: Words): boolean => words.passage === 0 && messageOf(words) === lead;
   const told = uniq([...evidence, ...pointed.filter((words) => !isLeadsOwn(words)).map(({ passage }) => passage)]);
   const role = roleOf(verdict);
-  const flaw = level === "live" ? undefined : flawIn(withTopic(titleOf(phrase.text), topic?.text));
+  const title = titleOf(withNumber(phrase.text, passageAt(phrase.passage).text.replace(deadline?.text ?? "", "")));
+  const flaw = level === "live" ? undefined : flawIn(withTopic(title, topic?.text));
   const isSure = level === "live" || probability >= SURE || (listed && owner && probability >= LIKELY);
 
   return [...Map.groupBy(told, (at) => passageAt(at).message)].map(([message, passages]) => {
@@ -56,11 +57,11 @@ export function partsOf(
     const asked = isLead && !owner && role === "request" ? addressee(signal) : undefined;
     const finding: Part["finding"] = {
       role,
-      title: isLead ? withTopic(titleOf(phrase.text), own(topic)?.text) : titleOf(passageAt(first).text),
+      title: isLead ? withTopic(title, own(topic)?.text) : titleOf(passageAt(first).text),
       type: signal.type ?? verdict.type,
       ...rate(signal, () => URGENCIES[level]),
       state: box === "ticked" ? "done" : "open",
-      starts_in: isSure ? "todo" : "triage",
+      starts_in: isSure && verdict.state === "open" ? "todo" : "triage",
       confidence: round(probability, 2),
       judge,
       quote: passageAt(first).quote,

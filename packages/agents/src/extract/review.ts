@@ -4,7 +4,7 @@ import { excerpt, plain, type Sentence, sentencesOf } from "../language/sentence
 import { distinctWords } from "../language/words.ts";
 import { maskedOpening } from "../model/credentials.ts";
 import type { Checked } from "../model/prompt.ts";
-import { type ExtractContext, isStillWanted, isTooOld } from "./age.ts";
+import { type ExtractContext, isStillWanted, isTooOld, TOO_OLD } from "./age.ts";
 import { rate, typeOfTitle, urgencyOfWords } from "./classify.ts";
 import { resolveDeadline } from "./due.ts";
 import { type MailText, noiseIn, ownWords } from "./noise.ts";
@@ -86,7 +86,7 @@ function findingOf(mention: Mention, signal: Signal, context: ExtractContext): F
     type: signal.type ?? typeOfTitle(title) ?? (role === "report" ? "bug" : "chore"),
     ...{ ...rating, urgency: rating.urgency === "critical" ? "high" : rating.urgency },
     ...{ assignee: assignee ?? signal.assignee, due, confidence: CONFIDENCE, made_by: "model" },
-    dropped: isOld ? "It was already old when it arrived." : flawIn(title),
+    dropped: isOld ? TOO_OLD : flawIn(title),
   };
 }
 

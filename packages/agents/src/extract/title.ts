@@ -27,6 +27,12 @@ export function titleOf(phrase: string): string {
   return cut(isWord ? words.charAt(0).toUpperCase() + words.slice(1) : words, LONGEST_JUDGED);
 }
 
+/** A phrase that ends in "invoice" must not leave out the "4411" that follows in its sentence. */
+export function withNumber(phrase: string, sentence: string): string {
+  const rest = sentence.includes(phrase) ? sentence.slice(sentence.indexOf(phrase) + phrase.length) : "";
+  return phrase + (/^(?: (?:on|for|in|to|of))? [#!]?[\w.-]*\d[\w.-]*(?=[?!,;)]|$| )/.exec(rest)?.[0] ?? "");
+}
+
 /** "Open a ticket" says nothing in a queue, and "Open a ticket: slow export" does. */
 export function withTopic(title: string, words = ""): string {
   const topic = cut(trimmed(words), LONGEST_TOPIC);

@@ -1,5 +1,6 @@
 import { type Candidate, DAY, isClosed, isHidden, taskKey } from "@muster/schema";
 import { maxBy } from "es-toolkit";
+import { TOO_OLD } from "../extract/age.ts";
 import type { Board } from "./board.ts";
 import { explicitEdges, LooseRemarks } from "./edges.ts";
 import { matchEdges } from "./judged.ts";
@@ -101,7 +102,9 @@ function recur(candidate: Candidate, earlier: Entry, fusion: FuseState): void {
 }
 
 function update(candidate: Candidate, earlier: Entry, fusion: FuseState): void {
-  const placed = { ...candidate, joined: earlier.candidate.joined };
+  // What has skipped the inbox does not go back to it when it is judged again.
+  const { starts_in } = isHidden(candidate.role) && earlier.candidate.starts_in === "todo" ? earlier.candidate : candidate;
+  const placed = { ...candidate, starts_in, joined: earlier.candidate.joined };
   replace(earlier, placed, fusion);
   const edges = [...explicitEdges(placed, fusion), ...(isHidden(placed.role) ? matchEdges(placed, fusion) : [])];
   link(placed, unite(placed, earlier.task, edges, fusion) ?? earlier.task, edges, fusion);
@@ -150,6 +153,7 @@ function standAlone(candidate: Candidate, fusion: FuseState): Task | undefined {
 }
 
 function reasonForNoTask(candidate: Candidate, { text }: FuseState): string | undefined {
+  if (candidate.too_old) return TOO_OLD;
   if (candidate.role === "remark") return "It asks for nothing and is about no task.";
   if (isClosed(candidate.state) || candidate.settles) return "It was already finished.";
   const dismissed = text.dismissalOf(candidate);

@@ -2,7 +2,7 @@
 import { type Candidate, DAY, isClosed, isHidden } from "@muster/schema";
 import { uniqBy } from "es-toolkit";
 import { effectiveCandidates } from "../derive/candidates.ts";
-import { namedKey } from "./board.ts";
+import { namedKey, threadOf } from "./board.ts";
 import { areLookAlikes, timeBetween } from "./resemblance.ts";
 import { shareTracker } from "./unite.ts";
 import { haveOtherIdentifiers } from "./wording.ts";
@@ -24,8 +24,13 @@ export function siblingsOf(candidate: Candidate, { board }: FuseContext): Entry[
   return board.withKey(candidate.marks.finding ?? "").filter((entry) => entry.candidate.owner === candidate.owner);
 }
 
+/** In a channel, "invoice 4411" and "invoice 4412" are two matters, however alike. A thread may well name both. */
 export function siblingEdges(candidate: Candidate, context: FuseContext): Edge[] {
-  const siblings = uniqBy(siblingsOf(candidate, context), ({ task }) => task);
+  const isApart = (other: Candidate): boolean =>
+    !threadOf(candidate) && !threadOf(other) && haveOtherIdentifiers(candidate, other);
+  const siblings = uniqBy(siblingsOf(candidate, context), ({ task }) => task).filter(
+    (entry) => !isApart(entry.candidate),
+  );
   return siblings.map(({ task }) => ({ kind: "talk", task, reason: "in the same conversation" }));
 }
 

@@ -1,6 +1,6 @@
 // Asks the judge which work is the same. That happens before Fuse takes its lock, and Fuse finds the answers in the marks.
 import { type Candidate, isHidden, type Judge, type Same } from "@muster/schema";
-import { round, sortBy } from "es-toolkit";
+import { round, sortBy, uniq } from "es-toolkit";
 import { itemGist } from "../extract/passages.ts";
 import { byFusionOrder } from "../order.ts";
 import { mayMatch, threadOf } from "./board.ts";
@@ -72,7 +72,7 @@ export async function markMatches(arriving: Candidate[], stored: Candidate[], co
   const bodies = await context.bodiesOf(known.filter(({ isTalk }) => !isTalk).map(({ lead }) => lead.signal));
   const texts = known.map(({ isTalk, candidates, lead: { title, signal } }) =>
     isTalk
-      ? candidates.map(({ gist, quote }) => gist ?? quote).join(" ")
+      ? uniq(candidates.map(({ gist, quote }) => gist ?? quote)).join(" ")
       : itemGist({ title, body: bodies.get(signal) ?? "" }),
   );
   const places = new Map(known.map((work, place) => [work, place]));

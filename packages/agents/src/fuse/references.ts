@@ -136,7 +136,7 @@ export function referencesOf(signal: Signal, finding: Finding, names: string[], 
   const named = [
     ...(signal.kind === "pull_request" ? ofPullRequest(signal, mentions) : []),
     ...inRelation("depends", signal.blocked_by),
-    ...inRelation("about", isTalk && (!finding.supports || finding.topic) ? subjectOf(mentions) : []),
+    ...inRelation("about", isTalk ? subjectOf(mentions) : []),
     ...linksOf(signal, mentions),
     ...mentions.map(({ name }): Reference => ({ name, relation: "mention" })),
   ]

@@ -36,7 +36,8 @@ function fillOneTemplate(ours: Terms, theirs: Terms): boolean {
       .join(" ")
       .replace(/_(?: _)+/g, "_");
   const frame = frameOf(ours, theirs);
-  return frame.includes("_") && frame !== "_" && frame === frameOf(theirs, ours);
+  const shared = frame.split(" ").filter((term) => term !== "_");
+ return frame.includes("_") && shared.length >= 2 && frame === frameOf(theirs, ours);
 }
 
 export function areLookAlikes(a: Candidate, b: Candidate): boolean {

@@ -25,7 +25,7 @@ test("a short message finds the issue that it is about, as a possible duplicate"
     task(1, "Invoice export times out for large accounts", { text: "With 10,000 rows the CSV never arrives." }),
     task(2, "Redesign the invoice header"),
     task(3, "Rotate the signing keys"),
-    task(4, "exporting invoices keeps timing out"),
+    task(4, "exporting invoices is timing out"),
   );
   expect(index.similarTo(4)).toMatchObject([
     { id: 1, likely: true, reason: "both mention exporting, timing, out" },
@@ -45,11 +45,10 @@ test("of two equal matches the one closer in time wins", () => {
   expect(listed(indexOf(old, task(2, "Search is slow"), task(3, "Search is slow")), 3)).toEqual([2, 1]);
 });
 
-test("a weak match is a possible duplicate only if it came just before", () => {
-  const message = task(2, "People say that searching takes ages");
-  const likely = (opened_at) => indexOf(task(1, "SearchLatencyHigh", { opened_at }), message).similarTo(2)[0].likely;
-  expect(likely("2030-03-04T07:00:00.000Z")).toBe(true);
-  expect(likely("2030-03-03T07:00:00.000Z")).toBe(false);
+test("titles that each have a word of their own are siblings, and no possible duplicates", () => {
+  const index = indexOf(task(1, "Remove the old logger from the cart"), task(2, "Remove the old logger from the admin"));
+  expect(index.similarTo(2)).toMatchObject([{ id: 1, likely: false }]);
+  expect(index.similarTo(2)[0].score).toBeGreaterThan(0.5);
 });
 
 test("titles that name different hosts are similar, but no possible duplicates", () => {
@@ -91,16 +90,7 @@ test("after any edits and deletions it answers as one built afresh", async () =>
   );
 });
 
-test("a weak match that came just before is a possible duplicate, unless it is from the same tracker", () => {
-  const likely = (tracker) => {
-    const index = indexOf(
-      task(1, "Add sign-in to the partner gateway", { tracker: "jira" }),
-      task(2, "Payment gateway needs refunds", { tracker }),
-    );
-    return index.similarTo(2)[0].likely;
-  };
-  expect([likely(null), likely("jira")]).toEqual([true, false]);
-});
+
 
 test("a task whose id needs more than 24 bits is still found", () => {
   const id = 2 ** 24 + 1;

@@ -2,6 +2,7 @@ import { crc32 } from "node:zlib";
 import { DAY, type Instant, type Similar } from "@muster/schema";
 import { round } from "es-toolkit";
 import { identifiersConflict, identifiersIn } from "../fuse/identifiers.ts";
+import { words as wordsIn } from "../language/words.ts";
 import { Postings } from "./postings.ts";
 import { Idf, Probe, Reasons } from "./probe.ts";
 import { Column, defaultParameters, type Parameters, type Vector, Vectors } from "./vectors.ts";
@@ -37,23 +38,16 @@ class Shortlist {
 }
 
 const MOST_SHOWN = 3;
-const STRONG = 0.5;
-const FAIR = 0.2;
-/** An alert and a chat message about it share few words. */
-const WEAK = 0.12;
-/** How many times the score of the third task, which stands for what is merely on the same subject. */
-const LEAD = 2;
+const FAIR = 0.3;
 
-/** A possible duplicate is a strong match, a fair one well clear of the rest, or the best one if it came just before. */
-function standsOut(list: Scored[], place: number, isCloseAcrossSources: boolean): boolean {
-  const score = list[place]?.score ?? 0;
-  if (place === 0 && isCloseAcrossSources && score >= WEAK) return true;
-  return place < MOST_SHOWN && (score >= STRONG || score >= Math.max(FAIR, LEAD * (list[2]?.score ?? 0)));
-}
-
-/** "Disk full on db-1" is much like "Disk full on db-2", and surely another problem. */
-function titlesConflict(title: string, other: string): boolean {
-  return identifiersConflict(identifiersIn(title, ""), identifiersIn(other, ""));
+/**
+ * Titles that each have a word of their own are far more often siblings than duplicates, however high their score: one
+ * for each module, host or release.
+ */
+function isRestatement(title: string, other: string): boolean {
+  const [ours, theirs] = [new Set(wordsIn(title)), new Set(wordsIn(other))];
+  const isWithin = ours.isSubsetOf(theirs) || theirs.isSubsetOf(ours);
+  return isWithin && !identifiersConflict(identifiersIn(title, ""), identifiersIn(other, ""));
 }
 
 interface IndexedTask {
@@ -63,11 +57,10 @@ interface IndexedTask {
   opened_at: Instant;
   /** The member to whom it is private. */
   owner: string | null;
-  /** The tracker of which it holds an item. */
-  tracker?: string | null;
+  
 }
 
-interface Entry extends Pick<IndexedTask, "title" | "owner" | "tracker"> {
+interface Entry extends Pick<IndexedTask, "title" | "owner" > {
   checksum: number;
   words: Vector;
   spelling: Vector;
@@ -78,7 +71,7 @@ const CHARACTERS_INDEXED = 2000;
 const LONGEST_TITLE = 300;
 const COMPARED = 32;
 const LISTED = 10;
-const CLOSE_DAYS = 0.25;
+
 
 /** Finds each task's most similar earlier tasks, at a cost that does not grow with the store. */
 export class SimilarIndex {
@@ -108,11 +101,11 @@ export class SimilarIndex {
       this.delete(id);
       const words = this.#vectors.wordVector(title, text, this.#parameters);
       const spelling = this.#vectors.spellingVector(title);
-      this.#entries[id] = { title, checksum, words, spelling, owner, tracker: null };
+      this.#entries[id] = { title, checksum, words, spelling, owner };
       this.#idf.count([words, spelling], 1);
       this.#postings.add(id, words);
     }
-    Object.assign(this.#entry(id), { owner, tracker: task.tracker });
+    this.#entry(id).owner = owner;
     this.#openedDay.set(id, Date.parse(opened_at) / DAY);
   }
 
@@ -140,9 +133,7 @@ export class SimilarIndex {
       id: other,
       score: round(score, 3),
       reason: this.#reasons.for(this.#entry(other).words),
-      likely:
-        standsOut(listed.best, place, this.#isCloseAcrossSources(id, other)) &&
-        !titlesConflict(entry.title, this.#entry(other).title),
+      likely: place < MOST_SHOWN && score >= FAIR && isRestatement(entry.title, this.#entry(other).title),
     }));
   }
 
@@ -168,11 +159,7 @@ export class SimilarIndex {
     return 1 / Math.sqrt(Math.sqrt(1 + this.#daysApart(id, other) / this.#parameters.spanDays));
   }
 
-  /** An alert and a chat message about it come within hours of each other. Two items of one tracker just do anyway. */
-  #isCloseAcrossSources(id: number, other: number): boolean {
-    const { tracker } = this.#entry(id);
-    return this.#daysApart(id, other) <= CLOSE_DAYS && !(tracker && tracker === this.#entry(other).tracker);
-  }
+  
 
   #daysApart(id: number, other: number): number {
     return Math.abs(this.#openedDay.get(id) - this.#openedDay.get(other));

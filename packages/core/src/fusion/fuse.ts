@@ -7,7 +7,7 @@ import { STRONG_MATCH } from "@muster/agents/fuse/resemblance";
 import { finalPlacements } from "@muster/agents/fuse/working-board";
 import { after, type Candidate, isClosed, isHidden } from "@muster/schema";
 import type { Store } from "@muster/store/store";
-import { chunk, uniq, uniqBy } from "es-toolkit";
+import { chunk, omit, uniq, uniqBy } from "es-toolkit";
 import { LRUCache } from "lru-cache";
 import { type Context, type SystemContext, transact } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
@@ -62,7 +62,8 @@ export async function savePlacements(context: Context, placed: Placement[]): Pro
     task_id: task,
     owner: candidate.owner,
     hidden: isHidden(candidate.role),
-    data: candidate,
+    // Its matches have done their work, and may name private signals.
+    data: candidate.marks.same ? { ...candidate, marks: omit(candidate.marks, ["same"]) } : candidate,
     likeness,
   }));
   const keys = placed.flatMap(({ candidate, task, keys }) =>

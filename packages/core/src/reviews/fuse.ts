@@ -64,13 +64,13 @@ async function applyTo(context: SystemContext, asked: Pair, scope: Scope, said?:
   ];
 }
 
-/** The pairs too close to call are those that the rules show as possible duplicates. */
+
 export const fuseReview: Review<Pair, TaskDocument[][], PairVerdict> = {
   prompt: fusePrompt,
   input: (batch) => batch.map(({ documents }) => documents),
 
   async subjects(context, { task_ids }) {
-    const pairs = await loadOpenPairs(context, await context.store.reviews.likelyPairs(task_ids, PAIRS_IN_A_RUN));
+    const pairs = await loadOpenPairs(context, await context.store.reviews.closePairs(task_ids, PAIRS_IN_A_RUN));
     const subjects = pairs.map(({ ids }) => ids.join());
     const judged = await loadOpinions(context, "fuse", subjects);
     return pairs.filter(({ ids, documents }) => judged.get(ids.join())?.input !== fingerprint(...documents));

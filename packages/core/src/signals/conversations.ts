@@ -70,7 +70,8 @@ export function isNews(talk: Member[], at: number, found: () => Candidate[]): bo
   const isSame = (candidate: Candidate): boolean => {
     const before = bySlot.get(candidate.slot)?.data;
     bySlot.delete(candidate.slot);
-    return before !== undefined && isEqual(substanceOf(candidate), substanceOf(before));
+    const isPromoted = candidate.starts_in === "todo" && before?.starts_in !== "todo";
+ return before !== undefined && !isPromoted && isEqual(substanceOf(candidate), substanceOf(before));
   };
   const isUnchanged = found().every(isSame);
   return (
@@ -81,5 +82,5 @@ export function isNews(talk: Member[], at: number, found: () => Candidate[]): bo
 /** As it is stored, less what Fuse adds and what differs a little with each reading. */
 function substanceOf(candidate: Candidate): unknown {
   const marks = candidate.marks.finding;
-  return JSON.parse(JSON.stringify({ ...omit(candidate, ["joined", "dropped", "confidence"]), marks }));
+  return JSON.parse(JSON.stringify({ ...omit(candidate, ["joined", "dropped", "confidence", "starts_in"]), marks }));
 }

@@ -63,12 +63,14 @@ export const system = {
       .where(and(eq(candidates.signal_id, id), isNotNull(candidates.task_id))),
   ),
 
-  /** Possible duplicates, the earlier task first. */
-  likelyPairs: column(
+  /** Possible duplicates, and each task with its closest if that is close at all. The earlier task comes first. */
+ closePairs: column(
     (ids: Ids, limit: Int) => sql<{ ids: [number, number] }>`
     select array[least(task_id, id), greatest(task_id, id)] as ids
-    from similars, json_to_recordset(items) as item (id int, score float8, likely boolean)
-    where task_id = any(${ids}) and likely order by score desc, task_id, id limit ${limit}`,
+    from similars, rows from (json_to_recordset(items) as (id int, score float8, likely boolean))
+      with ordinality item (id, score, likely, place)
+    where task_id = any(${ids}) and (likely or (place = 1 and score >= 0.12))
+    order by score desc, task_id, id limit ${limit}`,
   ),
   tasksWithCandidates: rows((ids: Ids) =>
     db

@@ -38,7 +38,7 @@ const openDependents = sql<number[]>`array(
 
 const documentColumns = columnsOf(
   tasks,
-  ...(["id", "version", "owner", "score", "title", "description", "tracker", "status", "kind", "type"] as const),
+  ...(["id", "version", "owner", "score", "title", "description", "status", "kind", "type"] as const),
   ...(["urgency", "assignee", "due", "estimate_minutes", "labels", "hidden", "confidence", "tier"] as const),
   ...(["waiting_on", "probably_done", "notice", "opened_at", "heard_at", "changes_at"] as const),
 );
