@@ -50,9 +50,16 @@ test.for(["claims", "copilot", "files", "goals", "plan", "privacy", "research", 
     await cli(["run", examples], muster.env);
     await muster.run([issue(1, { source: "github", id: "shop/cart#77" }), issue(2, { source: "crm" })]);
     await muster.api("member_add", { name: "Mina Roy", kind: "person" });
-    await muster.api("task_edit", { id: "MU-7", assignee: page === "claims" ? "builder" : OWNER });
+    // Which task has the number of the pages' example depends on what the judge finds.
+    const { id } = await muster.api("task_add", {
+      title: "Sort the attic",
+      assignee: page === "claims" ? "builder" : OWNER,
+    });
     const script = [`muster() { "${process.execPath}" "${cliEntry}" "$@"; }`, ...scriptsIn(`docs/${page}.md`)];
-    const running = promisify(execFile)("sh", ["-ec", script.join("\n")], { cwd, env: { ...baseEnv, ...muster.env } });
+    const running = promisify(execFile)("sh", ["-ec", script.join("\n").replaceAll("MU-7", id)], {
+      cwd,
+      env: { ...baseEnv, ...muster.env },
+    });
     running.child.stdin.on("error", () => {}).end("what is due?");
     expect((await running).stdout).toMatch(/MU-\d/);
   },

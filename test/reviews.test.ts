@@ -30,7 +30,7 @@ const mail = (body: string, fields = {}) => ({
   at: "2027-01-04T08:00:00Z",
   ...fields,
 });
-/** A request in a language that the rules do not read. */
+/** A request in a language that the built-in judge does not read. */
 const FINNISH = "Voisitko allekirjoittaa huoltosopimuksen?";
 const mention = (quote: string, title: string, passage = 1) =>
   ({ passage, quote, role: "request", title, assignee: null, deadline: null }) as const;

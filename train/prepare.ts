@@ -39,7 +39,7 @@ function writtenTalk({ name, lines }: Batch): Talk<Signal>[] {
     talk,
     (line) => line[0].kind === "message" && line.length <= 3 && dice(line) % 2 === 0,
   );
-  const channels = [...chunk(sortBy(mixed, [dice]), 6).map((group) => group.flat()), ...alone.filter(isChannel)];
+  const channels = [...chunk(sortBy(mixed, [dice]), 10).map((group) => group.flat()), ...alone.filter(isChannel)];
   for (const signal of channels.flat()) signal.thread = undefined;
   return [...channels, ...alone.filter((line) => !isChannel(line))] as Talk<Signal>[];
 }

@@ -19,7 +19,7 @@ RATE = 1.6e-4
 
 # The share of a set's windows that an epoch takes, of those with work and those without. Plain text comes in bulk.
 SHARES = {"labels/mail": (0.7, 0.2), "labels/chat": (0.6, 0.3), "meetings/": (1.0, 0.06)}
-WEIGHTS = {"work": 1.0, "level": 0.3, "type": 0.15, "same": 0.4, "lead": 0.2, "pointer": 0.2, "span": 0.15, "form": 0.1}
+WEIGHTS = {"work": 1.0, "level": 0.3, "type": 0.15, "same": 0.6, "lead": 0.2, "pointer": 0.2, "span": 0.15, "form": 0.1}
 
 
 class Finding(TypedDict):

@@ -37,7 +37,7 @@ test("script, HTML, links and images in signals stay text", async () => {
       assignee: "mina",
     }),
   ]);
-  const mail = `From: a@example.com\nTo: b@example.com, c@example.com\nSubject: Photos\nContent-Type: text/html\n\n<p>Could someone replace the photos on the home page?</p>${markup}`;
+  const mail = `From: a@example.com\nTo: b@example.com, c@example.com\nSubject: Photos\nContent-Type: text/html\n\n<p>Pourriez-vous remplacer les photos du site?</p>${markup}`;
   await muster.api("run_start", { files: [{ name: "a.eml", content: btoa(mail) }] });
   await muster.api("task_comment", { id: "MU-1", text: body });
   await muster.settled();
@@ -51,7 +51,7 @@ test("script, HTML, links and images in signals stay text", async () => {
   expect(await planted.count()).toBe(0);
 
   await show(page, "inbox");
-  await says(page.locator("mark"), "replace the photos");
+  await says(page.locator("mark"), "remplacer les photos");
   expect(await planted.count()).toBe(0);
 
   await show(page, "ask");

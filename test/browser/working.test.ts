@@ -4,10 +4,11 @@ import { closeBrowser, holds, pick, press, rows, says, show, signIn, test, told 
 
 afterAll(closeBrowser);
 
+/** A polite request in another language that names nobody always waits in the inbox. */
 const ASKS = [
-  "Could someone archive the old seasonal landing pages?",
-  "Can somebody renew the parking permits for the vans?",
-  "Could someone translate the returns policy into Dutch?",
+  "Pourriez-vous archiver les anciennes pages saisonnieres?",
+  "Pouvez-vous renouveler les permis de stationnement?",
+  "Pourriez-vous traduire notre politique de retour?",
 ];
 
 const mailbox = ASKS.map((ask, place) =>

@@ -15,6 +15,8 @@ const [WORK, LEVEL, TYPE, LEAD, ABSENT, OWNER_FORM] = [0, 3, 7, 14, 14, 8];
 const SPANS = { phrase: 0, topic: 1, owner: 2, deadline: 3 };
 const MOST_TOKENS_OF = { phrase: 28, topic: 14, owner: 10, deadline: 10 };
 
+const UNREAD = 0.1;
+
 export type Span = keyof typeof SPANS;
 
 export function sigmoid(logOdds: number): number {
@@ -47,7 +49,8 @@ export class Outputs {
   /** The probabilities that a passage tells of work, and of work that is still open. */
   work(passage: number): { any: number; open: number } {
     const [none = 1, open = 0] = this.#shares([passage], WORK, 3);
-    return { any: 1 - none, open };
+    // The models were taught English alone, and would only guess.
+    return this.#passages[passage]?.isForeign ? { any: UNREAD, open: UNREAD } : { any: 1 - none, open };
   }
 
   levels(passages: number[]): Record<Level, number> {

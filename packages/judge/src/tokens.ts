@@ -17,6 +17,8 @@ export interface Tokens {
   shapes: number[];
   /** Where each token's word starts and ends in the text. */
   bounds: [number, number][];
+  /** It has several words, and the vocabulary has none of them. */
+  isForeign: boolean;
 }
 
 export class Vocabulary {
@@ -28,10 +30,12 @@ export class Vocabulary {
   }
 
   tokensOf(text: string): Tokens {
-    const tokens: Tokens = { ids: [START], shapes: [0], bounds: [[0, 0]] };
+    const tokens: Omit<Tokens, "isForeign"> = { ids: [START], shapes: [0], bounds: [[0, 0]] };
+    const pieces: number[] = [];
     for (const { 0: word, index } of text.matchAll(WORD)) {
       const ids = this.#idsOf(spelling(word));
       if (tokens.ids.length + ids.length >= MOST_TOKENS) break;
+      if (/^\p{L}{2,}$/u.test(word)) pieces.push(ids.length);
       ids.forEach((id, at) => {
         tokens.ids.push(id);
         tokens.shapes.push(at > 0 ? 0 : 1 + Number(/^\p{Lu}/u.test(word)));
@@ -41,7 +45,7 @@ export class Vocabulary {
     tokens.ids.push(END);
     tokens.shapes.push(0);
     tokens.bounds.push([0, 0]);
-    return tokens;
+    return { ...tokens, isForeign: pieces.length >= 3 && !pieces.includes(1) };
   }
 
   #idsOf(word: string): number[] {

@@ -4,14 +4,17 @@ import type { Outputs, Span } from "./outputs.ts";
 import type { Window } from "./windows.ts";
 
 /** A passage that is less likely to tell of work is no evidence. */
-const EVIDENCE = 0.25;
+const EVIDENCE = 0.2;
+/** A wrong join hides work, and messages that do not answer each other are seldom about one thing. */
+const SAME = 0.35;
+const SAME_IN_A_CHANNEL = 0.85;
 /** A mistaken "live" interrupts the team, and a mistaken "done" hides work. */
 const SURELY_LIVE = 0.55;
 const SURELY_DONE = 0.6;
 const SURELY_OVER = 0.85;
 
 /** Sorts the passages that tell of work into pieces of work, each with its likeliest passage first. */
-function groupsIn({ listed, automated }: Window, outputs: Outputs): number[][] {
+function groupsIn({ listed, automated, isChannel, places }: Window, outputs: Outputs): number[][] {
   const telling = range(1, listed.length).filter(
     (at) => !automated[at] && (listed[at] || outputs.work(at).any >= EVIDENCE),
   );
@@ -21,7 +24,8 @@ function groupsIn({ listed, automated }: Window, outputs: Outputs): number[][] {
     const sameness = (group: number[]): number => meanBy(group, (other) => outputs.same(passage, other));
     // Whoever listed two items meant two things.
     const closest = listed[passage] ? undefined : maxBy(groups, sameness);
-    if (closest && sameness(closest) >= 0.5) closest.push(passage);
+    const isElsewhere = isChannel && closest?.every((other) => places[other]?.[0] !== places[passage]?.[0]);
+    if (closest && sameness(closest) >= (isElsewhere ? SAME_IN_A_CHANNEL : SAME)) closest.push(passage);
     else groups.push([passage]);
   }
   return groups;

@@ -6,6 +6,8 @@ const MOST_PASSAGES = 192;
 export interface Window {
   /** The place of each of its passages in the conversation. */
   indexes: number[];
+  /** Its messages need not answer each other. */
+  isChannel: boolean;
   texts: string[];
   /** For each passage, whether its writer has made it an action item. */
   listed: boolean[];
@@ -38,6 +40,7 @@ function windowOf(conversation: Conversation, start: number, end: number): Windo
   const own = indexes.map((index) => passages[index] as Passage);
   return {
     indexes,
+    isChannel: conversation.medium === "chat" && !conversation.threaded,
     texts: own.map(({ text }) => text),
     listed: own.map(({ listed, box, form }) => Boolean(listed || (box && form !== "sentence"))),
     automated: own.map(({ automated }) => automated === true),

@@ -64,15 +64,17 @@ export function Relations({ task }: { task: Output<"task_why"> }): ReactNode {
             </TaskLink>
           </Relation>
         ))}
-        {task.similar.filter(({ score }) => score >= RELATED).map(({ id, title, likely }) => (
-          <Relation
-            key={id}
-            name={likely ? "Duplicate?" : "Similar"}
-            action={<IconButton icon={Merge} label={`Merge into ${id}`} onClick={() => merge(task.id, id)} />}
-          >
-            <TaskLink id={id} title={title} />
-          </Relation>
-        ))}
+        {task.similar
+          .filter(({ score }) => score >= RELATED)
+          .map(({ id, title, likely }) => (
+            <Relation
+              key={id}
+              name={likely ? "Duplicate?" : "Similar"}
+              action={<IconButton icon={Merge} label={`Merge into ${id}`} onClick={() => merge(task.id, id)} />}
+            >
+              <TaskLink id={id} title={title} />
+            </Relation>
+          ))}
         {task.merges.map(({ id, title, reason }) => (
           <Relation
             key={id}

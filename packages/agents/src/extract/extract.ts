@@ -77,7 +77,10 @@ async function workIn(talk: Talk<Message>, { mailText, zone }: ExtractOptions, j
   const signals = runs.map(([first]) => talk[first]?.signal) as Talk<Signal>;
   const conversation = conversationOf(signals, mailText);
   const inEachCopy = ({ message, finding }: Part): Part[] =>
-    (runs[message] ?? []).map((at, copy) => ({ message: at, finding: copy ? { ...finding, supports: true } : finding }));
+    (runs[message] ?? []).map((at, copy) => ({
+      message: at,
+      finding: copy ? { ...finding, supports: true } : finding,
+    }));
   return withForeign(await judge.read(conversation), conversation)
     .sort((a, b) => a.phrase.passage - b.phrase.passage)
     .map((verdict) => partsOf(verdict, conversation, signals, { zone, judge: judge.version }).flatMap(inEachCopy))

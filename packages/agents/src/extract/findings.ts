@@ -1,5 +1,5 @@
 import type { Conversation, Finding, Level, Passage, Signal, Urgency, Verdict, Words } from "@muster/schema";
-import { round, uniq } from "es-toolkit";
+import { range, round, uniq } from "es-toolkit";
 import { excerpt } from "../language/sentences.ts";
 import { firstWord, isVerb } from "../language/verbs.ts";
 import { rate } from "./classify.ts";
@@ -9,8 +9,11 @@ import { addressee, resolveOwner } from "./people.ts";
 import { flawIn, titleOf, withNumber, withTopic } from "./title.ts";
 
 /** From these probabilities on, work goes to the inbox, and skips it. */
-const LIKELY = 0.5;
+const LIKELY = 0.35;
 const SURE = 0.9;
+/** An outage that is less likely waits in the inbox as urgent, where even a doubtful one is worth a look. */
+const SURE_OUTAGE = 0.8;
+const POSSIBLE_OUTAGE = 0.2;
 
 const URGENCIES: Record<Level, Urgency | undefined> = { live: "critical", high: "high", normal: undefined, low: "low" };
 
@@ -32,11 +35,11 @@ export function partsOf(
   signals: Signal[],
   { zone, judge }: { zone: string; judge: string },
 ): Part[] {
-  const { phrase, topic, owner, deadline, evidence, level, probability } = verdict;
+  const { phrase, topic, owner, deadline, evidence, probability } = verdict;
+  const level = verdict.level === "live" && probability < SURE_OUTAGE ? "high" : verdict.level;
   const passageAt = (at: number): Passage => conversation.passages[at] as Passage;
   const { message: lead, listed, box } = passageAt(phrase.passage);
-  const isListed = Boolean(listed || box);
-  if (probability < LIKELY && !isListed) return [];
+  if (probability < (verdict.level === "live" ? POSSIBLE_OUTAGE : LIKELY) && !listed && !box) return [];
   // Every mail of a thread has its subject.
   const messageOf = ({ passage, text }: Words): number =>
     passage === 0 && signals[lead]?.title.includes(text) ? lead : passageAt(passage).message;
@@ -77,9 +80,25 @@ export function partsOf(
   });
 }
 
-/** The passages of one message in their order, under their heading. */
+/** So many sentences on each side of a passage are shown with it, if they are of its paragraph. */
+const SENTENCES_AROUND = 2;
+
+/** The passages of one message in their paragraphs, under their heading. */
 function contextOf({ passages }: Conversation, told: number[]): string {
+  const goesOn = (at: number): boolean => passages[at]?.form === "sentence";
+  const around = (at: number): number[] => {
+    let [first, last] = [at, at];
+    while (goesOn(first) && at - first < SENTENCES_AROUND) first--;
+    while (goesOn(last + 1) && last - at < SENTENCES_AROUND) last++;
+    return range(first, last + 1);
+  };
   const parent = passages[told[0] ?? 0]?.parent || [];
-  const places = uniq([parent, told].flat()).sort((a, b) => a - b);
-  return excerpt(places.map((at) => passages[at]?.quote).join("\n"));
+  const places = uniq([parent, ...told.map(around)].flat()).sort((a, b) => a - b);
+  const gapBefore = (at: number): string => (goesOn(at) && places.includes(at - 1) ? " " : "\n");
+  return excerpt(
+    places
+      .map((at) => gapBefore(at) + passages[at]?.quote)
+      .join("")
+      .trim(),
+  );
 }

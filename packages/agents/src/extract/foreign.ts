@@ -19,8 +19,8 @@ const FORMS = [
 const ANY_MARKER = new RegExp(FORMS.map(({ marker }) => marker).join("|"), "i");
 
 const MENTION = new RegExp(HANDLE, "u");
-const NAMED = 0.95;
-const UNNAMED = 0.6;
+const SURE = 0.99;
+const LIKELY = 0.6;
 
 function verdictOn(text: string, passage: number): Verdict | undefined {
   const isOutage = affirms(text, FOREIGN_OUTAGE);
@@ -33,7 +33,7 @@ function verdictOn(text: string, passage: number): Verdict | undefined {
     evidence: [passage],
     state: "open",
     ...(isOutage ? { level: "live", type: "incident" } : { level: "normal", type: "chore" }),
-    probability: name ? NAMED : UNNAMED,
+    probability: name || isOutage ? SURE : LIKELY,
     owner: name ? { passage, text: name, form: "named" } : undefined,
   };
 }

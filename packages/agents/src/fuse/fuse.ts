@@ -103,7 +103,8 @@ function recur(candidate: Candidate, earlier: Entry, fusion: FuseState): void {
 
 function update(candidate: Candidate, earlier: Entry, fusion: FuseState): void {
   // What has skipped the inbox does not go back to it when it is judged again.
-  const { starts_in } = isHidden(candidate.role) && earlier.candidate.starts_in === "todo" ? earlier.candidate : candidate;
+  const { starts_in } =
+    isHidden(candidate.role) && earlier.candidate.starts_in === "todo" ? earlier.candidate : candidate;
   const placed = { ...candidate, starts_in, joined: earlier.candidate.joined };
   replace(earlier, placed, fusion);
   const edges = [...explicitEdges(placed, fusion), ...(isHidden(placed.role) ? matchEdges(placed, fusion) : [])];

@@ -3,13 +3,15 @@ import { type Candidate, DAY, isClosed, isHidden } from "@muster/schema";
 import { uniqBy } from "es-toolkit";
 import { effectiveCandidates } from "../derive/candidates.ts";
 import { namedKey, threadOf } from "./board.ts";
-import { areLookAlikes, timeBetween } from "./resemblance.ts";
+import { areLookAlikes, isOutage, SAME_OUTAGE, timeBetween } from "./resemblance.ts";
 import { shareTracker } from "./unite.ts";
 import { haveOtherIdentifiers } from "./wording.ts";
 import { canSee, closedAt, type Edge, type Entry, type FuseContext, ownersDiffer } from "./working-board.ts";
 
 /** From this probability on, two pieces of work are one task. */
-const SAME = 0.7;
+const SAME = 0.6;
+/** A team seldom has two outages at once, so less is needed of two that are close in time. */
+const SAME_IF_OUTAGES = 0.25;
 /** The best match must lead a rival that cannot be the same problem by this much. */
 const CLEAR_LEAD = 0.05;
 /** Next week's meeting may come back to this week's work. */
@@ -36,14 +38,15 @@ export function siblingEdges(candidate: Candidate, context: FuseContext): Edge[]
 
 /** What the judge is sure to be the same work, unless something exact speaks against it. The likeliest first. */
 export function matchesOf(candidate: Candidate, { board, directory }: FuseContext): Match[] {
-  const sure = (candidate.marks.same ?? []).filter(({ probability }) => probability >= SAME);
-  const matches = sure.flatMap(({ name, signal, slot, probability }) =>
+  const matches = (candidate.marks.same ?? []).flatMap(({ name, signal, slot, probability }) =>
     board
       .withKey(namedKey(name))
       .filter((entry) => entry.candidate.signal === signal && entry.candidate.slot === slot && canSee(candidate, entry))
       .map((entry) => ({ ...entry, probability })),
   );
-  return matches.filter(({ candidate: other, task }) => {
+  return matches.filter(({ candidate: other, task, probability }) => {
+    const areOutages = isOutage(candidate) && isOutage(other) && timeBetween(candidate, other) <= SAME_OUTAGE;
+    if (probability < (areOutages ? SAME_IF_OUTAGES : SAME)) return false;
     // Each reviewer has a review of their own to do.
     if ((candidate.type === "review" || other.type === "review") && ownersDiffer(candidate, other, directory))
       return false;

@@ -17,7 +17,7 @@ export function timeBetween(a: Candidate, b: Candidate): number {
   return Math.max(0, Date.parse(a.started) - Date.parse(b.at), Date.parse(b.started) - Date.parse(a.at));
 }
 
-function isOutage({ urgency, type, role }: Candidate): boolean {
+export function isOutage({ urgency, type, role }: Candidate): boolean {
   return urgency === "critical" && type !== "security" && role !== "request";
 }
 
@@ -37,7 +37,7 @@ function fillOneTemplate(ours: Terms, theirs: Terms): boolean {
       .replace(/_(?: _)+/g, "_");
   const frame = frameOf(ours, theirs);
   const shared = frame.split(" ").filter((term) => term !== "_");
- return frame.includes("_") && shared.length >= 2 && frame === frameOf(theirs, ours);
+  return frame.includes("_") && shared.length >= 2 && frame === frameOf(theirs, ours);
 }
 
 export function areLookAlikes(a: Candidate, b: Candidate): boolean {

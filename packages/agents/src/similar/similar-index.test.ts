@@ -46,7 +46,10 @@ test("of two equal matches the one closer in time wins", () => {
 });
 
 test("titles that each have a word of their own are siblings, and no possible duplicates", () => {
-  const index = indexOf(task(1, "Remove the old logger from the cart"), task(2, "Remove the old logger from the admin"));
+  const index = indexOf(
+    task(1, "Remove the old logger from the cart"),
+    task(2, "Remove the old logger from the admin"),
+  );
   expect(index.similarTo(2)).toMatchObject([{ id: 1, likely: false }]);
   expect(index.similarTo(2)[0].score).toBeGreaterThan(0.5);
 });
@@ -89,8 +92,6 @@ test("after any edits and deletions it answers as one built afresh", async () =>
     { seed: 1, numRuns: 50 },
   );
 });
-
-
 
 test("a task whose id needs more than 24 bits is still found", () => {
   const id = 2 ** 24 + 1;

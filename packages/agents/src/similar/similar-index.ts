@@ -57,10 +57,9 @@ interface IndexedTask {
   opened_at: Instant;
   /** The member to whom it is private. */
   owner: string | null;
-  
 }
 
-interface Entry extends Pick<IndexedTask, "title" | "owner" > {
+interface Entry extends Pick<IndexedTask, "title" | "owner"> {
   checksum: number;
   words: Vector;
   spelling: Vector;
@@ -71,7 +70,6 @@ const CHARACTERS_INDEXED = 2000;
 const LONGEST_TITLE = 300;
 const COMPARED = 32;
 const LISTED = 10;
-
 
 /** Finds each task's most similar earlier tasks, at a cost that does not grow with the store. */
 export class SimilarIndex {
@@ -158,8 +156,6 @@ export class SimilarIndex {
   #closeness(id: number, other: number): number {
     return 1 / Math.sqrt(Math.sqrt(1 + this.#daysApart(id, other) / this.#parameters.spanDays));
   }
-
-  
 
   #daysApart(id: number, other: number): number {
     return Math.abs(this.#openedDay.get(id) - this.#openedDay.get(other));

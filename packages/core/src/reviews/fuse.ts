@@ -64,7 +64,6 @@ async function applyTo(context: SystemContext, asked: Pair, scope: Scope, said?:
   ];
 }
 
-
 export const fuseReview: Review<Pair, TaskDocument[][], PairVerdict> = {
   prompt: fusePrompt,
   input: (batch) => batch.map(({ documents }) => documents),

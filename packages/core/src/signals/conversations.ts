@@ -71,7 +71,7 @@ export function isNews(talk: Member[], at: number, found: () => Candidate[]): bo
     const before = bySlot.get(candidate.slot)?.data;
     bySlot.delete(candidate.slot);
     const isPromoted = candidate.starts_in === "todo" && before?.starts_in !== "todo";
- return before !== undefined && !isPromoted && isEqual(substanceOf(candidate), substanceOf(before));
+    return before !== undefined && !isPromoted && isEqual(substanceOf(candidate), substanceOf(before));
   };
   const isUnchanged = found().every(isSame);
   return (

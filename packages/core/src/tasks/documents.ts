@@ -6,7 +6,7 @@ import { partition } from "es-toolkit";
 import type { Context } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
 
-export type StoredDocument = TaskDocument & Pick<TaskRow, "owner" | "version" | "score" >;
+export type StoredDocument = TaskDocument & Pick<TaskRow, "owner" | "version" | "score">;
 
 /** Tasks as the agents read them. What is private to one member adds nothing to a shared task. */
 export async function loadDocuments(context: Context, ids: number[]): Promise<StoredDocument[]> {

@@ -64,7 +64,7 @@ export const system = {
   ),
 
   /** Possible duplicates, and each task with its closest if that is close at all. The earlier task comes first. */
- closePairs: column(
+  closePairs: column(
     (ids: Ids, limit: Int) => sql<{ ids: [number, number] }>`
     select array[least(task_id, id), greatest(task_id, id)] as ids
     from similars, rows from (json_to_recordset(items) as (id int, score float8, likely boolean))
