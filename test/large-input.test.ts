@@ -90,7 +90,8 @@ test.each([
   ]);
   const [{ data }] = await pool`select data from candidates where data ->> 'source_id' = 'copy-70'`;
   const { tasks } = await loadBoard(systemContext(muster.runtime, "run"), [data], false);
-  expect(tasks[0].candidates.length).toBeLessThan(REPEATS_KEPT + 10);
+  // The second run judges some of the first run's messages again, and they are still found by their keys.
+  expect(tasks[0].candidates.length).toBeLessThan(2 * REPEATS_KEPT + 10);
 });
 
 test("a reply to any copy finds their task", async () => {

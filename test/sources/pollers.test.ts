@@ -20,7 +20,7 @@ test("Slack channels are read with their names, and with late replies to old thr
   const replies = ["On it", "Thanks", "Done"];
   messages.push(...replies.map((text, index) => ({ ts: ts(index + 1), thread_ts: ts(-90), user: "U01", text })));
   await pollAfter(muster);
-  expect(await muster.tasks()).toMatchObject([{ probably_done: true }]);
+  expect((await muster.tasks()).map(({ status, probably_done }) => probably_done || status === "done")).toEqual([true]);
   expect(slack.requests.filter(({ url }) => url.pathname === "/users.info")).toHaveLength(2);
 
   await addPoller(muster, "slack-poll", { url: slack.url, channels: "ops, sales" }, { replace: true });

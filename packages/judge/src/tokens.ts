@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Tokenizer } from "@huggingface/tokenizers";
+import { mean } from "es-toolkit";
 import { LRUCache } from "lru-cache";
 
 /** The encoder reads this many tokens of a text, with its marks for start and end. */
@@ -17,7 +18,7 @@ export interface Tokens {
   shapes: number[];
   /** Where each token's word starts and ends in the text. */
   bounds: [number, number][];
-  /** It has several words, and the vocabulary has none of them. */
+  /** It has several words, and the English vocabulary must spell them in many pieces. */
   isForeign: boolean;
 }
 
@@ -45,7 +46,7 @@ export class Vocabulary {
     tokens.ids.push(END);
     tokens.shapes.push(0);
     tokens.bounds.push([0, 0]);
-    return { ...tokens, isForeign: pieces.length >= 3 && !pieces.includes(1) };
+    return { ...tokens, isForeign: pieces.length >= 3 && mean(pieces) >= 3 };
   }
 
   #idsOf(word: string): number[] {

@@ -5,27 +5,40 @@ import type { Window } from "./windows.ts";
 
 /** A passage that is less likely to tell of work is no evidence. */
 const EVIDENCE = 0.2;
-/** A wrong join hides work, and messages that do not answer each other are seldom about one thing. */
-const SAME = 0.35;
-const SAME_IN_A_CHANNEL = 0.85;
+/** A wrong join hides work. Notes tell of one thing in many lines, and a channel of many things in turn. */
+const SAME_IN_NOTES = 0.35;
+const SAME = 0.6;
+const SAME_IN_A_CHANNEL = 0.7;
+/** In a channel, messages that are further apart are compared as two findings are, with Fuse's vetoes. */
+const TURNS_IN_REACH = 5;
 /** A mistaken "live" interrupts the team, and a mistaken "done" hides work. */
 const SURELY_LIVE = 0.55;
 const SURELY_DONE = 0.6;
 const SURELY_OVER = 0.85;
 
+/** How many turns of the talk lie between a passage and the nearest of a group. */
+function turnsFrom(group: number[], passage: number, { places }: Window): number {
+  const turnOf = (at: number): number => places[at]?.[0] ?? 0;
+  return Math.min(...group.map((other) => Math.abs(turnOf(other) - turnOf(passage))));
+}
+
 /** Sorts the passages that tell of work into pieces of work, each with its likeliest passage first. */
-function groupsIn({ listed, automated, isChannel, places }: Window, outputs: Outputs): number[][] {
+function groupsIn(window: Window, outputs: Outputs): number[][] {
+  const { listed, automated, isChannel, isNotes } = window;
   const telling = range(1, listed.length).filter(
     (at) => !automated[at] && (listed[at] || outputs.work(at).any >= EVIDENCE),
   );
+
   const groups: number[][] = [];
   const rank = (at: number): number => Number(listed[at]) + outputs.work(at).any;
   for (const passage of telling.sort((a, b) => rank(b) - rank(a))) {
     const sameness = (group: number[]): number => meanBy(group, (other) => outputs.same(passage, other));
     // Whoever listed two items meant two things.
-    const closest = listed[passage] ? undefined : maxBy(groups, sameness);
-    const isElsewhere = isChannel && closest?.every((other) => places[other]?.[0] !== places[passage]?.[0]);
-    if (closest && sameness(closest) >= (isElsewhere ? SAME_IN_A_CHANNEL : SAME)) closest.push(passage);
+    const isInReach = (group: number[]): boolean => !isChannel || turnsFrom(group, passage, window) <= TURNS_IN_REACH;
+    const closest = listed[passage] ? undefined : maxBy(groups.filter(isInReach), sameness);
+    const isElsewhere = isChannel && closest && turnsFrom(closest, passage, window) > 0;
+    const bar = isElsewhere ? SAME_IN_A_CHANNEL : isNotes ? SAME_IN_NOTES : SAME;
+    if (closest && sameness(closest) >= bar) closest.push(passage);
     else groups.push([passage]);
   }
   return groups;
@@ -37,14 +50,22 @@ function levelOf({ live, high, low }: Record<Level, number>): Level {
   return low >= 0.5 ? "low" : "normal";
 }
 
-function verdictOn(group: number[], window: Window, outputs: Outputs): Verdict {
+function verdictOn(group: number[], groups: number[][], window: Window, outputs: Outputs): Verdict {
   const wordsOf = (place: number, span: Span): Words & Pick<ReturnType<Outputs["words"]>, "form"> => {
     const { start, end, form } = outputs.words(place, span);
     return { passage: window.indexes[place] as number, text: window.texts[place]?.slice(start, end) ?? "", form };
   };
+  // A message that tells of other work, or is far off in a channel, names nothing of this work.
+  const isOurs = (place: number): boolean => {
+    const turns = turnsFrom(group, place, window);
+    if (place === 0 || turns === 0) return true;
+    return (
+      !groups.some((other) => turnsFrom(other, place, window) === 0) && (!window.isChannel || turns <= TURNS_IN_REACH)
+    );
+  };
   const pointedTo = (from: number[], span: Exclude<Span, "phrase">): ReturnType<typeof wordsOf> | undefined => {
     const place = outputs.pointer(from, span);
-    return place === undefined ? undefined : wordsOf(place, span);
+    return place !== undefined && isOurs(place) ? wordsOf(place, span) : undefined;
   };
   const [first = 0] = group;
   const fitness = (at: number): number => outputs.lead(at) + Math.log(outputs.work(at).any);
@@ -67,5 +88,5 @@ function verdictOn(group: number[], window: Window, outputs: Outputs): Verdict {
 }
 
 export function verdictsOn(window: Window, outputs: Outputs): Verdict[] {
-  return groupsIn(window, outputs).map((group) => verdictOn(group, window, outputs));
+  return groupsIn(window, outputs).map((group, _, groups) => verdictOn(group, groups, window, outputs));
 }

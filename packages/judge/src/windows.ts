@@ -1,6 +1,9 @@
 import { type Conversation, media, type Passage, passageForms } from "@muster/schema/judge";
 
 const MOST_PASSAGES = 192;
+/** The mails that it was taught are short, and it overlooks a request among many more sentences. */
+const LONG_MAIL = 64;
+const PASSAGES_OF_A_LONG_MAIL = 4;
 
 /** As much of a conversation as is read at once, after its subject. */
 export interface Window {
@@ -8,6 +11,7 @@ export interface Window {
   indexes: number[];
   /** Its messages need not answer each other. */
   isChannel: boolean;
+  isNotes: boolean;
   texts: string[];
   /** For each passage, whether its writer has made it an action item. */
   listed: boolean[];
@@ -18,8 +22,14 @@ export interface Window {
   places: number[][];
 }
 
+function sizeFor({ medium, passages }: Conversation): number {
+  const isLongMail =
+    medium === "mail" && passages.some(({ message }, at) => passages[at + LONG_MAIL]?.message === message);
+  return isLongMail ? PASSAGES_OF_A_LONG_MAIL : MOST_PASSAGES;
+}
+
 /** Windows are cut from the start, so that a new message changes only the last. */
-export function* windowsOf(conversation: Conversation, size = MOST_PASSAGES): Generator<Window> {
+export function* windowsOf(conversation: Conversation, size = sizeFor(conversation)): Generator<Window> {
   const { length } = conversation.passages;
   for (let start = 1; start < length; start += size)
     yield windowOf(conversation, start, Math.min(length, start + size));
@@ -41,6 +51,7 @@ function windowOf(conversation: Conversation, start: number, end: number): Windo
   return {
     indexes,
     isChannel: conversation.medium === "chat" && !conversation.threaded,
+    isNotes: conversation.medium === "notes",
     texts: own.map(({ text }) => text),
     listed: own.map(({ listed, box, form }) => Boolean(listed || (box && form !== "sentence"))),
     automated: own.map(({ automated }) => automated === true),

@@ -106,7 +106,7 @@ describe("as time passes", () => {
 
 it("a task is probably done after a later done, until someone asks again or works on it", async () => {
   const done = chat("r", "Done", { thread: "m", at: hour(0.5) });
-  expect((await derive([request, done])).probably_done).toBe(true);
+  expect((await derive([request, done], 1, { touched_at: hour(0.1) })).probably_done).toBe(true);
   expect(
     (await derive([request, done, { ...request, id: "n", body: "Can you archive them again?", at: hour(0.7) }]))
       .probably_done,

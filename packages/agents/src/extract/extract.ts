@@ -6,6 +6,7 @@ import type { Talk } from "./conversations.ts";
 import { captureFinding, itemFindings } from "./explicit.ts";
 import { type Part, partsOf } from "./findings.ts";
 import { withForeign } from "./foreign.ts";
+import { withOutages } from "./outages.ts";
 import { conversationOf } from "./passages.ts";
 import { alarmIn, isJudged, remarkOn } from "./remarks.ts";
 import { withMentions } from "./review.ts";
@@ -64,7 +65,10 @@ export async function extractTalk(talk: Talk<Message>, options: ExtractOptions, 
     const found = (partsIn.get(at) ?? []).map((part) => ({ ...part.finding, slot: slotOf.get(part) as string }));
     if (isToDo(signal, found)) return candidatesOf(message, [captureFinding(signal, options.zone)]);
     const unread = !isRead && isJudged(signal) && { too_old: true };
-    const findings = found.length > 0 ? found : [{ ...remarkOn(signal, options.mailText), ...unread }];
+    // A message whose findings make no task may still belong to one.
+    const findings = found.some(({ dropped }) => !dropped)
+      ? found
+      : [...found, { ...remarkOn(signal, options.mailText), ...unread }];
     const candidates = candidatesOf(message, withMentions(findings, mentions ?? [], signal, contextOf(at)));
     for (const { marks, slot } of candidates) marks.finding = keys.get(`${message.number} ${slot}`);
     return candidates;
@@ -81,7 +85,8 @@ async function workIn(talk: Talk<Message>, { mailText, zone }: ExtractOptions, j
       message: at,
       finding: copy ? { ...finding, supports: true } : finding,
     }));
-  return withForeign(await judge.read(conversation), conversation)
+  const verdicts = await withOutages(await judge.read(conversation), conversation, judge);
+  return withForeign(verdicts, conversation)
     .sort((a, b) => a.phrase.passage - b.phrase.passage)
     .map((verdict) => partsOf(verdict, conversation, signals, { zone, judge: judge.version }).flatMap(inEachCopy))
     .filter(({ length }) => length > 0);

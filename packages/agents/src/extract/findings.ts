@@ -12,7 +12,8 @@ import { flawIn, titleOf, withNumber, withTopic } from "./title.ts";
 const LIKELY = 0.35;
 const SURE = 0.9;
 /** An outage that is less likely waits in the inbox as urgent, where even a doubtful one is worth a look. */
-const SURE_OUTAGE = 0.8;
+export const SURE_OUTAGE = 0.8;
+export const DOUBTFUL = 0.5;
 const POSSIBLE_OUTAGE = 0.2;
 
 const URGENCIES: Record<Level, Urgency | undefined> = { live: "critical", high: "high", normal: undefined, low: "low" };

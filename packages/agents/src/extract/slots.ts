@@ -1,5 +1,6 @@
 import type { Finding } from "@muster/schema";
 import { intersection, maxBy, memoize } from "es-toolkit";
+import { identifiersConflict, identifiersIn } from "../fuse/identifiers.ts";
 import { digest } from "../fuse/names.ts";
 import { plain } from "../language/sentences.ts";
 import { distinctWords } from "../language/words.ts";
@@ -25,10 +26,12 @@ export function slotsFor(findings: Told[], earlier: Finding[], isMessage: boolea
   const slots = findings.map((finding) => byQuote.get(keyOf(finding))?.shift()?.slot);
   const free = new Set([...byQuote.values()].flat().slice(0, MOST_REWORDED));
   const wordsOf = memoize(({ quote }: Told) => distinctWords(quote));
-  const overlap = (a: Told, b: Told): number =>
-    a.context?.includes(b.quote) || b.context?.includes(a.quote)
-      ? 1
-      : intersection(wordsOf(a), wordsOf(b)).length / Math.max(1, wordsOf(a).length, wordsOf(b).length);
+  const identifiersOf = memoize(({ quote }: Told) => identifiersIn(quote, ""));
+  const overlap = (a: Told, b: Told): number => {
+    if (identifiersConflict(identifiersOf(a), identifiersOf(b))) return 0;
+    if (a.context?.includes(b.quote) || b.context?.includes(a.quote)) return 1;
+    return intersection(wordsOf(a), wordsOf(b)).length / Math.max(1, wordsOf(a).length, wordsOf(b).length);
+  };
   // An edit rewords a message, but adds lines to a document.
   const enough = isMessage && findings.length === before.length ? 0 : ENOUGH_OVERLAP;
   const taken = new Set(before.map(({ slot }) => slot));

@@ -72,6 +72,9 @@ function entriesInThread(candidate: Candidate, { board }: FuseContext): Entry[] 
 /** A comment is about its item, unless it asks another person or reports an outage. In other threads the judge decides. */
 function addsNothing(reply: Candidate, earlier: Candidate, { directory }: FuseContext): boolean {
   if (reply.role === "remark") return true;
+  // An incident's thread gathers symptoms of every kind.
+  if ((reply.role === "report" || reply.type === "bug") && earlier.type === "incident")
+    return !haveOtherIdentifiers(reply, earlier);
   if (earlier.role !== "item" || haveOtherIdentifiers(reply, earlier) || ownersDiffer(reply, earlier, directory))
     return false;
   return reply.urgency !== "critical" || earlier.urgency === "critical";

@@ -9,9 +9,9 @@ import { haveOtherIdentifiers } from "./wording.ts";
 import { canSee, closedAt, type Edge, type Entry, type FuseContext, ownersDiffer } from "./working-board.ts";
 
 /** From this probability on, two pieces of work are one task. */
-const SAME = 0.6;
+const SAME = 0.8;
 /** A team seldom has two outages at once, so less is needed of two that are close in time. */
-const SAME_IF_OUTAGES = 0.25;
+const SAME_IF_OUTAGES = 0.4;
 /** The best match must lead a rival that cannot be the same problem by this much. */
 const CLEAR_LEAD = 0.05;
 /** Next week's meeting may come back to this week's work. */
@@ -45,7 +45,11 @@ export function matchesOf(candidate: Candidate, { board, directory }: FuseContex
       .map((entry) => ({ ...entry, probability })),
   );
   return matches.filter(({ candidate: other, task, probability }) => {
-    const areOutages = isOutage(candidate) && isOutage(other) && timeBetween(candidate, other) <= SAME_OUTAGE;
+    const pair = [candidate, other];
+    const areOutages =
+      pair.some(isOutage) &&
+      pair.every((it) => isOutage(it) || it.type === "incident") &&
+      timeBetween(candidate, other) <= SAME_OUTAGE;
     if (probability < (areOutages ? SAME_IF_OUTAGES : SAME)) return false;
     // Each reviewer has a review of their own to do.
     if ((candidate.type === "review" || other.type === "review") && ownersDiffer(candidate, other, directory))

@@ -9,7 +9,7 @@ import { mayMatch, threadOf } from "./board.ts";
 export const FINDINGS_COMPARED = 300;
 export const ITEMS_COMPARED = 500;
 /** A match that is less likely is not kept. */
-const POSSIBLE = 0.1;
+const POSSIBLE = 0.3;
 
 /** An item, or the candidates of one finding, the one with its title first. */
 interface Work {

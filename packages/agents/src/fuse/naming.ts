@@ -33,7 +33,7 @@ function isAbout(talk: Candidate, item: Candidate, { directory }: FuseContext): 
   if (talk.role !== "request" || (talk.marks.action !== "review" && talk.type !== "review"))
     return item.role !== "review" && asksFor(talk, item);
   if (item.role === "review") return samePerson(talk.assignee, item.assignee, directory);
-  return item.type === "review" && item.kind !== "pull_request" && !ownersDiffer(talk, item, directory);
+  return item.kind !== "pull_request" && !(item.type === "review" && ownersDiffer(talk, item, directory));
 }
 
 /** A link between whole signals says nothing of which of several findings it is meant for. */
