@@ -6,9 +6,9 @@ const said = (minute: number, author: string, body: string, fields = {}) => ({
   ...{ source: "chat", id: `m${minute}`, kind: "message", at: at(minute), author, body },
   ...fields,
 });
-const report = said(1, "priya", "The invoice export is failing for every annual plan since this morning.");
+const report = said(1, "priya", "The invoice export shows the wrong date format for annual plans.");
 const taken = said(2, "ravi", "I'll fix it today.", { thread: "m1" });
-const fixed = said(3, "ravi", "Fixed and deployed, the export works again.", { thread: "m1" });
+const fixed = said(3, "ravi", "Done, I fixed it and the fix is deployed.", { thread: "m1" });
 
 test("each reply has its thread judged again, and the task keeps its id", async () => {
   const muster = await startMuster();
@@ -45,7 +45,7 @@ test("a private reply changes nothing of its shared thread's task", async () => 
 
 test("talk joins a stored issue that tells of its problem in other words, and stores no name of its matches", async () => {
   const muster = await startMuster();
-  const title = "Invoice export fails for annual plans";
+  const title = "Wrong date format in the invoice export of annual plans";
   await muster.run([{ source: "tracker", id: "1", kind: "issue", title, at: at(0) }]);
   await muster.run([report]);
   expect((await muster.tasks()).map(({ title, signals }) => [title, signals.length])).toEqual([[title, 2]]);

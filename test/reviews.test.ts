@@ -185,7 +185,7 @@ test("a model's day is kept when it is valid, and a later change does not have i
 
 test("while a model hangs, a critical capture is ranked and planned", async () => {
   const { model, muster } = await start({ "*": misbehave.hang() });
-  for (const id of ["m1", "m2", "m3", "m4"]) await muster.run([mail(`${FINNISH} ${id}`, { id })]);
+  for (const id of ["m1", "m2", "m3", "m4"]) await muster.run([mail(FINNISH, { id, title: id })]);
   await eventually(() => expect(model.load.now).toBe(4));
   await muster.api("task_capture", { text: "Checkout is down in production", severity: 4 });
   await eventually(async () => {

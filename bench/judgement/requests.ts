@@ -21,7 +21,7 @@ async function measure(batches: Batch[]): Promise<Record<string, number>> {
         rows.findIndex((row) => row.endsWith(`: ${quote}`)),
         0,
       ) || rows.findIndex((row) => row.includes(quote));
-    const quotes = (await workIn(signal)).flatMap(({ context = "" }) => context.split("\n"));
+    const quotes = (await workIn(signal)).map(({ quote }) => quote);
     const found = new Set(quotes.map(rowOf));
     const positive = new Set(findings.map(({ evidence }) => rowOf(evidence[0]?.text ?? "")));
     total.positive += positive.size;

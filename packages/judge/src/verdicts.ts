@@ -71,7 +71,11 @@ function verdictOn(group: number[], groups: number[][], window: Window, outputs:
   const fitness = (at: number): number => outputs.lead(at) + Math.log(outputs.work(at).any);
   const lead = window.listed[first] ? first : (maxBy(group, fitness) ?? first);
   const level = levelOf(outputs.levels(group));
-  const done = 1 - sumBy(group, (at) => outputs.work(at).open) / sumBy(group, (at) => outputs.work(at).any);
+  const doneAt = (at: number): number => outputs.work(at).any - outputs.work(at).open;
+  // A reply has the last word, but in an outage its "done" may tell of one step.
+  const last = Math.max(...group);
+  const isReply = level !== "live" && turnsFrom([Math.min(...group)], last, window) > 0;
+  const done = Math.max(sumBy(group, doneAt) / sumBy(group, (at) => outputs.work(at).any), isReply ? doneAt(last) : 0);
   const isDone = done >= (level === "live" || window.listed[first] ? SURELY_OVER : SURELY_DONE);
   const work = Math.max(...group.map((at) => outputs.work(at).any));
   return {

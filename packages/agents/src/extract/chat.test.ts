@@ -163,6 +163,6 @@ describe("what is dropped", () => {
     ["Could you take a look?", /filler/],
     ["@jo can you go?", /letters/],
   ])("%j, with the reason", async (body, reason) => {
-    expect(await findingsOf({ body })).toMatchObject([{ dropped: expect.stringMatching(reason) }]);
+    expect(await findingsOf({ body })).toMatchObject([{ dropped: expect.stringMatching(reason) }, { role: "remark" }]);
   });
 });

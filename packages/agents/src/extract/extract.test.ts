@@ -28,6 +28,7 @@ describe("old talk", () => {
     expect(await findingsOf(thread)).toMatchObject([
       { too_old: true, dropped: expect.any(String) },
       { role: "remark" },
+      { role: "remark" },
     ]);
     const judge = scripted([{ phrase: "rotate the keys", evidence: ["Any news"] }]);
     expect(await workIn(thread, { judge })).toHaveLength(2);
