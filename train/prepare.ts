@@ -5,7 +5,8 @@ import { join } from "node:path";
 
 import { crc32 } from "node:zlib";
 import { isTalk, type Talk } from "@muster/agents/extract/conversations";
-import { gistOf, itemGist } from "@muster/agents/extract/passages";
+import { gistOf } from "@muster/agents/extract/passages";
+import { itemGist } from "@muster/agents/language/gist";
 import { plain } from "@muster/agents/language/sentences";
 import { type Tokens, Vocabulary } from "@muster/judge/tokens";
 import { type Window, windowsOf } from "@muster/judge/windows";

@@ -1,7 +1,7 @@
 import type { Candidate, Due, Instant, Overrides, Status, TaskFields, TaskType, Tier, Urgency } from "@muster/schema";
 import { DAY, dueInstant, HOUR, isClosed, isHidden, tiers, toInstant, urgencies } from "@muster/schema";
 import type { Directory } from "../directory.ts";
-import { withTopic } from "../extract/title.ts";
+import { withTopic } from "../language/title.ts";
 import { bySourceOrder } from "../order.ts";
 import { effectiveCandidates, governing, lastActivity, latest, preferring, stating } from "./candidates.ts";
 

@@ -11,7 +11,6 @@ export interface ExtractContext {
   mailText: MailText;
 }
 
-export const TOO_OLD = "It was already old when it arrived.";
 const TOO_OLD_AFTER = 14 * DAY;
 
 export function isTooOld({ at }: Signal, { since, now }: Pick<ExtractContext, "since" | "now">): boolean {

@@ -1,12 +1,11 @@
 import { DAY, type Finding, type Instant, type Signal, type TaskType } from "@muster/schema";
 import { uniq, upperFirst } from "es-toolkit";
 import { excerpt, sentencesOf } from "../language/sentences.ts";
+import { cut, flawIn } from "../language/title.ts";
 import { isCommand } from "../language/verbs.ts";
-
 import { rate, typeOfLabels, typeOfTitle, urgencyOfItem, urgencyOfWords } from "./classify.ts";
 import { deadlineIn, resolveDeadline } from "./due.ts";
 import { mentioned } from "./people.ts";
-import { cut, flawIn } from "./title.ts";
 
 const STALE_AFTER = 30 * DAY;
 const REMINDER = /^remind me to /i;

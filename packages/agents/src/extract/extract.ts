@@ -1,7 +1,7 @@
 import type { Candidate, Finding, Instant, Judge, Mention, Signal } from "@muster/schema";
-import { toCandidates } from "../fuse/candidates.ts";
+import { TOO_OLD, toCandidates } from "../fuse/candidates.ts";
 import { firstWord, isVerb } from "../language/verbs.ts";
-import { type ExtractContext, isStillWanted, isTooOld, mayMakeTask, TOO_OLD } from "./age.ts";
+import { type ExtractContext, isStillWanted, isTooOld, mayMakeTask } from "./age.ts";
 import type { Talk } from "./conversations.ts";
 import { captureFinding, itemFindings } from "./explicit.ts";
 import { type Part, partsOf } from "./findings.ts";

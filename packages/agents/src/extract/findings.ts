@@ -1,12 +1,12 @@
 import type { Conversation, Finding, Level, Passage, Signal, Urgency, Verdict, Words } from "@muster/schema";
 import { range, round, uniq } from "es-toolkit";
 import { excerpt } from "../language/sentences.ts";
+import { flawIn, titleOf, withNumber, withTopic } from "../language/title.ts";
 import { firstWord, isVerb } from "../language/verbs.ts";
 import { rate } from "./classify.ts";
 import { resolveDeadline } from "./due.ts";
 import { gistOf } from "./passages.ts";
 import { addressee, resolveOwner } from "./people.ts";
-import { flawIn, titleOf, withNumber, withTopic } from "./title.ts";
 
 /** From these probabilities on, work goes to the inbox, and skips it. */
 const LIKELY = 0.35;

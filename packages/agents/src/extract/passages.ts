@@ -95,8 +95,3 @@ export function gistOf({ medium, passages }: Conversation, evidence: number[], w
   const texts = [...new Set([...topic, ...evidence])].map((index) => passages[index]?.text ?? "");
   return excerpt(texts.filter(Boolean).join(" "), 400);
 }
-
-/** The same for an issue, an alert or a capture. */
-export function itemGist({ title, body }: Pick<Signal, "title" | "body">): string {
-  return plain(`${excerpt(title, 200)} ${excerpt(body, 200)}`);
-}

@@ -1,11 +1,11 @@
 // Talk in which the judge finds no work, or which it is not asked about.
 import type { Finding, Signal } from "@muster/schema";
+import { itemGist } from "../language/gist.ts";
 import { excerpt, plain } from "../language/sentences.ts";
+import { cut } from "../language/title.ts";
 import { rate, urgencyOfItem } from "./classify.ts";
 import { openingLine } from "./explicit.ts";
 import { isAlarm, type MailText, noiseIn, ownWords } from "./noise.ts";
-import { itemGist } from "./passages.ts";
-import { cut } from "./title.ts";
 
 /** "Refs MU-7" in a commit: work on the task that does not finish it. */
 const REFERS_TO_TASK = /\brefs?:? MU-\d/i;

@@ -1,16 +1,17 @@
 import type { Finding, Mention, Signal } from "@muster/schema";
+import { TOO_OLD } from "../fuse/candidates.ts";
 import { digest } from "../fuse/names.ts";
 import { excerpt, plain, type Sentence, sentencesOf } from "../language/sentences.ts";
+import { cut, flawIn, titleOf } from "../language/title.ts";
 import { distinctWords } from "../language/words.ts";
 import { maskedOpening } from "../model/credentials.ts";
 import type { Checked } from "../model/prompt.ts";
-import { type ExtractContext, isStillWanted, isTooOld, TOO_OLD } from "./age.ts";
+import { type ExtractContext, isStillWanted, isTooOld } from "./age.ts";
 import { rate, typeOfTitle, urgencyOfWords } from "./classify.ts";
 import { resolveDeadline } from "./due.ts";
 import { type MailText, noiseIn, ownWords } from "./noise.ts";
 import { findPerson, person } from "./people.ts";
 import type { Passage } from "./prompt.ts";
-import { cut, flawIn, titleOf } from "./title.ts";
 
 const SHORTEST_QUOTE = 10;
 const CHARACTERS_SEARCHED = 60_000;

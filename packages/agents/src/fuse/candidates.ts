@@ -3,6 +3,8 @@ import { digest, namesOf, repositoryOf } from "./names.ts";
 import { referencesOf } from "./references.ts";
 import { wordingOf } from "./wording.ts";
 
+export const TOO_OLD = "It was already old when it arrived.";
+
 type Origin = Pick<Candidate, "signal" | "owner" | "started">;
 
 function seriesOf({ capture, author = "", source, group }: Signal): string | undefined {

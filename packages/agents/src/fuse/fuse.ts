@@ -1,7 +1,7 @@
 import { type Candidate, DAY, isClosed, isHidden, taskKey } from "@muster/schema";
 import { maxBy } from "es-toolkit";
-import { TOO_OLD } from "../extract/age.ts";
 import type { Board } from "./board.ts";
+import { TOO_OLD } from "./candidates.ts";
 import { explicitEdges, LooseRemarks } from "./edges.ts";
 import { matchEdges } from "./judged.ts";
 import { canonicalName, taskNumberIn } from "./names.ts";

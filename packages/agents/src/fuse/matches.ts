@@ -1,7 +1,7 @@
 // Asks the judge which work is the same. That happens before Fuse takes its lock, and Fuse finds the answers in the marks.
 import { type Candidate, isHidden, type Judge, type Same } from "@muster/schema";
 import { round, sortBy, uniq } from "es-toolkit";
-import { itemGist } from "../extract/passages.ts";
+import { itemGist } from "../language/gist.ts";
 import { byFusionOrder } from "../order.ts";
 import { mayMatch, threadOf } from "./board.ts";
 

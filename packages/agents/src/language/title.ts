@@ -1,4 +1,4 @@
-import { isFiller, spelledOut } from "../language/cues.ts";
+import { isFiller, spelledOut } from "./cues.ts";
 
 const LONGEST = 200;
 const LONGEST_JUDGED = 100;
