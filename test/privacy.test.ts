@@ -81,7 +81,11 @@ test("forgetting a source leaves its words in no table, and what else a task had
       assignee: "mina",
       labels: [MARKER],
     }),
-    issue(2, { source: "crm", title: `Refund the ${MARKER} invoice`, assignee: "mina" }),
+    issue(2, {
+      source: "crm",
+      title: `Refund button overlaps the footer on small phones in ${MARKER}`,
+      assignee: "mina",
+    }),
     issue(3, { title: "Avatars are blurry" }),
     mail("m1", REQUEST, { source: "crm" }),
     event,

@@ -25,7 +25,7 @@ test("a marker in one person's mail shows for nobody else, whatever its owner do
     [
       {
         ...direct,
-        body: `Could you please book the venue for the offsite?\n\nThe weather was fine.\n\nSeparately, please pay the ${MARKER} invoice by Friday.`,
+        body: `Can you book the venue for the offsite?\n\nThe weather was fine.\n\nAlso, please pay the ${MARKER} invoice.`,
       },
     ],
     ravi,
