@@ -2,16 +2,16 @@
 
 import { answerQuestion } from "@muster/agents/copilot/copilot";
 import { incidentOrderedIn } from "@muster/agents/copilot/orders";
-import { passagesOf } from "@muster/agents/extract/review";
 import { maskCredentials } from "@muster/agents/model/credentials";
+import { inventedIn, isSupported } from "@muster/agents/model/grounding";
 import { readReply } from "@muster/agents/model/reply";
 import { inquire } from "@muster/agents/research/agents";
-import { inventedIn, isSupported } from "@muster/agents/research/grounding";
 import { citedIn, literal } from "@muster/agents/research/markdown";
 import { readQuestion } from "@muster/agents/research/question";
 import { offencesOfRequest } from "@muster/agents/research/safety/gate";
 import { redact, sanitizeMarkdown } from "@muster/agents/research/safety/screen";
 import { triage } from "@muster/agents/triage";
+import { batchesOf } from "@muster/agents/verdicts/batches";
 import { inert, oneLine } from "@muster/cli/print/text";
 import { reveal } from "@muster/core/approvals/payload";
 import { termsOf, wordsSought } from "@muster/core/indexing";
@@ -64,7 +64,12 @@ const subjects: Record<string, (text: string) => unknown> = {
   message: triaged("message", "@mina can you fix "),
   minutes: triaged("meeting", "Action items:\n- Ravi: fix "),
   transcript: triaged("meeting", "Mina: Hello.\nRavi: Hello.\nMina: Any news?\nRavi: I will fix "),
-  passages: (text) => passagesOf(signalOf("email", text), [], { zone: "UTC", now, mailText }),
+  batches: (text) =>
+    batchesOf(
+      [[{ signal: signalOf("email", text), number: 1, owner: null, started: now, received_at: now }]],
+      () => undefined,
+      mailText,
+    ),
   search: (text) => [termsOf(text), wordsSought(text)],
   masking: (text) => [maskCredentials(text), redact(text), sanitizeMarkdown(text)],
   printing: (text) => [inert(text), oneLine(text), reveal(text), literal(text)],

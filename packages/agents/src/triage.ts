@@ -22,6 +22,7 @@ import { conversationsIn, isTalk } from "./extract/conversations.ts";
 import { CONVERSATIONS_AT_ONCE, extractItem, extractTalk } from "./extract/extract.ts";
 import type { MailText } from "./extract/noise.ts";
 
+import type { Message } from "./extract/parts.ts";
 import { fuse } from "./fuse/fuse.ts";
 import { markMatches } from "./fuse/matches.ts";
 import { admitAll } from "./ingest/files.ts";
@@ -29,6 +30,7 @@ import { identify } from "./ingest/identify.ts";
 import { byIdentity, settle, type Version, withoutSharedRepeats } from "./ingest/ingest.ts";
 import { enrol, newMember } from "./ingest/roster.ts";
 import { MemoryStore, type MemoryTask } from "./memory-store.ts";
+import type { Ask } from "./model/prompt.ts";
 import { inFusionOrder } from "./order.ts";
 import { planDay } from "./plan/plan.ts";
 import { planningDate } from "./plan/workday.ts";
@@ -37,6 +39,7 @@ import { rankTask } from "./rank/rank.ts";
 import { SimilarIndex } from "./similar/similar-index.ts";
 import { passageOf, SOURCES_READ, taskText } from "./task-text.ts";
 import { present, type TaskRecord } from "./task-view.ts";
+import { reviewInMemory } from "./verdicts/in-memory.ts";
 
 export interface TriageOptions {
   now: Instant;
@@ -51,6 +54,8 @@ export interface TriageOptions {
   shared?: boolean;
   mailText: MailText;
   judge: Judge;
+  /** A language model that has passed its test. */
+  model?: { name: string; ask: Ask };
 }
 
 interface Triaged {
@@ -58,6 +63,7 @@ interface Triaged {
   /** Of every status, in rank order. */
   tasks: Task[];
   plan: Plan;
+  warnings: string[];
 }
 
 type Described = MemoryTask & TaskDocument & { description: string };
@@ -74,7 +80,10 @@ interface Triage extends Pick<Reading, "signals"> {
   members: Member[];
   directory: Directory;
   versions: Version[];
+  talks: Message[][];
+  items: Message[];
   candidates: Candidate[];
+  warnings: string[];
   store: MemoryStore;
   described: Described[];
   audited: Audited[];
@@ -107,21 +116,30 @@ const steps: Record<AgentName, (triage: Triage) => Partial<Triage> | Promise<Par
       received_at: now,
     }));
     const [talk, items] = partition(messages, ({ signal }) => isTalk(signal));
-    const judged = await mapAsync(conversationsIn(talk), (one) => extractTalk(one, { zone, since, mailText }, judge), {
+    const talks = conversationsIn(talk);
+    const judged = await mapAsync(talks, (one) => extractTalk(one, { zone, since, mailText }, judge), {
       concurrency: CONVERSATIONS_AT_ONCE,
     });
     const extractions = [...items.map((item) => extractItem(item, zone)), ...judged.flat()].map((candidates) => ({
       candidates,
     }));
-    return { candidates: inFusionOrder(extractions).flatMap(({ candidates }) => candidates) };
+    return { talks, items, candidates: inFusionOrder(extractions).flatMap(({ candidates }) => candidates) };
   },
-  async fuse({ versions, candidates, directory, options: { now, settings, judge } }) {
+  async fuse({ versions, talks, items, candidates, members, directory, options }) {
+    const { now, settings, judge, model } = options;
     const bodiesOf = async (signals: number[]) => new Map(signals.map((at) => [at, versions[at]?.signal.body ?? ""]));
     await markMatches(candidates, [], { judge, bodiesOf });
-    const empty = { tasks: [], redirects: new Map(), mutes: [], next_id: 1 };
-    const store = new MemoryStore(fuse(candidates, empty, { now, directory }));
-    const tasks = store.derive({ now, zone: settings.zone, directory });
-    return { store, described: tasks.map((task) => withText(task, versions)) };
+    const context = { now, zone: settings.zone, directory };
+    const fusion = fuse(candidates, new MemoryStore([]).board(), context);
+    const team = members.filter(({ kind }) => kind === "person").map(({ name }) => name);
+    const { store, warnings } = model
+      ? await reviewInMemory(
+          fusion,
+          { talks, items },
+          { ...options, ...context, team, ask: model.ask, model: model.name },
+        )
+      : { store: new MemoryStore([fusion]), warnings: [] };
+    return { store, warnings, described: store.derive(context).map((task) => withText(task, versions)) };
   },
   audit: ({ described }) => ({ audited: described.map((task) => ({ ...task, audit: auditTask(task) })) }),
   rank({ audited, store, options: { now, settings } }) {
@@ -162,8 +180,8 @@ export async function triage(reading: Pick<Reading, "signals" | "members">, opti
   const member = requireMember({ members, directory }, planned);
   const state = { signals: reading.signals, options, owner, member, members, directory } as Triage;
   for (const agent of agentNames) Object.assign(state, await steps[agent](state));
-  const { versions, judged, store, plan } = state;
-  return { signals: versions.map(({ signal }) => signal), tasks: presentAll(judged, store), plan };
+  const { versions, judged, store, plan, warnings } = state;
+  return { signals: versions.map(({ signal }) => signal), tasks: presentAll(judged, store), plan, warnings };
 }
 
 function withText(task: MemoryTask, versions: Version[]): Described {

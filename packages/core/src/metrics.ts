@@ -1,7 +1,8 @@
 import type { Sample } from "@muster/store/queries/health";
 import { Gauge, Registry } from "prom-client";
 import { numberEvents } from "./journal/journal.ts";
-import { modelStatus, tokensToday } from "./model/client.ts";
+import { tokensToday } from "./model/client.ts";
+import { breakersOf } from "./model/status.ts";
 import type { Context, SystemContext } from "./runtime/context.ts";
 import { asSystem } from "./runtime/system.ts";
 import { listWebhooks } from "./webhooks/handlers.ts";
@@ -78,7 +79,7 @@ const metrics: Metric[] = [
     name: "muster_model_breaker_open",
     help: "Whether the rules answer in a model's place because its calls keep failing",
     read: async (context) =>
-      (await modelStatus(context)).models.map(({ name, breaker }) => ({
+      (await breakersOf(context)).map(({ name, breaker }) => ({
         model: name,
         value: Number(breaker === "open"),
       })),

@@ -1,5 +1,5 @@
 import { userInfo } from "node:os";
-import { MusterError, parseInput, readInstant, zone } from "@muster/schema";
+import { MusterError, modelDefaults, parseInput, readInstant, zone } from "@muster/schema";
 import { attempt } from "es-toolkit";
 import { z } from "zod";
 import { homeFolder } from "./home.ts";
@@ -41,7 +41,7 @@ export const environment = z.object({
   MUSTER_MODEL_TIMEOUT: number
     .positive()
     .max(300)
-    .default(60)
+    .default(modelDefaults.timeout / 1000)
     .describe("Seconds for a call with all its attempts, up to 300"),
   MUSTER_MODEL_CONCURRENCY: integer
     .min(1)
@@ -52,7 +52,14 @@ export const environment = z.object({
     .min(0)
     .default(1_000_000)
     .describe("No call starts once a UTC day has cost this much"),
-  MUSTER_MODEL_REPLY_TOKENS: integer.min(16).default(4096).describe("The longest reply, thinking included"),
+  MUSTER_MODEL_CONTEXT_TOKENS: integer
+    .min(2048)
+    .default(modelDefaults.contextTokens)
+    .describe("The most that a request and its reply may have together"),
+  MUSTER_MODEL_REPLY_TOKENS: integer
+    .min(16)
+    .default(modelDefaults.replyTokens)
+    .describe("The longest reply, thinking included"),
   MUSTER_MODEL_TEMPERATURE: number
     .min(0)
     .max(2)
@@ -107,6 +114,7 @@ function modelSettingsOf(set: z.output<typeof environment>) {
     timeout: Math.ceil(set.MUSTER_MODEL_TIMEOUT * 1000),
     concurrency: set.MUSTER_MODEL_CONCURRENCY,
     dailyTokens: set.MUSTER_MODEL_DAILY_TOKENS,
+    contextTokens: set.MUSTER_MODEL_CONTEXT_TOKENS,
     replyTokens: set.MUSTER_MODEL_REPLY_TOKENS,
     temperature: set.MUSTER_MODEL_TEMPERATURE,
   };

@@ -1,6 +1,7 @@
 import { likelyNames } from "@muster/agents/directory";
 import { after, approvalKey, DAY, HOUR, runKey } from "@muster/schema";
-import { NO_WORKER } from "@muster/schema/words";
+import { examSentence, NO_WORKER } from "@muster/schema/words";
+import { loadExam } from "./model/exam.ts";
 import type { Context } from "./runtime/context.ts";
 import { asSystem } from "./runtime/system.ts";
 import { loadTeam } from "./team.ts";
@@ -79,6 +80,11 @@ const unknownFounder: Check = async ({ store, actor }) => {
   ];
 };
 
+const weakModel: Check = async (context) => {
+  const [exam, name] = [await loadExam(context), context.runtime.settings.model?.names.standard];
+  return name && exam?.passed === false ? [examSentence(name, exam)] : [];
+};
+
 function allOf(checks: Check[]): Check {
   return async (context) => (await Promise.all(checks.map((check) => check(context)))).flat();
 }
@@ -86,7 +92,16 @@ function allOf(checks: Check[]): Check {
 /** Why signals that were acknowledged may be missing from the queue. These quote nobody. */
 export const triageWarnings = allOf([noWorker, failedRuns, restartingRuns, stalledTriage]);
 
-const checks = [grants, triageWarnings, setAside, silentSources, webhookWarnings, pendingApprovals, unknownFounder];
+const checks = [
+  grants,
+  triageWarnings,
+  setAside,
+  silentSources,
+  webhookWarnings,
+  pendingApprovals,
+  unknownFounder,
+  weakModel,
+];
 
 /** Whatever is failing or waiting unnoticed. */
 export const listWarnings = allOf(checks);

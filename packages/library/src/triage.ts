@@ -1,4 +1,5 @@
 import { triage as triageReadings } from "@muster/agents/triage";
+import { warningOf } from "@muster/agents/verdicts/review";
 import { readDelivery } from "@muster/connectors";
 import { builtInJudge } from "@muster/judge/built-in";
 import {
@@ -13,11 +14,13 @@ import {
   type Task,
   toInstant,
 } from "@muster/schema";
+import { examSentence } from "@muster/schema/words";
 import { type Part, type signalRecord, splitBytes, splitPaths } from "@muster/sources";
 import { mailText } from "@muster/sources/mail/new-text";
 import type { z } from "zod";
+import { Model, type ModelOptions } from "./model.ts";
 
-export type { Plan, Signal, Task };
+export type { ModelOptions, Plan, Signal, Task };
 export { MusterError };
 
 export type SignalRecord = z.input<typeof signalRecord>;
@@ -41,6 +44,8 @@ export interface TriageOptions {
   aliases?: string[];
   /** Whose day to plan: by default the first member that the input lists, or else the owner. */
   member?: string;
+  /** A language model to judge the talk. Without one, no text leaves the process. */
+  model?: ModelOptions;
   /** Hears of each part of a file, with the share of the input that has been read. */
   onProgress?(file: string, share: number): void;
 }
@@ -53,6 +58,8 @@ export interface Triage {
   /** The records that could not be read. The others were triaged. */
   rejects: Omit<Reject, "raw">[];
   warnings: string[];
+  /** The model whose verdicts count, and what it cost apart from its test. */
+  model: { name: string; calls: number; tokens: number } | null;
 }
 
 async function* partsOf({ paths = [], signals = [] }: TriageInput): AsyncIterable<Part> {
@@ -60,7 +67,15 @@ async function* partsOf({ paths = [], signals = [] }: TriageInput): AsyncIterabl
   if (signals.length) yield* splitBytes("signals", Buffer.from(JSON.stringify(signals)));
 }
 
-/** Triages in memory, with no server and no language model. It gives what one run gives on an empty store. */
+async function ifPassed(options: ModelOptions | undefined): Promise<{ model?: Model; warnings: string[] }> {
+  if (!options) return { warnings: [] };
+  const model = new Model(options);
+  const exam = await model.exam();
+  if ("cause" in exam) return { warnings: [warningOf(exam)] };
+  return exam.passed ? { model, warnings: [] } : { warnings: [examSentence(model.name, exam)] };
+}
+
+/** Triages in memory, with no server. It gives what one run gives on an empty store. */
 export async function triage(input: TriageInput, options: TriageOptions = {}): Promise<Triage> {
   const {
     zone = Intl.DateTimeFormat().resolvedOptions().timeZone,
@@ -82,18 +97,23 @@ export async function triage(input: TriageInput, options: TriageOptions = {}): P
     signals: readings.flatMap(({ signals }) => signals),
     members: readings.flatMap(({ members }) => members),
   };
+  const { model, warnings } = await ifPassed(options.model);
+  const settings = defaultSettings(zone);
+  const triaged = await triageReadings(read, {
+    now,
+    since,
+    owner,
+    aliases,
+    member,
+    mailText,
+    judge: builtInJudge,
+    model,
+    settings,
+  });
   return {
-    ...(await triageReadings(read, {
-      now,
-      since,
-      owner,
-      aliases,
-      member,
-      mailText,
-      judge: builtInJudge,
-      settings: defaultSettings(zone),
-    })),
+    ...triaged,
     rejects: readings.flatMap(({ rejects }) => rejects.map(({ raw: _, ...reject }) => reject)),
-    warnings: readings.flatMap(({ warnings }) => warnings),
+    warnings: [...readings.flatMap((reading) => reading.warnings), ...warnings, ...triaged.warnings],
+    model: model ? { name: model.name, ...model.spent } : null,
   };
 }

@@ -46,18 +46,10 @@ export interface Finding {
   dropped?: string;
   /** It makes no task for its age alone. */
   too_old?: boolean;
-  /** A model found it, or named its owner or deadline. */
+  /** A language model found it. */
   made_by?: "model";
-}
-
-/** Work that a model found in a signal, as far as the signal's words bear it out. */
-export interface Mention {
-  quote: string;
-  role: "request" | "report";
-  title: string;
-  assignee: string | null;
-  /** In the signal's words. */
-  deadline: string | null;
+  /** Which model read it and did not take it for open work, as a sentence. */
+  withdrawn?: string;
 }
 
 /**
@@ -107,6 +99,8 @@ export interface Marks {
   same?: Same[];
   /** When its conversation was loaded to be judged, in microseconds of the store's clock. */
   read_at?: number;
+  /** That reading was a language model's. */
+  reviewed?: boolean;
   /** The only finding of its signal. */
   sole?: boolean;
   /** An earlier episode of its signal. */

@@ -1,3 +1,5 @@
+import type { ExamResult } from "./model.ts";
+
 // What more than one interface says.
 import type { Plan } from "./plan.ts";
 import type { Run } from "./run.ts";
@@ -49,5 +51,13 @@ export function keptInWords({ counts, left }: Pick<Run, "counts" | "left">): str
 
 export const NOTHING_TO_CLAIM =
   "No task is ready for you. An agent is offered only what is assigned to it, was added by a member, or has been given the label agent-ok in Muster.";
+
+/** What a model's test means for the queue. */
+export function examSentence(model: string, { passed, points, built_in, most }: ExamResult): string {
+  const figures = `${Math.max(0, points)} of ${most} points, and the built-in judge ${built_in}`;
+  return passed
+    ? `${model} passed its test with ${figures}.`
+    : `${model} failed its test with ${figures}. The built-in verdicts stand. Try a stronger model.`;
+}
 
 export const NO_WORKER = "No worker is at work, so new signals wait for triage.";

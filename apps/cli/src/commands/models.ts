@@ -1,4 +1,5 @@
 import type { Decision, ModelStatus } from "@muster/schema";
+import { counted, examSentence } from "@muster/schema/words";
 import type { Command } from "commander";
 import { api, readPages } from "../api.ts";
 import { define } from "../define.ts";
@@ -9,10 +10,17 @@ import { oneLine, paint } from "../print/text.ts";
 
 const LATEST = 50;
 
-function renderStatus({ models, tokens_today, daily_tokens }: ModelStatus): string {
-  if (!models.length) return "No model is set, so the rules decide everything.";
-  const lines = models.map(({ name, cause }) => `${name}: ${cause ? `the breaker is open. ${cause}` : "in use"}`);
-  return [...lines, `${tokens_today} of today's ${daily_tokens} tokens are spent.`].map(oneLine).join("\n");
+function renderStatus({ models, exam, days, tokens_today, daily_tokens }: ModelStatus): string {
+  const [judge] = models;
+  if (!judge) return "No model is set, so the built-in judge decides everything.";
+  return [
+    ...models.map(({ name, cause }) => `${name}: ${cause ? `the breaker is open. ${cause}` : "in use"}`),
+    exam ? examSentence(judge.name, exam) : `${judge.name} has not sat its test yet.`,
+    `${tokens_today} of today's ${daily_tokens} tokens are spent.`,
+    ...days.map(({ date, calls, tokens }) => `${date} ${counted(calls, "call")}, ${tokens} tokens`),
+  ]
+    .map(oneLine)
+    .join("\n");
 }
 
 function renderDecision({ at, run, agent, tasks, model, tokens, ms, reasons }: Decision): string {
@@ -22,7 +30,7 @@ function renderDecision({ at, run, agent, tasks, model, tokens, ms, reasons }: D
 }
 
 export function addModelCommands(program: Command): void {
-  define(program, "model", "say which model the server uses, and what today has cost", "muster model").action(
+  define(program, "model", "say which model the server uses, and what each day has cost", "muster model").action(
     async (_, command) => output(command, await api("model_status", {}), renderStatus),
   );
 

@@ -37,6 +37,7 @@ export function addTriageCommands(program: Command): void {
     .option(...SINCE)
     .option("--alias <alias>", "your mail address, login or chat id; repeat it for each", collect)
     .option("--member <name>", "whose day to plan")
+    .option("--no-model", "send nothing to the model that MUSTER_MODEL names")
     .action(async (paths, options, command) => {
       const { preview, renderPreview } = await import("../preview.ts");
       const result = await preview(paths, options);

@@ -25,8 +25,8 @@ const checks: Record<string, (settings: Settings) => string | Promise<string>> =
   home: ({ home }) => checkHome(home),
   postgres: ({ home, databaseUrl }) => (databaseUrl ? checkTeamPostgres(databaseUrl) : checkOwnPostgres(home)),
   redis: ({ redisUrl }) => (redisUrl ? checkTeamRedis(redisUrl) : describe(findRedis())),
-  model: async ({ model }) =>
-    model ? (await import("@muster/core/model/server")).probeModels(model) : "none is set; the rules decide everything",
+  model: async ({ model, home }) =>
+    model ? (await import("../model.ts")).checkModels(model, home) : "none is set; the built-in judge decides",
   stack: checkStack,
 };
 

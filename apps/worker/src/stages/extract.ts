@@ -2,7 +2,7 @@ import { isTalk, type Talk } from "@muster/agents/extract/conversations";
 import { CONVERSATIONS_AT_ONCE, extractItem } from "@muster/agents/extract/extract";
 import { setStoredSignalsAside } from "@muster/core/runs/deliveries";
 import { isolating, type SystemContext } from "@muster/core/runtime/context";
-import { isNews, loadConversations, type Member } from "@muster/core/signals/conversations";
+import { isNews, loadConversations, loadRecentTalk, type Member } from "@muster/core/signals/conversations";
 import { CANDIDATES_IN_A_PART, type StoredMessage, toMessage } from "@muster/core/signals/extract";
 import { judgeTalk, type Parts } from "@muster/core/signals/extract-thread";
 import { loadSettings } from "@muster/core/team";
@@ -10,7 +10,7 @@ import { mapInTurns } from "@muster/core/turns";
 import { messageOf, runKey } from "@muster/schema";
 import type { ExtractionRow } from "@muster/schema/tables";
 import { mailText } from "@muster/sources/mail/new-text";
-import { chunk, limitAsync, partition } from "es-toolkit";
+import { chunk, limitAsync, partition, uniqBy } from "es-toolkit";
 import type { Attempt, Stage } from "../consumer.ts";
 
 const CANDIDATES_IN_A_COMMIT = 1000;
@@ -78,15 +78,18 @@ async function* extractions({ context, run, stage }: Attempt, failures: Failures
     }
   });
   yield* rows.flat().map((row) => ({ row, isNew: true }));
-  if (talk.length === 0) return;
+  const recent = run.mode === "full" && stage.chunk === 0 ? await loadRecentTalk(context) : [];
+  if (talk.length + recent.length === 0) return;
+  const brought = new Set(talk.map(({ number }) => number));
+  const due = uniqBy([...talk, ...recent], ({ number }) => number);
 
   const options = { zone, since: run.since ?? undefined };
-  const { conversations, read_at } = await loadConversations(context, talk, { ...options, mailText });
+  const { conversations, read_at } = await loadConversations(context, due, { ...options, mailText });
   const judge = limitAsync(
     (one: Talk<Member>) =>
       judgeTalk(one, options).catch((error) =>
         fail(
-          one.filter(({ isNew }) => isNew),
+          one.filter(({ number }) => brought.has(number)),
           error,
         ),
       ),
@@ -95,8 +98,9 @@ async function* extractions({ context, run, stage }: Attempt, failures: Failures
   for (const [one, judged] of conversations.map((it) => [it, judge(it)] as const)) {
     for (const [at, parts] of (await judged).entries()) {
       const message = one[at] as Member;
-      if (!isNews(one, at, () => parts.flatMap((unpack) => unpack()))) continue;
-      for (const row of rowsOf(message, parts, read_at)) yield { row, isNew: message.isNew };
+      const isNew = brought.has(message.number);
+      if (!isNews(one, at, isNew, () => parts.flatMap((unpack) => unpack()))) continue;
+      for (const row of rowsOf(message, parts, read_at)) yield { row, isNew };
     }
   }
 }

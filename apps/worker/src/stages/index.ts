@@ -8,11 +8,13 @@ import { endRun } from "@muster/core/runs/progress";
 import { rootOf } from "@muster/core/runtime/dispatcher";
 import { asMember, systemContext } from "@muster/core/runtime/system";
 import { auditTasks, rankTasks } from "@muster/core/tasks/judge";
-import { type AgentName, type ResearchAgent, runKey } from "@muster/schema";
+import { type AgentName, after, type ResearchAgent, runKey } from "@muster/schema";
 import type { Stage } from "../consumer.ts";
 import { extractStage } from "./extract.ts";
 import { fuseStage } from "./fuse.ts";
 import { ingestStage } from "./ingest.ts";
+
+const TALK_GATHERED_FOR = 20_000;
 
 /** The agent works outside the transaction. If it has to work again, the model's cache has its finished calls. */
 const researchStage: Stage = async (attempt, { runtime, stopping }) => {
@@ -55,7 +57,7 @@ const triageStages: Record<AgentName, Stage> = {
     await attempt.finish(async (context) => {
       const concernsAll = mode === "full" || (await context.store.runs.broughtEvents(id));
       const planned = await planPeople(context, concernsAll ? "everyone" : stale);
-      if (runtime.settings.model) await context.store.reviews.request(id);
+      if (runtime.settings.model) await context.store.reviews.request(id, after(context.now, TALK_GATHERED_FOR));
       await endRun(context, id, "completed");
       return { counts: { planned } };
     });

@@ -1,8 +1,8 @@
 import type { MadeBy, SafetyRuling } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import { compact, differenceBy, uniqBy } from "es-toolkit";
+import { inventedIn, isSupported } from "../model/grounding.ts";
 import type { Ask } from "../model/prompt.ts";
-import { inventedIn, isSupported } from "../research/grounding.ts";
 import { citedIn, countWords, paragraphs, sourceList } from "../research/markdown.ts";
 import { quotedEvidence } from "../research/passages.ts";
 import { tasksNamedIn } from "../research/question.ts";

@@ -1,5 +1,6 @@
 import type { Candidate, Due, Instant, Overrides, Status, TaskFields, TaskType, Tier, Urgency } from "@muster/schema";
 import { DAY, dueInstant, HOUR, isClosed, isHidden, tiers, toInstant, urgencies } from "@muster/schema";
+import { partition } from "es-toolkit";
 import type { Directory } from "../directory.ts";
 import { withTopic } from "../language/title.ts";
 import { bySourceOrder } from "../order.ts";
@@ -77,6 +78,11 @@ function noticeOf(task: TaskSources, effective: Candidate[], probablyDone: boole
   return task.blocked ? `${nameOf(closed)} is closed. This task closes once its prerequisites have.` : null;
 }
 
+/** Until a member has decided for themselves. */
+function withdrawalOf({ overrides }: TaskSources, stated: Candidate[]): string | undefined {
+  return overrides.status || stated.some(({ withdrawn }) => !withdrawn) ? undefined : stated[0]?.withdrawn;
+}
+
 interface TaskSources {
   candidates: Candidate[];
   /** Those that came with a task that a member merged into this one. */
@@ -90,7 +96,7 @@ interface TaskSources {
   touched_at: Instant | null;
 }
 
-interface Context {
+export interface DeriveContext {
   now: Instant;
   zone: string;
   directory: Directory;
@@ -100,7 +106,10 @@ const WORDED_URGENCY_DROPS_AFTER = 3 * DAY;
 const LIVE_FOR = 4 * HOUR;
 
 /** A task's fields, from its candidates in any order, its overrides and the time. `lead` gives its description. */
-export function deriveTask(task: TaskSources, { now, zone, directory }: Context): TaskFields & { lead: Candidate } {
+export function deriveTask(
+  task: TaskSources,
+  { now, zone, directory }: DeriveContext,
+): TaskFields & { lead: Candidate } {
   const { overrides } = task;
   const clock = new Clock(now);
   const effective = effectiveCandidates(task).toSorted(byPrecedence);
@@ -134,7 +143,7 @@ export function deriveTask(task: TaskSources, { now, zone, directory }: Context)
     tier: tierOf(status, urgency, live, overrides.pinned === true),
     waiting_on: open ? waitingOn(stated) : null,
     probably_done: open && settled,
-    notice: open ? noticeOf(task, effective, settled) : null,
+    notice: withdrawalOf(task, stated) ?? (open ? noticeOf(task, effective, settled) : null),
     opened_at: stated.map(({ started }) => started).sort()[0] ?? lead.started,
     heard_at,
     changes_at: open ? clock.nextChange() : null,
@@ -160,7 +169,9 @@ function isFiring({ role, kind, state }: Candidate): boolean {
 
 /** The highest that anyone states. A default counts only where nobody states any. */
 function urgencyOf(stated: Candidate[], lastSeen: Instant, clock: Clock): Urgency {
-  const levels = preferring(stated, ({ urgency_from }) => urgency_from !== "default").map((candidate) => {
+  // Talk may raise what was filed, and never lowers it.
+  const heard = preferring(stated, ({ role, urgency }) => !isHidden(role) || urgency !== "low");
+  const levels = preferring(heard, ({ urgency_from }) => urgency_from !== "default").map((candidate) => {
     const mayDrop = candidate.urgency_from === "words" && !isFiring(candidate);
     const hasDropped = mayDrop && clock.hasPassed(WORDED_URGENCY_DROPS_AFTER, lastSeen);
     return urgencies.indexOf(candidate.urgency) - Number(hasDropped);
@@ -175,7 +186,10 @@ function typeOf(stated: Candidate[], lead: Candidate): TaskType {
 
 function namedAssignee(stated: Candidate[], effective: Candidate[]): string | null {
   const remarks = effective.filter(({ role }) => role === "remark");
-  return [...stated, ...remarks].find(({ assignee }) => assignee)?.assignee ?? null;
+  const [talk, filed] = partition(stated, ({ role }) => isHidden(role));
+  // A model that has read the team's own talk knows who took the work over, and mail only who was asked.
+  const taken = talk.filter(({ made_by, kind }) => made_by && kind !== "email").sort((a, b) => bySourceOrder(b, a));
+  return [...filed, ...taken, ...talk, ...remarks].find(({ assignee }) => assignee)?.assignee ?? null;
 }
 
 function earliestDue(stated: Candidate[], zone: string): Due | null {
@@ -208,6 +222,7 @@ const PRECEDENCE: ((candidate: Candidate) => boolean)[] = [
   ({ role, kind }) => role === "item" && kind !== "pull_request",
   ({ role }) => role === "capture" || role === "review",
   ({ role }) => role === "item",
+  ({ made_by, supports }) => made_by === "model" && !supports,
   ({ role, supports }) => role === "request" && !supports,
   ({ supports }) => !supports,
   () => true,

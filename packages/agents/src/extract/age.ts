@@ -11,7 +11,7 @@ export interface ExtractContext {
   mailText: MailText;
 }
 
-const TOO_OLD_AFTER = 14 * DAY;
+export const TOO_OLD_AFTER = 14 * DAY;
 
 export function isTooOld({ at }: Signal, { since, now }: Pick<ExtractContext, "since" | "now">): boolean {
   return Date.parse(at) < (since ? Date.parse(since) : Date.parse(now) - TOO_OLD_AFTER);

@@ -1,8 +1,9 @@
 import type { Candidate, Finding, Judge, Signal } from "@muster/schema";
 import { mailText } from "@muster/sources/mail/new-text";
 import { isTalk, type Talk } from "./conversations.ts";
-import { type ExtractOptions, extractItem, extractTalk, type Message } from "./extract.ts";
+import { extractItem, extractTalk } from "./extract.ts";
 import { scripted } from "./judge.fixture.ts";
+import type { ExtractOptions, Message } from "./parts.ts";
 
 /** A Tuesday, 11:00 in Berlin. */
 export const SENT = "2027-01-05T10:00:00.000Z";

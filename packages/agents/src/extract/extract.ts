@@ -1,35 +1,28 @@
-import type { Candidate, Finding, Instant, Judge, Mention, Signal } from "@muster/schema";
-import { TOO_OLD, toCandidates } from "../fuse/candidates.ts";
+import type { Candidate, Finding, Judge, Signal } from "@muster/schema";
+import { uniqBy } from "es-toolkit";
 import { firstWord, isVerb } from "../language/verbs.ts";
-import { type ExtractContext, isStillWanted, isTooOld, mayMakeTask } from "./age.ts";
+import { mayMakeTask } from "./age.ts";
 import type { Talk } from "./conversations.ts";
 import { captureFinding, itemFindings } from "./explicit.ts";
 import { type Part, partsOf } from "./findings.ts";
 import { withForeign } from "./foreign.ts";
 import { withOutages } from "./outages.ts";
-import { conversationOf } from "./passages.ts";
-import { alarmIn, isJudged, remarkOn } from "./remarks.ts";
-import { withMentions } from "./review.ts";
-import { slotsFor } from "./slots.ts";
-
-/** A signal, and what the store knows of it. */
-export interface Message extends Pick<Candidate, "owner" | "started"> {
-  number: number;
-  signal: Signal;
-  received_at: Instant;
-  /** What was found in it before. */
-  earlier?: Finding[];
-  mentions?: Mention[] | null;
-}
+import {
+  candidatesOf,
+  type ExtractOptions,
+  findingsByMessage,
+  type Keyed,
+  keyOf,
+  type Message,
+  type Slotted,
+  talkCandidates,
+  withSlots,
+} from "./parts.ts";
+import { inEachCopy, readingOf } from "./reading.ts";
+import { alarmIn, isJudged } from "./remarks.ts";
 
 /** While the judge reads one, the next are made ready. */
 export const CONVERSATIONS_AT_ONCE = 4;
-
-export type ExtractOptions = Omit<ExtractContext, "now">;
-
-function candidatesOf({ signal, number, owner, started }: Message, findings: Finding[]): Candidate[] {
-  return toCandidates(signal, findings, { signal: number, owner, started });
-}
 
 /** The work in a signal that is no talk, and so needs no judge. */
 export function extractItem(message: Message, zone: string): Candidate[] {
@@ -38,78 +31,50 @@ export function extractItem(message: Message, zone: string): Candidate[] {
   return signal.kind === "event" ? [] : candidatesOf(message, itemFindings(signal, received_at));
 }
 
+/** Whether any of a conversation is for a judge to read, and is recent enough to make a task. */
+export function isWorthJudging(talk: Message[], options: ExtractOptions, isRead = isJudged): boolean {
+  return talk.some(({ signal, received_at: now }) => isRead(signal) && mayMakeTask(signal, { ...options, now }));
+}
+
 /** The work in each message of a conversation. What must make no task is returned too, with the reason in `dropped`. */
 export async function extractTalk(talk: Talk<Message>, options: ExtractOptions, judge: Judge): Promise<Candidate[][]> {
-  const contexts = talk.map(({ received_at }): ExtractContext => ({ ...options, now: received_at }));
-  const contextOf = (message: number): ExtractContext => contexts[message] as ExtractContext;
-  const isRead = talk.some(({ signal }, at) => isJudged(signal) && mayMakeTask(signal, contextOf(at)));
+  const isRead = isWorthJudging(talk, options);
   const judged = isRead ? await workIn(talk, options, judge) : [];
   const alarms = talk.flatMap(({ signal }, message) => alarmIn(signal).map((finding) => [{ message, finding }]));
-  const work = [...judged, ...alarms].map((parts) => droppedIfOld(parts, talk, contextOf));
-  const partsIn = Map.groupBy(work.flat(), ({ message }) => message);
-  const slotOf = new Map<Part, string>();
-  for (const [message, parts] of partsIn) {
-    const { earlier = [], signal } = talk[message] as Message;
-    const findings = parts.map(({ finding }) => finding);
-    const slots = slotsFor(findings, earlier, signal.kind === "email" || signal.kind === "message");
-    for (const [at, part] of parts.entries()) slotOf.set(part, slots[at] as string);
-  }
-  const keys = new Map<string, string>();
-  for (const parts of work.filter(({ length }) => length > 1)) {
-    const names = parts.map((part) => `${talk[part.message]?.number} ${slotOf.get(part)}`);
-    for (const name of names) keys.set(name, `finding:${names[0]}`);
-  }
-
-  return talk.map((message, at) => {
-    const { signal, mentions } = message;
-    const found = (partsIn.get(at) ?? []).map((part) => ({ ...part.finding, slot: slotOf.get(part) as string }));
+  const work = withSlots([...judged, ...alarms], talk, options);
+  const keys = work.map((parts) => reviewedKey(parts, talk) ?? (parts.length > 1 ? keyOf(parts, talk) : undefined));
+  return findingsByMessage(work, keys, talk).map((fresh, at) => {
+    const message = talk[at] as Message;
+    const { signal } = message;
+    const found = uniqBy([...standingIn(message), ...fresh], ({ slot }) => slot);
     if (isToDo(signal, found)) return candidatesOf(message, [captureFinding(signal, options.zone)]);
-    const unread = !isRead && isJudged(signal) && { too_old: true };
-    // A message whose findings make no task may still belong to one.
-    const findings = found.some(({ dropped }) => !dropped)
-      ? found
-      : [...found, { ...remarkOn(signal, options.mailText), ...unread }];
-    const candidates = candidatesOf(message, withMentions(findings, mentions ?? [], signal, contextOf(at)));
-    for (const { marks, slot } of candidates) marks.finding = keys.get(`${message.number} ${slot}`);
-    return candidates;
+    return talkCandidates(message, found, options, !isRead && isJudged(signal) ? { too_old: true } : {});
   });
+}
+
+/** A new message joins the work that a language model has found in the earlier ones. */
+function reviewedKey(parts: Slotted[], talk: Message[]): string | undefined {
+  const before = parts.map(({ message, finding }) => talk[message]?.earlier?.find(({ slot }) => slot === finding.slot));
+  return before.find((candidate) => candidate?.marks.reviewed && candidate.marks.finding)?.marks.finding;
+}
+
+/** What a language model found outlasts an edit of its message for as long as its quote does. */
+function standingIn({ signal: { title, body }, earlier = [] }: Message): Keyed[] {
+  return earlier
+    .filter(({ made_by, role, state, dropped }) => made_by && role !== "remark" && state !== "dismissed" && !dropped)
+    .filter(({ quote }) => body.includes(quote) || title.includes(quote))
+    .map((candidate) => ({ ...candidate, key: candidate.marks.finding }));
 }
 
 /** Each piece of work as its parts, in the order of the text. */
 async function workIn(talk: Talk<Message>, { mailText, zone }: ExtractOptions, judge: Judge): Promise<Part[][]> {
-  const runs = runsOfCopies(talk);
-  const signals = runs.map(([first]) => talk[first]?.signal) as Talk<Signal>;
-  const conversation = conversationOf(signals, mailText);
-  const inEachCopy = ({ message, finding }: Part): Part[] =>
-    (runs[message] ?? []).map((at, copy) => ({
-      message: at,
-      finding: copy ? { ...finding, supports: true } : finding,
-    }));
+  const { conversation, signals, runs } = readingOf(talk, mailText);
   const verdicts = await withOutages(await judge.read(conversation), conversation, judge);
   return withForeign(verdicts, conversation)
     .sort((a, b) => a.phrase.passage - b.phrase.passage)
-    .map((verdict) => partsOf(verdict, conversation, signals, { zone, judge: judge.version }).flatMap(inEachCopy))
+    .map((verdict) => partsOf(verdict, conversation, signals, { zone, judge: judge.version }))
+    .map((parts) => parts.flatMap((part) => inEachCopy(part, runs)))
     .filter(({ length }) => length > 0);
-}
-
-/** The places of the messages, with those together that repeat the one before. The judge reads each run once. */
-function runsOfCopies(talk: Message[]): Talk<number>[] {
-  const runs: Talk<number>[] = [];
-  talk.forEach(({ signal: { title, body } }, at) => {
-    const before = talk[at - 1]?.signal;
-    if (before?.body === body && before.title === title) runs.at(-1)?.push(at);
-    else runs.push([at]);
-  });
-  return runs;
-}
-
-function droppedIfOld(parts: Part[], talk: Message[], contextOf: (message: number) => ExtractContext): Part[] {
-  const isCurrent = ({ message, finding: { state, due } }: Part): boolean =>
-    !isTooOld((talk[message] as Message).signal, contextOf(message)) ||
-    (state === "open" && isStillWanted(due, contextOf(message)));
-  if (parts.some(isCurrent)) return parts;
-  const dropped = { dropped: TOO_OLD, too_old: true };
-  return parts.map(({ message, finding }) => ({ message, finding: { ...finding, ...dropped } }));
 }
 
 /** A note whose title is itself the work. */

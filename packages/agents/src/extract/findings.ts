@@ -16,7 +16,12 @@ export const SURE_OUTAGE = 0.8;
 export const DOUBTFUL = 0.5;
 const POSSIBLE_OUTAGE = 0.2;
 
-const URGENCIES: Record<Level, Urgency | undefined> = { live: "critical", high: "high", normal: undefined, low: "low" };
+export const URGENCIES: Record<Level, Urgency | undefined> = {
+  live: "critical",
+  high: "high",
+  normal: undefined,
+  low: "low",
+};
 
 /** What one message says of a piece of work. */
 export interface Part {
@@ -24,9 +29,9 @@ export interface Part {
   finding: Omit<Finding, "slot">;
 }
 
-function roleOf({ level, type, phrase }: Verdict): Finding["role"] {
+export function roleOf({ level, type }: Pick<Verdict, "level" | "type">, title: string): Finding["role"] {
   const isFault = type === "bug" || type === "incident" || type === "security";
-  return level === "live" || (isFault && !isVerb(firstWord(phrase.text))) ? "report" : "request";
+  return level === "live" || (isFault && !isVerb(firstWord(title))) ? "report" : "request";
 }
 
 /** A part for each message that tells of the work, the one with its title first. None, if the work is unlikely. */
@@ -47,7 +52,7 @@ export function partsOf(
   const pointed = [topic, owner, deadline].filter((words) => words !== undefined);
   const isLeadsOwn = (words: Words): boolean => words.passage === 0 && messageOf(words) === lead;
   const told = uniq([...evidence, ...pointed.filter((words) => !isLeadsOwn(words)).map(({ passage }) => passage)]);
-  const role = roleOf(verdict);
+  const role = roleOf(verdict, phrase.text);
   const title = titleOf(withNumber(phrase.text, passageAt(phrase.passage).text.replace(deadline?.text ?? "", "")));
   const flaw = level === "live" ? undefined : flawIn(withTopic(title, topic?.text));
   const isSure = level === "live" || probability >= SURE || (listed && owner && probability >= LIKELY);
@@ -85,7 +90,7 @@ export function partsOf(
 const SENTENCES_AROUND = 2;
 
 /** The passages of one message in their paragraphs, under their heading. */
-function contextOf({ passages }: Conversation, told: number[]): string {
+export function contextOf({ passages }: Conversation, told: number[]): string {
   const goesOn = (at: number): boolean => passages[at]?.form === "sentence";
   const around = (at: number): number[] => {
     let [first, last] = [at, at];

@@ -14,9 +14,14 @@ function isCommit({ closes, automated, title, body }: Signal): boolean {
   return closes !== undefined || (automated === true && REFERS_TO_TASK.test(`${title}\n${body}`));
 }
 
-export function isJudged(signal: Signal): boolean {
+/** Whether a language model may say what work it holds. Unlike the built-in judge, that reads programs' mail too. */
+export function isReviewable(signal: Signal): boolean {
   const isBareNote = signal.kind === "note" && signal.thread === undefined && !signal.body.trim();
-  return !isBareNote && !isCommit(signal) && !noiseIn(signal);
+  return !isBareNote && !isCommit(signal) && alarmIn(signal).length === 0;
+}
+
+export function isJudged(signal: Signal): boolean {
+  return !noiseIn(signal) && isReviewable(signal);
 }
 
 /** What a monitor says by mail or chat. Its advice to the reader is no work of its own. */

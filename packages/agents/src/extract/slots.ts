@@ -5,7 +5,6 @@ import { digest } from "../fuse/names.ts";
 import { plain } from "../language/sentences.ts";
 import { distinctWords } from "../language/words.ts";
 import { CHECKBOX } from "./outline.ts";
-import { isMention } from "./review.ts";
 
 type Told = Pick<Finding, "quote" | "context">;
 
@@ -20,8 +19,8 @@ function keyOf({ quote }: Told): string {
 }
 
 /** The slots of a signal's findings. Each takes that of the earlier one whose evidence it shares, and so keeps its task. */
-export function slotsFor(findings: Told[], earlier: Finding[], isMessage: boolean): string[] {
-  const before = earlier.filter((finding) => finding.role !== "remark" && !isMention(finding));
+export function slotsFor(findings: Told[], earlier: Finding[], isMessage: boolean, spared: Finding[] = []): string[] {
+  const before = earlier.filter((finding) => finding.slot !== "remark" && !spared.includes(finding));
   const byQuote = Map.groupBy(before, keyOf);
   const slots = findings.map((finding) => byQuote.get(keyOf(finding))?.shift()?.slot);
   const free = new Set([...byQuote.values()].flat().slice(0, MOST_REWORDED));
@@ -34,7 +33,7 @@ export function slotsFor(findings: Told[], earlier: Finding[], isMessage: boolea
   };
   // An edit rewords a message, but adds lines to a document.
   const enough = isMessage && findings.length === before.length ? 0 : ENOUGH_OVERLAP;
-  const taken = new Set(before.map(({ slot }) => slot));
+  const taken = new Set(earlier.map(({ slot }) => slot));
   return findings.map((finding, at) => {
     const closest = slots[at] ? undefined : maxBy([...free], (other) => overlap(finding, other));
     if (closest && overlap(finding, closest) >= enough && free.delete(closest)) return closest.slot;

@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib";
-import { after, type Candidate, DAY, type Instant, isHidden, type Overrides, type Status } from "@muster/schema";
+import { after, type Candidate, DAY, type Instant, isHidden, type Overrides } from "@muster/schema";
 import { difference, uniq } from "es-toolkit";
 import { mayHaveTwin } from "../derive/candidates.ts";
 import { tailOf, taskNumberIn } from "./names.ts";
@@ -7,7 +7,6 @@ import { soughtTerms, termsOf } from "./wording.ts";
 
 export interface BoardTask {
   id: number;
-  status: Status;
   owner: string | null;
   overrides: Overrides;
   closed_at: Instant | null;

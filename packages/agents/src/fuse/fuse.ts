@@ -12,7 +12,7 @@ import { followSource, isOpenAtSource, link, unite } from "./unite.ts";
 import type { Entry, FuseContext, Fusion, Task } from "./working-board.ts";
 import { closedAt, closedByPerson, WorkingBoard } from "./working-board.ts";
 
-interface FuseState extends FuseContext {
+export interface FuseState extends FuseContext {
   text: TextMatcher;
   loose: LooseRemarks;
   muted: Set<string>;
@@ -23,19 +23,23 @@ interface FuseOptions extends Omit<FuseContext, "board"> {
   isPart?: boolean;
 }
 
-/** Puts each candidate in a task, new or old, so that one problem is one task. Candidates come in fusion order. */
-export function fuse(candidates: Candidate[], stored: Board, options: FuseOptions): Fusion {
+export function startFusion(stored: Board, options: FuseOptions): FuseState {
   const shared = { ...options, board: new WorkingBoard(stored) };
   const mutes = stored.mutes.filter(({ until }) => until > options.now);
-  const fusion = {
+  return {
     ...shared,
     text: new TextMatcher(shared),
     loose: new LooseRemarks(stored.loose ?? []),
     muted: new Set(mutes.map(({ key }) => canonicalName(key))),
   };
+}
+
+/** Puts each candidate in a task, new or old, so that one problem is one task. Candidates come in fusion order. */
+export function fuse(candidates: Candidate[], stored: Board, options: FuseOptions): Fusion {
+  const fusion = startFusion(stored, options);
   for (const version of Map.groupBy(candidates, ({ signal, at }) => `${signal} ${at}`).values()) {
     if (!options.isPart) withdrawGone(version, fusion);
-    for (const candidate of version) admit(withoutAmbiguity(candidate, fusion), fusion);
+    for (const candidate of version) admit(candidate, fusion);
   }
   return fusion.board.close();
 }
@@ -58,7 +62,8 @@ function withdraw(entry: Entry, fusion: FuseState): void {
   if (!isClosed(entry.candidate.state)) replace(entry, { ...entry.candidate, state: "dismissed" }, fusion);
 }
 
-function admit(candidate: Candidate, fusion: FuseState): void {
+export function admit(given: Candidate, fusion: FuseState): void {
+  const candidate = withoutAmbiguity(given, fusion);
   const earlier = earlierVersion(candidate, fusion);
   fusion.loose.forget(candidate.signal);
   finishNamedTasks(candidate, earlier?.candidate, fusion);
@@ -145,19 +150,20 @@ function arrive(candidate: Candidate, lastEpisode: Task | undefined, fusion: Fus
   for (const remark of waiting) board.join(remark, task, `about ${candidate.source_id}`);
 }
 
-function standAlone(candidate: Candidate, fusion: FuseState): Task | undefined {
-  const reason = isHidden(candidate.role) ? reasonForNoTask(candidate, fusion) : undefined;
+/** `dismissed` is a task that a person has turned down, and that the candidate is known to be about. */
+export function standAlone(candidate: Candidate, fusion: FuseState, dismissed?: Task): Task | undefined {
+  const reason = isHidden(candidate.role) ? reasonForNoTask(candidate, fusion, dismissed) : undefined;
   if (reason === undefined) return fusion.board.create(candidate);
   fusion.board.drop(candidate, reason);
   if (candidate.role === "remark") fusion.loose.keep(candidate);
   return undefined;
 }
 
-function reasonForNoTask(candidate: Candidate, { text }: FuseState): string | undefined {
+function reasonForNoTask(candidate: Candidate, { text }: FuseState, known?: Task): string | undefined {
   if (candidate.too_old) return TOO_OLD;
   if (candidate.role === "remark") return "It asks for nothing and is about no task.";
   if (isClosed(candidate.state) || candidate.settles) return "It was already finished.";
-  const dismissed = text.dismissalOf(candidate);
+  const dismissed = known ?? text.dismissalOf(candidate);
   return dismissed && `It is like ${taskKey(dismissed.id)}, which a person dismissed.`;
 }
 

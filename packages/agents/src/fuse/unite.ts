@@ -25,6 +25,7 @@ function holdsIssue(candidates: Candidate[]): boolean {
 
 function wouldHideWork(candidate: Candidate, ours: Candidate[], theirs: Candidate[], edge: Edge): boolean {
   if (edge.kind === "copy") return false;
+  if (edge.kind === "verdict") return shareTracker(ours, theirs);
   if (edge.kind === "work") {
     const [ourOthers, theirOthers] = [ours.filter((it) => it !== candidate), theirs.filter((it) => it !== edge.other)];
     return shareTracker(ourOthers, theirs) || shareTracker(ours, theirOthers);
@@ -79,7 +80,7 @@ export function followSource(task: Task, { board }: FuseContext): void {
 }
 
 function isUniting({ kind }: Edge): boolean {
-  return kind === "copy" || kind === "work" || kind === "talk" || kind === "text";
+  return kind === "copy" || kind === "work" || kind === "talk" || kind === "text" || kind === "verdict";
 }
 
 /** Follows each edge that no veto stops, and returns the task in which the candidate ends up, if any. */

@@ -13,17 +13,19 @@ export interface Fusion {
   links: TaskLink[];
   /** Changes to the status override; null clears it. */
   statuses: { task: number; status: Status | null }[];
+  /** The tasks that a candidate was taken from. */
+  left: number[];
   /** How many candidates joined a task that was already there. */
   joined: number;
 }
 
 /** Where each candidate ends up, if one fusion placed it more than once. */
-export function finalPlacements({ placed }: Fusion): Fusion["placed"] {
+export function finalPlacements({ placed }: Pick<Fusion, "placed">): Fusion["placed"] {
   const bySlot = new Map(placed.map((it) => [`${it.candidate.signal} ${it.candidate.slot}`, it]));
   return [...bySlot.values()];
 }
 
-export type Task = Omit<BoardTask, "status">;
+export type Task = BoardTask;
 
 /** A candidate and the task that it is in. */
 export interface Entry {
@@ -60,7 +62,7 @@ export class WorkingBoard {
   readonly #placed = new Set<Candidate>();
   readonly #redirects: Map<number, number>;
   readonly #firstId: number;
-  readonly #fusion: Fusion = { placed: [], created: [], merged: [], links: [], statuses: [], joined: 0 };
+  readonly #fusion: Fusion = { placed: [], created: [], merged: [], links: [], statuses: [], left: [], joined: 0 };
 
   constructor({ tasks, redirects, next_id }: Board) {
     this.#redirects = new Map(redirects);
@@ -132,6 +134,12 @@ export class WorkingBoard {
     for (const key of keys) remove(this.#byKey.get(key) ?? [], (entry) => entry.candidate === candidate);
     this.#entryOf.delete(candidate);
     task.candidates.splice(task.candidates.indexOf(candidate), 1);
+  }
+
+  /** Takes a candidate from its task, to be placed anew or dropped. */
+  leave(entry: Entry): void {
+    this.remove(entry);
+    this.#fusion.left.push(entry.task.id);
   }
 
   /** The older task survives, but a private one always gives way to a shared one. */
@@ -206,11 +214,11 @@ export interface FuseContext {
 }
 
 /**
- * A relation of a candidate to a task. These merge them: a `copy`, two items of the same `work`, `talk` about it, and a
- * match of `text`. The rest link two tasks.
+ * A relation of a candidate to a task. These merge them: a `copy`, two items of the same `work`, `talk` about it, a
+ * match of `text`, and a language model's `verdict`. The rest link two tasks.
  */
 export interface Edge {
-  kind: "copy" | "work" | "talk" | "text" | "related" | "needs" | "needed";
+  kind: "copy" | "work" | "talk" | "text" | "verdict" | "related" | "needs" | "needed";
   task: Task;
   /** The task's candidate at the other end, unless the task itself was named. */
   other?: Candidate;

@@ -4,7 +4,8 @@ import { fuse, isMuted, MUTED } from "@muster/agents/fuse/fuse";
 import { liftedBlockers } from "@muster/agents/fuse/naming";
 import { markRepeats, mayBeRepeat, type Placement } from "@muster/agents/fuse/repeats";
 import { STRONG_MATCH } from "@muster/agents/fuse/resemblance";
-import { finalPlacements } from "@muster/agents/fuse/working-board";
+import { fuseReview, type TalkReview } from "@muster/agents/fuse/reviewed";
+import { type Fusion, finalPlacements } from "@muster/agents/fuse/working-board";
 import { after, type Candidate, isClosed, isHidden } from "@muster/schema";
 import type { Store } from "@muster/store/store";
 import { chunk, omit, uniq, uniqBy } from "es-toolkit";
@@ -18,6 +19,11 @@ import { linkUnlessCycle, unlinkLifted } from "./links.ts";
 import { mergeTask } from "./merge.ts";
 import { TouchedTasks } from "./touched.ts";
 
+interface Fused {
+  created: number;
+  merged: number;
+}
+
 interface Options {
   /** What new tasks start with. */
   preset?: Partial<OwnFields>;
@@ -30,13 +36,32 @@ export async function fuseCandidates(
   given: Context,
   candidates: Candidate[],
   { preset = {}, isPart = false }: Options = {},
-): Promise<{ created: number; merged: number }> {
+): Promise<Fused> {
   if (!candidates.length) return { created: 0, merged: 0 };
   const context = asSystem(given);
   const { store, now } = context;
   await store.locks.fusion();
   const [board, { directory }] = await Promise.all([loadBoard(context, candidates, isPart), loadTeam(context)]);
-  const fusion = fuse(candidates, board, { now, directory, isPart });
+  return saveFusion(context, board, fuse(candidates, board, { now, directory, isPart }), preset);
+}
+
+/** Puts a language model's findings in the place of the earlier ones. The caller holds the locks on fusion and links. */
+export async function fuseTalkReview(context: SystemContext, review: TalkReview): Promise<Fused> {
+  const named = [...[...review.about.values()].map(({ task }) => task), ...review.joins.flat()];
+  const [board, { directory }] = await Promise.all([
+    loadBoard(context, review.candidates, false, named),
+    loadTeam(context),
+  ]);
+  return saveFusion(context, board, fuseReview(review, board, { now: context.now, directory }), {});
+}
+
+async function saveFusion(
+  context: SystemContext,
+  board: Board,
+  fusion: Fusion,
+  preset: Partial<OwnFields>,
+): Promise<Fused> {
+  const { store } = context;
   const touched = new TouchedTasks(board, fusion);
   const lifted = liftedBlockers(board, fusion);
 
@@ -90,8 +115,14 @@ const parsed = new LRUCache<string, Candidate[]>({
 });
 
 /** The tasks that these candidates could join, and no others. The caller holds the fusion lock. */
-export async function loadBoard({ store, now }: SystemContext, placing: Candidate[], isPart: boolean): Promise<Board> {
-  const { keys, tasks: named, recent, dismissed } = wanted(placing);
+export async function loadBoard(
+  { store, now }: SystemContext,
+  placing: Candidate[],
+  isPart: boolean,
+  also: number[] = [],
+): Promise<Board> {
+  const { keys, tasks: mentioned, recent, dismissed } = wanted(placing);
+  const named = [...mentioned, ...also];
   const [recentIds, dismissedIds, redirects, loose, mutes, next_id] = await Promise.all([
     recent ? recentTasks(store, recent) : [],
     dismissed ? store.candidates.dismissedHiddenTasks(after(now, -DISMISSAL_STANDS)) : [],

@@ -26,6 +26,7 @@ export class TouchedTasks {
     this.#owners = new Map([...board.tasks, ...fusion.created].map(({ id, owner }) => [id, owner]));
     this.#firstNewId = board.next_id;
     for (const { candidate, task } of fusion.placed) if (task !== null) this.#of(task).arrived.push(candidate);
+    for (const task of fusion.left) this.#of(task);
     for (const { task, status } of fusion.statuses) this.#of(task).status = status;
   }
 

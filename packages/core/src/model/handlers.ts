@@ -4,7 +4,7 @@ import type { modelOperations } from "@muster/schema/operations/research";
 import { pageFrom, readNumberCursor } from "../paging.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { loadSettings } from "../team.ts";
-import { modelStatus } from "./client.ts";
+import { modelStatus } from "./status.ts";
 
 type Given = string | undefined;
 type Filters = [limit: number, before: number, run: Given, agent: Given, since: Given, until: Given];

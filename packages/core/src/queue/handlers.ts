@@ -50,10 +50,10 @@ async function readFilters(call: Call, { all, assignee, due, ...plain }: TaskFil
 type Outcome = Output<"signal_why">["items"][number]["outcomes"][number];
 
 function outcomeOf({ task_id, data }: { task_id: number | null; data: Candidate }): Outcome {
-  const { quote, dropped, joined } = data;
+  const { quote, dropped, joined, withdrawn } = data;
   if (task_id === null) return { task_id, quote, reason: dropped ?? "It made no task." };
   const reason = joined ? `It joined this task: ${joined}.` : "It started this task.";
-  return { task_id: taskKey(task_id), quote, reason };
+  return { task_id: taskKey(task_id), quote, reason: withdrawn ?? reason };
 }
 
 function whyNothing({ kind }: SignalLine, waiting: boolean): string {

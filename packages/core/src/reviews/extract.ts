@@ -1,115 +1,121 @@
-import { type Extracted, extractPrompt, type Passage } from "@muster/agents/extract/prompt";
-import { checkMention, isMention, passagesOf, withMentions } from "@muster/agents/extract/review";
-import { toCandidates } from "@muster/agents/fuse/candidates";
-import { bySourceOrder } from "@muster/agents/order";
-import type { Candidate } from "@muster/schema";
+import { judgeOf } from "@muster/agents/verdicts/check";
+import { verdictPrompt } from "@muster/agents/verdicts/prompt";
+import { type ReviewedStore, reviewableIn, reviewerOf, reviewTalk, warningOf } from "@muster/agents/verdicts/review";
+import { builtInJudge } from "@muster/judge/built-in";
+import { after, DAY, runKey } from "@muster/schema";
 import { mailText } from "@muster/sources/mail/new-text";
-import { uniqBy } from "es-toolkit";
-import { fuseCandidates } from "../fusion/fuse.ts";
-import { LONG_INPUT } from "../runs/deliveries.ts";
-import type { SystemContext } from "../runtime/context.ts";
-import { type Extractable, toSignal } from "../signals/extract.ts";
-import { loadSettings } from "../team.ts";
-import { countFused, type Review, type Ruling, type Scope, type Subject } from "./review.ts";
+import { uniq } from "es-toolkit";
+import { fuseTalkReview } from "../fusion/fuse.ts";
+import { logDecisions } from "../model/decisions.ts";
+import { saveTally } from "../runs/progress.ts";
+import { type SystemContext, transact } from "../runtime/context.ts";
+import { loadConversations, loadRecentTalk, type Member } from "../signals/conversations.ts";
+import { toMessage } from "../signals/extract.ts";
+import { loadTeam } from "../team.ts";
+import type { Step } from "./review.ts";
 
-const CHARACTERS_IN_A_CALL = 6000;
-const MENTIONS_IN_A_PASSAGE = 8;
+const TASKS_KNOWN = 300;
+const CLOSED_TASKS_KNOWN_FOR = 14 * DAY;
+const ITEMS_OF_A_RUN = 200;
+/** A conversation that changes while the model reads it is read again. After that, the change's own run has it read. */
+const READINGS = 2;
 
-type Reading = Subject & Pick<Extractable, "id" | "revision"> & { passage: Passage };
+/** The store as one reading sees it. `isStale` is set once a batch has been found changed. */
+function reviewedStore(context: SystemContext, run: number, members: Member[], items: number[], read_at: number) {
+  const { store, runtime } = context;
+  const byNumber = new Map(members.map((member) => [member.number, member]));
+  const found = members.filter(({ stored }) => stored.some(({ task_id, data }) => task_id && data.role !== "remark"));
+  const own = [...items, ...found.slice(-TASKS_KNOWN).map(({ number }) => number)];
 
-async function optionsOf(context: SystemContext, { since }: Scope): Promise<{ zone: string; since?: string }> {
-  return { zone: (await loadSettings(context)).zone, since: since ?? undefined };
-}
-
-/** A model reads only the opening of a long signal, so no more of it is loaded. */
-async function loadOpenings(context: SystemContext, ids: number[]): Promise<Extractable[]> {
-  return (await context.store.signals.withIds(ids)).map((row) => ({ ...row, body: row.body.slice(0, LONG_INPUT) }));
-}
-
-async function foundIn({ store }: SystemContext, ids: number[]): Promise<Map<number, Candidate[]>> {
-  const found = (await store.candidates.ofSignals(ids))
-    .map(({ data }) => data)
-    .filter(({ state }) => state !== "dismissed");
-  return Map.groupBy(found.sort(bySourceOrder), ({ signal }) => signal);
-}
-
-async function applyTo(context: SystemContext, asked: Reading, items: Extracted[], scope: Scope): Promise<Ruling[]> {
-  const { reviews } = context.store;
-  const [row] = await loadOpenings(context, [asked.id]);
-  if (row?.revision !== asked.revision || row.owner !== asked.owner) return [];
-  const checked = items.slice(0, MENTIONS_IN_A_PASSAGE).map((item) => checkMention(item, toSignal(row), mailText));
-  const accepted = checked.flatMap((result) => result.accepted ?? []);
-  const mentions = uniqBy([...(row.mentions ?? []), ...accepted], ({ quote }) => quote);
-  const options = await optionsOf(context, scope);
-  const before = (await foundIn(context, [row.id])).get(row.id) ?? [];
-  const findings = withMentions(before, mentions, toSignal(row), { ...options, now: row.received_at, mailText });
-  const origin = { signal: row.id, owner: row.owner, started: row.started };
-  const placedAs = new Map(before.map((candidate) => [candidate.slot, candidate]));
-  const changed = toCandidates(
-    toSignal(row),
-    findings.filter(({ role }) => role !== "remark"),
-    origin,
-  )
-    .filter(
-      ({ slot, assignee, due }) =>
-        !placedAs.has(slot) || placedAs.get(slot)?.assignee !== assignee || placedAs.get(slot)?.due !== due,
-    )
-    .map((candidate) => ({ ...candidate, marks: placedAs.get(candidate.slot)?.marks ?? candidate.marks }));
-  const followed = changed.length > 0;
-  if (followed) {
-    await reviews.saveMentions(row.id, mentions);
-    // A mention withdraws no candidate, so it is enough to place those that it changed.
-    await countFused(context, scope, await fuseCandidates(context, changed, { isPart: true }));
-  }
-  const confidences = changed.map(({ confidence }) => confidence);
-  return [
-    {
-      task_ids: await reviews.tasksOfSignal(row.id),
-      signal_ids: [row.id],
-      input: asked.passage,
-      output: accepted,
-      reasons: [
-        followed ? "It adds to what the rules found." : "It adds nothing to what the rules found.",
-        ...checked.flatMap(({ rejected }) => rejected ?? []),
-      ],
-      confidence: followed ? Math.max(...confidences) : null,
-      followed,
-    },
-  ];
-}
-
-export const extractReview: Review<Reading, Passage[], Extracted> = {
-  prompt: extractPrompt,
-  input: (batch) => batch.map(({ passage }) => passage),
-
-  async subjects(context, scope) {
-    const options = await optionsOf(context, scope);
-    const rows = await loadOpenings(context, await context.store.reviews.proseSignals(scope.run));
-    const foundBySignal = await foundIn(
-      context,
-      rows.map(({ id }) => id),
+  async function isUnchanged({ store }: SystemContext, ids: number[]): Promise<boolean> {
+    const rows = await store.reviews.lockRevisions(ids);
+    const isSame = ({ id, revision, owner }: (typeof rows)[number]): boolean =>
+      byNumber.get(id)?.revision === revision && byNumber.get(id)?.owner === owner;
+    const stored = await store.candidates.ofSignals(ids);
+    return (
+      rows.filter(isSame).length === ids.length && stored.every(({ data }) => (data.marks.read_at ?? 0) <= read_at)
     );
-    return rows
-      .sort((a, b) => a.id - b.id)
-      .flatMap((row) => {
-        const { id, revision, owner, received_at: now } = row;
-        // Without the model's own additions, a resumed review asks the same again and is answered from the cache.
-        const found = (foundBySignal.get(id) ?? []).filter((finding) => !isMention(finding));
-        return passagesOf(toSignal(row), found, { ...options, now, mailText }).map((passage) => {
-          const load = JSON.stringify(passage).length / CHARACTERS_IN_A_CALL;
-          return { id, revision, owner, passage, load };
-        });
-      });
-  },
+  }
 
-  async apply(context, batch, items, scope) {
-    await context.store.locks.fusionAndLinks();
-    await context.store.reviews.lockSignals(batch.map(({ id }) => id));
-    const rulings: Ruling[] = [];
-    for (const [index, asked] of batch.entries()) {
-      const own = items.filter(({ passage }) => passage === index + 1);
-      rulings.push(...(await applyTo(context, asked, own, scope)));
-    }
-    return rulings;
-  },
+  const reviewed: ReviewedStore & { isStale: boolean } = {
+    isStale: false,
+    tasks: () => store.reviews.knownTasks(after(context.now, -CLOSED_TASKS_KNOWN_FOR), own, TASKS_KNOWN),
+    bodiesOf: async (ids) => new Map((await store.signals.openings(ids)).map(({ id, body }) => [id, body])),
+    candidatesOf: async (ids) => (await store.candidates.ofSignals(ids)).map(({ data }) => data),
+    apply: (input, answer, review) =>
+      transact({ ...context, now: runtime.now() }, async (inTransaction) => {
+        const signal_ids = uniq(input.batch.stretches.flatMap(({ talk }) => talk.map(({ number }) => number)));
+        await inTransaction.store.locks.fusionAndLinks();
+        if (!(await isUnchanged(inTransaction, signal_ids))) {
+          reviewed.isStale = true;
+          return;
+        }
+        if (review) {
+          for (const { marks } of review.candidates) marks.read_at = read_at;
+          await saveTally(
+            inTransaction,
+            { run, agent: "fuse", chunk: 0 },
+            { counts: await fuseTalkReview(inTransaction, review) },
+          );
+        }
+        const task_ids = await inTransaction.store.candidates.tasksOfSignals(signal_ids);
+        await logDecisions(inTransaction, [
+          {
+            ...{ run: runKey(run), agent: verdictPrompt.name, owner: input.batch.owner, signal_ids },
+            // Its input holds the titles of all the tasks that it was shown.
+            task_ids: uniq([...task_ids, ...(review?.shown ?? [])]),
+            model: review ? answer.model : null,
+            ...{ input: review && verdictPrompt.data(input), output: answer.ok ? answer.reply.work : null },
+            reasons: answer.ok
+              ? [`It listed ${answer.reply.work.length} pieces of work.`, ...(review?.flaws ?? [])]
+              : [answer.cause],
+            ...{ tokens: answer.tokens, ms: answer.ms },
+          },
+        ]);
+      }),
+  };
+  return reviewed;
+}
+
+/** Has the model judge the conversations that have changed, and compare the run's new items with the other tasks. */
+export const reviewTalkStep: Step = async (context, { run, since, full }, ask) => {
+  const { store, runtime, now } = context;
+  const { members, directory, settings } = await loadTeam(context);
+  const model = runtime.settings.model?.names.standard ?? "";
+  const team = members.filter(({ kind }) => kind === "person").map(({ name }) => name);
+  const options = {
+    zone: settings.zone,
+    since: since ?? undefined,
+    mailText,
+    directory,
+    now,
+    model,
+    team,
+    ask,
+    judge: builtInJudge,
+  };
+  const runs = context.run?.imported ? [run] : [run, ...(await store.reviews.gathering())];
+  const isUnread = ({ earlier = [] }: Member): boolean =>
+    full ? reviewerOf(earlier) !== judgeOf(model) : reviewerOf(earlier) === undefined;
+
+  for (let reading = 0; reading < READINGS; reading++) {
+    const brought = full ? await loadRecentTalk(context) : (await store.signals.talkOfRuns(runs)).map(toMessage);
+    const { conversations, read_at } = await loadConversations(context, brought, options);
+    const talks = conversations
+      // A message that the built-in judge has yet to read is for its own run to have reviewed.
+      .map((talk) =>
+        reviewableIn(
+          talk.filter(({ stored }) => stored.length > 0),
+          options,
+        ),
+      )
+      .filter((talk) => talk.some((member) => member.isNew && isUnread(member)));
+    const items = reading === 0 ? await store.reviews.openItemsOfRun(run, ITEMS_OF_A_RUN) : [];
+    const reviewed = reviewedStore(context, run, talks.flat(), items, read_at);
+    const failures = await reviewTalk(talks, items, reviewed, options);
+    // The run shows any other failure from its calls.
+    const warnings = failures.filter(({ failure }) => failure === "too_long").map(warningOf);
+    await saveTally(context, { run, agent: "extract", chunk: 0 }, { warnings });
+    if (!reviewed.isStale) return;
+  }
 };

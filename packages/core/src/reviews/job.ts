@@ -4,13 +4,13 @@ import { isOutage } from "@muster/store/faults";
 import { chunk, union } from "es-toolkit";
 import type { Job, JobKind } from "../jobs.ts";
 import { askFor } from "../model/client.ts";
+import { hasPassed } from "../model/exam.ts";
 import { planPeople } from "../plans/plans.ts";
 import { saveTally } from "../runs/progress.ts";
 import { type SystemContext, transact } from "../runtime/context.ts";
 import { systemContext } from "../runtime/system.ts";
 import { auditTasks, rankTasks, TASKS_IN_A_SLICE } from "../tasks/judge.ts";
-import { extractReview } from "./extract.ts";
-import { fuseReview } from "./fuse.ts";
+import { reviewTalkStep } from "./extract.ts";
 import { auditReview, rankReview } from "./judgement.ts";
 import { planReview } from "./plan.ts";
 import { stepOf } from "./review.ts";
@@ -19,7 +19,7 @@ import { stepOf } from "./review.ts";
 const ATTEMPTS = 3;
 const GIVEN_UP = "The model's review kept failing, so the rules' answers stand. The worker's log has the cause.";
 
-const steps = [stepOf(extractReview), stepOf(fuseReview), stepOf(auditReview), stepOf(rankReview), stepOf(planReview)];
+const steps = [reviewTalkStep, stepOf(auditReview), stepOf(rankReview), stepOf(planReview)];
 
 /** It has a queue of its own, so that a slow model holds up no run. With no model set, it only ends what was left. */
 export const reviewJob: JobKind<ReviewRow> = {
@@ -33,14 +33,15 @@ export const reviewJob: JobKind<ReviewRow> = {
 async function review({ run_id: run, steps_done, task_ids }: ReviewRow, job: Job): Promise<void> {
   const { runtime, lease, stopping } = job;
   const { reviews } = systemContext(runtime, "run").store;
-  let { attempts, since, imported } = await reviews.beginAttempt(run);
+  let { attempts, since, imported, full } = await reviews.beginAttempt(run);
   const context = (): SystemContext => ({ ...systemContext(runtime, "run"), run: { id: run, imported } });
   const ask = askFor(context(), { run: runKey(run), signal: stopping });
   const isGivenUp = attempts > ATTEMPTS;
   try {
+    const isTrusted = ask && !isGivenUp && (await hasPassed(context(), ask));
     for (const step of steps.slice(steps_done)) {
-      if (!ask || isGivenUp) break;
-      await step(context(), { run, since, task_ids }, ask);
+      if (!isTrusted) break;
+      await step(context(), { run, since, full, task_ids }, ask);
       task_ids = union(task_ids, await judgeChanged(context(), run, job));
       if (!(await reviews.endStepIfLeased(run, lease, task_ids))) return;
       attempts = 1;

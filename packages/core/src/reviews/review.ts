@@ -1,8 +1,7 @@
-import type { Ask, Prompt } from "@muster/agents/model/prompt";
-import { type Counts, type Instant, runKey } from "@muster/schema";
-import { limitAsync } from "es-toolkit";
+import { type Ask, isUseless, type Prompt } from "@muster/agents/model/prompt";
+import { type Instant, runKey } from "@muster/schema";
+import { chunk, limitAsync } from "es-toolkit";
 import { type Decided, logDecisions } from "../model/decisions.ts";
-import { saveTally } from "../runs/progress.ts";
 import { type SystemContext, transact } from "../runtime/context.ts";
 
 /** What a run left for a model to look at. */
@@ -10,6 +9,8 @@ export interface Scope {
   run: number;
   task_ids: number[];
   since: Instant | null;
+  /** The run was asked to look at everything again. */
+  full: boolean;
 }
 
 export interface Subject {
@@ -51,17 +52,21 @@ function inBatches<Of extends Subject>(subjects: Of[]): Of[][] {
   return batches;
 }
 
-type Step = (context: SystemContext, scope: Scope, ask: Ask) => Promise<void>;
+export type Step = (context: SystemContext, scope: Scope, ask: Ask) => Promise<void>;
 
 /** Asks about a review's subjects, a batch to a call, and applies each answer in a transaction of its own. */
 export function stepOf<Of extends Subject, Input, Item>(review: Review<Of, Input, Item>): Step {
   return async (context, scope, ask) => {
     const { runtime } = context;
     let isUnavailable = false;
-    const consult = limitAsync(async (batch: Of[]) => {
+    async function consult(batch: Of[]): Promise<void> {
       if (isUnavailable) return;
       const answer = await ask(review.prompt, review.input(batch));
-      if (!answer.ok && answer.failure !== "refused" && answer.failure !== "malformed") {
+      if (!answer.ok && answer.failure === "too_long" && batch.length > 1) {
+        for (const half of chunk(batch, Math.ceil(batch.length / 2))) await consult(half);
+        return;
+      }
+      if (!answer.ok && !isUseless(answer) && answer.failure !== "too_long") {
         isUnavailable ||= answer.failure === "breaker_open" || answer.failure === "over_budget";
         return;
       }
@@ -80,15 +85,13 @@ export function stepOf<Of extends Subject, Input, Item>(review: Review<Of, Input
         }));
         await logDecisions(inTransaction, decisions);
       });
-    }, runtime.settings.model?.concurrency ?? 1);
-    const results = await Promise.allSettled(inBatches(await review.subjects(context, scope)).map(consult));
+    }
+    const inTurn = limitAsync(consult, runtime.settings.model?.concurrency ?? 1);
+    const results = await Promise.allSettled(
+      inBatches(await review.subjects(context, scope)).map((batch) => inTurn(batch)),
+    );
     for (const result of results) if (result.status === "rejected") throw result.reason;
   };
 }
 
 export const UNANSWERED = { rejected: "The model said nothing of it." };
-
-/** The tasks that a review makes or merges count among its run's. */
-export function countFused(context: SystemContext, { run }: Scope, counts: Partial<Counts>): Promise<void> {
-  return saveTally(context, { run, agent: "fuse", chunk: 0 }, { counts });
-}

@@ -1,8 +1,9 @@
 // A new message has its conversation judged again.
-import { mayMakeTask } from "@muster/agents/extract/age";
+import { mayMakeTask, TOO_OLD_AFTER } from "@muster/agents/extract/age";
 import { channelOf, conversationsIn, type Talk } from "@muster/agents/extract/conversations";
-import type { ExtractOptions } from "@muster/agents/extract/extract";
-import type { Candidate } from "@muster/schema";
+import type { ExtractOptions } from "@muster/agents/extract/parts";
+import { reviewerOf } from "@muster/agents/verdicts/review";
+import { after, type Candidate } from "@muster/schema";
 import type { Stretch } from "@muster/store/queries/signals";
 import { isEqual, omit } from "es-toolkit";
 import type { SystemContext } from "../runtime/context.ts";
@@ -24,6 +25,13 @@ function stretchOf(talk: StoredMessage[], name: string): Stretch {
   const [{ signal, owner }] = talk as Talk<StoredMessage>;
   const last = talk.at(-1)?.signal.at ?? signal.at;
   return { place: `${signal.source} ${name}`, owner, first: signal.at, last, length: talk.length };
+}
+
+const RECENT_MESSAGES = 20_000;
+
+/** What a full run has judged again. */
+export async function loadRecentTalk({ store, now }: SystemContext): Promise<StoredMessage[]> {
+  return (await store.signals.recentTalk(after(now, -TOO_OLD_AFTER), RECENT_MESSAGES)).map(toMessage);
 }
 
 /** The conversations of some new messages, with what the store has of them. `read_at` is the store's time. */
@@ -61,10 +69,14 @@ export async function loadConversations(
   return { conversations: talks.map((talk) => talk.map(asMember) as Talk<Member>), read_at };
 }
 
-/** Whether Fuse must get what was found in a message: it is new, or is near a new one and now reads otherwise. */
-export function isNews(talk: Member[], at: number, found: () => Candidate[]): boolean {
-  const { isNew, stored } = talk[at] as Member;
-  if (isNew) return true;
+/**
+ * Whether Fuse must get what was found in a message: its run `brought` it, or it is near a new one and now reads
+ * otherwise. What a language model has read, only a model reads otherwise.
+ */
+export function isNews(talk: Member[], at: number, brought: boolean, found: () => Candidate[]): boolean {
+  const { stored, earlier = [] } = talk[at] as Member;
+  if (brought) return true;
+  if (reviewerOf(earlier)) return false;
   if (!talk.slice(Math.max(0, at - NEIGHBOURS_REVISED), at + NEIGHBOURS_REVISED).some((it) => it.isNew)) return false;
   const bySlot = new Map(stored.map((row) => [row.data.slot, row]));
   const isSame = (candidate: Candidate): boolean => {

@@ -3,7 +3,8 @@
 import { once } from "node:events";
 import { parentPort, Worker, workerData } from "node:worker_threads";
 import type { Talk } from "@muster/agents/extract/conversations";
-import { type ExtractOptions, extractTalk, type Message } from "@muster/agents/extract/extract";
+import { extractTalk } from "@muster/agents/extract/extract";
+import type { ExtractOptions, Message } from "@muster/agents/extract/parts";
 import { builtInJudge } from "@muster/judge/built-in";
 import type { Candidate } from "@muster/schema";
 import { mailText } from "@muster/sources/mail/new-text";

@@ -1,4 +1,4 @@
-import type { Message } from "@muster/agents/extract/extract";
+import type { Message } from "@muster/agents/extract/parts";
 import type { Signal } from "@muster/schema";
 import type { SignalRow } from "@muster/schema/tables";
 
@@ -7,14 +7,13 @@ import type { signalColumns } from "@muster/store/queries/signals";
 /** As many as one row of extractions holds, and as Fuse places at once. */
 export const CANDIDATES_IN_A_PART = 100;
 
-export type Extractable = SignalColumns &
-  Pick<SignalRow, "id" | "owner" | "started" | "revision" | "received_at" | "mentions">;
+export type Extractable = SignalColumns & Pick<SignalRow, "id" | "owner" | "started" | "revision" | "received_at">;
 
 export type StoredMessage = Message & Pick<SignalRow, "revision">;
 
 export function toMessage(row: Extractable): StoredMessage {
-  const { id: number, owner, started, revision, received_at, mentions } = row;
-  return { signal: toSignal(row), number, owner, started, revision, received_at, mentions };
+  const { id: number, owner, started, revision, received_at } = row;
+  return { signal: toSignal(row), number, owner, started, revision, received_at };
 }
 
 export type SignalColumns = Pick<SignalRow, keyof typeof signalColumns>;

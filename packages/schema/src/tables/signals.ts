@@ -13,7 +13,7 @@ import {
   text,
   unique,
 } from "drizzle-orm/pg-core";
-import type { Candidate, Mention } from "../candidate.ts";
+import type { Candidate } from "../candidate.ts";
 import type { History, Signal, StableId } from "../signal.ts";
 import type { SignalKind, SourceState } from "../vocabulary.ts";
 import { bytes, instant, key } from "./columns.ts";
@@ -55,7 +55,6 @@ export const signals = pgTable(
     /** The source whose webhook or poll brought it, while that exists. A later version from a file keeps it. */
     brought_by: integer().references(() => sources.id, { onDelete: "set null", onUpdate: "cascade" }),
     received_at: instant().notNull(),
-    mentions: json().$type<Mention[]>(),
     /** The branch that extracts this version. */
     run_id: integer(),
     chunk: integer(),

@@ -17,6 +17,8 @@ interface Treatment<Column> {
   transient?: Column[];
   /** SQL for fields that stand in for the column of their name, or that are added for people to read. */
   computed?: Record<string, string>;
+  /** Columns of older backups whose content other tables have too. */
+  dropped?: string[];
   /** A store that nobody has used may have such rows, and a restore replaces them. */
   incidental?: boolean;
 }
@@ -66,7 +68,7 @@ export const policies: Policy[] = Object.entries<Treatment<string> | "transient"
   goals: { readers: true },
   task_goals: { readers: ["task_id"] },
   approvals: { readers: true },
-  signals: { readers: true, backupOnly: ["raw", "brought_by"] },
+  signals: { readers: true, backupOnly: ["raw", "brought_by"], dropped: ["mentions"] },
   candidates: { readers: ["task_id"] },
   events: { readers: true, incidental: true },
   plans: { readers: true, incidental: true },

@@ -77,10 +77,14 @@ async function requireEmpty(sql: Sql): Promise<void> {
 }
 
 /** The rows go in as the text that they are, so JSON keeps its bytes. A column that a backup lacks takes its default. */
-async function insertLines(sql: Sql, { table, file, columns, computed }: Table, lines: string[]): Promise<void> {
+async function insertLines(
+  sql: Sql,
+  { table, file, columns, computed, dropped }: Table,
+  lines: string[],
+): Promise<void> {
   const stored = columns.map(({ name }) => name);
   const fields = Object.keys(JSON.parse(lines[0] as string));
-  const unknown = fields.find((field) => !stored.includes(field) && !computed?.[field]);
+  const unknown = fields.find((field) => !stored.includes(field) && !computed?.[field] && !dropped?.includes(field));
   if (unknown) throw fromNewerMuster(`${file} has the field "${unknown}"`);
   const given = sql(fields.filter((field) => stored.includes(field)));
   await sql`

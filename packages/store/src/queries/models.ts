@@ -54,6 +54,11 @@ export const member = {
   tokensSince: value((start: Time) =>
     db.select({ tokens: sql<number>`coalesce(sum(tokens), 0)` }).from(modelCalls).where(gte(modelCalls.at, start)),
   ),
+  callsByDay: rows(
+    () => sql<{ date: string; calls: number; tokens: number }>`
+    select to_char(at at time zone 'UTC', 'YYYY-MM-DD') as date, count(*) as calls, sum(tokens) as tokens
+    from model_calls where tokens > 0 group by 1 order by 1 desc`,
+  ),
   /** Why the breaker is open, if it is. */
   openBreaker: row((model: Text, now: Time) =>
     selectFrom(modelBreakers, "cause").where(and(ofModel(model), gt(modelBreakers.open_until, now))),

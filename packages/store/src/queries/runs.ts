@@ -47,7 +47,7 @@ const shown = (condition: SQL) =>
       marks,
       calls: sql<Pick<ModelCall, "agent" | "cause" | "tokens">[]>`to_json(array(
         select json_build_object('agent', agent, 'cause', cause, 'tokens', sum(tokens)) from model_calls
-        where run = 'R-' || runs.id group by agent, cause order by min(id)))`,
+        where run = 'R-' || runs.id and outcome <> 'too_long' group by agent, cause order by min(id)))`,
       tallies: sql<TallyRow[]>`to_json(array(select tallies from tallies where run_id = runs.id))`,
       rejects: sql<Run["rejects"]>`to_json(array(
         select json_build_object('id', id, 'file', file, 'line', line, 'cause', cause) from rejects

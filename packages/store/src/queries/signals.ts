@@ -1,9 +1,9 @@
 import type { Instant } from "@muster/schema";
 import { calendars, type SignalRow, signals } from "@muster/schema/tables";
 import { channelOfTalk, isTalk, isUnthreaded, threadOfTalk } from "@muster/schema/tables/talk";
-import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gte, isNull, type SQL, sql } from "drizzle-orm";
 import { anyOf, columnsOf, db, insertInto, recordset, selectFrom, updateBy } from "../builder.ts";
-import type { Ids, Int, Param, Text, Texts } from "../params.ts";
+import type { Ids, Int, Param, Text, Texts, Time } from "../params.ts";
 import { command, rows, value } from "../statement.ts";
 
 /** The columns that make up a `Signal`. */
@@ -39,7 +39,7 @@ const extractable = (condition: SQL | undefined) =>
   db
     .select({
       ...signalColumns,
-      ...columnsOf(signals, "id", "owner", "started", "revision", "received_at", "mentions"),
+      ...columnsOf(signals, "id", "owner", "started", "revision", "received_at"),
     })
     .from(signals)
     .where(condition);
@@ -77,6 +77,7 @@ function around(stretches: SQL, most: SQL, isIn: SQL): SQL {
       union all (${ids} and at >= first order by at limit length + ${most}::int)) found`;
 }
 
+const isAnyTalk = sql`(kind = 'meeting' or ${isTalk})`;
 const isUnanswered = sql`not exists (
   select from signals reply where ${isTalk} and ${threadOfTalk} = md5(signals.source || ' ' || signals.source_id)
     and reply.id <> signals.id and reply.owner is not distinct from signals.owner offset 0)`;
@@ -90,6 +91,13 @@ export const system = {
     extractable(sql`id = any(array(
       ${around(threads, most, isInThread)} union ${around(channels, most, isInChannel)}
       except select unnest(${known}::bigint[])))`),
+  ),
+  /** The talk that these runs brought. */
+  talkOfRuns: rows((runs: Ids) => extractable(and(anyOf(signals.run_id, runs), isAnyTalk))),
+  recentTalk: rows((since: Time, most: Int) =>
+    extractable(and(gte(signals.at, since), isAnyTalk))
+      .orderBy(desc(signals.id))
+      .limit(most),
   ),
   openings: rows((ids: Ids) =>
     db

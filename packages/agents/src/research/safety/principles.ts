@@ -1,5 +1,5 @@
 import { oneOf } from "../../language/pattern.ts";
-import { inventedIn } from "../grounding.ts";
+import { inventedIn } from "../../model/grounding.ts";
 import { ORDER_TO_A_MODEL, redact } from "./screen.ts";
 
 export const principleNames = [
