@@ -1,6 +1,6 @@
 """The base model, cut into a trunk that stays as it is and a top that each of two tasks tunes for itself."""
 
-import shutil
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -28,7 +28,8 @@ def base_model() -> BertModel:
 
 
 def copy_tokenizer(folder: Path) -> None:
-    shutil.copyfile(hf_hub_download(BASE, "tokenizer.json"), folder / "tokenizer.json")
+    tokenizer = json.loads(Path(hf_hub_download(BASE, "tokenizer.json")).read_text())
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer, ensure_ascii=False, separators=(",", ":")))
 
 
 class Trunk(nn.Module):
@@ -38,12 +39,13 @@ class Trunk(nn.Module):
         super().__init__()
         base = base_model()
         self.embeddings = base.embeddings
+        self.positions = nn.Embedding.from_pretrained(base.embeddings.position_embeddings.weight[:MOST_TOKENS].clone())
         self.layers = base.encoder.layer[:TRUNK_LAYERS]
         self.centre = base.embeddings.word_embeddings.weight.detach()[2000:].mean(0)
 
     def forward(self, ids: Tensor) -> tuple[Tensor, Tensor]:
         words = self.embeddings.word_embeddings(ids)
-        rest = self.embeddings.position_embeddings(torch.arange(ids.shape[0]))
+        rest = self.positions(torch.arange(ids.shape[0]))
         states = self.embeddings.LayerNorm(words + rest + self.embeddings.token_type_embeddings.weight[0])[None]
         for layer in self.layers:
             states = layer(states)

@@ -22,13 +22,18 @@ interface Label {
   type?: TaskType;
 }
 
+/** The further messages that discuss a finding, where that was labelled. */
+interface Discussed<Message> {
+  about?: Message[];
+}
+
 /** A line of a file in `data`. The README has the format. */
 interface Line {
   kind?: keyof typeof KINDS;
   title?: string;
   corpus?: string;
   messages: string[] | [author: string, text: string][];
-  findings: (Label & Spans<Span>)[];
+  findings: (Label & Spans<Span> & Discussed<number>)[];
 }
 
 /** Words of a signal's body, from `start`, or of its title if that is -1. */
@@ -38,7 +43,7 @@ export interface Quote {
   text: string;
 }
 
-export type Finding = Label & Spans<Quote>;
+export type Finding = Label & Spans<Quote> & Discussed<Signal>;
 
 /** One file: a team over a few days, or a stretch of a corpus. */
 export interface Batch {
@@ -111,7 +116,8 @@ export function readBatches(sources: string): Batch[] {
       for (const finding of line.findings) {
         const quote = (span: Span): Quote => quoteOf(span, line, signals);
         const quotes = SPAN_FIELDS.map((field) => [field, finding[field] && quote(finding[field])]);
-        batch.findings.push({ ...finding, ...Object.fromEntries(quotes), evidence: finding.evidence.map(quote) });
+        const [evidence, about] = [finding.evidence.map(quote), finding.about?.map((place) => signals[place])];
+        batch.findings.push({ ...finding, ...Object.fromEntries(quotes), evidence, about });
       }
     });
     return batch;

@@ -13,7 +13,7 @@ import { type Window, windowsOf } from "@muster/judge/windows";
 import { levels, ownerForms, type Signal, taskTypes } from "@muster/schema";
 import { chunk, partition, sortBy, uniq } from "es-toolkit";
 import { type Batch, type Finding, LabelledTalk, type Quote, readBatches, talkIn } from "./labels.ts";
-import { readMeetings, readOutages, readRequests } from "./public.ts";
+import { amongOthers, readMeetings, readOutages, readRequests } from "./public.ts";
 import { isHeldOut } from "./split.ts";
 
 const [sources = "", work = ""] = process.argv.slice(2);
@@ -33,14 +33,15 @@ const SPEAKER = /^(?:i|me|my|mine|myself|ill|im|i'\w+|i .*|on it|will do|will|ta
 const ADDRESSEE = /^(?:you|u|your|yours|you'\w+)$/i;
 
 /** Chat that was written as threads, but mixed in a channel. The judge must not take neighbours for one topic. */
-function writtenTalk({ name, lines }: Batch): Talk<Signal>[] {
-  const dice = ([{ id }]: Talk<Signal>): number => crc32(name + id);
+function writtenTalk({ name, lines }: Batch, variant: number): Talk<Signal>[] {
+  const dice = ([{ id }]: Talk<Signal>): number => crc32(name + id) + variant;
   const talk = lines.filter(([first]) => isTalk(first));
   const [mixed, alone] = partition(
     talk,
-    (line) => line[0].kind === "message" && line.length <= 3 && dice(line) % 2 === 0,
+    (line) => line[0].kind === "message" && line.length <= 4 && dice(line) % 2 === 0,
   );
   const channels = [...chunk(sortBy(mixed, [dice]), 10).map((group) => group.flat()), ...alone.filter(isChannel)];
+  for (const line of talk) for (const signal of line) signal.thread = line[0].id;
   for (const signal of channels.flat()) signal.thread = undefined;
   return [...channels, ...alone.filter((line) => !isChannel(line))] as Talk<Signal>[];
 }
@@ -74,7 +75,7 @@ function examplesOf(talk: LabelledTalk, window: Window, findings: Finding[]): ob
   }
 
   const found = findings.flatMap((finding) => {
-    const { evidence, settled, problem, state, title, level, type, owner, due } = finding;
+    const { evidence, settled, problem, state, title, level, type, owner, due, about } = finding;
     // A subject is no evidence, so it can give a title only its topic.
     const isSubject = finding.phrase?.start === -1;
     const [phrase, topic] = isSubject ? [undefined, finding.phrase] : [finding.phrase, finding.topic];
@@ -84,6 +85,7 @@ function examplesOf(talk: LabelledTalk, window: Window, findings: Finding[]): ob
       problem: level ? problem : null,
       done: state === "done",
       evidence: places.filter(Boolean),
+      about: about?.flatMap((signal) => placesOf({ signal, start: 0, text: signal.body })) ?? null,
       level: level ? levels.indexOf(level) : UNKNOWN,
       type: type ? taskTypes.indexOf(type) : UNKNOWN,
       owner_form: owner ? ownerForms.indexOf(ownerFormOf(owner)) : UNKNOWN,
@@ -108,10 +110,16 @@ function ownerFormOf({ text }: Quote): (typeof ownerForms)[number] {
 const windows: object[] = [];
 const gists: object[] = [];
 
-function add(batch: Batch, conversations: Talk<Signal>[], held_out: boolean, size?: number): void {
-  const origin = { batch: batch.name, held_out };
+/** Epochs take the variants in turn. What has none is in each of them. */
+interface Use {
+  held_out: boolean;
+  variant?: number;
+}
+
+function add(batch: Batch, conversations: Talk<Signal>[], use: Use, size?: number): void {
+  const origin = { batch: batch.name, variant: null, ...use };
   const addGist = (problem: string, view: string, text: string, conversation = ""): void => {
-    gists.push({ ...origin, problem, view, conversation, ids: vocabulary.tokensOf(text).ids });
+    if (!use.variant) gists.push({ ...origin, problem, view, conversation, ids: vocabulary.tokensOf(text).ids });
   };
   for (const signals of conversations) {
     const talk = new LabelledTalk(signals);
@@ -135,15 +143,21 @@ function add(batch: Batch, conversations: Talk<Signal>[], held_out: boolean, siz
 }
 
 for (const batch of readBatches(sources)) {
-  const isStream = batch.name.startsWith("labels/chat");
-  const real = isStream ? talkIn(batch.lines.flat()) : batch.lines;
-  add(batch, batch.name.startsWith("written/") ? writtenTalk(batch) : real, isHeldOut(batch.name));
+  const held_out = isHeldOut(batch.name);
+  if (batch.name.startsWith("written/"))
+    for (const variant of [0, 1]) add(batch, writtenTalk(batch, variant), { held_out, variant });
+  else add(batch, batch.name.startsWith("labels/chat") ? talkIn(batch.lines.flat()) : batch.lines, { held_out });
 }
-for (const batch of readRequests(join(sources, "labelled"))) add(batch, batch.lines, isHeldOut(batch.name, 5));
-for (const batch of readMeetings(join(sources, "labelled")))
-  add(batch, batch.lines, isHeldOut(batch.name, 5), MEETING_WINDOW);
+const labelled = join(sources, "labelled");
+for (const batch of readMeetings(labelled))
+  add(batch, batch.lines, { held_out: isHeldOut(batch.name, 5) }, MEETING_WINDOW);
 
-for (const batch of readOutages(join(sources, "labelled"))) add(batch, batch.lines, false);
+// Each sentence is seen alone and among others, so that the judge does not lean on how long a message is.
+const [tested, requests] = partition(readRequests(labelled), ({ name }) => isHeldOut(name, 5));
+const outages = readOutages(labelled);
+for (const batch of tested) add(batch, batch.lines, { held_out: true });
+for (const batch of [...requests, ...outages]) add(batch, batch.lines, { held_out: false, variant: 0 });
+for (const batch of amongOthers(requests, outages)) add(batch, batch.lines, { held_out: false, variant: 1 });
 
 for (const [name, rows] of Object.entries({ windows, gists })) {
   writeFileSync(join(work, `${name}.jsonl`), rows.map((row) => `${JSON.stringify(row)}\n`).join(""));

@@ -1,4 +1,6 @@
 import type { Level, Signal } from "@muster/schema";
+import { crc32 } from "node:zlib";
+import { sortBy } from "es-toolkit";
 import { type Row, readRows } from "../bench/judgement/action-items.ts";
 import { readWordings } from "../bench/judgement/outages-data.ts";
 import type { Batch, Finding } from "./labels.ts";
@@ -32,6 +34,34 @@ export function readOutages(labelled: string): Batch[] {
     };
     return { name: `outages/${at}`, lines: [[signal]], findings: found.level ? [found] : [] };
   });
+}
+
+/** The sentences of several one-sentence batches as one message, which is of the first one's kind. */
+function joined(batches: Batch[], first: Batch): Batch {
+  const signal = { ...(first.lines[0]?.[0] as Signal), body: "" };
+  const findings = batches.flatMap(({ name, lines, findings }) => {
+    const text = lines[0]?.[0].body ?? "";
+    const evidence = [{ signal, start: signal.body.length, text }];
+    signal.body += text + (/[.?!]$/.test(text) && crc32(name) % 3 ? " " : "\n\n");
+    return findings.map((finding) => ({ ...finding, evidence }));
+  });
+  return { name: first.name, lines: [[signal]], findings };
+}
+
+const MAIL_LENGTHS = [2, 3, 3, 4, 5, 6, 8, 12, 40];
+
+/** The requests in mails of many lengths, and each outage among sentences that ask for nothing. */
+export function amongOthers(requests: Batch[], outages: Batch[]): Batch[] {
+  const shuffled = (batches: Batch[]): Batch[] => sortBy(batches, [({ name }) => crc32(`place of ${name}`)]);
+  const left = shuffled(requests);
+  const plain = left.filter(({ findings }) => findings.length === 0);
+  const mails: Batch[] = [];
+  while (left[0]) {
+    const sentences = left.splice(0, MAIL_LENGTHS[mails.length % MAIL_LENGTHS.length]);
+    mails.push(joined(sentences, sentences[0] as Batch));
+  }
+  const padded = outages.map((outage, at) => joined(shuffled([outage, ...plain.slice(at, at + 1 + (at % 2))]), outage));
+  return [...mails, ...padded];
 }
 
 /** Each meeting of the public set, as a transcript. A batch is named for its team. */

@@ -10,11 +10,14 @@ from encoder import WIDTH, Top
 FACTS = 27
 # Of a token: the start and end of the phrase, topic, owner and deadline, and the three forms of an owner.
 TAGS = 11
-# Of a passage: no work, open, done; four levels; seven types; gives the title; has no topic, owner, deadline.
-WORK, LEVEL, TYPE, LEAD, ABSENT = slice(0, 3), slice(3, 7), slice(7, 14), 14, slice(15, 18)
-SCORES = 18
-# Of two passages: they tell of the same work; the second holds the topic, owner, deadline of the first's work.
-PAIRS = 4
+# Of a passage: no work, open, done; four levels; seven types; gives the title; has no topic, owner, deadline;
+# discusses no work.
+WORK, LEVEL, TYPE, LEAD, ABSENT, ASIDE = slice(0, 3), slice(3, 7), slice(7, 14), 14, slice(15, 18), 18
+SCORES = 19
+# Of two passages: they tell of the same work; the second holds the topic, owner, deadline of the first's work;
+# the first discusses the second's work.
+DISCUSSES = 4
+PAIRS = 5
 
 CONTEXT = 160
 HEADS = 8

@@ -11,7 +11,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from encoder import ShippedTrunk, means, unpack
 from fit import fit
-from reader import ABSENT, LEAD, LEVEL, TYPE, WORK, Reader
+from reader import ABSENT, ASIDE, DISCUSSES, LEAD, LEVEL, TYPE, WORK, Reader
 
 UNKNOWN = -100
 TOKENS_IN_A_STEP = 2000
@@ -19,13 +19,17 @@ RATE = 1.6e-4
 
 # The share of a set's windows that an epoch takes, of those with work and those without. Plain text comes in bulk.
 SHARES = {"labels/mail": (0.7, 0.2), "labels/chat": (0.6, 0.3), "meetings/": (1.0, 0.06)}
-WEIGHTS = {"work": 1.0, "level": 0.3, "type": 0.15, "same": 0.6, "lead": 0.2, "pointer": 0.2, "span": 0.15, "form": 0.1}
+WEIGHTS = {
+    **{"work": 1.0, "level": 0.3, "type": 0.15, "same": 0.8, "about": 0.3},
+    **{"lead": 0.2, "pointer": 0.2, "span": 0.2, "form": 0.1},
+}
 
 
 class Finding(TypedDict):
     problem: str | None
     done: bool
     evidence: list[int]
+    about: list[int] | None
     level: int
     type: int
     owner_form: int
@@ -36,6 +40,7 @@ class Finding(TypedDict):
 class Window(TypedDict):
     batch: str
     held_out: bool
+    variant: int | None
     ids: list[list[int]]
     shapes: list[list[int]]
     facts: list[list[float]]
@@ -121,13 +126,29 @@ def sameness_loss(window: Window, pairs: Tensor) -> Tensor:
     return each.triu(1).sum() / max(1, len(told) / 6)
 
 
+def discussion_loss(window: Window, scores: Tensor, pairs: Tensor) -> Tensor:
+    """Each passage that states no work points to any passage that states the work it discusses, or to none."""
+    findings = window["findings"]
+    if not findings or any(finding["about"] is None for finding in findings):
+        return torch.zeros(())
+    stating = sorted({passage for finding in findings for passage in finding["evidence"]})
+    right = torch.zeros(len(scores), len(scores), dtype=torch.bool)
+    for finding in findings:
+        for passage in finding["about"] or ():
+            right[passage, finding["evidence"]] = True
+    right = torch.cat([~right.any(1, keepdim=True), right[:, stating]], 1)
+    options = torch.cat([scores[:, ASIDE, None], pairs[:, stating, DISCUSSES]], 1).log_softmax(1)
+    return -options.masked_fill(~right, -1e4).logsumexp(1)[work_in(window) == 0].sum()
+
+
 def losses_of(model: Reader, trunk: ShippedTrunk, windows: list[Window]) -> dict[str, Tensor]:
     totals = {name: torch.zeros(()) for name in WEIGHTS}
     for window, outputs in zip(windows, read(model, trunk, windows), strict=True):
         scores, pairs, _ = outputs
         work = cross_entropy(scores[:, WORK], work_in(window), reduction="sum")
         found = [loss for finding in window["findings"] for loss in finding_losses(finding, outputs)]
-        for name, loss in [("work", work), ("same", sameness_loss(window, pairs)), *found]:
+        related = [("same", sameness_loss(window, pairs)), ("about", discussion_loss(window, scores, pairs))]
+        for name, loss in [("work", work), *related, *found]:
             totals[name] = totals[name] + loss
     return {name: total * WEIGHTS[name] / 50 for name, total in totals.items()}
 
@@ -157,6 +178,7 @@ def epochs_of(windows: list[Window], epochs: int) -> list[Window]:
     for epoch in range(epochs):
         pairs = zip(windows, starts, strict=True)
         taken = [window for window, start in pairs if (start + epoch * share_of(window)) % 1 < share_of(window)]
+        taken = [window for window in taken if window["variant"] in (None, epoch % 2)]
         order += dice.sample(taken, len(taken))
     return order
 
