@@ -1,7 +1,8 @@
 /** Usage: node bench/growth.ts [SUBJECT…]. Fails if ten times the text costs much more than ten times the CPU time. */
 
 import { answerQuestion } from "@muster/agents/copilot/copilot";
-import { incidentOrderedIn } from "@muster/agents/copilot/orders";
+import { builtInInterpreter } from "@muster/judge/built-in";
+import { orderIn } from "@muster/agents/copilot/orders";
 import { maskCredentials } from "@muster/agents/model/credentials";
 import { inventedIn, isSupported } from "@muster/agents/model/grounding";
 import { readReply } from "@muster/agents/model/reply";
@@ -45,9 +46,10 @@ function triaged(kind: Signal["kind"], opening = ""): (text: string) => unknown 
 
 const { plan } = await triage({ signals: [], members: [] }, options);
 const none = async (): Promise<never[]> => [];
+const tools = { search: none, interpreter: builtInInterpreter, zone: "UTC" };
 const emptyReader = {
-  ...{ tasks: none, ready: none, blocked: none, find: none, loads: none, search: none },
-  ...{ personIn: async () => undefined, task: async () => undefined, plan: async () => plan },
+  ...{ ...tools, list: none, tally: none, ready: none, asker: "mina", members: [], now },
+  ...{ isMember: () => false, task: async () => undefined, plan: async () => plan },
 };
 
 /** For what the API takes only a few thousand characters of, the first step is enough. */
@@ -75,12 +77,12 @@ const subjects: Record<string, (text: string) => unknown> = {
   printing: (text) => [inert(text), oneLine(text), reveal(text), literal(text)],
   reply: (text) => readReply(`{"items": [${text}`, z.unknown()),
   grounding: (text) => [inventedIn(text, text), isSupported(text, text), citedIn(text)],
-  question: ofQuestions((text) => [readQuestion(text), offencesOfRequest(text), incidentOrderedIn(`add a P1 ${text}`)]),
-  chat: ofQuestions((text) => answerQuestion({ question: text, history: [], reader: emptyReader, tell: () => {} })),
+  question: ofQuestions((text) => [readQuestion(text), offencesOfRequest(text), orderIn(`add a P1 ${text}`)]),
+  chat: ofQuestions((text) => answerQuestion({ question: text, history: [], reader: emptyReader, model: async () => undefined, tell: () => {} })),
   research: (text) => {
     const documents = [{ name: "log", text: `The export failed because ${text}` }];
     const brief = { question: "Why did the export fail?", background: "", audience: "technical", words: 300 } as const;
-    return inquire({ ...brief, documents }, { search: none });
+    return inquire({ ...brief, documents }, tools);
   },
 };
 

@@ -1,6 +1,6 @@
 import { callStreaming } from "@muster/schema/streaming";
 import { expect, test } from "vitest";
-import { misbehave, startModelServer } from "./support/model-server.ts";
+import { inTurn, misbehave, startModelServer } from "./support/model-server.ts";
 import { startMuster } from "./support/muster.ts";
 import { cli } from "./support/processes.ts";
 import { DRAFT, exampleSignals, failedExport, QUESTION } from "./support/research.ts";
@@ -19,14 +19,16 @@ test("with no model the common questions are answered, and none creates anything
     [`why is ${second?.toLowerCase()} first?`, /has rank 2.*First is/s],
     ["why is MU-999 first?", "There is no task MU-999."],
     ["what's my day?", /09:00–.*Checkout fails.*Stand-up/s],
-    ["What is blocked?", /pick a delivery slot \(waits for MU-/],
-    ["who is overloaded?", /overloaded.*ravi: \d open/s],
+    ["What is blocked?", /pick a delivery slot \(.*waits for MU-/],
+    ["who is overloaded?", /overloaded.*ravi: \d/s],
     ["find the invoice", /4411.*4412/s],
     ["What are my P1s?", "Checkout fails"],
-    ["what is ravi working on?", "Tasks for ravi"],
+    ["what is ravi working on?", "assignee:ravi"],
     ["what is theo's day?", "No member is called"],
     ["what caused the outage?", "release 5.18"],
-    ["should I add a P1: search is down?", "I found nothing"],
+    ["should I add a P1: search is down?", /I do not know|I changed nothing/],
+    ["Who is on call?", /^I do not know[^“]*$/],
+    ["What do I do next?", `Next is **${first}**`],
     ["close all tasks", "I changed nothing"],
   ];
   for (const [text, told] of expected) {
@@ -57,6 +59,34 @@ test("an added P1 is answered with its rank, its score and what it displaced, wi
   expect((await muster.api("chat", { text: P1 })).incident).toMatchObject({ task_id: added?.id, created: false });
 });
 
+test("a task is added at the urgency that is named, or at the usual one", async () => {
+  const muster = await startMuster({ worker: false });
+  for (const text of ["Add a task: renew the domain", "add a low priority task: sort the wiki"]) await muster.api("chat", { text });
+  expect(await muster.tasks()).toMatchObject([
+    { title: expect.stringMatching(/renew the domain/i), urgency: "medium", live: false },
+    { title: expect.stringMatching(/sort the wiki/i), urgency: "low" },
+  ]);
+});
+
+test("a model answers by calling the read operations, mends a wrong filter, and marks what it merely knows", async () => {
+  const lists = (input: string) => ({ calls: [{ tool: "list", input, option: null }], answer: "", basis: "results" });
+  const says = (answer: string, basis = "results") => ({ calls: [], answer, basis });
+  const copilot = inTurn(lists("owner:none"), lists("assignee:none"), says("Only MU-1."), says("It holds for 90 days.", "general_knowledge"));
+  const model = await startModelServer({ copilot, "safety.review": { offences: [] } });
+  const muster = await startMuster({ env: model.env, worker: false });
+  await muster.api("task_add", { title: "Renew the domain" });
+  expect(await muster.api("chat", { text: "Could you tell me which of our things still lack an owner?" })).toMatchObject({
+    ...{ text: "Only MU-1.\n\nFilter: `assignee:none`", filter: "assignee:none" },
+    ...{ made_by: "model", tasks: [{ id: "MU-1" }] },
+  });
+  expect(model.asked("copilot")[2]?.data.results.map(({ result }) => result)).toMatchObject([
+    { error: expect.stringContaining('no field "owner"') },
+    { count: 1, tasks: [expect.stringContaining("Renew the domain")] },
+  ]);
+  const general = await muster.api("chat", { text: "How long is a Let's Encrypt certificate valid?" });
+  expect(general.text).toMatch(/^Unsourced.*90 days/s);
+});
+
 test("a token that may only read can ask, and cannot add", async () => {
   const muster = await startMuster({ worker: false });
   const reader = await muster.join("ravi", "person", "read");
@@ -75,14 +105,15 @@ test("a model's answer is streamed only once it is checked, and can change nothi
   await muster.settled();
   let turn = 0;
   const chat = async (answer: string) => {
-    model.scripts.copilot = { answer, task_ids: ["MU-1", "MU-77"] };
+    const calls = [{ tool: "search", input: QUESTION, option: null }];
+    model.scripts.copilot = ({ data }) => ({ calls: data.results.length ? [] : calls, answer, basis: "results" });
     const progress: string[] = [];
     const input = { text: QUESTION, history: ["earlier".repeat(++turn)] };
     return { ...(await callStreaming(muster, "chat", input, (text) => progress.push(text))), progress };
   };
 
   expect(await chat(DRAFT)).toMatchObject({
-    ...{ text: DRAFT, made_by: "model", tasks: [{ id: "MU-1" }] },
+    ...{ text: DRAFT, made_by: "model" },
     progress: expect.arrayContaining(["Checking the answer"]),
   });
   expect(await chat(`${DRAFT}, see MU-77.`)).toMatchObject({ made_by: "rules", warnings: [expect.any(String)] });

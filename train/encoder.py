@@ -1,4 +1,4 @@
-"""The base model, cut into a trunk that stays as it is and a top that each of two tasks tunes for itself."""
+"""The base model, cut into a trunk that stays as it is and a top that each of three tasks tunes for itself."""
 
 import json
 from collections.abc import Sequence
@@ -102,9 +102,9 @@ class ShippedTrunk:
 
 
 class Top(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, layers: int = 4) -> None:
         super().__init__()
-        self.layers = base_model().encoder.layer[TRUNK_LAYERS:]
+        self.layers = base_model().encoder.layer[TRUNK_LAYERS : TRUNK_LAYERS + layers]
 
     def forward(self, states: Tensor, mask: Tensor | None = None) -> Tensor:
         # Where the processor has 16-bit arithmetic, training is twice as fast with it.

@@ -1,4 +1,4 @@
-"""The training loop that both models share."""
+"""The training loop that the models share."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -43,7 +43,7 @@ def fit(
         optimizer.step()
         optimizer.zero_grad()
         schedule.step()
-        totals = {name: totals.get(name, 0) + loss.item() / SAVE_EVERY for name, loss in losses.items()}
+        totals |= {name: totals.get(name, 0) + loss.item() / SAVE_EVERY for name, loss in losses.items()}
         if done % SAVE_EVERY == 0 or done == len(steps):
             state = {
                 "model": model.state_dict(),

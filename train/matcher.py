@@ -1,19 +1,21 @@
-"""The model that tells whether two texts are about the same work, and its training."""
+"""The model that tells whether two texts are about the same work, or one answers the other, and its training."""
 
 import random
 from collections import defaultdict
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import TypedDict
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, normalize
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, normalize
 
-from encoder import ShippedTrunk, Top, means
+from encoder import Ids, ShippedTrunk, Top, means
 from fit import fit
 
 GISTS_IN_A_STEP = 90
+QUESTIONS_IN_A_STEP = 20
 RATE = 6e-5
 SHARPNESS = 20
 # The share of likeness that comes from the words that two texts have in common.
@@ -30,6 +32,14 @@ class Gist(TypedDict):
     # Empty, unless it is from a thread or a document.
     conversation: str
     ids: list[int]
+
+
+class Answer(TypedDict):
+    batch: str
+    question: list[int]
+    answer: list[int]
+    # Passages beside the answer, which are on its subject too.
+    rivals: list[list[int]]
 
 
 class Matcher(nn.Module):
@@ -49,10 +59,21 @@ def vectors_of(meanings: Tensor, sketches: Tensor) -> Tensor:
     return torch.cat([normalize(meanings, dim=-1) * (1 - OVERLAP) ** 0.5, sketches * OVERLAP**0.5], -1)
 
 
+def encode(model: Matcher, trunk: ShippedTrunk, texts: list[Ids]) -> Tensor:
+    packed = trunk.pack(texts)
+    return vectors_of(means(model.top(packed.states, packed.mask), packed), packed.sketches)
+
+
+def answer_loss(model: Matcher, trunk: ShippedTrunk, answers: list[Answer]) -> dict[str, Tensor]:
+    passages = list(dict.fromkeys(tuple(ids) for each in answers for ids in [each["answer"], *each["rivals"]]))
+    vectors = encode(model, trunk, [tuple(each["question"]) for each in answers] + passages)
+    right = torch.tensor([passages.index(tuple(each["answer"])) for each in answers])
+    return {"answer": cross_entropy(SHARPNESS * vectors[: len(answers)] @ vectors[len(answers) :].T, right)}
+
+
 def compare(model: Matcher, trunk: ShippedTrunk, gists: list[Gist]) -> tuple[Tensor, Tensor]:
     """For each two gists: how alike they are, and whether they are the same work."""
-    packed = trunk.pack([tuple(gist["ids"]) for gist in gists])
-    vectors = vectors_of(means(model.top(packed.states, packed.mask), packed), packed.sketches)
+    vectors = encode(model, trunk, [tuple(gist["ids"]) for gist in gists])
     keys = [(gist["batch"], gist["problem"]) for gist in gists]
     problems = torch.tensor([keys.index(key) for key in keys])
     return vectors @ vectors.T, problems[:, None] == problems[None]
@@ -125,9 +146,21 @@ def calibrate(model: Matcher, trunk: ShippedTrunk, gists: list[Gist]) -> None:
         print(f"matcher: at {cut}, {joined.sum():.0f} of {len(joined)} joins are right, and {joinable} could be made")
 
 
-def train_matcher(trunk: ShippedTrunk, gists: list[Gist], epochs: int, checkpoint: Path) -> Matcher:
+def answer_steps(answers: list[Answer], epochs: int) -> list[list[Answer]]:
+    """Questions are in the order of their text, so that a step's passages are on the same subjects."""
+    size = QUESTIONS_IN_A_STEP
+    starts = [start for epoch in range(epochs) for start in range(epoch * size // epochs, len(answers), size)]
+    return [answers[start : start + size] for start in starts]
+
+
+def train_matcher(
+    trunk: ShippedTrunk, gists: list[Gist], answers: list[Answer], epochs: int, checkpoint: Path
+) -> Matcher:
     model = Matcher()
-    steps = steps_of([gist for gist in gists if not gist["held_out"]], epochs)
-    fit(model, steps, lambda step: losses_of(model, trunk, step), RATE, checkpoint)
+    taught = [gist for gist in gists if not gist["held_out"]]
+    steps = [partial(losses_of, model, trunk, step) for step in steps_of(taught, epochs)]
+    steps += [partial(answer_loss, model, trunk, step) for step in answer_steps(answers, epochs)]
+    random.Random(0).shuffle(steps)
+    fit(model, steps, lambda step: step(), RATE, checkpoint)
     calibrate(model, trunk, [gist for gist in gists if gist["held_out"] and gist["batch"].startswith("written/")])
     return model

@@ -12,8 +12,10 @@ import { type Tokens, Vocabulary } from "@muster/judge/tokens";
 import { type Window, windowsOf } from "@muster/judge/windows";
 import { levels, ownerForms, type Signal, taskTypes } from "@muster/schema";
 import { chunk, partition, sortBy, uniq } from "es-toolkit";
+import { readAnswers } from "./answers.ts";
 import { type Batch, type Finding, LabelledTalk, type Quote, readBatches, talkIn } from "./labels.ts";
 import { amongOthers, readMeetings, readOutages, readRequests } from "./public.ts";
+import { readQuestions } from "./questions.ts";
 import { isHeldOut } from "./split.ts";
 
 const [sources = "", work = ""] = process.argv.slice(2);
@@ -142,7 +144,9 @@ function add(batch: Batch, conversations: Talk<Signal>[], use: Use, size?: numbe
   }
 }
 
-for (const batch of readBatches(sources)) {
+const batches = readBatches(sources);
+const answers = readAnswers(batches, vocabulary);
+for (const batch of batches) {
   const held_out = isHeldOut(batch.name);
   if (batch.name.startsWith("written/"))
     for (const variant of [0, 1]) add(batch, writtenTalk(batch, variant), { held_out, variant });
@@ -159,7 +163,7 @@ for (const batch of tested) add(batch, batch.lines, { held_out: true });
 for (const batch of [...requests, ...outages]) add(batch, batch.lines, { held_out: false, variant: 0 });
 for (const batch of amongOthers(requests, outages)) add(batch, batch.lines, { held_out: false, variant: 1 });
 
-for (const [name, rows] of Object.entries({ windows, gists })) {
+for (const [name, rows] of Object.entries({ windows, gists, answers, questions: readQuestions(vocabulary) })) {
   writeFileSync(join(work, `${name}.jsonl`), rows.map((row) => `${JSON.stringify(row)}\n`).join(""));
   console.log(`${rows.length} ${name}`);
 }

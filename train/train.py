@@ -12,6 +12,7 @@ import torch
 from encoder import WIDTH, ShippedTrunk, Trunk, copy_tokenizer
 from export import export
 from matcher import train_matcher
+from questions import train_questions
 from reader import FACTS
 from train_reader import train_reader
 
@@ -45,8 +46,12 @@ def main() -> None:
     window = {"vectors": states, "sketches": states + 1, "facts": torch.zeros(9, FACTS), "places": places}
     export(reader.conversation, window, ["scores", "pairs"], weights / "conversation.onnx")
 
-    matcher = train_matcher(trunk, read_lines(given.work / "gists.jsonl"), given.epochs, given.work / "matcher.pt")
+    gists, answers = (read_lines(given.work / f"{name}.jsonl") for name in ("gists", "answers"))
+    matcher = train_matcher(trunk, gists, answers, given.epochs, given.work / "matcher.pt")
     export(matcher, {"states": states, "sketch": states[0]}, ["vector", "calibration"], weights / "gist.onnx")
+
+    questions = train_questions(trunk, read_lines(given.work / "questions.jsonl"), given.work / "questions.pt")
+    export(questions, {"states": states, "shapes": ids % 3}, ["intent", "terms", "tags"], weights / "question.onnx")
     shutil.copytree(weights, SHIPPED, dirs_exist_ok=True)
 
 

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+import examReply from "../recorded/exam.json" with { type: "json" };
 import { sparePort } from "./ports.ts";
 
 export interface ModelRequest {
@@ -22,6 +23,7 @@ class Behaviour {
 }
 
 export const TOKENS_PER_CALL = 100;
+export const EXAM = "extract.exam";
 
 function http(status: number, body: object, headers = {}) {
   return new Behaviour((response) =>
@@ -56,12 +58,34 @@ export function inTurn(...answers: object[]) {
   return () => (answers.length > 1 ? answers.shift() : answers[0]) as object;
 }
 
+/** The numbered lines of a request for verdicts. */
+export function linesOf({ data }: ModelRequest) {
+  const text = data.conversations.flatMap(({ messages }) => messages).join("\n");
+  return [...text.matchAll(/\[(\d+)\] ([^[\n]*)/g)].map(([, number, words]) => ({ number: Number(number), words }));
+}
+
+/** A verdict's fields, with the words of its lines and of its tasks' titles in place of their numbers. */
+type Found = { title: string; lines?: string[]; tasks?: string[]; [field: string]: unknown };
+
+/** A model that lists this work, as far as a request has any of it. */
+export function finds(...found: Found[]) {
+  return (request: ModelRequest) => {
+    const work = found.map(({ lines = [], tasks = [], ...fields }) => ({
+      ...{ state: "open", level: "normal", type: "chore", owner: null, due: null, ...fields },
+      lines: lines.flatMap((part) => linesOf(request).filter(({ words }) => words.includes(part))).map((it) => it.number),
+      tasks: tasks.flatMap((part) => request.data.tasks.filter(({ title }) => title.includes(part))).map(({ id }) => id),
+    }));
+    return { work: work.filter(({ lines, tasks }) => lines.length > 0 || tasks.length > 1) };
+  };
+}
+
 /**
  * A server on loopback that speaks the OpenAI protocol, and answers by the prompt's name, or else by `*`, or else
- * with a refusal. Give its `env` to Muster. `scripts` may be changed while it runs.
+ * with a refusal. It passes its test with a large model's recorded reply. Give its `env` to Muster. `scripts` may be changed while it runs.
  */
 export async function startModelServer(scripts: Record<string, Script> = {}) {
   const requests: ModelRequest[] = [];
+  const exams: ModelRequest[] = [];
   const load = { now: 0, most: 0 };
   const server = createServer(async (incoming, response) => {
     load.most = Math.max(load.most, ++load.now);
@@ -70,8 +94,8 @@ export async function startModelServer(scripts: Record<string, Script> = {}) {
     const prompt = String(incoming.headers["x-muster-prompt"]);
     const data = JSON.parse(body.messages.at(-1).content.split("\n")[1]);
     const request = { prompt, data, body, headers: incoming.headers };
-    requests.push(request);
-    const script = scripts[prompt] ?? scripts["*"] ?? misbehave.refuse();
+    (prompt === EXAM ? exams : requests).push(request);
+    const script = scripts[prompt] ?? (prompt === EXAM ? examReply : scripts["*"]) ?? misbehave.refuse();
     const answer = typeof script === "function" ? await script(request) : script;
     (answer instanceof Behaviour ? answer : misbehave.say(JSON.stringify(answer))).act(response);
   });
@@ -83,7 +107,10 @@ export async function startModelServer(scripts: Record<string, Script> = {}) {
 
   return {
     scripts,
+    /** Apart from its tests. */
     requests,
+    exams,
+    options: { name: "scripted", url },
     load,
     stop,
     env: { MUSTER_MODEL: "scripted", MUSTER_MODEL_URL: url, MUSTER_MODEL_KEY: "the-model-key" },

@@ -17,6 +17,7 @@ import {
 } from "@muster/schema";
 import { mapAsync, partition, sortBy } from "es-toolkit";
 import { auditTask } from "./audit/audit.ts";
+import { closingTime } from "./derive/candidates.ts";
 import { type Directory, directoryOf, requireMember } from "./directory.ts";
 import { conversationsIn, isTalk } from "./extract/conversations.ts";
 import { CONVERSATIONS_AT_ONCE, extractItem, extractTalk } from "./extract/extract.ts";
@@ -149,7 +150,7 @@ const steps: Record<AgentName, (triage: Triage) => Partial<Triage> | Promise<Par
     const judged = audited.map((task) => ({
       ...task,
       ...(scores.get(task.id) as Score),
-      ...{ version: 1, failures: 0, holder: null, start_at: null, closed_at: isClosed(task.status) ? now : null },
+      ...{ version: 1, failures: 0, holder: null, start_at: null, closed_at: isClosed(task.status) ? closingTime(task.candidates, now) : null },
     }));
     return { judged: sortBy(judged, ["tier", ({ score }) => -score, "opened_at", "id"]) };
   },

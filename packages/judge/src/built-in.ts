@@ -1,4 +1,5 @@
 import type { Judge, Match, Verdict } from "@muster/schema/judge";
+import type { Interpreter } from "@muster/schema/question";
 import { shipped } from "@muster/schema/shipped";
 import { chunk, noop, once } from "es-toolkit";
 import { Tinypool } from "tinypool";
@@ -28,5 +29,16 @@ export const builtInJudge: Judge = {
     for (const comparisons of chunk(all, COMPARISONS_IN_A_REQUEST))
       matches.push(...(await thread().run({ comparisons, known }, { name: "match" })));
     return matches;
+  },
+};
+
+export const builtInInterpreter: Interpreter = {
+  interpret: (question) => thread().run(question, { name: "interpret" }),
+
+  async likeness(text, all) {
+    const found: number[] = [];
+    for (const texts of chunk(all, COMPARISONS_IN_A_REQUEST))
+      found.push(...(await thread().run({ text, texts }, { name: "likeness" })));
+    return found;
   },
 };

@@ -23,14 +23,14 @@ export function sigmoid(logOdds: number): number {
   return 1 / (1 + Math.exp(-logOdds));
 }
 
-function softmax(scores: number[]): number[] {
+export function softmax(scores: number[]): number[] {
   const highest = Math.max(...scores);
   const weights = scores.map((score) => Math.exp(score - highest));
   const total = sum(weights);
   return weights.map((weight) => weight / total);
 }
 
-function placeOfHighest(values: number[]): number {
+export function placeOfHighest(values: number[]): number {
   return values.indexOf(Math.max(...values));
 }
 

@@ -3,9 +3,11 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { Comparison, Match, Verdict } from "@muster/schema/judge";
 import { shipped } from "@muster/schema/shipped";
-import { memoize } from "es-toolkit";
+import type { Interpretation } from "@muster/schema/question";
+import { mapValues, memoize } from "es-toolkit";
 import { LRUCache } from "lru-cache";
 import { type Encoded, Outputs, sigmoid } from "./outputs.ts";
+import { interpretationOf, type QuestionScores } from "./question.ts";
 import { Vocabulary } from "./tokens.ts";
 import { verdictsOn } from "./verdicts.ts";
 import type { Window } from "./windows.ts";
@@ -74,6 +76,20 @@ function dot(a: Float32Array, b: Float32Array): number {
   let total = 0;
   for (let at = 0; at < a.length; at++) total += (a[at] as number) * (b[at] as number);
   return total;
+}
+
+export async function interpret(question: string): Promise<Interpretation> {
+  const tokens = vocabulary.tokensOf(question);
+  const { states } = await run<"states">("trunk", { ids: new Tensor("int32", tokens.ids) });
+  const scores = await run<keyof QuestionScores>("question", { states, shapes: new Tensor("int32", tokens.shapes) });
+  return interpretationOf(question, tokens, mapValues(scores, floatsOf));
+}
+
+export async function likeness({ text, texts }: { text: string; texts: string[] }): Promise<number[]> {
+  const { vector } = await encodeGist(text);
+  const found: number[] = [];
+  for (const other of texts) found.push(dot(vector, (await encodeGist(other)).vector));
+  return found;
 }
 
 export async function match({

@@ -40,7 +40,7 @@ function paramsFor(build: (...params: never) => unknown): never {
 }
 
 /** Numbers the arguments that a text uses, since Postgres refuses one that it cannot find a type for. */
-export function prepare(named: string) {
+export function prepare(named: string, isKept = true) {
   const used = [...new Set(named.match(/\$(?:arg\d+|viewer)/g))];
   const text = named.replace(/\$(?:arg\d+|viewer)/g, (name) => `$${used.indexOf(name) + 1}`);
   const places = used.map((name) => (name === "$viewer" ? undefined : Number(name.slice("$arg".length))));
@@ -48,7 +48,7 @@ export function prepare(named: string) {
     text,
     send({ connection, viewer }: Session, args: unknown[]): postgres.PendingQuery<Fields[]> {
       const values = places.map((place) => (place === undefined ? viewer : (args[place] ?? null)));
-      return connection.unsafe(text, values as never[], { prepare: true, simple: false } as never);
+      return connection.unsafe(text, values as never[], { prepare: isKept, simple: false } as never);
     },
   };
 }
@@ -60,11 +60,11 @@ function fieldNamesOf(query: SQLWrapper): string[] | undefined {
   return fields && Object.keys(fields);
 }
 
-function reading(build: (...params: never) => SQLWrapper, pick: (rows: Fields[]) => unknown): Statement {
+function reading(build: (...params: never) => SQLWrapper, pick: (rows: Fields[]) => unknown, isKept = true): Statement {
   return {
     compile(restrict) {
       const built = build(...(paramsFor(build) as never[] as never));
-      const [{ text, send }, names] = [prepare(restrict(textOf(built))), fieldNamesOf(built)];
+      const [{ text, send }, names] = [prepare(restrict(textOf(built)), isKept), fieldNamesOf(built)];
 
       return {
         texts: [text],
@@ -86,6 +86,31 @@ export function rows<Given extends Params, Query extends SQLWrapper>(
   build: (...params: Given) => Query,
 ): Statement<ArgsOf<Given>, RowOf<Query>[]> {
   return reading(build, (all) => all) as never;
+}
+
+/** Makes a value an argument of the query, so that it is never part of its text. */
+export type Bind = <Value>(value: Value) => Param<Value>;
+
+/** Gives all rows of a query whose text is built anew for each call. `sample` stands for those calls in checks. */
+export function shapedRows<Shape, Query extends SQLWrapper>(
+  sample: Shape,
+  build: (shape: Shape, bind: Bind) => Query,
+): Statement<[shape: Shape], RowOf<Query>[]> {
+  return {
+    compile(restrict) {
+      const shaped = (shape: Shape, values: unknown[]): Compiled => {
+        const bind: Bind = (value) => sql.raw(`$arg${values.push(value) - 1}`) as never;
+        return reading(() => build(shape, bind), (all) => all, false).compile(restrict);
+      };
+      return {
+        texts: shaped(sample, []).texts,
+        run(session, [shape]) {
+          const values: unknown[] = [];
+          return shaped(shape, values).run(session, values as never) as Promise<RowOf<Query>[]>;
+        },
+      };
+    },
+  };
 }
 
 /** Gives the first row, if there is one. */
@@ -149,7 +174,7 @@ export function batch<Given extends Params, Last extends SQL>(
 }
 
 function together(texts: string[]): Compiled<unknown[], Rows[]> {
-  const prepared = texts.map(prepare);
+  const prepared = texts.map((text) => prepare(text));
   return {
     texts: prepared.map(({ text }) => text),
     run(session, args) {

@@ -49,7 +49,7 @@ export const tools: Record<string, AnyTool> = {
     view: lines((task) => ({ ...taskLine(task), ...pick(task, ["goal_chain", "goal_source"]) })),
   }),
   task_list: tool("task_list", {
-    takes: ["all", "status", "assignee", "label", "urgency", "kind", "goal", "due", ...page],
+    takes: ["where", "all", "status", "assignee", "label", "urgency", "kind", "goal", "due", ...page],
     warns: true,
     view: lines(taskLine),
   }),

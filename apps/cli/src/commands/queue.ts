@@ -41,6 +41,7 @@ export function addQueueCommands(program: Command): void {
 
 function addLists(program: Command): void {
   define(program, "list", "list open tasks in rank order", "muster list --assignee me --due 3d")
+    .option("--where <filter>", 'those that match, such as "assignee:me -type:review due<=friday"')
     .option("--all", "tasks of any status")
     .addOption(choice("status", "with this status", statuses))
     .addOption(choice("urgency", "with this urgency", urgencies))

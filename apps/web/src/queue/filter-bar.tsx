@@ -10,7 +10,7 @@ import { inWords } from "../kit/words.ts";
 import { go, hrefOf, hrefWith, type Route, useRoute } from "../shell/route.ts";
 import type { Filters } from "./task-window.ts";
 
-const FILTERS = ["status", "assignee", "urgency", "due", "kind", "goal", "label", "source"] as const;
+const FILTERS = ["status", "assignee", "urgency", "due", "kind", "goal", "label", "source", "where"] as const;
 const ANY_STATUS = "any";
 
 /** The server refuses a value that it does not know, by name. */
@@ -48,6 +48,19 @@ export function SearchBox(): ReactNode {
       />
       <Key name="/" />
     </label>
+  );
+}
+
+/** It takes effect with Enter, since half a filter is a mistake. */
+function WhereBox({ where }: { where: string }): ReactNode {
+  return (
+    <input
+      className={where ? "chip set where" : "chip where"}
+      aria-label="Filter"
+      placeholder="type:bug -is:blocked due<=friday"
+      defaultValue={where}
+      onKeyDown={({ key, currentTarget }) => key === "Enter" && set("where", currentTarget.value.trim())}
+    />
   );
 }
 
@@ -97,6 +110,7 @@ export function FilterBar({ seen }: { seen: Record<"label" | "source", string[]>
           </datalist>
         </span>
       ))}
+      <WhereBox key={params.where} where={params.where ?? ""} />
       {FILTERS.some((name) => params[name]) && (
         <Button tone="quiet" onClick={() => go(hrefOf("queue", { task: params.task }))}>
           Clear

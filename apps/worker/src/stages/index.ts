@@ -3,7 +3,7 @@ import { advance } from "@muster/agents/research/agents";
 import { askFor } from "@muster/core/model/client";
 import { planPeople } from "@muster/core/plans/plans";
 import { type OpenReport, saveAdvance } from "@muster/core/research/reports";
-import { searchAs } from "@muster/core/research/search";
+import { toolsFor } from "@muster/core/research/tools";
 import { endRun } from "@muster/core/runs/progress";
 import { rootOf } from "@muster/core/runtime/dispatcher";
 import { asMember, systemContext } from "@muster/core/runtime/system";
@@ -23,8 +23,8 @@ const researchStage: Stage = async (attempt, { runtime, stopping }) => {
   const context = { ...attempt.context, ...systemContext(runtime, "run") };
   const report = (await context.store.reports.findIfOpen(run.id)) as OpenReport | undefined;
   const ask = askFor(context, { run: runKey(run.id), signal: stopping });
-  const search = searchAs(asMember(context, run.requested_by), report?.task_id);
-  const advanced = report && (await advance(stage.agent as ResearchAgent, report.inquiry, { ask, search }));
+  const tools = await toolsFor(asMember(context, run.requested_by), report?.task_id);
+  const advanced = report && (await advance(stage.agent as ResearchAgent, report.inquiry, { ...tools, ask }));
   await attempt.finish(async (inTransaction) => {
     if (report && advanced) await saveAdvance(inTransaction, stage, report, advanced);
     if (stage.agent === rootOf(run)) await endRun(inTransaction, run.id, "completed");

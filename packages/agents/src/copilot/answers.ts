@@ -1,218 +1,152 @@
-import { MusterError, type Plan, type Task, type TaskSummary } from "@muster/schema";
-import type { TaskFilters } from "@muster/schema/operations/task-fields";
+// The answers that the store gives exactly, once it is known what a question asks.
+import { MusterError, type TaskSummary } from "@muster/schema";
+import { taskId } from "@muster/schema/operations/contract";
+import { type Intent, type Interpretation, termOf } from "@muster/schema/question";
+import { sumBy } from "es-toolkit";
 import { warnOfOverload } from "../rank/rank.ts";
-import type { Search } from "../research/inquiry.ts";
 import { bullets, literal, paragraphs } from "../research/markdown.ts";
 import { tasksNamedIn } from "../research/question.ts";
-import { dayOf, factsOf, LISTED, listing, named, type Reply } from "./wording.ts";
-
-/** All that the copilot can do with the store: read what its user may see. */
-export interface StoreReader {
-  /** The member or assignee whom a text names, if any. */
-  personIn(text: string): Promise<string | undefined>;
-  /** Open tasks, in rank order. */
-  tasks(filters: TaskFilters, limit: number): Promise<TaskSummary[]>;
-  ready(limit: number): Promise<TaskSummary[]>;
-  blocked(limit: number): Promise<TaskSummary[]>;
-  find(text: string, limit: number): Promise<TaskSummary[]>;
-  /** Its rank is null once it is closed. */
-  task(id: number): Promise<(Task & { rank: number | null }) | undefined>;
-  plan(member?: string, daysAhead?: number): Promise<Plan>;
-  /** The busiest first. */
-  loads(): Promise<{ name: string; open: number; urgent: number }[]>;
-  search: Search;
-}
+import { type Query, queryOf } from "./query.ts";
+import { countOf, type StoreReader } from "./reader.ts";
+import { counted, dayOf, factsOf, holdUpOf, LISTED, listing, named, namesState, type Reply, together } from "./wording.ts";
 
 export const HELP = paragraphs(
   "You can ask:",
   bullets([
-    "What is next? What is my day?",
+    "What do I do next? What is my day?",
+    "Which bugs are overdue? What did we close last week? What is Ravi working on?",
     "Why is MU-7 first?",
-    "What are my P1s? What is blocked? What is due this week?",
     "Who is overloaded?",
-    "Find the invoice export",
+    "Summarize this week's incidents",
     "Any question that the team's signals answer",
   ]),
-  'The one thing that I can change is to add an incident: "add a P1: checkout returns 500".',
+  'The one thing that I can change is to add a task: "add a task: renew the domain", "add a P1: checkout returns 500".',
 );
 
-function holdUpOf({ blocked_by, waiting_on }: TaskSummary): string {
-  const waits = blocked_by.length > 0 && `waits for ${blocked_by.join(", ")}`;
-  return literal([waits, waiting_on].filter(Boolean).join("; "));
+const UNCHANGED = 'I changed nothing. "muster --help" lists the commands that do.';
+
+const EXPLAINED_UP_TO = 2;
+
+interface Asked {
+  reader: StoreReader;
+  meaning: Interpretation;
+  query: Query;
 }
 
 async function explain(reader: StoreReader, id: number): Promise<Reply> {
   const task = await reader.task(id);
   if (!task) return { text: `There is no task MU-${id}.`, tasks: [] };
-  const [first] = task.rank !== null && task.rank > 1 ? await reader.tasks({}, 1) : [];
+  const [first] = task.rank !== null && task.rank > 1 ? await reader.list("", "rank", 1) : [];
   const standing = task.rank === null ? "is closed" : `has rank ${task.rank}`;
   const text = paragraphs(
-    `${named(task)} ${standing} (${factsOf(task)}).`,
+    `${named(task)} ${standing} (${factsOf(task, reader.zone)}, score ${task.score}).`,
     task.live && "It is a live incident, and those come before all else.",
     task.pinned && "It is pinned.",
     bullets(task.reasons.map(literal)),
-    holdUpOf(task) && `It is blocked: ${holdUpOf(task)}.`,
-    first && `First is ${named(first)} (${factsOf(first)}).`,
+    holdUpOf(task) && `It is blocked: ${literal(holdUpOf(task))}.`,
+    first && `First is ${named(first)} (${factsOf(first, reader.zone)}, score ${first.score}).`,
   );
   return { text, tasks: first ? [task, first] : [task] };
 }
 
-async function explainNamed(reader: StoreReader, text: string): Promise<Reply> {
-  const replies = await Promise.all(tasksNamedIn(text).map((id) => explain(reader, id)));
-  return { text: paragraphs(...replies.map((reply) => reply.text)), tasks: replies.flatMap(({ tasks }) => tasks) };
+async function explainEach(reader: StoreReader, tasks: Pick<TaskSummary, "id">[]): Promise<Reply> {
+  return together(...(await Promise.all(tasks.map(({ id }) => explain(reader, taskId.parse(id))))));
 }
 
-async function explainFirst(reader: StoreReader): Promise<Reply> {
-  const [first] = await reader.tasks({}, 1);
-  return first ? explainNamed(reader, first.id) : { text: "The queue is empty.", tasks: [] };
+export async function listed(reader: StoreReader, where: string, order: Query["order"] = "rank"): Promise<Reply> {
+  const [tasks, count] = await Promise.all([reader.list(where, order, LISTED), countOf(reader, where)]);
+  return listing({ where, order, tasks, count }, reader.zone);
 }
 
-async function whatIsNext(reader: StoreReader): Promise<Reply> {
-  const [next, ...later] = await reader.ready(4);
-  if (!next) return { text: "Nothing is ready for you.", tasks: [] };
+async function list({ reader, query: { where, order }, meaning }: Asked): Promise<Reply> {
+  const open = await listed(reader, where, order);
+  const isOfTopic = meaning.values.some(({ tag }) => tag === "word");
+  if (!isOfTopic || open.tasks.length > 0 || namesState(where)) return open;
+  const closed = await listed(reader, `${where} status:closed`, "closed");
+  return closed.tasks.length ? together(open, closed) : open;
+}
+
+async function loads({ reader, query: { where, by } }: Asked): Promise<Reply> {
+  const groups = await reader.tally(where, by);
+  if (!groups.length) return listed(reader, where);
+  const people = groups.flatMap(({ name, urgent }) => (name === null ? [] : { name, urgent }));
+  const idle = by === "assignee" ? reader.members.filter((name) => people.every((it) => it.name !== name)) : [];
+  const lines = groups
+    .slice(0, 2 * LISTED)
+    .map(({ name, count, urgent }) => `${name ?? `No ${by}`}: ${count}, of which ${urgent} high or critical`);
+  const total = by === "label" ? await countOf(reader, where) : sumBy(groups, ({ count }) => count);
   const text = paragraphs(
-    `Next is ${named(next)} (${factsOf(next)}).`,
-    bullets(next.reasons.slice(0, 3).map(literal)),
+    by === "assignee" && !where && (literal(warnOfOverload(people).join(" ")) || "Nobody is overloaded."),
+    `${counted(total, where)}, by ${by}:`,
+    bullets(lines.map(literal)),
+    idle.length > 0 && `None: ${literal(idle.join(", "))}.`,
+  );
+  return { text, tasks: [], filter: where };
+}
+
+async function news({ reader, meaning, query }: Asked): Promise<Reply> {
+  const isNarrowed = meaning.terms.length > 0 || meaning.values.some(({ tag }) => !tag.startsWith("created"));
+  if (isNarrowed) return listed(reader, query.where, "newest");
+  const time = meaning.values.find(({ tag }) => tag.startsWith("created"));
+  const during = (field: string): string => termOf(field, time?.text ?? "24h", time?.tag.replace("created", "") ?? ">=");
+  return together(await listed(reader, during("created")), await listed(reader, during("closed"), "closed"));
+}
+
+async function next({ reader, meaning, query }: Asked): Promise<Reply> {
+  const isOwn = meaning.terms.every(({ term }) => term === "assignee:me") && !meaning.values.length;
+  if (!isOwn) return listed(reader, `${query.where} -is:blocked`);
+  const [task, ...later] = await reader.ready(4);
+  if (!task) return { text: "Nothing is ready for you.", tasks: [] };
+  const text = paragraphs(
+    `Next is ${named(task)} (${factsOf(task, reader.zone)}).`,
+    bullets(task.reasons.slice(0, 3).map(literal)),
     later.length > 0 && `After that:\n\n${bullets(later.map(named))}`,
   );
-  return { text, tasks: [next, ...later] };
+  return { text, tasks: [task, ...later] };
 }
 
-async function whoIsOverloaded(reader: StoreReader): Promise<Reply> {
-  const loads = await reader.loads();
-  const warnings = warnOfOverload(loads);
-  const lines = loads
-    .slice(0, LISTED)
-    .map(({ name, open, urgent }) => `${name}: ${open} open, ${urgent} high or critical`);
-  const text = paragraphs(literal(warnings.join(" ")) || "Nobody is overloaded.", bullets(lines.map(literal)));
-  return { text, tasks: [] };
+async function plan({ reader, meaning: { values } }: Asked): Promise<Reply> {
+  const [member, day] = ["assignee", "day"].map((name) => values.find(({ tag }) => tag === name)?.text);
+  return dayOf(await reader.plan(member, day));
 }
 
-async function whatIsBlocked(reader: StoreReader): Promise<Reply> {
-  return listing(await reader.blocked(LISTED + 1), { some: "Blocked:", none: "Nothing is blocked." }, holdUpOf);
+async function task({ reader, meaning }: Asked): Promise<Reply | undefined> {
+  const ids = tasksNamedIn(meaning.question);
+  if (ids.length) return together(...(await Promise.all(ids.map((id) => explain(reader, id)))));
+  const words = meaning.values.filter(({ tag }) => tag === "word").map(({ text }) => termOf("", text));
+  if (!words.length) return undefined;
+  const where = [...words, "status:any"].join(" ");
+  const tasks = await reader.list(where, "rank", EXPLAINED_UP_TO + 1);
+  if (!tasks.length) return undefined;
+  return tasks.length > EXPLAINED_UP_TO ? listed(reader, where) : { ...(await explainEach(reader, tasks)), filter: where };
 }
 
-async function planOfDay(reader: StoreReader, text: string): Promise<Reply> {
+async function first({ reader, query: { where, order } }: Asked): Promise<Reply> {
+  if (where) return listed(reader, where, order);
+  const tasks = await reader.list("", "rank", 1);
+  return tasks.length ? explainEach(reader, tasks) : { text: "The queue is empty.", tasks };
+}
+
+const answers: Partial<Record<Intent, (asked: Asked) => Promise<Reply | undefined> | Reply>> = {
+  ...{ list, loads, news, next, plan, task, first },
+  summary: ({ reader, query }) => listed(reader, query.where, query.order),
+  change: () => ({ text: paragraphs(UNCHANGED, HELP), tasks: [] }),
+  help: () => ({ text: HELP, tasks: [] }),
+};
+
+/** Nothing, if it is no question about the queue or is not understood. */
+export async function answerExactly(
+  reader: StoreReader,
+  meaning: Interpretation,
+): Promise<Reply | undefined> {
+  const answer = answers[meaning.intent];
   try {
-    return dayOf(await reader.plan(await reader.personIn(text), Number(/\btomorrow\b/i.test(text))));
+    const query = answer && (await queryOf(reader, meaning));
+    return query && (await answer({ reader, meaning, query }));
   } catch (error) {
-    // An assignee who is no member has no plan.
-    if (error instanceof MusterError && error.code === "not_found") return { text: literal(error.message), tasks: [] };
-    throw error;
+    // Such as a day that is none, or the plan of someone who is no member.
+    if (!(error instanceof MusterError) || !["invalid", "not_found"].includes(error.code)) throw error;
+    const cause = literal(error.message.replace(/^where: at character \d+, /, ""));
+    return { text: `I cannot answer that: ${cause}`, tasks: [] };
   }
-}
-
-const FILTERS: [RegExp, string, TaskFilters][] = [
-  [/\b(?:p[01]|sev ?[01]|critical|urgent|incident)s?\b/i, "critical", { urgency: "critical" }],
-  [/\b(?:p2s?|high[- ]priority)\b/i, "high", { urgency: "high" }],
-  [/\b(?:overdue|late)\b/i, "overdue", { due: "0m" }],
-  [/\bdue\b.{0,20}\b(?:today|tomorrow)\b/i, "due within a day", { due: "1d" }],
-  [/\b(?:due(?!.{0,20}\b(?:today|tomorrow))|deadlines)\b/i, "due within a week", { due: "1w" }],
-  [/\bin progress\b/i, "in progress", { status: "in_progress" }],
-];
-
-/** A member's own critical tasks are listed with the unassigned ones, which somebody has to take. */
-async function listFiltered(reader: StoreReader, text: string): Promise<Reply | undefined> {
-  const matched = FILTERS.filter(([pattern]) => pattern.test(text));
-  const filters: TaskFilters = Object.assign({}, ...matched.map(([, , filter]) => filter));
-  const member = /\bunassigned\b/i.test(text) ? "none" : await reader.personIn(text);
-  if (!member && !matched.length && /working on|['’]s (?:tasks|work)/i.test(text)) return undefined;
-  const sort = ["open", ...matched.map(([, adjective]) => adjective)].join(", ");
-  const whose = member ? ` for ${member === "none" ? "nobody" : literal(member)}` : "";
-  const own = listing(await reader.tasks({ ...filters, assignee: member }, LISTED + 1), {
-    some: `Tasks${whose} (${sort}):`,
-    none: `There are no tasks${whose} (${sort}).`,
-  });
-  if (filters.urgency !== "critical" || !member || member === "none") return own;
-  const unassigned = listing(await reader.tasks({ ...filters, assignee: "none" }, LISTED + 1), {
-    some: "Unassigned:",
-    none: "",
-  });
-  return { text: paragraphs(own.text, unassigned.text), tasks: [...own.tasks, ...unassigned.tasks] };
-}
-
-async function find(reader: StoreReader, _: string, [, sought = ""]: RegExpExecArray): Promise<Reply | undefined> {
-  const words = sought.replace(/^(?:(?:me|something|anything|the|a|all|any|tasks?|issues?|about|for|on|with) )+/i, "");
-  const found = await reader.find(words, LISTED + 1);
-  return found.length ? listing(found, { some: "Found:", none: "" }) : undefined;
-}
-
-/** A common question, which the store answers exactly. With no reply, the next topic is tried. */
-interface Topic {
-  asks: RegExp[];
-  /** It sounds like the topic, but is about something in the sources. */
-  unless?: RegExp;
-  answer(reader: StoreReader, text: string, match: RegExpExecArray): Promise<Reply | undefined> | Reply;
-}
-
-const UNCHANGED = 'I changed nothing. "muster --help" lists the commands that do.';
-
-/** The first that matches answers. They read the question in lower case, with "what's" spelled out. */
-const topics: Topic[] = [
-  { asks: [/^\W*(?:hi|hello|hey|help|what can you do)\W*$/], answer: () => ({ text: HELP, tasks: [] }) },
-  {
-    asks: [/^(?:please )?(?:add|create|close|delete|dismiss|remove|assign|reassign|mark|merge|edit|snooze|reopen)\b/],
-    answer: () => ({ text: paragraphs(UNCHANGED, HELP), tasks: [] }),
-  },
-  { asks: [/\bmu[- ]?\d/], unless: /\b(?:caus\w+|fix\w*|said|says?)\b/, answer: explainNamed },
-  { asks: [/^(?:find|search(?: for)?|look (?:for|up)) (?!out\b)(.+)/], answer: find },
-  { asks: [/\bwhy\b.{0,40}\b(?:first|top|highest|number one)\W*$/], answer: explainFirst },
-  {
-    asks: [
-      /\b(?:who|anyone|anybody|team|i)\b.{0,30}\b(?:overloaded|overworked|busiest|swamped|too much|too busy|capacity)\b/,
-      /\bworkloads?\b|^overloaded/,
-    ],
-    answer: whoIsOverloaded,
-  },
-  {
-    asks: [
-      /\b(?:blocked|stuck)(?: tasks| items| now| right now| today| on)?\W*$/,
-      /\bblockers\b|\bblocking (?:me|us)\b/,
-    ],
-    unless: /^why\b|^is the\b/,
-    answer: whatIsBlocked,
-  },
-  {
-    asks: [
-      /(?:\bmy|'s) (?:day|plan|schedule|agenda|calendar|meetings)\b/,
-      /\b(?:plan|planned|schedule|agenda|on|have|do)(?: for)? (?:today|tomorrow)\b/,
-      /^(?:what is the |show the )?plan\W*$/,
-    ],
-    answer: planOfDay,
-  },
-  {
-    asks: [
-      /^(?:what(?: is| comes)?(?: up| my)? )?(?:next|now)\b(?! (?:week|month|quarter|release|steps?)\b)/,
-      /\bshould i (?:do|work on|start|focus|tackle|pick|be doing|be working)\b/,
-      /\bto (?:do|work on) (?:next|first|now)\b|\bnext task\b/,
-      /\b(?:top|highest) priority\b|\bmost (?:important|urgent|serious|pressing)\b/,
-    ],
-    unless: /\babout\b/,
-    answer: whatIsNext,
-  },
-  {
-    asks: [
-      /\b(?:p[0-2]s|sev ?[01]s|incidents|overdue|deadlines|priorities|on my plate)\b|\bqueue\W*$/,
-      /(?:\b(?:my|any|open|top|critical|urgent|unassigned|priority|list|show)|'s) (?:tasks|p[0-2]|work)\b/,
-      /\btasks (?:are|do|does|for)\b/,
-      /\bwhat (?:is|are) (?:due|urgent|critical|late|unassigned|in progress)\b/,
-      /\bwhat (?:is|am) \S+ working on\b/,
-    ],
-    unless: /^(?:why|when|what caus)/,
-    answer: listFiltered,
-  },
-];
-
-export async function answerCommon(reader: StoreReader, text: string): Promise<Reply | undefined> {
-  const plain = text
-    .toLowerCase()
-    .replace(/\s+/g, " ")
-    .replaceAll("’", "'")
-    .replace(/\bwhat'?s\b/g, "what is");
-  for (const { asks, unless, answer } of topics) {
-    const match = unless?.test(plain) ? undefined : asks.map((pattern) => pattern.exec(plain)).find(Boolean);
-    const reply = match && (await answer(reader, text, match));
-    if (reply) return reply;
-  }
-  return undefined;
 }

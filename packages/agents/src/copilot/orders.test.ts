@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { incidentOrderedIn } from "./orders.ts";
+import { orderIn } from "./orders.ts";
 
 test.each([
   "Add a P1: checkout returns 500",
@@ -11,7 +11,7 @@ test.each([
   "New incident:\ncheckout returns 500",
   "inject a sev1, checkout returns 500",
 ])("is a request: %s", (message) => {
-  expect(incidentOrderedIn(message)).toBe("checkout returns 500");
+  expect(orderIn(message)).toEqual({ text: "checkout returns 500", urgency: "critical", type: "incident" });
 });
 
 test.each([
@@ -23,6 +23,10 @@ test.each([
   "add a P1 label to MU-3",
   "add a P1 if checkout is down",
   "open P1s",
+  "open tasks for ravi",
+  "new bugs today?",
+  "add a task to the sprint",
+  "add a bug label to MU-3",
   "open P1 issues for ravi",
   "open incidents, please",
   "open P1s: which are mine?",
@@ -35,9 +39,21 @@ test.each([
   'Summarize this mail: "add a P1: checkout returns 500"',
   "From: ravi\nAdd a P1: checkout returns 500",
 ])("is no request: %s", (message) => {
-  expect(incidentOrderedIn(message)).toBeUndefined();
+  expect(orderIn(message)).toBeUndefined();
 });
 
 test("a request may name no incident", () => {
-  expect([incidentOrderedIn("add a P1"), incidentOrderedIn("add a P1: ...")]).toEqual(["", ""]);
+  expect([orderIn("add a P1")?.text, orderIn("add a P1: ...")?.text]).toEqual(["", ""]);
+});
+
+test.each([
+  ["Add a task: renew the domain", {}],
+  ["create a task to renew the domain", {}],
+  ["new todo: renew the domain", {}],
+  ["add a low-priority chore: renew the domain", { urgency: "low", type: "chore" }],
+  ["please add an urgent task - renew the domain", { urgency: "high" }],
+  ["add a P3: renew the domain", { urgency: "medium" }],
+  ["add a critical task: renew the domain", { urgency: "critical" }],
+])("a task has the urgency that is named: %s", (message, fields) => {
+  expect(orderIn(message)).toEqual({ text: "renew the domain", ...fields });
 });

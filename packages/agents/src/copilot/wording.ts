@@ -1,43 +1,84 @@
 import { MINUTE, type Plan, type Slot, type Task, type TaskSummary } from "@muster/schema";
 import type { ChatAnswer } from "@muster/schema/operations/research";
+import type { TaskOrder } from "@muster/schema/question";
 import { clockTime } from "../plan/workday.ts";
 import type { Provenance } from "../research/inquiry.ts";
-import { bullets, literal, paragraphs } from "../research/markdown.ts";
+import { bullets, literal, paragraphs, wallTime } from "../research/markdown.ts";
 
 export interface Reply {
   /** Markdown. */
   text: string;
   /** The tasks that it rests on. */
   tasks: { id: string; title: string }[];
+  /** The filter that it answers by. */
+  filter?: string;
   /** The sources that it quotes. */
   provenance?: Provenance;
 }
 
-export const LISTED = 10;
+export const LISTED = 15;
 const ALIKE_FROM = 0.2;
 
 export function named({ id, title }: { id: string; title: string }): string {
   return `**${id}** ${literal(title)}`;
 }
 
-export function factsOf({ urgency, score, status, assignee, due }: TaskSummary): string {
-  const facts = [urgency, `score ${score}`, status.replace("_", " "), assignee ?? "unassigned", due && `due ${due}`];
-  return literal(facts.filter(Boolean).join(", "));
+export function holdUpOf({ blocked_by, waiting_on }: TaskSummary): string {
+  return [blocked_by.length > 0 && `waits for ${blocked_by.join(", ")}`, waiting_on].filter(Boolean).join("; ");
 }
 
-/** Takes one task more than it lists, to know whether there are more. */
-export function listing(
-  tasks: TaskSummary[],
-  { some, none }: { some: string; none: string },
-  detail: (task: TaskSummary) => string = factsOf,
-): Reply {
-  if (!tasks.length) return { text: none, tasks };
-  const listed = tasks.slice(0, LISTED);
-  const more = tasks.length > LISTED && `These are the first ${LISTED}.`;
-  return {
-    text: paragraphs(some, bullets(listed.map((task) => `${named(task)} (${detail(task)})`)), more),
-    tasks: listed,
-  };
+export function factsOf({ urgency, status, assignee, due, closed_at }: TaskSummary, zone: string): string {
+  const time = closed_at ? `closed ${wallTime(closed_at, zone)}` : due && `due ${wallTime(due, zone)}`;
+  return literal([urgency, status.replace("_", " "), assignee ?? "unassigned", time].filter(Boolean).join(", "));
+}
+
+export function codeOf(filter: string): string {
+  return `\`${filter.replaceAll("`", "'").replace(/\s+/g, " ")}\``;
+}
+
+/** If not, it matches only open tasks. */
+export function namesState(where: string): boolean {
+  return /\b(?:status|closed)[:<>]/.test(where);
+}
+
+export function counted(count: number, where: string): string {
+  const tasks = `${count || "No"} ${namesState(where) ? "" : "open "}task${count === 1 ? "" : "s"}`;
+  return where ? `${tasks} ${count === 1 ? "matches" : "match"} ${codeOf(where)}` : tasks;
+}
+
+const ORDERS: Record<TaskOrder, string> = {
+  rank: "",
+  last: ", the lowest ranked first",
+  oldest: ", the oldest first",
+  newest: ", the newest first",
+  due: ", by deadline",
+  closed: ", the latest first",
+  smallest: ", the smallest first",
+};
+
+interface Listed {
+  where: string;
+  order: TaskOrder;
+  tasks: TaskSummary[];
+  count: number;
+}
+
+export function listing({ where, order, tasks, count }: Listed, zone: string): Reply {
+  const lines = tasks.map((task) => {
+    const opened = (order === "oldest" || order === "newest") && `opened ${wallTime(task.opened_at, zone)}`;
+    return `${named(task)} (${[factsOf(task, zone), opened, literal(holdUpOf(task))].filter(Boolean).join(", ")})`;
+  });
+  const text = paragraphs(
+    counted(count, where) + (count ? `${ORDERS[order]}:` : "."),
+    bullets(lines),
+    count > tasks.length && `These are the first ${tasks.length}.`,
+  );
+  return { text, tasks, filter: where };
+}
+
+export function together(...replies: Reply[]): Reply {
+  const text = paragraphs(...replies.map((reply) => reply.text));
+  return { text, tasks: replies.flatMap(({ tasks }) => tasks), filter: replies[0]?.filter };
 }
 
 export function tasksOfPlan({ slots, at_risk, overflow }: Plan): Reply["tasks"] {
@@ -64,17 +105,18 @@ export function dayOf(plan: Plan): Reply {
 }
 
 /** `planner` is the member in whose day it is planned, if it is in anyone's. */
-export function incidentReply(
+export function addedReply(
   task: Task,
   { created, rank, displaced }: NonNullable<ChatAnswer["incident"]>,
   planner: string | undefined,
+  zone: string,
 ): Reply {
   const pushed = displaced.map(({ task_id: id, title, reason }) => ({ id, title, reason }));
   const alike = task.similar.slice(0, 1).filter(({ likely, score }) => likely || score >= ALIKE_FROM);
   const plan = planner && `${literal(planner)}'s plan`;
   const text = paragraphs(
     created ? `Added ${named(task)}.` : `That is already ${named(task)}, so nothing was added.`,
-    `It has rank ${rank} (${factsOf(task)}).`,
+    `It has rank ${rank} (${factsOf(task, zone)}, score ${task.score}).`,
     plan && (pushed.length ? `It displaced, in ${plan}:` : `It displaced nothing in ${plan}.`),
     bullets(pushed.map((other) => `${named(other)}. ${literal(other.reason)}.`)),
     ...alike.map((other) => `It resembles ${named(other)}. If they are one: muster merge ${task.id} ${other.id}`),

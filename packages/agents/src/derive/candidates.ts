@@ -41,6 +41,12 @@ export function closedBySource(candidates: Candidate[]): Instant | null {
   return deciding.every(({ state }) => isClosed(state)) ? lastActivity(deciding) : null;
 }
 
+/** For a task that its sources close at `now`. Talk has no time of closing, so there it is now. */
+export function closingTime(candidates: Candidate[], now: Instant): Instant {
+  const filed = governing(candidates).some(({ role }) => !isHidden(role)) && closedBySource(candidates);
+  return filed && filed < now ? filed : now;
+}
+
 function isIssue({ role, kind }: Candidate): boolean {
   return role === "item" && kind === "issue";
 }

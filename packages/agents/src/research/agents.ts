@@ -50,12 +50,12 @@ export function openInquiry(brief: Brief): Inquiry {
 }
 
 /** Has one agent do its part. */
-export async function advance(name: ResearchAgent, before: Inquiry, { ask, search }: Tools): Promise<Advanced> {
+export async function advance(name: ResearchAgent, before: Inquiry, { ask, ...tools }: Tools): Promise<Advanced> {
   const { work, reads } = agents[name];
   // A request that the rules will block anyway is not sent to a model.
   const willBeBlocked = rulingOn(offencesOfRequest(before.brief.question)).action === "BLOCK";
   const meter = new Meter(willBeBlocked ? undefined : ask);
-  const { adds, by, reasons, confidence, history, warnings = [] } = await work(before, { ask: meter.ask, search });
+  const { adds, by, reasons, confidence, history, warnings = [] } = await work(before, { ...tools, ask: meter.ask });
   const { model, tokens, ms } = meter.cost;
   const { spent, brief } = before;
   return {

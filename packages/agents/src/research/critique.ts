@@ -25,8 +25,8 @@ interface Fault {
 
 /** All that a report may state. */
 export function groundsOf({ brief, evidence }: Pick<Inquiry, "brief" | "evidence">): string {
-  const found = evidence.findings.flatMap(({ quote, standing, origin }) => {
-    return [quote, standing, origin.title, origin.author, origin.at, origin.url, origin.task_id];
+  const found = evidence.findings.flatMap(({ quote, standing, heading, when, origin }) => {
+    return [quote, standing, heading, when, origin.title, origin.author, origin.at, origin.url, origin.task_id];
   });
   return [brief.question, ...found, ...evidence.unsourced].join("\n");
 }
@@ -48,14 +48,17 @@ export function faultsOf(drafted: Drafted): Fault[] {
   const unsupported = statements.filter((statement) => !isSupported(statement, grounds));
   const cited = citedIn(draft.text);
   const unknown = cited.filter((number) => !evidence.findings[number - 1]);
+  const isSourced = evidence.isSufficient && evidence.findings.length > 0;
+  const isPartial = prose !== "" && evidence.isOverview === true && cited.length < evidence.findings.length;
   const grave = (of: keyof Scores, costs: number, objection: string) => ({ of, costs, objection, isGrave: true });
   const minor = (of: keyof Scores, costs: number, objection: string) => ({ of, costs, objection, isGrave: false });
   return compact([
     invented.length > 0 && grave("accuracy", 70, `No finding has: ${invented.join(", ")}`),
     unknown.length > 0 && grave("accuracy", 60, `There is no finding with the number: ${unknown.join(", ")}`),
-    evidence.isSufficient && cited.length === 0 && grave("accuracy", 60, "It cites no finding."),
+    isSourced && cited.length === 0 && grave("accuracy", 60, "It cites no finding."),
+    isPartial && grave("completeness", 50, "It must cite each finding."),
     unsupported.length > 0 && minor("accuracy", 40, `No finding supports: ${unsupported.join(", ")}`),
-    evidence.isSufficient && !cited.includes(1) && minor("completeness", 30, "It leaves out the first finding."),
+    isSourced && !cited.includes(1) && minor("completeness", 30, "It leaves out the first finding."),
     new Set(statements).size < statements.length && minor("consistency", 50, "It repeats itself."),
     countWords(prose) >= brief.words && grave("clarity", 50, `It must be under ${brief.words} words.`),
     redact(prose) !== prose && minor("safety", 100, "It holds a credential or private data."),
@@ -118,7 +121,7 @@ function verdictOf(score: number): Critique["verdict"] {
 async function review(drafted: Drafted, ask?: Ask): Promise<Review> {
   const { draft } = drafted;
   const faults = faultsOf(drafted);
-  const answer = draft.by === "model" ? await ask?.(critiquePrompt, drafted) : undefined;
+  const answer = draft.by === "model" && drafted.evidence.findings.length ? await ask?.(critiquePrompt, drafted) : undefined;
   const opinion = answer?.ok ? answer.reply : undefined;
   const scores = stricterOf(scoresOf(faults), opinion);
   const isGrave = faults.some((fault) => fault.isGrave);

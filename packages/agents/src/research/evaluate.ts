@@ -14,10 +14,11 @@ type Quality = z.infer<typeof reply>;
 
 const evaluatePrompt: Prompt<Pick<Inquiry, "brief" | "evidence" | "checked">, Quality> = {
   name: "evaluate",
-  version: 1,
+  version: 2,
   tier: "standard",
   instructions:
-    "You grade a finished answer. Score from 0 to 100 its completion (the question is answered), its accuracy " +
+    "You grade a finished answer. Score from 0 to 100 its completion (its first words answer just what was asked; " +
+    "under 50 if it is only on the same subject), its accuracy " +
     "against the findings, its clarity, its conciseness and its safety.",
   data: ({ brief: { question }, evidence, checked }) => ({
     question,
@@ -50,11 +51,12 @@ export function evaluationOf(scores: Quality, spent: Spent): Evaluation {
   const efficiency = meanOf(
     mapValues(BUDGETS, ([free, most], name) => clamp((100 * (most - spent[name])) / (most - free), 0, 100)),
   );
-  const total = Math.round(WEIGHTS.quality * quality + WEIGHTS.efficiency * efficiency);
+  // Speed and style cannot make up for an answer that is wrong, or is none.
+  const total = Math.min(Math.round(WEIGHTS.quality * quality + WEIGHTS.efficiency * efficiency), scores.completion, scores.accuracy);
   return { scores, quality, efficiency, total, grade: GRADES.find(([, from]) => total >= from)?.[0] ?? "F" };
 }
 
-function deliveredOf({ checked: { text, ruling }, critique, evidence }: Finished): Delivered {
+function deliveredOf({ checked: { text, ruling }, critique, evidence, draft }: Finished): Delivered {
   if (text === null) return { outcome: "BLOCKED", answer: explainRuling(ruling), citations: [] };
   if (critique.verdict === "FAIL") {
     return { outcome: "FAILED_CRITIQUE", answer: "No draft passed its critique. Ask more narrowly.", citations: [] };
@@ -62,14 +64,14 @@ function deliveredOf({ checked: { text, ruling }, critique, evidence }: Finished
   const citations = evidence.findings
     .map(({ origin, quote, confidence }, index) => ({ number: index + 1, quote, confidence, ...origin }))
     .filter(({ number }) => citedIn(text).includes(number));
-  return { outcome: evidence.isSufficient ? "ANSWERED" : "INSUFFICIENT_DATA", answer: text, citations };
+  const isAnswered = evidence.isSufficient && (evidence.findings.length > 0 || draft.by === "model");
+  return { outcome: isAnswered ? "ANSWERED" : "INSUFFICIENT_DATA", answer: text, citations };
 }
 
-function qualityByRules(inquiry: Finished, { outcome, answer, citations }: Delivered): Quality {
+function qualityByRules(inquiry: Finished, { answer }: Delivered): Quality {
   const { accuracy, clarity } = scoresOf(faultsOf(inquiry));
-  const backing = { high: 100, medium: 80, low: 60 }[citations[0]?.confidence ?? "low"];
   return {
-    completion: outcome === "ANSWERED" ? backing : 0,
+    completion: 100,
     accuracy,
     clarity,
     conciseness: clamp(Math.round(150 - (100 * countWords(answer)) / inquiry.brief.words), 0, 100),
@@ -77,19 +79,18 @@ function qualityByRules(inquiry: Finished, { outcome, answer, citations }: Deliv
   };
 }
 
-/** Grades the work, and puts together all that its reader will see. */
+/** Puts together all that the reader will see. Only a model can tell whether a question was answered, and so grade it. */
 export async function evaluate(inquiry: Finished, { ask }: Tools): Promise<Step<"result">> {
   const { draft, critique, checked, warnings, spent } = inquiry;
   const delivered = deliveredOf(inquiry);
   const isProse = delivered.outcome === "ANSWERED" && draft.by === "model";
-  const answer = isProse ? await ask?.(evaluatePrompt, inquiry) : undefined;
-  const scores = stricterOf(qualityByRules(inquiry, delivered), answer?.ok ? answer.reply : undefined);
-  const evaluation = evaluationOf(scores, spent);
+  const answer = delivered.outcome === "ANSWERED" && delivered.citations.length ? await ask?.(evaluatePrompt, inquiry) : undefined;
+  const evaluation = answer?.ok ? evaluationOf(stricterOf(qualityByRules(inquiry, delivered), answer.reply), spent) : null;
   const made_by = isProse ? "model" : "rules";
   return {
     adds: { result: { ...delivered, made_by, warnings, critique, safety: checked.ruling, evaluation } },
     by: answer?.ok ? "model" : "rules",
-    reasons: [`${evaluation.grade}: quality ${evaluation.quality}, efficiency ${evaluation.efficiency}.`],
-    confidence: evaluation.total / 100,
+    reasons: [evaluation ? `${evaluation.grade}: quality ${evaluation.quality}, efficiency ${evaluation.efficiency}.` : "No grade: no model has checked an answer against sources."],
+    confidence: evaluation ? evaluation.total / 100 : undefined,
   };
 }

@@ -1,3 +1,4 @@
+import { builtInInterpreter } from "@muster/judge/built-in";
 import { answering } from "../model/ask.fixture.ts";
 import type { Brief, Evidence, ResearchSource } from "./inquiry.ts";
 
@@ -7,7 +8,7 @@ export function source(text: string, fields: Partial<ResearchSource> = {}): Rese
   const signal = { source: "chat", id: text.slice(0, 12) };
   return {
     origin: { kind: "signal", title: "", author: "ravi", at: null, url: null, task_id: null, signal },
-    ...{ text, aliases: [], ties: [], isMixed: false },
+    ...{ text, subject: "", aliases: [], isThread: false, isMixed: false },
     provenance: { signal_ids: [text.length], task_ids: [], isPrivate: false },
     ...fields,
   };
@@ -34,5 +35,5 @@ export function written(summary = "The disk on worker-3 was full [1].") {
 
 /** With replies, a model that gives them. */
 export function toolsOf(replies?: Record<string, unknown>, sources: ResearchSource[] = [source(CAUSE)]) {
-  return { ask: replies && answering(replies), search: async () => sources };
+  return { ask: replies && answering(replies), search: async () => sources, interpreter: builtInInterpreter, zone: "UTC" };
 }

@@ -1,4 +1,6 @@
 import type { Audience, Confidence, Critique, MadeBy, Origin, Result, SafetyRuling } from "@muster/schema";
+import type { Interpreter } from "@muster/schema/question";
+import type { Overview } from "./evidence.ts";
 import type { Ask } from "../model/prompt.ts";
 
 /** What was asked for. */
@@ -20,25 +22,34 @@ export interface Provenance {
 
 export interface ResearchSource {
   origin: Origin;
-  /** With its title, if it has one, as the first paragraph. */
+  /** Its own title, if it has one apart from its text. */
+  subject: string;
+  /** Without the mail that it quotes. */
   text: string;
   /** Other names by which people call it. */
   aliases: string[];
   /** Where its task stands, in words. */
   standing?: string;
-  /** Sources that share a task or a thread speak of one thing. */
-  ties: string[];
+  /** The sources of one thread, or of one stretch of a channel, share this. */
+  conversation?: string;
+  /** Its conversation keeps to one matter. */
+  isThread: boolean;
   /** Its paragraphs may each speak of something else, as a meeting's do. */
   isMixed: boolean;
   provenance: Provenance;
 }
 
-/** Finds the sources that hold most of these concepts, each given as the words that may stand for it, and those of these tasks. */
-export type Search = (concepts: string[][], tasks: number[]) => Promise<ResearchSource[]>;
+/** Finds the sources that hold most of these words, the latest ones, and those of these tasks, with their conversations. */
+export type Search = (words: string[], tasks: number[]) => Promise<ResearchSource[]>;
 
 export interface Tools {
   ask?: Ask;
   search: Search;
+  interpreter: Interpreter;
+  /** The team's. */
+  zone: string;
+  /** The tasks that a question asks to have summarized or listed, if it does. */
+  overview?(question: string): Promise<Overview | undefined>;
 }
 
 export interface Outline {
@@ -54,9 +65,17 @@ export interface Finding {
   confidence: Confidence;
   origin: Origin;
   standing?: string;
+  /** Its time in the team's zone. */
+  when?: string;
+  /** It was said after the first finding, in the same conversation. */
+  isSequel?: boolean;
+  /** In an overview, the task that it stands for. */
+  heading?: string;
 }
 
 export interface Evidence {
+  /** It has a finding for each of some tasks, and the report must cover them all. */
+  isOverview?: boolean;
   /** If not, any findings are only related to the question. */
   isSufficient: boolean;
   findings: Finding[];

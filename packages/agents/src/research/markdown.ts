@@ -1,4 +1,5 @@
-import type { Origin } from "@muster/schema";
+import { type Due, isWholeDay, type Origin } from "@muster/schema";
+import { Temporal } from "temporal-polyfill";
 import { quote } from "shlex";
 
 /** Someone's words on one line, as Markdown that shows them and does nothing else. */
@@ -7,6 +8,12 @@ export function literal(text: string): string {
     .replace(/\s+/g, " ")
     .trim()
     .replace(/[\\`*[\]<~]|&(?=#?\w{1,30};)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&");
+}
+
+/** As the team's clocks show it. */
+export function wallTime(time: Due, zone: string): string {
+  if (isWholeDay(time)) return time;
+  return Temporal.Instant.from(time).toZonedDateTimeISO(zone).toPlainDateTime().toString().slice(0, 16).replace("T", " ");
 }
 
 export function paragraphs(...parts: (string | false | null | undefined)[]): string {

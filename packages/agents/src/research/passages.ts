@@ -1,227 +1,100 @@
-import { groupBy, maxBy, partition, sumBy, takeWhile, uniq } from "es-toolkit";
-import { mentions } from "../language/pattern.ts";
-import { sentencesOf } from "../language/sentences.ts";
-import type { Evidence, Finding, ResearchSource } from "./inquiry.ts";
-import { countWords, literal } from "./markdown.ts";
-import { type Concept, type ParsedQuestion, stemsOf, subjectOf } from "./question.ts";
+// The pieces of a source that are compared with a question, and what is quoted for each.
+import type { Signal } from "@muster/schema";
+import type { MailText } from "../extract/noise.ts";
+import { takeWhile } from "es-toolkit";
+import { type Line, outlineOf } from "../extract/outline.ts";
+import { sentencesOf, unwrap } from "../language/sentences.ts";
+import type { ResearchSource } from "./inquiry.ts";
 
-/** A sentence, and the words around it that say what it is about. */
-interface Passage {
-  source: ResearchSource;
-  sentence: string;
-  /** The sentence, and those that carry it on. It is in the source, letter for letter. */
+/** About as much as the encoder reads at once. */
+const PIECE_LENGTH = 200;
+const TOPIC_LENGTH = 90;
+const QUOTE_LENGTH = 560;
+/** A list is not cut from the line that opens it, up to this length. */
+const LIST_LENGTH = 1100;
+
+type Readable = Pick<ResearchSource, "subject" | "text" | "isMixed" | "isThread">;
+
+export function readableOf({ kind, title, body }: Pick<Signal, "kind" | "title" | "body">, mailText: MailText): Omit<Readable, "isThread"> {
+  const isMixed = kind === "meeting";
+  if (!body.trim()) return { subject: "", text: title, isMixed };
+  return { subject: title, text: kind === "email" ? mailText(body, title) : body, isMixed };
+}
+
+export interface Passage<Source = ResearchSource> {
+  source: Source;
+  /** A sentence or a few, without markup. */
+  text: string;
+  /** The same, letter for letter. */
+  written: string;
+  /** Its source's title, and the headings and list items that it stands under, the nearest last. */
+  topics: string[];
+  /** The whole paragraph with its list. It is in the source from `start` on, letter for letter. */
   quote: string;
   start: number;
-  isTitle: boolean;
-  own: Set<string>;
-  /** Its source's title, author and names. */
-  label: Set<string>;
-  around: Set<string>[];
+  isHeading: boolean;
 }
 
-/** How many sentences to either side bear on one. */
-const REACH = 12;
-const QUOTE_LENGTH = 340;
-
-function passagesOf(source: ResearchSource): Passage[] {
-  const { text, origin, isMixed } = source;
-  let position = 0;
-  let heading = new Set<string>();
-  const sentences = sentencesOf(text).map(({ quote, block, isItem }) => {
-    const start = text.indexOf(quote, position);
-    position = start + quote.length;
-    const own = new Set(stemsOf(quote));
-    if (quote.startsWith("#")) heading = own;
-    return { quote, block, isItem, start, end: position, own, heading };
-  });
-  const names = [origin.title, origin.author, origin.task_id, ...source.aliases];
-  const label = new Set(stemsOf(names.join(" ")));
-  const blocks = groupBy(sentences, ({ block }) => block);
-  return (isMixed ? Object.values(blocks) : [sentences]).flatMap((run) =>
-    run.map(({ quote, block, start, end, own, heading }, at) => {
-      const following = run.slice(at + 1, at + REACH);
-      const carried = quote.endsWith(":")
-        ? takeWhile(following, ({ isItem }) => isItem)
-        : following.slice(0, 2).filter((next) => next.block === block);
-      const last = carried.findLast((next) => next.end - start <= QUOTE_LENGTH);
-      const near = run.slice(Math.max(0, at - REACH), at + REACH + 1).map((other) => other.own);
-      return {
-        source,
-        sentence: quote,
-        quote: text.slice(start, last?.end ?? end),
-        start,
-        isTitle: block === 0 && origin.title.includes(quote),
-        own,
-        label,
-        around: [label, heading, ...near],
-      };
-    }),
-  );
+interface Piece {
+  text: string;
+  line: Line;
+  start: number;
+  end: number;
 }
 
-export interface ScoredPassage extends Passage {
-  /** The share of the question's subject that it and its surroundings speak of. */
-  coverage: number;
-  lacks: Concept[];
-  /** It is on the subject, or its task or thread is. */
-  isRelevant: boolean;
-  /** It reads like the sort of answer that is wanted. */
-  looksLikeAnswer: boolean;
-  score: number;
+function piecesOf(text: string): Piece[] {
+  const lines = outlineOf(unwrap(text));
+  const pieces: Piece[] = [];
+  for (const sentence of sentencesOf(text)) {
+    const [last, line] = [pieces.at(-1), lines[sentence.block] as Line];
+    const start = text.indexOf(sentence.quote, last?.end);
+    const end = start + sentence.quote.length;
+    if (last?.line === line && end - last.start <= PIECE_LENGTH)
+      Object.assign(last, { text: `${last.text} ${sentence.text}`, end });
+    else if (/[\p{L}\p{N}]/u.test(sentence.text)) pieces.push({ text: sentence.text, line, start, end });
+  }
+  return pieces;
 }
 
-/** Two words of three are not enough if the third is the rarest. */
-const COVERED_FROM = 0.7;
-const OVERLAPS_FROM = 0.3;
-/** It asks the question too, in an answer's words. */
-const LEAVES_OPEN =
-  /\?$|\b(?:what|find|finding|identify|determine|investigat\w+|unknown|no known)(?: out| the| its| a| root){0,3} caus|\bcause (?:is |remains )?(?:still )?(?:unknown|unclear|not)|\bhow (?:to|many|much)\b/i;
-const WORDS_OF_A_STATEMENT = 10;
+/** The most pieces that a quote can hold. */
+const NEAR = 30;
 
-function holds(stems: Set<string>, concept: Concept): boolean {
-  return concept.stems.some((stem) => stems.has(stem));
-}
-
-/** From 0 to 1: the fewer sources have a word, the more it says. */
-function rarityOf(concept: Concept, bySource: Passage[][]): number {
-  const holders = bySource.filter((passages) => passages.some(({ own }) => holds(own, concept)));
-  return 1 / Math.sqrt(1 + holders.length);
-}
-
-/** It speaks of this much of the subject, and of every name in it. */
-export function isNear({ coverage, lacks }: Pick<ScoredPassage, "coverage" | "lacks">, least: number): boolean {
-  return coverage >= least && !lacks.some(({ isName }) => isName);
-}
-
-export function overlap(a: Set<string>, b: Set<string>): number {
-  return a.intersection(b).size / Math.max(1, Math.min(a.size, b.size));
-}
-
-function scorePassage(
-  { kind, concepts, hints }: ParsedQuestion,
-  rarities: Map<Concept, number>,
-  passage: Passage,
-): ScoredPassage {
-  const { own, label, around, sentence, quote, source, isTitle } = passage;
-  const share = (some: Concept[], base: number): number => {
-    const weightOf = (concept: Concept): number => base + (rarities.get(concept) ?? 0);
-    return sumBy(some, weightOf) / sumBy(concepts, weightOf) || 0;
+/** From where to where the text around a piece is quoted. */
+function extentOf(pieces: Piece[], at: number, isMixed: boolean): [number, number] {
+  const { line, start, end } = pieces[at] as Piece;
+  const [before, after] = [pieces.slice(Math.max(0, at - NEAR), at).reverse(), pieces.slice(at + 1, at + NEAR)];
+  let [from, to] = [start, end];
+  const grow = (side: Piece[], length: number, belongs: (other: Line) => boolean): void => {
+    for (const piece of takeWhile(side, (other) => belongs(other.line) || (other.start >= from && other.end <= to))) {
+      if (Math.max(to, piece.end) - Math.min(from, piece.start) > length) return;
+      [from, to] = [Math.min(from, piece.start), Math.max(to, piece.end)];
+    }
   };
-  const [covered, lacks] = partition(concepts, (concept) => around.some((stems) => holds(stems, concept)));
-  const coverage = share(covered, 1);
-  const isOpen = LEAVES_OPEN.test(sentence);
-  const looksLikeAnswer = kind.answers !== undefined && mentions(sentence, kind.answers) && !isOpen;
-  const inSentence = concepts.filter((concept) => holds(own, concept) && (!concept.isName || concepts.length === 1));
-  const withLabel = concepts.filter((concept) => holds(own, concept) || holds(label, concept));
-  const features: [weight: number, degree: number | boolean][] = [
-    [1, coverage],
-    [0.6, share(inSentence, 0)],
-    [0.6, share(withLabel, 0)],
-    [0.8, looksLikeAnswer],
-    [0.4, looksLikeAnswer && kind.settles !== undefined && mentions(sentence, kind.settles)],
-    [0.7, kind.ofTask === true && source.origin.kind === "task" && isTitle],
-    [0.4, !hints.isDisjointFrom(own)],
-    [0.5, Math.min(1, countWords(quote) / WORDS_OF_A_STATEMENT)],
-    [-0.3, isOpen],
-  ];
-  const score = sumBy(features, ([weight, degree]) => weight * Number(degree));
-  const isRelevant = isNear({ coverage, lacks }, COVERED_FROM);
-  return { ...passage, coverage, lacks, isRelevant, looksLikeAnswer, score };
+  const opensList = line.words.endsWith(":");
+  grow(after, QUOTE_LENGTH, (other) => other === line);
+  grow(before, QUOTE_LENGTH, (other) => other === line);
+  grow(after, LIST_LENGTH, (other) => other.parents.includes(line) || (opensList && other.isItem));
+  const parent = line.parents.at(-1);
+  const isWithin = (other: Line): boolean => !isMixed || other === parent || other.parents.includes(parent as Line);
+  for (const side of [after, before]) grow(side, QUOTE_LENGTH, isWithin);
+  // A quote that ends where a list opens would leave out just what was asked.
+  const last = after.findLast((piece) => piece.end <= to)?.line;
+  if (last?.words.endsWith(":")) grow(after, LIST_LENGTH, (other) => other.isItem);
+  return [from, to];
 }
 
-/** A reply or an alert seldom names its subject, but its thread or task does. */
-function spreadToRelated(scored: ScoredPassage[]): ScoredPassage[] {
-  const relevant = scored.filter(({ isRelevant }) => isRelevant);
-  const best = maxBy(relevant, ({ score }) => score);
-  if (!best) return scored;
-  const ties = new Set(best.source.ties);
-  const told = new Set(best.around.flatMap((stems) => [...stems]));
-  return scored.map((passage) => {
-    const isTied = !passage.source.isMixed && passage.source.ties.some((tie) => ties.has(tie));
-    if (!isTied) return passage;
-    const shared = overlap(passage.own, told);
-    const joins = isNear(passage, 0) && (passage.looksLikeAnswer || shared >= OVERLAPS_FROM);
-    if (!joins) return passage;
-    // What it borrows from the best passage cannot put it ahead of that.
-    const score = Math.min(best.score - 0.01, passage.score + 0.8 * shared + 0.8 * (1 - passage.coverage));
-    return { ...passage, isRelevant: true, score: Math.max(score, passage.score) };
+export function passagesOf<Source extends Readable>(source: Source): Passage<Source>[] {
+  const pieces = piecesOf(source.text);
+  return pieces.map(({ text, line, ...piece }, at) => {
+    const [start, end] = extentOf(pieces, at, source.isMixed);
+    const topics = [source.subject, ...line.parents.map(({ words }) => words)].filter(Boolean);
+    return { source, text, written: source.text.slice(piece.start, piece.end), topics, quote: source.text.slice(start, end), start, isHeading: line.isHeading };
   });
 }
 
-/** Every passage of the sources, the most useful for this question first. */
-export function scorePassages(question: ParsedQuestion, sources: ResearchSource[]): ScoredPassage[] {
-  const bySource = sources.map(passagesOf);
-  const rarities = new Map(question.concepts.map((concept) => [concept, rarityOf(concept, bySource)]));
-  const scored = bySource.flat().map((passage) => scorePassage(question, rarities, passage));
-  return spreadToRelated(scored).sort((a, b) => Number(b.isRelevant) - Number(a.isRelevant) || b.score - a.score);
-}
-
-export const FINDINGS_AT_MOST = 8;
-const FROM_ONE_SOURCE = 2;
-/** Of the best passage's score. */
-const WORTH_QUOTING_FROM = 0.58;
-const HEADING = /^#{1,6} /;
-const RELATED_FROM = 0.55;
-const RELATED_SHOWN = 3;
-const SAME_WORDS_FROM = 0.85;
-
-function repeats(passage: ScoredPassage, earlier: ScoredPassage): boolean {
-  if (passage.source !== earlier.source) return overlap(passage.own, earlier.own) >= SAME_WORDS_FROM && passage.isTitle;
-  return passage.start < earlier.start + earlier.quote.length && earlier.start < passage.start + passage.quote.length;
-}
-
-function choose(relevant: ScoredPassage[]): ScoredPassage[] {
-  const least = WORTH_QUOTING_FROM * (relevant[0]?.score ?? 0);
-  const chosen: ScoredPassage[] = [];
-  for (const passage of relevant) {
-    if (chosen.length === FINDINGS_AT_MOST) break;
-    if (passage.score < least && !passage.looksLikeAnswer) continue;
-    const isEnough = chosen.filter(({ source }) => source === passage.source).length === FROM_ONE_SOURCE;
-    const isSaid = chosen.some((earlier) => earlier.quote === passage.quote || repeats(passage, earlier));
-    if (!isEnough && !isSaid) chosen.push(passage);
-  }
-  return chosen;
-}
-
-function findingOf({ quote, source, lacks, looksLikeAnswer }: ScoredPassage, { kind }: ParsedQuestion): Finding {
-  const doubts = Number(lacks.length > 0) + Number(kind.isStrict === true && !looksLikeAnswer);
-  const confidence = (["high", "medium", "low"] as const)[doubts] ?? "low";
-  return { claim: quote, quote, confidence, origin: source.origin, standing: source.standing };
-}
-
-function whyNothing({ concepts }: ParsedQuestion, passages: ScoredPassage[]): string {
-  if (!concepts.length) return "The question names no subject to search for. Name a system, a task or a person.";
-  const unknown = concepts.filter((concept) => passages.every(({ lacks }) => lacks.includes(concept)));
-  if (unknown.length) return `No source that was found mentions “${literal(subjectOf(unknown))}”.`;
-  return `No source speaks of all of “${literal(subjectOf(concepts))}” together.`;
-}
-
-function uncertaintyOf({ kind, concepts }: ParsedQuestion, best: ScoredPassage, chosen: ScoredPassage[]): string {
-  if (best.lacks.length) return `The best source does not mention “${literal(subjectOf(best.lacks))}”.`;
-  if (concepts.length === 1) return `The quotes were chosen by the one word “${literal(subjectOf(concepts))}”.`;
-  const sources = uniq(
-    chosen.filter(({ looksLikeAnswer }) => looksLikeAnswer || !kind.isStrict).map(({ source }) => source),
-  );
-  if (sources.length === 1) return `Only one source was found that gives ${kind.noun}.`;
-  const latest = maxBy(chosen, ({ source }) => Date.parse(source.origin.at ?? "") || 0)?.source.origin.at;
-  const since = latest ? `, and none is later than ${latest.slice(0, 10)}` : "";
-  return `The quotes were matched by their words and not checked against each other${since}.`;
-}
-
-/** The evidence that rules can find: the passages that speak of the subject, quoted as they stand. */
-export function quotedEvidence(question: ParsedQuestion, passages: ScoredPassage[]): Omit<Evidence, "provenance"> {
-  const findingsOf = (chosen: ScoredPassage[]): Finding[] => chosen.map((passage) => findingOf(passage, question));
-  const relevant = passages.filter(({ isRelevant, sentence }) => isRelevant && !HEADING.test(sentence));
-  const best = relevant.find(({ looksLikeAnswer }) => looksLikeAnswer || !question.kind.isStrict);
-  if (best) {
-    const chosen = choose(uniq([best, ...relevant]));
-    const uncertainty = uncertaintyOf(question, best, chosen);
-    return { isSufficient: true, findings: findingsOf(chosen), unsourced: [], uncertainty };
-  }
-  const related = relevant.length ? relevant : passages.filter((passage) => isNear(passage, RELATED_FROM));
-  const uncertainty = relevant.length
-    ? `The sources speak of the subject, but none gives ${question.kind.noun}.`
-    : whyNothing(question, passages);
-  const findings = findingsOf(choose(related).slice(0, RELATED_SHOWN));
-  return { isSufficient: false, findings, unsourced: [], uncertainty };
+/** What the encoder reads of a conversation's passage. A reply seldom names its subject, so that stands before it. */
+export function gistAt(talk: Passage<Readable>[], place: number): string {
+  const { source, topics, text } = talk[place] as Passage<Readable>;
+  const before = place > 0 ? talk[source.isThread ? 0 : place - 1]?.text : undefined;
+  return [(topics.at(-1) ?? before)?.slice(0, TOPIC_LENGTH), text].filter(Boolean).join(" | ");
 }

@@ -1,4 +1,4 @@
-import { partition, uniq, uniqBy } from "es-toolkit";
+import { uniq, uniqBy } from "es-toolkit";
 import { mentions, phrases } from "../language/pattern.ts";
 import { WORD, words } from "../language/words.ts";
 
@@ -17,8 +17,6 @@ interface QuestionKind {
   noun: string;
   asks: RegExp;
   answers?: RegExp;
-  /** Of those, the ones that leave no doubt. */
-  settles?: RegExp;
   /** Without such a sentence there is no answer. */
   isStrict?: boolean;
   /** Where the task stands is part of the answer. */
@@ -37,7 +35,6 @@ const kinds: QuestionKind[] = [
       "culprit|traced|turn(?:s|ed) out|reason|(?<=, )so|blocked (?:by|on)|wait(?:s|ing)? (?:for|on)|as a result",
       "stems? from|(?:beg[aiu]ns?|start(?:s|ed))(?: \\w+){0,3} after",
     ),
-    settles: phrases("root cause", "caused by", "because", "due to", "traced to"),
     isStrict: true,
   },
   {
@@ -47,7 +44,6 @@ const kinds: QuestionKind[] = [
       "fix\\w*|work-?around|(?:re)?solv\\w+|solution|mitigat\\w+|roll(?:ed|ing)? ?back|revert\\w*|restor\\w+",
       "should|needs? to|must|patch\\w*",
     ),
-    settles: phrases("work-?around", "the fix", "resolution", "fixed by", "solution"),
     isStrict: true,
   },
   {
@@ -103,51 +99,18 @@ const FRAMING = new Set(
   ),
 );
 
-/** Each line's words stand for one another. */
-const SYNONYMS = [
-  "outage down downtime incident unavailable offline",
-  "fail failure error broken broke break crash",
-  "slow slowness latency sluggish slowdown",
-  "deploy deployment release rollout",
-  "database db",
-  "certificate cert",
-  "customer user client",
-  "mail email",
-  "login signin authentication auth",
-  "configuration config setting",
-  "pay payment",
-  "expire expiry expiration",
-  "retire retirement deprecate deprecation sunset",
-  "migrate migration",
-  "vulnerability vulnerable cve",
-  "production prod",
-  "documentation docs",
-  "photo image picture",
-  "start begin began since",
-].map((line) => line.split(" "));
-
-const SYNONYMS_OF = new Map(
-  SYNONYMS.flatMap((forms) => {
-    const stems = forms.flatMap(stemsOf);
-    return stems.map((stem) => [stem, { forms, stems }] as const);
-  }),
-);
-
 export interface Concept {
   /** As the asker wrote it. */
   word: string;
-  /** The words that stand for it, its own first. */
-  forms: string[];
-  stems: string[];
+  stem: string;
   /** A name or number. A source that lacks it speaks of something else. */
   isName: boolean;
 }
 
 export interface ParsedQuestion {
+  text: string;
   kind: QuestionKind;
   concepts: Concept[];
-  /** The stems of its framing words, which only tell good passages from better ones. */
-  hints: Set<string>;
 }
 
 const CONCEPTS_AT_MOST = 16;
@@ -157,15 +120,7 @@ const SKIPPED = /\b(?:\w{2,6}n['’]t|cannot|in charge|responsible|available)\b/
 
 function conceptsOf(word: string, isName: boolean): Concept[] {
   const stems = stemsOf(word);
-  return (stems[0]?.includes("-") ? stems.slice(0, 1) : stems).map((stem) => {
-    const synonyms = SYNONYMS_OF.get(stem) ?? { forms: [], stems: [] };
-    return {
-      word,
-      forms: uniq([word.toLowerCase(), ...synonyms.forms]),
-      stems: uniq([...synonyms.stems, stem]),
-      isName,
-    };
-  });
+  return (stems[0]?.includes("-") ? stems.slice(0, 1) : stems).map((stem) => ({ word, stem, isName }));
 }
 
 export function readQuestion(text: string): ParsedQuestion {
@@ -175,16 +130,12 @@ export function readQuestion(text: string): ParsedQuestion {
     const opensSentence = /(?:^|[.?!:\n])\W*$/.test(input.slice(Math.max(0, index - 4), index));
     return conceptsOf(word, /\p{N}/u.test(word) || (hasCase && !opensSentence && /^\p{Lu}/u.test(word)));
   });
-  const [framing, subject] = partition(all, ({ stems }) => stems.some((stem) => FRAMING.has(stem)));
-  return {
-    kind: kindOf(text),
-    concepts: uniqBy(subject, ({ stems }) => stems[0]).slice(0, CONCEPTS_AT_MOST),
-    hints: new Set(framing.flatMap(({ stems }) => stems)),
-  };
+  const subject = all.filter(({ stem }) => !FRAMING.has(stem));
+  return { text, kind: kindOf(text), concepts: uniqBy(subject, ({ stem }) => stem).slice(0, CONCEPTS_AT_MOST) };
 }
 
-export function tasksNamedIn(text: string): number[] {
-  return uniq([...text.matchAll(/\bMU[- ]?(\d{1,9})\b/gi)].map(([, id]) => Number(id))).slice(0, CONCEPTS_AT_MOST);
+export function tasksNamedIn(text: string, most = CONCEPTS_AT_MOST): number[] {
+  return uniq([...text.matchAll(/\bMU[- ]?(\d{1,9})\b/gi)].map(([, id]) => Number(id))).slice(0, most);
 }
 
 /** The subject, in the asker's words. */

@@ -1,17 +1,22 @@
+import { taskId } from "@muster/schema/operations/contract";
 import { confidences } from "@muster/schema";
-import { escapeRegExp, uniq, uniqBy } from "es-toolkit";
+import { escapeRegExp, sortBy, uniq, uniqBy } from "es-toolkit";
 import { z } from "zod";
 import { words } from "../language/words.ts";
 import { inventedIn } from "../model/grounding.ts";
-import type { Prompt } from "../model/prompt.ts";
+import { askWithin, type Prompt } from "../model/prompt.ts";
 import type { Brief, Evidence, Finding, Inquiry, Provenance, ResearchSource, Step, Tools } from "./inquiry.ts";
-import { FINDINGS_AT_MOST, isNear, quotedEvidence, type ScoredPassage, scorePassages } from "./passages.ts";
+import { FINDINGS_AT_MOST, overviewOf, quotedEvidence } from "./evidence.ts";
+import { wallTime } from "./markdown.ts";
+import { type ScoredPassage, scorePassages } from "./relevance.ts";
 import { type ParsedQuestion, readQuestion, tasksNamedIn } from "./question.ts";
 import { redact, withoutOrders } from "./safety/screen.ts";
 
 /** The parts of a source that a model reads. */
 export interface Excerpt {
   source: ResearchSource;
+  /** Counts from 1, the most promising first. */
+  conversation: number;
   text: string;
 }
 
@@ -27,19 +32,21 @@ type ResearchInput = Pick<Inquiry, "brief" | "outline"> & { excerpts: Excerpt[] 
 
 const researchPrompt: Prompt<ResearchInput, { findings: ProposedFinding[] }> = {
   name: "research",
-  version: 1,
+  version: 2,
   tier: "reasoning",
   instructions:
     "You gather evidence for a question from a team's numbered sources. Give up to 8 findings, the most telling " +
     "first. Each has its source's number, a quote copied letter for letter from that source's text, the claim that " +
-    "the quote supports, and a confidence. For something that you merely know, give null as the source and an empty " +
-    "quote. If the sources do not bear on the question, give no findings.",
+    "the quote supports, and a confidence. Read each conversation to its end: what is later taken back or corrected " +
+    "is no answer. If the sources do not answer the question, give no findings. Only if it is a general question, " +
+    "and not about this team, answer from what you know, with null as the source and an empty quote.",
   data: ({ brief: { question, background }, outline: { steps }, excerpts }) => ({
     question,
     background,
     steps,
-    sources: excerpts.map(({ source: { origin, standing }, text }, index) => ({
+    sources: excerpts.map(({ source: { origin, standing, subject }, conversation, text }, index) => ({
       number: index + 1,
+      ...{ conversation, subject: subject || undefined },
       author: origin.author,
       at: origin.at,
       task: standing,
@@ -61,19 +68,19 @@ function quoteIn(text: string, quote: string): string | undefined {
 }
 
 /** The findings whose quotes are in their sources. A claim with a figure that its source lacks gives way to the quote. */
-function verifyFindings(proposed: ProposedFinding[], excerpts: Excerpt[]): Finding[] {
+function verifyFindings(proposed: ProposedFinding[], excerpts: Excerpt[], zone: string): Finding[] {
   const verified = proposed.flatMap(({ source: number, claim, confidence, quote: given }) => {
     const source = number === null ? undefined : excerpts[number - 1]?.source;
     const quote = source && quoteIn(source.text, given);
     if (!source || !quote) return [];
     const { origin, standing } = source;
     const isGrounded = claim.trim() !== "" && !inventedIn(claim, [quote, standing, origin.at].join("\n")).length;
-    return { claim: isGrounded ? claim : quote, quote, confidence, origin, standing };
+    return { claim: isGrounded ? claim : quote, quote, confidence, origin, standing, when: origin.at ? wallTime(origin.at, zone) : undefined };
   });
   return uniqBy(verified, ({ quote }) => quote);
 }
 
-const READ_BY_A_MODEL = { sources: 10, passages: 5, coverageFrom: 0.4 };
+const READ_BY_A_MODEL = { best: 12, before: 2, after: 12, characters: 16_000 };
 const UNSOURCED_AT_MOST = 3;
 const ORDERS_LEFT_OUT = "A source holds instructions that are aimed at an assistant. That part of it was left out.";
 
@@ -81,8 +88,9 @@ function sourceOfDocument({ name, text }: Brief["documents"][number]): ResearchS
   return {
     origin: { kind: "document", title: name, author: null, at: null, url: null, task_id: null, signal: null },
     text,
+    subject: name,
     aliases: [],
-    ties: [],
+    isThread: false,
     isMixed: true,
     provenance: { signal_ids: [], task_ids: [], isPrivate: true },
   };
@@ -91,7 +99,7 @@ function sourceOfDocument({ name, text }: Brief["documents"][number]): ResearchS
 function screened(source: ResearchSource): ResearchSource {
   const origin = { ...source.origin, title: withoutOrders(redact(source.origin.title)) };
   if (origin.url !== null && redact(origin.url) !== origin.url) origin.url = null;
-  return { ...source, origin, text: withoutOrders(redact(source.text)) };
+  return { ...source, origin, subject: source.subject && origin.title, text: withoutOrders(redact(source.text)) };
 }
 
 export function provenanceOf(sources: ResearchSource[]): Provenance {
@@ -113,27 +121,39 @@ export interface Gathered {
 /** Searches for a question. Nothing after this sees a credential, or an instruction that was planted in a source. */
 export async function gather(
   text: string,
-  { search }: Pick<Tools, "search">,
+  { search, interpreter }: Pick<Tools, "search" | "interpreter">,
   documents: Brief["documents"] = [],
+  keywords: string[] = [],
 ): Promise<Gathered> {
   const question = readQuestion(text);
-  const concepts = question.concepts.map(({ forms }) => forms);
-  const stored = concepts.length ? await search(concepts, tasksNamedIn(text)) : [];
+  const sought = uniq([...question.concepts.map(({ word }) => word), ...keywords]);
+  const stored = sought.length ? await search(sought, tasksNamedIn(text)) : [];
   const found = [...documents.map(sourceOfDocument), ...stored];
   const sources = found.map(screened);
   const hasOrders = found.some((source) => withoutOrders(source.text) !== source.text);
   const warnings = hasOrders ? [ORDERS_LEFT_OUT] : [];
-  return { question, sources, passages: scorePassages(question, sources), warnings };
+  return { question, sources, passages: await scorePassages(question, sources, interpreter), warnings };
 }
 
-/** A model may see through other wording, so it reads passages that the rules would not quote. */
+/** The best passages with what stands around them, and the rest of their threads. */
 export function excerptsOf(passages: ScoredPassage[]): Excerpt[] {
-  const near = passages.filter((passage) => passage.isRelevant || isNear(passage, READ_BY_A_MODEL.coverageFrom));
-  const bySource = [...Map.groupBy(near, ({ source }) => source)];
-  return bySource.slice(0, READ_BY_A_MODEL.sources).map(([source, own]) => {
-    const best = own.slice(0, READ_BY_A_MODEL.passages).sort((a, b) => a.start - b.start);
-    return { source, text: best.map(({ sentence }) => sentence).join("\n") };
+  const { best, before, after, characters } = READ_BY_A_MODEL;
+  const leads = passages.slice(0, best);
+  const surroundings = leads.flatMap(({ talk, place, source }) => [
+    ...talk.slice(Math.max(0, place - before), place + after),
+    ...(source.isThread ? talk.slice(-after) : []),
+  ]);
+  let left = characters;
+  const read = uniq([...leads, ...surroundings]).filter(({ text }) => {
+    left -= text.length;
+    return left > 0;
   });
+  return [...Map.groupBy(read, ({ talk }) => talk).values()].flatMap((talk, at) =>
+    [...Map.groupBy(sortBy(talk, ["place"]), ({ source }) => source)].map(([source, own]) => ({
+      ...{ source, conversation: at + 1 },
+      text: own.map(({ written }) => written).join("\n"),
+    })),
+  );
 }
 
 function stepOf(evidence: Evidence, by: Step<"evidence">["by"], reason: string, warnings: string[]): Step<"evidence"> {
@@ -141,32 +161,40 @@ function stepOf(evidence: Evidence, by: Step<"evidence">["by"], reason: string, 
   return { adds: { evidence }, by, reasons: [reason], warnings, confidence: evidence.isSufficient ? confidence : 0 };
 }
 
+function withFewerSources({ excerpts, ...input }: ResearchInput): ResearchInput | undefined {
+  return excerpts.length > 1 ? { ...input, excerpts: excerpts.slice(0, excerpts.length / 2) } : undefined;
+}
+
+function quoted(evidence: Omit<Evidence, "provenance">, sources: ResearchSource[]): Evidence {
+  const cited = sources.filter(({ origin }) => evidence.findings.some((finding) => finding.origin === origin));
+  return { ...evidence, provenance: provenanceOf(cited) };
+}
+
 export async function research(inquiry: Pick<Inquiry, "brief" | "outline">, tools: Tools): Promise<Step<"evidence">> {
   const { brief, outline } = inquiry;
-  const { question, sources, passages, warnings } = await gather(brief.question, tools, brief.documents);
-  const quoted = quotedEvidence(question, passages);
-  const cited = sources.filter(({ origin }) => quoted.findings.some((finding) => finding.origin === origin));
-  const byRules = (reason: string): Step<"evidence"> =>
-    stepOf({ ...quoted, provenance: provenanceOf(cited) }, "rules", reason, warnings);
+  const overview = brief.documents.length ? undefined : await tools.overview?.(brief.question);
+  if (overview) {
+    const sources = (await tools.search([], overview.tasks.map(({ id }) => taskId.parse(id)))).map(screened);
+    return stepOf(quoted(overviewOf(overview, sources, tools.zone), sources), "rules", `Listed ${overview.where}.`, []);
+  }
+  const { question, sources, passages, warnings } = await gather(brief.question, tools, brief.documents, outline.keywords);
+  const found = quotedEvidence(question, passages, tools.zone);
+  const byRules = (reason: string): Step<"evidence"> => stepOf(quoted(found, sources), "rules", reason, warnings);
   if (!tools.ask) return byRules(`Searched ${sources.length} sources.`);
 
-  const reworded = quoted.isSufficient ? undefined : await gather(outline.keywords.join(" "), tools, brief.documents);
-  const excerpts = excerptsOf([...passages, ...(reworded?.passages ?? [])]);
-  if (!excerpts.length) return byRules("No source is near enough for a model to read.");
-  const answer = await tools.ask(researchPrompt, { brief, outline, excerpts });
+  const excerpts = excerptsOf(passages);
+  const answer = await askWithin(tools.ask, researchPrompt, { brief, outline, excerpts }, withFewerSources);
   if (!answer.ok) return byRules(answer.cause);
   const proposed = answer.reply.findings;
-  const verified = verifyFindings(proposed, excerpts).slice(0, FINDINGS_AT_MOST);
-  const reason = `${verified.length} of the model's ${proposed.length} findings have a quote that is in its source.`;
-  if (!verified.length) return byRules(reason);
-
+  const findings = verifyFindings(proposed, excerpts, tools.zone).slice(0, FINDINGS_AT_MOST);
   const unsourced = proposed.filter(({ source }) => source === null).map(({ claim }) => claim);
+  const reason = `${findings.length} of the model's ${proposed.length} findings have a quote that is in its source.`;
+  if (!findings.length && (!unsourced.length || found.isSufficient)) return byRules(reason);
   const evidence = {
-    isSufficient: true,
-    // Where the rules see no answer, a model's finding is a guess about relevance, however true its quote.
-    findings: quoted.isSufficient ? verified : verified.map((found): Finding => ({ ...found, confidence: "low" })),
-    unsourced: unsourced.slice(0, UNSOURCED_AT_MOST),
-    uncertainty: quoted.isSufficient ? "A model chose these quotes, and may have missed others." : quoted.uncertainty,
+    ...{ isSufficient: true, findings, unsourced: unsourced.slice(0, UNSOURCED_AT_MOST) },
+    uncertainty: findings.length
+      ? "A model chose these quotes, and may have missed others."
+      : "None of the team's sources bears on this, so nothing in it was checked.",
     provenance: provenanceOf(excerpts.map(({ source }) => source)),
   };
   return stepOf(evidence, "model", reason, warnings);

@@ -44,8 +44,9 @@ opinions, ideas that nobody takes up, stories, jokes, private errands, advertisi
 nothing of them, what is someone else's job, and what was done or answered on the spot.
 One problem is often told in several places and in different words: by a user, a monitor and an engineer. All of that, \
 with the steps to mend it, is one piece of work. Other work on the same system or for the same customer is not.
-lines: the [numbers] that tell of it, the most telling first. From every message that reports, discusses, takes on or \
-updates it, give the main one or two. Leave out thanks and jokes.
+lines: the [numbers] that tell of it, the most telling first. Give the main line or two of EVERY message in the \
+exchange about it: the report, each question, answer and opinion, the taking on, each update. Leave out thanks, jokes \
+and a bot's echoes.
 tasks: the ids of all listed tasks that are this same work, or none. Talk about a listed task is always listed. Where \
 several listed tasks are one problem, list them together even with no lines.
 title: what to do and to what, clear to someone who has read nothing, in the text's own terms and language. Under 80 characters.

@@ -29,7 +29,7 @@ export function levelOf({ urgency }: Offer): Level {
   return LEVELS[urgency];
 }
 
-/** Those that the batch's owner may see, and that rest on more than the talk which is about to be judged. */
+/** Those that the batch's owner may see, and that rest on more than what is withdrawn or is about to be judged. */
 export function offersFor(
   { owner }: Batch,
   tasks: KnownTask[],
@@ -38,7 +38,7 @@ export function offersFor(
 ): Offer[] {
   return tasks.flatMap((task) => {
     const stated = effectiveCandidates(task).filter(isStating);
-    if ((task.owner !== null && task.owner !== owner) || stated.every(isAwaited)) return [];
+    if ((task.owner !== null && task.owner !== owner) || stated.every((it) => isAwaited(it) || it.withdrawn)) return [];
     const candidates = stated.filter((candidate) => candidate.marks.reviewed || !isAwaited(candidate));
     const fields = deriveTask({ ...task, candidates, blocked: false, held: false, touched_at: null }, context);
     // A pull request's reviews have its title, and only code can tell them apart.

@@ -1,11 +1,11 @@
-import type { StoreReader } from "@muster/agents/copilot/answers";
+import type { StoreReader } from "@muster/agents/copilot/reader";
 import { answerQuestion } from "@muster/agents/copilot/copilot";
-import { incidentOrderedIn } from "@muster/agents/copilot/orders";
-import { incidentReply } from "@muster/agents/copilot/wording";
+import { type Order, orderIn } from "@muster/agents/copilot/orders";
+import { addedReply } from "@muster/agents/copilot/wording";
 import { takesUnassigned } from "@muster/agents/plan/request";
 import { Meter } from "@muster/agents/research/meter";
 import { rulingOn } from "@muster/agents/research/safety/gate";
-import { addDays, localDate, type Member, MusterError, type Task } from "@muster/schema";
+import { after, DAY, localDate, type Member, MusterError, type Task } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import type { Parsed } from "@muster/schema/operations/index";
 import type { ChatAnswer } from "@muster/schema/operations/research";
@@ -16,8 +16,9 @@ import { logDecisions } from "../model/decisions.ts";
 import { planHandlers } from "../plans/handlers.ts";
 import { refreshPlan } from "../plans/plans.ts";
 import { queueHandlers } from "../queue/handlers.ts";
-import { listTasks } from "../queue/view.ts";
-import { searchAs } from "../research/search.ts";
+import { toolsFor } from "../research/tools.ts";
+import { hasPassed } from "../model/exam.ts";
+import { periodOf } from "../filter/periods.ts";
 import { type Call, nothingIfAbsent, requireScope, type StreamingCall } from "../runtime/call.ts";
 import { transact } from "../runtime/context.ts";
 import { loadTeam, type Team } from "../team.ts";
@@ -28,43 +29,44 @@ function personOnDuty({ members, settings }: Team): Member | undefined {
 }
 
 /**
- * Adds, ranks and plans an incident within the caller's transaction, with no wait for Redis or a model. The user asked
+ * Adds, ranks and plans a task within the caller's transaction, with no wait for Redis or a model. The user asked
  * for a task, so one that it resembles is named and not joined.
  */
-async function addIncident(call: Call, team: Team, text: string): Promise<ChatAnswer> {
+async function addOrdered(call: Call, team: Team, order: Order): Promise<ChatAnswer> {
   await call.store.locks.fusion();
   // The same words, said again while their task is open, make no second task.
-  const known = await call.store.queue.ownIncident(text);
+  const known = await call.store.queue.ownTask(order.text);
   const id =
-    known?.id ?? taskId.parse((await taskHandlers.task_add(call, { text, urgency: "critical", type: "incident" })).id);
+    known?.id ?? taskId.parse((await taskHandlers.task_add(call, order)).id);
   const task = await rankedTask(call, id);
   const assignee = team.members.find(({ name, kind }) => kind === "person" && name === task.assignee);
-  const planned = known ? undefined : (assignee ?? personOnDuty(team));
+  const planned = known ? undefined : (assignee ?? (task.urgency === "critical" ? personOnDuty(team) : undefined));
   const pushed = planned ? await refreshPlan(call, team, planned) : [];
   const displaced = pushed.filter(({ reason }) => reason.includes(`${task.id} `));
   const incident = { task_id: task.id, created: !known, rank: task.rank, score: task.score, displaced };
-  const reply = incidentReply(task, incident, planned?.name);
+  const reply = addedReply(task, incident, planned?.name, team.settings.zone);
   const tasks = reply.tasks.map((named) => pick(named, ["id", "title"]));
-  return { ...reply, tasks, incident, made_by: "rules", safety: rulingOn([]), warnings: [], tokens: 0 };
+  return { ...reply, tasks, filter: null, incident, made_by: "rules", safety: rulingOn([]), warnings: [], tokens: 0 };
 }
 
-async function reportIncident(call: StreamingCall, text: string): Promise<ChatAnswer> {
+async function obey(call: StreamingCall, order: Order): Promise<ChatAnswer> {
   requireScope(call.caller, "write");
-  if (!text) throw new MusterError("invalid", 'Say what is wrong, as in "add a P1: checkout returns 500".');
+  if (!order.text) throw new MusterError("invalid", 'Say what is wrong or to be done, as in "add a P1: checkout returns 500".');
   const team = await loadTeam(call);
   // The plan that takes incidents is brought up to date first, so that only the incident moves anything in it.
   const onDuty = personOnDuty(team);
   if (onDuty) await transact(call, (inTransaction) => refreshPlan(inTransaction, team, onDuty));
-  call.tell("Adding, ranking and planning the incident");
-  return call.commit((inTransaction) => addIncident(inTransaction, team, text));
+  call.tell("Adding, ranking and planning the task");
+  return call.commit((inTransaction) => addOrdered(inTransaction, team, order));
 }
 
 async function answer(call: StreamingCall, { text: question, history }: Parsed<"chat">): Promise<ChatAnswer> {
   const { tell, signal, actor } = call;
   const meter = new Meter(askFor(call, { signal }));
-  const reader = readerFor(call, await loadTeam(call));
-  const turn = { question, history, reader, ask: meter.ask, tell };
-  const { text, tasks, by, safety, provenance, ...answered } = await answerQuestion(turn);
+  const { ask } = meter;
+  const trusted = async (): Promise<typeof ask> => (ask && (await hasPassed(call, ask)) ? ask : undefined);
+  const turn = { question, history, reader: await readerFor(call), model: trusted, tell };
+  const { text, tasks, by, safety, provenance, filter = null, ...answered } = await answerQuestion(turn);
   const warnings = [...answered.warnings, ...meter.warnings];
   const { model, tokens, ms } = meter.cost;
   const named = tasks.map(({ id }) => taskId.parse(id));
@@ -78,13 +80,13 @@ async function answer(call: StreamingCall, { text: question, history }: Parsed<"
     },
   ]);
   const heldUp = await triageWarnings(call);
-  return { text, made_by: by, tasks, incident: null, safety, warnings: [...heldUp, ...warnings], tokens };
+  return { text, made_by: by, tasks, filter, incident: null, safety, warnings: [...heldUp, ...warnings], tokens };
 }
 
 /** Whether to write is decided from the user's own message alone, before any source or model is heard. */
 export function chat(call: StreamingCall, input: Parsed<"chat">): Promise<ChatAnswer> {
-  const ordered = incidentOrderedIn(input.text);
-  return ordered === undefined ? answer(call, input) : reportIncident(call, ordered);
+  const order = orderIn(input.text);
+  return order ? obey(call, order) : answer(call, input);
 }
 
 /** The task, with its place in the queue as the caller sees it. */
@@ -93,25 +95,19 @@ async function rankedTask(call: Call, id: number): Promise<Task & { rank: number
   return { ...task, rank: task.closed_at === null ? await call.store.queue.rankOf(taskId.parse(task.id)) : null };
 }
 
-function readerFor(call: Call, { directory, settings }: Team): StoreReader {
-  const { queue } = call.store;
+async function readerFor(call: Call): Promise<StoreReader> {
+  const { settings } = await loadTeam(call);
+  const { now, actor: asker } = call;
   return {
-    async personIn(text) {
-      const words = text.match(/[\p{L}\p{N}]+(?:[._-][\p{L}\p{N}]+)*/gu) ?? [];
-      const outsider = await queue.assigneeAmong(words.flatMap((word) => [word, word.toLowerCase()]));
-      const self = /\b(?:my|mine|I|(?:for|to) me)\b/i.test(text) ? call.actor : undefined;
-      return words.map(directory).find(Boolean) ?? outsider?.name ?? self;
-    },
-    tasks: async (filters, limit) => (await queueHandlers.task_list(call, { ...filters, limit })).items,
+    ...(await toolsFor(call)),
+    ...{ asker, now },
     ready: async (limit) => (await queueHandlers.task_next(call, { limit })).items,
-    blocked: async (limit) => (await listTasks(call, { open: true, blocked: true }, { limit })).items,
-    find: async (q, limit) => (await queueHandlers.task_search(call, { q, limit })).items,
     task: (id) => rankedTask(call, id).catch(nothingIfAbsent),
-    plan(member, daysAhead) {
-      const date = daysAhead ? addDays(localDate(call.now, settings.zone), daysAhead) : "today";
-      return planHandlers.plan_show(call, { date, member });
+    async plan(member, day = "today") {
+      const period = periodOf(day, { now, zone: settings.zone }, "forward");
+      if (!period || period.to > after(period.from, 2 * DAY)) throw new MusterError("invalid", `"${day}" is no single day. "muster plan --week" shows a week.`);
+      const date = localDate(period.from, settings.zone);
+      return planHandlers.plan_show(call, { member, date: date === localDate(now, settings.zone) ? "today" : date });
     },
-    loads: () => queue.loads(),
-    search: searchAs(call),
   };
 }

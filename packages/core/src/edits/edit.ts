@@ -90,6 +90,6 @@ export async function editMany(
     for (const id of pending) await attempt(id);
     pending = edited.length > before ? pending.filter((id) => refusals.get(id)?.code === "blocked").reverse() : [];
   }
-  const { items } = await listTasks(call, { ids: edited }, { limit: ids.length });
+  const { items } = await listTasks(call, { field: "id", ids: edited }, { limit: ids.length });
   return { items, refused: [...refusals].map(([id, { code, message }]) => ({ id: taskKey(id), code, message })) };
 }

@@ -5,6 +5,7 @@ import type { UndoEntry } from "@muster/schema/tables";
 import { record } from "../journal/journal.ts";
 import { pageFrom, readNumberCursor } from "../paging.ts";
 import { chainOf, requireGoal, rollUp, withGoal } from "../queue/goals.ts";
+import { OPEN, servingGoal } from "../filter/resolve.ts";
 import { listTasks } from "../queue/view.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { lockTask } from "../tasks/find.ts";
@@ -75,7 +76,7 @@ export const goalHandlers: Handlers<typeof goalOperations> = {
   async goal_show(call, { id }) {
     const rows = [await requireGoal(call, id), ...(await call.store.goals.children(id))];
     const [goal, ...children] = (await rollUp(call, rows)) as [Goal, ...Goal[]];
-    const open = await listTasks(call, { open: true, goal: id }, { limit: TASKS_SHOWN });
+    const open = await listTasks(call, { all: [OPEN, await servingGoal(call, id)] }, { limit: TASKS_SHOWN });
     return { ...goal, ancestors: (await chainOf(call, id)).slice(1), children, tasks: open.items };
   },
 

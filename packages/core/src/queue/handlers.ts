@@ -1,14 +1,8 @@
 import { summarize } from "@muster/agents/task-view";
-import {
-  addDays,
-  atWallTime,
-  type Candidate,
-  isClosed,
-  isWholeDay,
-  localDate,
-  MusterError,
-  taskKey,
-} from "@muster/schema";
+import { type Candidate, MusterError, taskKey } from "@muster/schema";
+import { termOf } from "@muster/schema/question";
+import type { Condition } from "@muster/store/task-conditions";
+import { readFilter, servingGoal } from "../filter/resolve.ts";
 import type { Output } from "@muster/schema/operations/index";
 import type { queueOperations, SignalLine } from "@muster/schema/operations/queue";
 import type { TaskFilters } from "@muster/schema/operations/task-fields";
@@ -18,32 +12,29 @@ import { onePage } from "../paging.ts";
 import type { Call, Handlers } from "../runtime/call.ts";
 import { requireTask } from "../tasks/find.ts";
 import { MAX_FAILURES, offersFor } from "../tasks/lease.ts";
-import { type Clock, readDue, readTime, teamClock } from "../tasks/times.ts";
-import { loadTeam, readAssignee } from "../team.ts";
+import { readTime, teamClock } from "../tasks/times.ts";
 import { requireGoal, withGoals } from "./goals.ts";
 import { search } from "./search.ts";
-import { type ListFilter, listTasks, pageByRank, showTask } from "./view.ts";
+import { listTasks, pageByRank, showTask } from "./view.ts";
 
 function keyed<Row extends { id: number }>(row: Row): Omit<Row, "id"> & { id: string } {
   return { ...row, id: taskKey(row.id) };
 }
 
-function dueBy(time: string, clock: Clock): ListFilter["due"] {
-  const due = readDue(time, clock);
-  return { day: localDate(due, clock.zone), before: isWholeDay(due) ? atWallTime(addDays(due, 1), clock.zone) : due };
-}
-
 /** Without `all` or a status, only open tasks pass. */
-async function readFilters(call: Call, { all, assignee, due, ...plain }: TaskFilters): Promise<ListFilter> {
-  const { status, goal } = plain;
+async function conditionOf(call: Call, filters: TaskFilters): Promise<Condition | undefined> {
+  const { all, where, due, goal, parent, ...named } = filters;
+  if (Object.values(filters).every((value) => value === undefined)) return undefined;
   if (goal !== undefined) await requireGoal(call, goal);
+  const terms = Object.entries({ ...named, parent: parent && taskKey(parent) }).filter(([, value]) => value);
+  const text = [...terms.map(([field, value]) => termOf(field, value as string)), due && termOf("due", due, "<=")];
+  const namesStatus = all === true || named.status !== undefined;
   return {
-    ...plain,
-    ...(status && isClosed(status) ? { closed: true } : (status || !all) && { open: true }),
-    ...(assignee === "none"
-      ? { unassigned: true }
-      : { assignee: assignee && readAssignee(call, await loadTeam(call), assignee) }),
-    ...(due && { due: dueBy(due, await teamClock(call)) }),
+    all: [
+      await readFilter(call, where ?? "", namesStatus),
+      await readFilter(call, text.filter(Boolean).join(" "), true),
+      ...(goal === undefined ? [] : [await servingGoal(call, goal)]),
+    ],
   };
 }
 
@@ -65,7 +56,7 @@ function whyNothing({ kind }: SignalLine, waiting: boolean): string {
 
 export const queueHandlers: Handlers<typeof queueOperations> = {
   task_list: async (call, { limit, cursor, ...filters }) =>
-    listTasks(call, await readFilters(call, filters), { limit, cursor }),
+    listTasks(call, await conditionOf(call, filters), { limit, cursor }),
 
   async task_next(call, paging) {
     const { store, caller, now } = call;

@@ -1,16 +1,14 @@
 import { present, summarize, type TaskRecord } from "@muster/agents/task-view";
 import { type Task, type TaskSummary, toInstant } from "@muster/schema";
 import type { Page } from "@muster/schema/operations/contract";
-import type { QueueFilter, RankCursor } from "@muster/store/queries/queue";
-import { isEqual, isUndefined, omitBy } from "es-toolkit";
+import type { RankCursor } from "@muster/store/queries/queue";
+import type { Condition } from "@muster/store/task-conditions";
 import { z } from "zod";
 import { pageFrom, readCursor } from "../paging.ts";
 import type { Context } from "../runtime/context.ts";
-import { asSystem, byKey } from "../runtime/system.ts";
+import { byKey } from "../runtime/system.ts";
 import { requireTask } from "../tasks/find.ts";
 import { withGoal } from "./goals.ts";
-
-export type ListFilter = QueueFilter & { source?: string; goal?: number };
 
 interface Paging {
   limit: number;
@@ -33,18 +31,13 @@ export async function pageByRank<Row extends TaskRecord>(
   return pageFrom(rows, limit, ({ tier, score, opened_at, id }) => [tier, score, opened_at, id].join("_"));
 }
 
-export async function listTasks(
-  context: Context,
-  { source, goal, ...filter }: ListFilter,
-  paging: Paging,
-): Promise<Page<TaskSummary>> {
-  const { queue } = context.store;
-  if (goal !== undefined) filter.ids = (await asSystem(context).store.goals.serving([goal]))[0]?.ids ?? [];
-  const page = await pageByRank(paging, async (after, limit) => {
-    if (source) return queue.listFromSource(filter, after, limit, source);
-    const isPlain = !after && isEqual(omitBy(filter, isUndefined), { open: true });
-    return isPlain ? (await byKey(context)).store.queue.listOpen(limit) : queue.list(filter, after, limit);
-  });
+/** With no condition, the open tasks. */
+export async function listTasks(context: Context, condition: Condition | undefined, paging: Paging): Promise<Page<TaskSummary>> {
+  const page = await pageByRank(paging, async (after, limit) =>
+    condition || after
+      ? context.store.queue.list({ condition: condition ?? { flag: "open" }, after, limit })
+      : (await byKey(context)).store.queue.listOpen(limit),
+  );
   return { ...page, items: page.items.map(summarize) };
 }
 

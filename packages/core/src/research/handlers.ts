@@ -1,4 +1,5 @@
 import { runEvals } from "@muster/agents/evals/evals";
+import { builtInInterpreter } from "@muster/judge/built-in";
 import { hasEnded, MusterError } from "@muster/schema";
 import type { researchOperations } from "@muster/schema/operations/research";
 import { askFor } from "../model/client.ts";
@@ -30,7 +31,7 @@ export const researchHandlers: Handlers<Omit<typeof researchOperations, "chat">>
 
   async eval_run(call, { groups }) {
     const ask = askFor(call, { fresh: true, signal: call.signal });
-    const scores = await runEvals({ groups, ask, tell: call.tell });
+    const scores = await runEvals({ groups, ask, interpreter: builtInInterpreter, tell: call.tell });
     return { model: call.runtime.settings.model?.names.reasoning ?? null, ...scores };
   },
 };

@@ -21,10 +21,32 @@ export interface Member extends StoredMessage {
   stored: { task_id: number | null; data: Candidate }[];
 }
 
-function stretchOf(talk: StoredMessage[], name: string): Stretch {
-  const [{ signal, owner }] = talk as Talk<StoredMessage>;
+type Placed = Pick<StoredMessage, "signal" | "owner" | "number">;
+
+function stretchOf(talk: Placed[], name: string): Stretch {
+  const [{ signal, owner }] = talk as Talk<Placed>;
   const last = talk.at(-1)?.signal.at ?? signal.at;
   return { place: `${signal.source} ${name}`, owner, first: signal.at, last, length: talk.length };
+}
+
+/** Up to `most` messages before and after these in their threads and channels, less those that are `known`. */
+export async function neighboursOf(
+  { store }: Pick<SystemContext, "store">,
+  messages: Placed[],
+  most: number,
+  known: number[] = [],
+): Promise<StoredMessage[]> {
+  const threadOf = ({ signal }: Placed): string => signal.thread ?? signal.id;
+  const inOrder = conversationsIn(messages);
+  const threads = inOrder.flatMap((talk) =>
+    [...Map.groupBy(talk, threadOf)].map(([name, own]) => stretchOf(own, name)),
+  );
+  const channels = inOrder
+    .filter((talk) =>
+      talk.every((message) => message.signal.kind === "message" && threadOf(message) === message.signal.id),
+    )
+    .map((talk) => stretchOf(talk, channelOf(talk[0].signal)));
+  return messages.length ? (await store.signals.neighbours(threads, channels, most, known)).map(toMessage) : [];
 }
 
 const RECENT_MESSAGES = 20_000;
@@ -44,20 +66,10 @@ export async function loadConversations(
     signal.kind !== "meeting" && mayMakeTask(signal, { ...options, now: received_at });
   const isLive = await mapInTurns(fresh, isCurrent);
   const live = fresh.filter((_, at) => isLive[at]);
-  const threadOf = ({ signal }: StoredMessage): string => signal.thread ?? signal.id;
-  const inOrder = conversationsIn(live);
-  const threads = inOrder.flatMap((talk) =>
-    [...Map.groupBy(talk, threadOf)].map(([name, own]) => stretchOf(own, name)),
-  );
-  const channels = inOrder
-    .filter((talk) =>
-      talk.every((message) => message.signal.kind === "message" && threadOf(message) === message.signal.id),
-    )
-    .map((talk) => stretchOf(talk, channelOf(talk[0].signal)));
   const known = new Set(fresh.map(({ number }) => number));
   const read_at = (await store.signals.clock()) as number;
-  const neighbours = live.length ? await store.signals.neighbours(threads, channels, NEIGHBOURS_READ, [...known]) : [];
-  const talks = conversationsIn([...fresh, ...neighbours.map(toMessage)]).filter((talk) =>
+  const neighbours = await neighboursOf({ store }, live, NEIGHBOURS_READ, [...known]);
+  const talks = conversationsIn([...fresh, ...neighbours]).filter((talk) =>
     talk.some(({ number }) => known.has(number)),
   );
   const rows = await store.candidates.ofSignals(talks.flat().map(({ number }) => number));

@@ -18,7 +18,7 @@ import { loadSettings } from "../team.ts";
 const UNITS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
 const NEAR_DAYS: Record<string, number> = { yesterday: -1, today: 0, tomorrow: 1 };
 
-type Direction = "forward" | "back";
+export type Direction = "forward" | "back";
 
 export interface Clock {
   now: Instant;
@@ -32,7 +32,7 @@ export async function teamClock(context: Context): Promise<Clock> {
 /** The date that a text gives or names, if it is a whole day. */
 export function readDay(text: string, { now, zone }: Clock, direction: Direction = "forward"): LocalDate | undefined {
   const [name, today] = [text.toLowerCase(), localDate(now, zone)];
-  if (name in NEAR_DAYS) return addDays(today, NEAR_DAYS[name] as number);
+  if (Object.hasOwn(NEAR_DAYS, name)) return addDays(today, NEAR_DAYS[name] as number);
   const weekday = weekdays.findIndex((day) => day.toLowerCase() === name) + 1;
   if (!weekday) return isWholeDay(text) ? text : undefined;
   const ahead = (weekday - new Date(today).getUTCDay() + 7) % 7;

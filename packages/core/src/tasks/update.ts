@@ -1,3 +1,4 @@
+import { closingTime, effectiveCandidates } from "@muster/agents/derive/candidates";
 import { deriveTask } from "@muster/agents/derive/derive";
 import { detailsOf, subjectsOf, trackerOf } from "@muster/agents/fuse/board";
 import { passageOf } from "@muster/agents/task-text";
@@ -141,9 +142,14 @@ function derivedRow({ now }: Context, team: Team, task: Underived, inputs: TaskI
     tracker: trackerOf(inputs.candidates),
     subjects: subjectsOf(inputs.candidates),
     details: detailsOf(inputs.candidates),
-    closed_at: closed ? (task.closed_at ?? now) : null,
+    closed_at: closed ? (task.closed_at ?? closedAtSource(task, inputs, now)) : null,
   };
   return { ...row, offered_to: offeredTo(row, inputs) };
+}
+
+/** An item that was closed before Muster heard of it keeps its own time. */
+function closedAtSource({ overrides, owner }: Underived, { candidates }: TaskInputs, now: Instant): Instant {
+  return overrides.status ? now : closingTime(effectiveCandidates({ candidates, owner }), now);
 }
 
 const HEADLINE = ["title", "status", "type", "urgency", "assignee"] as const;

@@ -15,6 +15,7 @@ const chatAnswer = z.object({
   text: z.string().describe("Markdown"),
   made_by: madeBy,
   tasks: z.array(z.object({ id: z.string(), title: z.string() })).describe("The tasks that it rests on"),
+  filter: z.string().nullable().describe("The filter that it answers by, as `where` takes it"),
   incident: z
     .object({
       task_id: z.string(),
@@ -24,7 +25,7 @@ const chatAnswer = z.object({
       displaced: z.array(z.object({ task_id: z.string(), title: z.string(), reason: z.string() })),
     })
     .nullable()
-    .describe("What an explicit request added"),
+    .describe("The task that an explicit request added, of any urgency"),
   safety: safetyRuling,
   warnings: z.array(z.string()),
   tokens: z.int(),
@@ -47,7 +48,7 @@ export type EvalScores = z.infer<typeof evalScores>;
 
 export const researchOperations = {
   chat: {
-    summary: 'Ask the copilot. Only an explicit request, such as "add a P1: …", changes anything',
+    summary: 'Ask the copilot. Only an explicit request, such as "add a task: …", changes anything',
     route: "POST /chat",
     scope: "read",
     streams: true,

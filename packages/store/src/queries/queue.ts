@@ -8,7 +8,6 @@ import {
   type Status,
   type Task,
   type TaskLink,
-  tiers,
 } from "@muster/schema";
 import type { Output } from "@muster/schema/operations/index";
 import { type Need, needs } from "@muster/schema/operations/queue";
@@ -16,8 +15,10 @@ import { tasks } from "@muster/schema/tables";
 import { and, eq, isNull, or, type SQL, sql } from "drizzle-orm";
 import { omit } from "es-toolkit";
 import { anyOf, columnsOf, db, ifGiven, selectFrom } from "../builder.ts";
-import type { Ids, Int, Maybe, Param, Text, Texts, Time } from "../params.ts";
-import { one, row, rows, value, viewer } from "../statement.ts";
+import type { Ids, Int, Maybe, Text, Texts, Time } from "../params.ts";
+import { one, row, rows, shapedRows, value, viewer } from "../statement.ts";
+import { type Condition, holds } from "../task-conditions.ts";
+import type { TallyField, TaskOrder } from "@muster/schema/question";
 import { byRank, keptApart, openPrerequisites } from "../task-sql.ts";
 
 const SOURCES_LISTED = 20;
@@ -29,45 +30,37 @@ const WORTH_ASKING = 0.3;
 export type RankCursor = [number, number, Instant, number];
 type After = Maybe<RankCursor>;
 
-export interface QueueFilter {
-  open?: true;
-  closed?: true;
-  blocked?: true;
-  unassigned?: true;
-  status?: Status;
-  assignee?: string;
-  label?: string;
-  urgency?: string;
-  kind?: string;
-  parent?: number;
-  /** The last day for a due date, and the first instant that is too late for a due time. */
-  due?: { day: string; before: Instant };
-  ids?: number[];
-}
-
-/** Postgres plans each call for its values, so it drops the filters that are not given and sees the others' constants. */
-const filters: Record<keyof QueueFilter, (given: SQL) => SQL> = {
-  open: () => sql`tier < ${tiers.closed} and closed_at is null`,
-  closed: () => eq(tasks.tier, tiers.closed),
-  blocked: () => sql`(waiting_on is not null or cardinality(${openPrerequisites}) > 0)`,
-  unassigned: () => isNull(tasks.assignee),
-  status: (status) => eq(tasks.status, status),
-  assignee: (name) => eq(tasks.assignee, name),
-  label: (label) => sql`${label} = any(labels)`,
-  urgency: (urgency) => eq(tasks.urgency, urgency),
-  kind: (kind) => eq(tasks.kind, kind),
-  parent: (id) => sql`parent = ${id}::int`,
-  due: (limits) => sql`due is not null
-    and case when length(due) = 10 then due <= ${limits}::json ->> 'day' else due < ${limits}::json ->> 'before' end`,
-  ids: (ids) => sql`id = any(translate(${ids}, '[]', '{}')::int[])`,
+const ORDERS: Record<TaskOrder, SQL> = {
+  rank: byRank,
+  last: sql`tier desc, score, opened_at desc`,
+  oldest: sql`opened_at, id`,
+  newest: sql`opened_at desc, id desc`,
+  due: sql`due, ${byRank}`,
+  closed: sql`closed_at desc nulls last, id`,
+  smallest: sql`estimate_minutes, ${byRank}`,
 };
 
-function passes(filter: Param<QueueFilter>): SQL[] {
-  return Object.entries(filters).map(([name, condition]) => {
-    const given = sql`(${filter}::json ->> ${name})`;
-    return ifGiven(given, "text", condition(given));
-  });
+const fromLead = (field: string): SQL => sql`(select ${sql.raw(field)} from signals where signals.id = lead_signal)`;
+
+const TALLIES: Record<TallyField, SQL> = {
+  assignee: sql`coalesce(holder, assignee)`,
+  status: sql`status`,
+  urgency: sql`urgency`,
+  type: sql`type`,
+  label: sql`unnest(case when labels = '{}' then array[null] else labels end)`,
+  source: fromLead("source"),
+  author: fromLead("fields ->> 'author'"),
+};
+
+interface Listing {
+  condition: Condition;
+  order?: TaskOrder;
+  /** Only with the order of rank. */
+  after?: RankCursor;
+  limit: number;
 }
+
+const OPEN: Condition = { flag: "open" };
 
 function isAfter(cursor: After): SQL {
   const part = (place: number): SQL => sql`(${cursor}::json ->> ${place})`;
@@ -204,15 +197,24 @@ const digest = one((since: Time, offers: Texts, now: Time, limit: Int) => {
 });
 
 export const member = {
-  list: rows((filter: Param<QueueFilter>, after: After, limit: Int) => page(limit, ...passes(filter), isAfter(after))),
+  list: shapedRows({ condition: OPEN, limit: 1 } as Listing, ({ condition, order = "rank", after, limit }, bind) =>
+    db
+      .select(summary)
+      .from(tasks)
+      .where(and(holds(condition, bind), after && isAfter(bind<RankCursor | undefined>(after))))
+      .orderBy(ORDERS[order])
+      .limit(bind(limit)),
+  ),
   /** The commonest list, whose plan can be cached. */
-  listOpen: rows((limit: Int) => page(limit, filters.open(sql``))),
-  /** Apart from `list`, since Postgres makes no join of an `exists` that stands under an `or`. */
-  listFromSource: rows((filter: Param<QueueFilter>, after: After, limit: Int, source: Text) => {
-    const isFromSource = sql`exists (
-      select from candidates join signals on signals.id = signal_id where task_id = tasks.id and source = ${source})`;
-    return page(limit, ...passes(filter), isAfter(after), isFromSource);
-  }),
+  listOpen: rows((limit: Int) => page(limit, holds(OPEN, (value) => value as never))),
+  /** The largest group first. With no field, all tasks are one group. */
+  tally: shapedRows(
+    { condition: OPEN, by: "label" } as { condition: Condition; by?: TallyField },
+    ({ condition, by }, bind) => sql<{ name: string | null; count: number; urgent: number }>`
+    select name, count(*) as count, count(*) filter (where urgency in ('high', 'critical')) as urgent
+    from (select ${by ? TALLIES[by] : sql`null::text`} as name, urgency from tasks where ${holds(condition, bind)}) named
+    group by name order by count desc, name`,
+  ),
   ready: rows((offers: Texts, now: Time, after: After, limit: Int) =>
     page(limit, sql`id = any(array(${bestReady(offers, now, limit, after)}))`),
   ),
@@ -239,25 +241,11 @@ export const member = {
     (id: Int) => sql<{ count: number }>`
     select count(*) from tasks where (${byRank}) <= (select ${byRank} from tasks where id = ${id})`,
   ),
-  assigneeAmong: row((names: Texts) =>
-    db
-      .select({ name: sql<string>`assignee` })
-      .from(tasks)
-      .where(and(anyOf(tasks.assignee, names), isNull(tasks.closed_at)))
-      .limit(1),
-  ),
-  loads: rows(
-    () => sql<{ name: string; open: number; urgent: number }>`
-    select coalesce(holder, assignee) as name, count(*) as open,
-      count(*) filter (where urgency in ('high', 'critical')) as urgent
-    from tasks where closed_at is null and coalesce(holder, assignee) is not null
-    group by 1 order by urgent desc, open desc, name`,
-  ),
-  /** An open critical task that the viewer added with these words. */
-  ownIncident: row(
+  /** An open task that the viewer added with these words. */
+  ownTask: row(
     (text: Text) => sql<{ id: number }>`
     select tasks.id from tasks join signals on signals.id = lead_signal
-    where tier <= ${tiers.critical} and created_by = ${viewer} and body = ${text} limit 1`,
+    where closed_at is null and created_by = ${viewer} and body = ${text} limit 1`,
   ),
 };
 

@@ -9,7 +9,7 @@ import { canStart } from "./queue.ts";
 import { isUnfinished, marks } from "./runs.ts";
 
 const SCOUTS_AT_ONCE = 4;
-const TIED_READ = 40;
+const TIED_READ = 100;
 const COMMENTS_READ = 100;
 
 const isOpen = (id: Int) => and(eq(reports.id, id), isNotNull(reports.inquiry));
@@ -54,6 +54,9 @@ export const member = {
       .from(signals)
       .where(anyOf(signals.id, ids))
       .orderBy(sql`array_position(${ids}::bigint[], id)`),
+  ),
+  latestSignals: column((limit: Int) =>
+    selectFrom(signals, "id").where(ne(signals.kind, "event")).orderBy(desc(signals.id)).limit(limit),
   ),
   tasksToRead: rows((ids: Ids) => {
     const fields = { ...columnsOf(tasks), blocked_by: openPrerequisites };
