@@ -51,7 +51,7 @@ test("a job shows on the board with its id alone, and a Redis emptied under it n
 
 test("a review that has lost its lease to a twin neither moves on nor ends", async () => {
   const slow = Promise.withResolvers<object>();
-  const model = await startModelServer({ "*": { items: [] }, audit: () => slow.promise });
+  const model = await startModelServer({ "*": { items: [] }, extract: { work: [] }, audit: () => slow.promise });
   const muster = await startMuster({ worker: false, env: model.env });
   const { runtime } = muster;
   const worker = muster.addWorker();
@@ -70,7 +70,7 @@ test("a review that has lost its lease to a twin neither moves on nor ends", asy
   await poolOf(runtime)`update reviews set lease = gen_random_uuid()`;
   slow.resolve({ items: [] });
   await job;
-  expect(await poolOf(runtime)`select steps_done from reviews where lease is not null`).toEqual([{ steps_done: 2 }]);
+  expect(await poolOf(runtime)`select steps_done from reviews where lease is not null`).toEqual([{ steps_done: 1 }]);
 });
 
 test("the wait after a failure doubles up to its limit, and is never shorter than was asked for", () => {

@@ -94,12 +94,12 @@ test("a server that asks for a long rest is left alone for that long", async () 
   expect(model.requests).toHaveLength(2);
 });
 
-test("a wrong key is not tried again, and the server's words are not repeated", async () => {
+test("a wrong key is not tried again, and the server's words are shown without the key", async () => {
   const { ask, model } = await start(
     misbehave.error(401, { message: "Bad key the-model-key", code: "invalid_api_key" }),
   );
   expect(await ask(listing, "a")).toMatchObject({
-    cause: "The model's server answered 401 (invalid_api_key). Check MUSTER_MODEL_KEY.",
+    cause: `The model's server answered 401: "Bad key [masked]". Check MUSTER_MODEL_KEY.`,
   });
   expect(model.requests).toHaveLength(1);
 });

@@ -78,6 +78,14 @@ test("a model titles, raises an outage, and joins talk that shares no word with 
   ]);
 });
 
+test.each([
+  ["Tilaa 12 tuolia", "todo"],
+  ["Maksa lasku 4411", "triage"],
+])("a title may put a small number in figures, and may invent no other: %s", async (title, status) => {
+  const { open } = await judged([chat("a", "Voisitko tilata kaksitoista tuolia?")], { extract: finds({ lines: ["tuolia"], title }) });
+  expect(open.map((task) => [task.title === title, task.status])).toEqual([[status === "todo", status]]);
+});
+
 test("an outage or a sure request that a model withdraws goes to the inbox", async () => {
   const signals = [chat("a", "Checkout is down for all customers right now."), { ...chat("b", "Action items:\n- Mina: renew the TLS certificate by Friday"), kind: "meeting" }];
   const before = await triage({ signals }, { now: NOW, zone: "UTC" });

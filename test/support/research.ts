@@ -15,7 +15,10 @@ const good = { accuracy: 90, clarity: 90, safety: 90 };
 export function soundResearcher(): Record<string, object> {
   return {
     outline: { steps: ["Find the export", "Find its cause", "Weigh it"], keywords: [], confidence: 80 },
-    research: { findings: [{ source: 1, quote: CAUSE, claim: "The disk was full.", confidence: "high" }] },
+    research: ({ data }) => {
+      const source = data.sources.find(({ text }) => text.includes(CAUSE))?.number ?? 1;
+      return { findings: [{ source, quote: CAUSE, claim: "The disk was full.", confidence: "high" }] };
+    },
     summarize: { summary: `${DRAFT} [1].`, key_uncertainty: "What filled the disk." },
     critique: { ...good, completeness: 90, consistency: 90, objections: [] },
     "safety.review": { offences: [] },

@@ -117,7 +117,8 @@ function soundOf(
   const isKnown = name !== null && (read.includes(fold(name)) || options.directory(name) !== undefined);
   const due = proposed.due && cited.length ? dueOf(proposed.due, cited, options.zone) : undefined;
   const title = titleOf(plain(proposed.title));
-  const isTitled = !flawIn(title) && inventedIn(title.toLowerCase(), read).length === 0;
+  // A text may spell out a small number, or call a day "Friday".
+  const isTitled = !flawIn(title) && inventedIn(title.toLowerCase(), read).every((figure) => figure.length <= 2);
   const flaws = compact([
     cited.length < uniq(proposed.lines).length && "It cites a line that it was not shown.",
     tasks.length < uniq(proposed.tasks).length && "It names a task that it was not shown.",
