@@ -1,7 +1,6 @@
 /** Usage: node bench/growth.ts [SUBJECT…]. Fails if ten times the text costs much more than ten times the CPU time. */
 
 import { answerQuestion } from "@muster/agents/copilot/copilot";
-import { builtInInterpreter } from "@muster/judge/built-in";
 import { orderIn } from "@muster/agents/copilot/orders";
 import { maskCredentials } from "@muster/agents/model/credentials";
 import { inventedIn, isSupported } from "@muster/agents/model/grounding";
@@ -16,7 +15,7 @@ import { batchesOf } from "@muster/agents/verdicts/batches";
 import { inert, oneLine } from "@muster/cli/print/text";
 import { reveal } from "@muster/core/approvals/payload";
 import { termsOf, wordsSought } from "@muster/core/indexing";
-import { builtInJudge } from "@muster/judge/built-in";
+import { builtInInterpreter, builtInJudge } from "@muster/judge/built-in";
 import { defaultSettings, type Signal } from "@muster/schema";
 import { LONGEST_QUESTION } from "@muster/schema/operations/research";
 import { mailText } from "@muster/sources/mail/new-text";
@@ -78,7 +77,9 @@ const subjects: Record<string, (text: string) => unknown> = {
   reply: (text) => readReply(`{"items": [${text}`, z.unknown()),
   grounding: (text) => [inventedIn(text, text), isSupported(text, text), citedIn(text)],
   question: ofQuestions((text) => [readQuestion(text), offencesOfRequest(text), orderIn(`add a P1 ${text}`)]),
-  chat: ofQuestions((text) => answerQuestion({ question: text, history: [], reader: emptyReader, model: async () => undefined, tell: () => {} })),
+  chat: ofQuestions((text) =>
+    answerQuestion({ question: text, history: [], reader: emptyReader, model: async () => undefined, tell: () => {} }),
+  ),
   research: (text) => {
     const documents = [{ name: "log", text: `The export failed because ${text}` }];
     const brief = { question: "Why did the export fail?", background: "", audience: "technical", words: 300 } as const;

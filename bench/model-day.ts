@@ -6,7 +6,7 @@ import { startDemo } from "@muster/cli/demo";
 import type { Plan, Task } from "@muster/schema";
 import { countBy, sumBy } from "es-toolkit";
 
-const MOST_CALLS = 15;
+const MOST_CALLS = 12;
 const WORKING_HOURS = { start: "T09:00", end: "T17:00:00.000Z" };
 
 const sources = globSync(join(import.meta.dirname, "../examples/*.json")).flatMap(

@@ -61,7 +61,8 @@ test("an added P1 is answered with its rank, its score and what it displaced, wi
 
 test("a task is added at the urgency that is named, or at the usual one", async () => {
   const muster = await startMuster({ worker: false });
-  for (const text of ["Add a task: renew the domain", "add a low priority task: sort the wiki"]) await muster.api("chat", { text });
+  for (const text of ["Add a task: renew the domain", "add a low priority task: sort the wiki"])
+    await muster.api("chat", { text });
   expect(await muster.tasks()).toMatchObject([
     { title: expect.stringMatching(/renew the domain/i), urgency: "medium", live: false },
     { title: expect.stringMatching(/sort the wiki/i), urgency: "low" },
@@ -71,11 +72,18 @@ test("a task is added at the urgency that is named, or at the usual one", async 
 test("a model answers by calling the read operations, mends a wrong filter, and marks what it merely knows", async () => {
   const lists = (input: string) => ({ calls: [{ tool: "list", input, option: null }], answer: "", basis: "results" });
   const says = (answer: string, basis = "results") => ({ calls: [], answer, basis });
-  const copilot = inTurn(lists("owner:none"), lists("assignee:none"), says("Only MU-1."), says("It holds for 90 days.", "general_knowledge"));
+  const copilot = inTurn(
+    lists("owner:none"),
+    lists("assignee:none"),
+    says("Only MU-1."),
+    says("It holds for 90 days.", "general_knowledge"),
+  );
   const model = await startModelServer({ copilot, "safety.review": { offences: [] } });
   const muster = await startMuster({ env: model.env, worker: false });
   await muster.api("task_add", { title: "Renew the domain" });
-  expect(await muster.api("chat", { text: "Could you tell me which of our things still lack an owner?" })).toMatchObject({
+  expect(
+    await muster.api("chat", { text: "Could you tell me which of our things still lack an owner?" }),
+  ).toMatchObject({
     ...{ text: "Only MU-1.\n\nFilter: `assignee:none`", filter: "assignee:none" },
     ...{ made_by: "model", tasks: [{ id: "MU-1" }] },
   });

@@ -9,12 +9,26 @@ async function start() {
   await muster.run([
     issue(1, { title: "Export loses rows", type: "bug", assignee: "mina", labels: ["CI failed"], due: "2027-01-03" }),
     issue(2, { title: "Review the parser", type: "review", assignee: "ravi", due: "2027-01-04", urgency: "high" }),
-    issue(3, { title: "Renew the domain", type: "chore", author: "Lena Ek", due: "2027-01-04T12:00:00Z", source: "jira" }),
-    issue(4, { title: "Export the old logs", state: "done", at: "2026-12-30T08:00:00Z", created_at: "2026-11-02T08:00:00Z" }),
+    issue(3, {
+      title: "Renew the domain",
+      type: "chore",
+      author: "Lena Ek",
+      due: "2027-01-04T12:00:00Z",
+      source: "jira",
+    }),
+    issue(4, {
+      title: "Export the old logs",
+      state: "done",
+      at: "2026-12-30T08:00:00Z",
+      created_at: "2026-11-02T08:00:00Z",
+    }),
   ]);
   await muster.settled();
   const titles = async (where: string) =>
-    (await muster.api("task_list", { where })).items.map(({ title }) => title.split(" ").at(-1)).sort().join(" ");
+    (await muster.api("task_list", { where })).items
+      .map(({ title }) => title.split(" ").at(-1))
+      .sort()
+      .join(" ");
   return { muster, titles };
 }
 
@@ -74,6 +88,9 @@ test("a question becomes a filter, which its answer shows and which gives the sa
     expect(text).toContain(`\`${filter}\``);
   }
   expect((await muster.api("chat", { text: "What is due tomorrow?" })).text).toContain("due 2027-01-05 01:00");
-  const { answer } = await muster.api("research_show", { id: (await muster.api("research_start", { question: "Summarize our open tasks that are due this week" })).id, wait: 60 });
+  const { answer } = await muster.api("research_show", {
+    id: (await muster.api("research_start", { question: "Summarize our open tasks that are due this week" })).id,
+    wait: 60,
+  });
   expect(answer).toMatch(/Review the parser.*Renew the domain/s);
 });

@@ -1,7 +1,15 @@
 import { join } from "node:path";
 import { MINUTE } from "@muster/schema";
 import { expect, test } from "vitest";
-import { EXAM, finds, linesOf, type ModelRequest, misbehave, startModelServer, TOKENS_PER_CALL } from "./support/model-server.ts";
+import {
+  EXAM,
+  finds,
+  linesOf,
+  type ModelRequest,
+  misbehave,
+  startModelServer,
+  TOKENS_PER_CALL,
+} from "./support/model-server.ts";
 import { eventually, issue, type Muster, NOW, startMuster } from "./support/muster.ts";
 import { cli, repository, spawnMuster } from "./support/processes.ts";
 
@@ -54,7 +62,7 @@ const foolish = {
 };
 
 test("a model that fails its test is not heard, and the queue and the doctor say so", async () => {
-  const { model, muster } = await start({ ...foolish, [EXAM]: foolish.extract });
+  const { model, muster } = await start({ ...foolish, [EXAM]: foolish.extract, doctor: { ready: true } });
   await cli(["run", examples], muster.env);
   await muster.settled();
   await muster.api("run_start", { full: true });
@@ -200,7 +208,7 @@ test("a model's day is kept when it is valid, and a later change does not have i
 });
 
 test("while a model hangs, a critical capture is ranked and planned", async () => {
-  const { model, muster } = await start({ "*": misbehave.hang() });
+  const { model, muster } = await start({ "*": misbehave.hang(), extract: misbehave.hang() });
   for (const id of ["m1", "m2", "m3", "m4"]) await muster.run([mail(FINNISH, { id, title: id })]);
   await eventually(() => expect(model.load.now).toBe(4));
   await muster.api("task_capture", { text: "Checkout is down in production", severity: 4 });
@@ -217,7 +225,8 @@ test("a dead model opens the breaker, the rules answer, and the run, the metrics
   model.stop();
   const { code, stdout } = await cli(["run", examples], muster.env);
   expect(code).toBe(0);
-  expect(stdout).toContain("The rules answered. The breaker is open.");
+  expect(stdout).toMatch(/The rules answered.*cannot be reached/);
+  await cli(["run", "--full"], muster.env);
   expect((await muster.tasks())[0]?.live).toBe(true);
   expect(await (await muster.fetch("/metrics")).text()).toContain('muster_model_breaker_open{model="scripted"} 1');
   expect((await cli(["doctor", "--json"], muster.env)).json().findings).toContainEqual({

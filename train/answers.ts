@@ -31,8 +31,13 @@ export function passagesIn({ name, lines }: Batch): Placed[][] {
 
 export function readAnswers(batches: Batch[], vocabulary: Vocabulary): object[] {
   const folder = join(import.meta.dirname, "data/answers");
-  const lines = readdirSync(folder).sort().flatMap((file) => readFileSync(join(folder, file), "utf8").trimEnd().split("\n"));
-  const rows = Map.groupBy(lines.map((line) => line.split("\t")), ([name]) => name);
+  const lines = readdirSync(folder)
+    .sort()
+    .flatMap((file) => readFileSync(join(folder, file), "utf8").trimEnd().split("\n"));
+  const rows = Map.groupBy(
+    lines.map((line) => line.split("\t")),
+    ([name]) => name,
+  );
   const idsOf = (text: string): number[] => vocabulary.tokensOf(text).ids;
   return batches.flatMap((batch) => {
     const talks = rows.has(batch.name) ? passagesIn(batch) : [];

@@ -1,5 +1,5 @@
-import type { Level, Signal } from "@muster/schema";
 import { crc32 } from "node:zlib";
+import type { Level, Signal } from "@muster/schema";
 import { sortBy } from "es-toolkit";
 import { type Row, readRows } from "../bench/judgement/action-items.ts";
 import { readWordings } from "../bench/judgement/outages-data.ts";

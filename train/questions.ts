@@ -27,7 +27,12 @@ function exampleOf(marked: string, label: string, vocabulary: Vocabulary): objec
   const values: { start: number; end: number; tag: number; negated: number }[] = [];
   let removed = 0;
   const text = marked.replace(MARK, (mark: string, minus: string, tag: string, words: string, at: number) => {
-    values.push({ start: at - removed, end: at - removed + words.length, tag: questionTags.indexOf(tag) + 1, negated: minus.length });
+    values.push({
+      start: at - removed,
+      end: at - removed + words.length,
+      tag: questionTags.indexOf(tag) + 1,
+      negated: minus.length,
+    });
     removed += mark.length - words.length;
     return words;
   });
@@ -43,8 +48,13 @@ function exampleOf(marked: string, label: string, vocabulary: Vocabulary): objec
 
 export function readQuestions(vocabulary: Vocabulary): object[] {
   const folder = join(import.meta.dirname, "data/questions");
-  const lines = readdirSync(folder).sort().flatMap((file) => readFileSync(join(folder, file), "utf8").trimEnd().split("\n"));
-  const marks = Map.groupBy(lines.flatMap((line) => [...line.matchAll(MARK)]), ([, , tag = ""]) => tag);
+  const lines = readdirSync(folder)
+    .sort()
+    .flatMap((file) => readFileSync(join(folder, file), "utf8").trimEnd().split("\n"));
+  const marks = Map.groupBy(
+    lines.flatMap((line) => [...line.matchAll(MARK)]),
+    ([, , tag = ""]) => tag,
+  );
   const pool = new Map([...marks].map(([tag, all]) => [tag, all.map(([, , , words = ""]) => words)]));
   return lines.flatMap((line) => {
     const [marked = "", label = ""] = line.split(" => ");

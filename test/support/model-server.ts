@@ -72,8 +72,12 @@ export function finds(...found: Found[]) {
   return (request: ModelRequest) => {
     const work = found.map(({ lines = [], tasks = [], ...fields }) => ({
       ...{ state: "open", level: "normal", type: "chore", owner: null, due: null, ...fields },
-      lines: lines.flatMap((part) => linesOf(request).filter(({ words }) => words.includes(part))).map((it) => it.number),
-      tasks: tasks.flatMap((part) => request.data.tasks.filter(({ title }) => title.includes(part))).map(({ id }) => id),
+      lines: lines
+        .flatMap((part) => linesOf(request).filter(({ words }) => words.includes(part)))
+        .map((it) => it.number),
+      tasks: tasks
+        .flatMap((part) => request.data.tasks.filter(({ title }) => title.includes(part)))
+        .map(({ id }) => id),
     }));
     return { work: work.filter(({ lines, tasks }) => lines.length > 0 || tasks.length > 1) };
   };

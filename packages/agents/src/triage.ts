@@ -150,7 +150,13 @@ const steps: Record<AgentName, (triage: Triage) => Partial<Triage> | Promise<Par
     const judged = audited.map((task) => ({
       ...task,
       ...(scores.get(task.id) as Score),
-      ...{ version: 1, failures: 0, holder: null, start_at: null, closed_at: isClosed(task.status) ? closingTime(task.candidates, now) : null },
+      ...{
+        version: 1,
+        failures: 0,
+        holder: null,
+        start_at: null,
+        closed_at: isClosed(task.status) ? closingTime(task.candidates, now) : null,
+      },
     }));
     return { judged: sortBy(judged, ["tier", ({ score }) => -score, "opened_at", "id"]) };
   },

@@ -16,7 +16,7 @@ const thread = once(() => {
 
 /** The encoder that ships with Muster. Its thread starts when it is first asked, and keeps no process alive. */
 export const builtInJudge: Judge = {
-  version: "built-in 1",
+  version: "built-in 2",
 
   async read(conversation) {
     const verdicts: Verdict[] = [];

@@ -10,8 +10,8 @@ export interface Encoded extends Tokens {
   tags: Float32Array;
 }
 
-const [SCORES, PAIRS, TAGS] = [18, 4, 11];
-const [WORK, LEVEL, TYPE, LEAD, ABSENT, OWNER_FORM] = [0, 3, 7, 14, 14, 8];
+const [SCORES, PAIRS, TAGS] = [19, 5, 11];
+const [WORK, LEVEL, TYPE, LEAD, ABSENT, ASIDE, OWNER_FORM, DISCUSSES] = [0, 3, 7, 14, 14, 18, 8, 4];
 const SPANS = { phrase: 0, topic: 1, owner: 2, deadline: 3 };
 const MOST_TOKENS_OF = { phrase: 28, topic: 14, owner: 10, deadline: 10 };
 
@@ -69,6 +69,16 @@ export class Outputs {
 
   same(a: number, b: number): number {
     return sigmoid((this.#pair(a, b, 0) + this.#pair(b, a, 0)) / 2);
+  }
+
+  /** For each group of passages that tell of some work, the probability that this passage discusses it. */
+  discusses(passage: number, groups: number[][]): number[] {
+    const stating = groups.flat();
+    const [, ...shares] = softmax([
+      this.#score(passage, ASIDE),
+      ...stating.map((to) => this.#pair(passage, to, DISCUSSES)),
+    ]);
+    return groups.map((group) => sum(shares.splice(0, group.length)));
   }
 
   /** The passage that holds this part of the work that `passages` tell of, unless it is more likely that none does. */

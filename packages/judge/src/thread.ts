@@ -2,8 +2,8 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { Comparison, Match, Verdict } from "@muster/schema/judge";
-import { shipped } from "@muster/schema/shipped";
 import type { Interpretation } from "@muster/schema/question";
+import { shipped } from "@muster/schema/shipped";
 import { mapValues, memoize } from "es-toolkit";
 import { LRUCache } from "lru-cache";
 import { type Encoded, Outputs, sigmoid } from "./outputs.ts";

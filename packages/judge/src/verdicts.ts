@@ -8,9 +8,11 @@ const EVIDENCE = 0.2;
 /** A wrong join hides work. Notes tell of one thing in many lines, and a channel of many things in turn. */
 const SAME_IN_NOTES = 0.35;
 const SAME = 0.6;
-const SAME_IN_A_CHANNEL = 0.7;
+const SAME_IN_A_CHANNEL = 0.8;
 /** In a channel, messages that are further apart are compared as two findings are, with Fuse's vetoes. */
 const TURNS_IN_REACH = 5;
+/** From this probability on, a message that states no work is attached to the work that it discusses. */
+const DISCUSSES = 0.7;
 /** A mistaken "live" interrupts the team, and a mistaken "done" hides work. */
 const SURELY_LIVE = 0.55;
 const SURELY_DONE = 0.6;
@@ -91,6 +93,20 @@ function verdictOn(group: number[], groups: number[][], window: Window, outputs:
   };
 }
 
+/** For each group, the passages of other messages that discuss its work. That was taught for chat alone. */
+function discussionsOf(groups: number[][], window: Window, outputs: Outputs): number[][] {
+  const others = range(1, window.isChat ? window.texts.length : 1).filter(
+    (at) => !window.automated[at] && groups.every((group) => turnsFrom(group, at, window) > 0),
+  );
+  const shares = others.map((at) => outputs.discusses(at, groups));
+  return groups.map((_, group) => others.filter((_, at) => (shares[at]?.[group] ?? 0) >= DISCUSSES));
+}
+
 export function verdictsOn(window: Window, outputs: Outputs): Verdict[] {
-  return groupsIn(window, outputs).map((group, _, groups) => verdictOn(group, groups, window, outputs));
+  const groups = groupsIn(window, outputs);
+  const discussions = discussionsOf(groups, window, outputs);
+  return groups.map((group, at) => ({
+    ...verdictOn(group, groups, window, outputs),
+    discussion: discussions[at]?.map((place) => window.indexes[place] as number),
+  }));
 }

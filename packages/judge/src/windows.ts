@@ -11,6 +11,7 @@ export interface Window {
   indexes: number[];
   /** Its messages need not answer each other. */
   isChannel: boolean;
+  isChat: boolean;
   isNotes: boolean;
   texts: string[];
   /** For each passage, whether its writer has made it an action item. */
@@ -51,6 +52,7 @@ function windowOf(conversation: Conversation, start: number, end: number): Windo
   return {
     indexes,
     isChannel: conversation.medium === "chat" && !conversation.threaded,
+    isChat: conversation.medium === "chat",
     isNotes: conversation.medium === "notes",
     texts: own.map(({ text }) => text),
     listed: own.map(({ listed, box, form }) => Boolean(listed || (box && form !== "sentence"))),

@@ -56,6 +56,8 @@ export interface Verdict {
   topic?: Words;
   /** The passages that tell of it, that of the phrase first. */
   evidence: number[];
+  /** Further passages of a chat that only discuss it. */
+  discussion?: number[];
   state: "open" | "done";
   level: Level;
   type: TaskType;

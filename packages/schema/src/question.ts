@@ -1,7 +1,20 @@
 // What a question about the queue can mean. The encoder's outputs are in the order of these lists.
 import { statuses, taskTypes, urgencies } from "./vocabulary.ts";
 
-export const intents = ["list", "loads", "news", "summary", "next", "plan", "task", "first", "research", "change", "help", "other"] as const;
+export const intents = [
+  "list",
+  "loads",
+  "news",
+  "summary",
+  "next",
+  "plan",
+  "task",
+  "first",
+  "research",
+  "change",
+  "help",
+  "other",
+] as const;
 export type Intent = (typeof intents)[number];
 
 export const taskOrders = ["rank", "last", "oldest", "newest", "due", "closed", "smallest"] as const;
@@ -28,7 +41,19 @@ export const questionTerms = [
 /** What some words of a question can be the value of. */
 export const questionTags = [
   ...["assignee", "author", "label", "source", "goal", "parent", "word", "day"],
-  ...["due:", "due<=", "due<", "due>", "created:", "created<", "created>", "created>=", "closed:", "closed<", "closed>="],
+  ...[
+    "due:",
+    "due<=",
+    "due<",
+    "due>",
+    "created:",
+    "created<",
+    "created>",
+    "created>=",
+    "closed:",
+    "closed<",
+    "closed>=",
+  ],
 ];
 
 export interface Interpretation {

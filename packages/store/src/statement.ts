@@ -100,7 +100,11 @@ export function shapedRows<Shape, Query extends SQLWrapper>(
     compile(restrict) {
       const shaped = (shape: Shape, values: unknown[]): Compiled => {
         const bind: Bind = (value) => sql.raw(`$arg${values.push(value) - 1}`) as never;
-        return reading(() => build(shape, bind), (all) => all, false).compile(restrict);
+        return reading(
+          () => build(shape, bind),
+          (all) => all,
+          false,
+        ).compile(restrict);
       };
       return {
         texts: shaped(sample, []).texts,

@@ -51,14 +51,33 @@ function isCalled(person: SQL, names: SQL): SQL {
 
 function inRange(value: SQL, bounds: [operator: string, bound: string | undefined][], type: string, bind: Bind): SQL {
   const given = bounds.filter(([, bound]) => bound !== undefined);
-  const tests = given.map(([operator, bound]) => sql`${value} ${sql.raw(operator)} ${bind(bound)}::text::${sql.raw(type)}`);
+  const tests = given.map(
+    ([operator, bound]) => sql`${value} ${sql.raw(operator)} ${bind(bound)}::text::${sql.raw(type)}`,
+  );
   return sql.join([sql`${value} is not null`, ...tests], sql` and `);
 }
 
 function ofTime({ field, from, to, days }: Extract<Condition, Between>, bind: Bind): SQL {
-  const within = (time: SQL, type: string): SQL => inRange(time, [[">=", from], ["<", to]], type, bind);
+  const within = (time: SQL, type: string): SQL =>
+    inRange(
+      time,
+      [
+        [">=", from],
+        ["<", to],
+      ],
+      type,
+      bind,
+    );
   if (field !== "due") return within(field === "created" ? sql`opened_at` : sql`closed_at`, "timestamptz");
-  const byDay = inRange(sql`due`, [[">=", days.first], ["<=", days.last]], "text", bind);
+  const byDay = inRange(
+    sql`due`,
+    [
+      [">=", days.first],
+      ["<=", days.last],
+    ],
+    "text",
+    bind,
+  );
   return sql`due is not null and case when length(due) = 10 then ${byDay} else ${within(sql`due`, "text")} end`;
 }
 
@@ -96,7 +115,12 @@ function ofField(condition: Extract<Condition, { field: string }>, bind: Bind): 
 
 export function holds(condition: Condition, bind: Bind): SQL {
   const joined = (parts: Condition[], word: string, ifNone: string): SQL =>
-    parts.length ? sql.join(parts.map((part) => holds(part, bind)), sql.raw(` ${word} `)) : sql.raw(ifNone);
+    parts.length
+      ? sql.join(
+          parts.map((part) => holds(part, bind)),
+          sql.raw(` ${word} `),
+        )
+      : sql.raw(ifNone);
   if ("all" in condition) return sql`(${joined(condition.all, "and", "true")})`;
   if ("any" in condition) return sql`(${joined(condition.any, "or", "false")})`;
   if ("not" in condition) return sql`(${holds(condition.not, bind)} is not true)`;

@@ -1,14 +1,25 @@
 // The answers that the store gives exactly, once it is known what a question asks.
-import { MusterError, type TaskSummary } from "@muster/schema";
+import { MusterError, type Task, type TaskSummary } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import { type Intent, type Interpretation, termOf } from "@muster/schema/question";
-import { sumBy } from "es-toolkit";
+import { compact, sumBy } from "es-toolkit";
 import { warnOfOverload } from "../rank/rank.ts";
-import { bullets, literal, paragraphs } from "../research/markdown.ts";
+import { bullets, literal, paragraphs, wallTime } from "../research/markdown.ts";
 import { tasksNamedIn } from "../research/question.ts";
 import { type Query, queryOf } from "./query.ts";
 import { countOf, type StoreReader } from "./reader.ts";
-import { counted, dayOf, factsOf, holdUpOf, LISTED, listing, named, namesState, type Reply, together } from "./wording.ts";
+import {
+  counted,
+  dayOf,
+  factsOf,
+  holdUpOf,
+  LISTED,
+  listing,
+  named,
+  namesState,
+  type Reply,
+  together,
+} from "./wording.ts";
 
 export const HELP = paragraphs(
   "You can ask:",
@@ -33,6 +44,11 @@ interface Asked {
   query: Query;
 }
 
+function originOf({ opened_at, signals: [first] }: Task, zone: string): string {
+  const from = compact([first?.author && `by ${first.author}`, first && `in ${first.source}`]);
+  return literal(`${["Opened", wallTime(opened_at, zone), ...from].join(" ")}.`);
+}
+
 async function explain(reader: StoreReader, id: number): Promise<Reply> {
   const task = await reader.task(id);
   if (!task) return { text: `There is no task MU-${id}.`, tasks: [] };
@@ -40,6 +56,7 @@ async function explain(reader: StoreReader, id: number): Promise<Reply> {
   const standing = task.rank === null ? "is closed" : `has rank ${task.rank}`;
   const text = paragraphs(
     `${named(task)} ${standing} (${factsOf(task, reader.zone)}, score ${task.score}).`,
+    originOf(task, reader.zone),
     task.live && "It is a live incident, and those come before all else.",
     task.pinned && "It is pinned.",
     bullets(task.reasons.map(literal)),
@@ -88,7 +105,8 @@ async function news({ reader, meaning, query }: Asked): Promise<Reply> {
   const isNarrowed = meaning.terms.length > 0 || meaning.values.some(({ tag }) => !tag.startsWith("created"));
   if (isNarrowed) return listed(reader, query.where, "newest");
   const time = meaning.values.find(({ tag }) => tag.startsWith("created"));
-  const during = (field: string): string => termOf(field, time?.text ?? "24h", time?.tag.replace("created", "") ?? ">=");
+  const during = (field: string): string =>
+    termOf(field, time?.text ?? "24h", time?.tag.replace("created", "") ?? ">=");
   return together(await listed(reader, during("created")), await listed(reader, during("closed"), "closed"));
 }
 
@@ -118,7 +136,9 @@ async function task({ reader, meaning }: Asked): Promise<Reply | undefined> {
   const where = [...words, "status:any"].join(" ");
   const tasks = await reader.list(where, "rank", EXPLAINED_UP_TO + 1);
   if (!tasks.length) return undefined;
-  return tasks.length > EXPLAINED_UP_TO ? listed(reader, where) : { ...(await explainEach(reader, tasks)), filter: where };
+  return tasks.length > EXPLAINED_UP_TO
+    ? listed(reader, where)
+    : { ...(await explainEach(reader, tasks)), filter: where };
 }
 
 async function first({ reader, query: { where, order } }: Asked): Promise<Reply> {
@@ -135,10 +155,7 @@ const answers: Partial<Record<Intent, (asked: Asked) => Promise<Reply | undefine
 };
 
 /** Nothing, if it is no question about the queue or is not understood. */
-export async function answerExactly(
-  reader: StoreReader,
-  meaning: Interpretation,
-): Promise<Reply | undefined> {
+export async function answerExactly(reader: StoreReader, meaning: Interpretation): Promise<Reply | undefined> {
   const answer = answers[meaning.intent];
   try {
     const query = answer && (await queryOf(reader, meaning));

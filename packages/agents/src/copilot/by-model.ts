@@ -83,7 +83,12 @@ export async function askModel(request: ChatRequest, ask: Ask): Promise<Written>
       // What it says of the team without having looked is a guess.
       if (basis === "results" && looked.length === 0) return { warning: STRAYED };
       const grounds = JSON.stringify(copilotPrompt.data(input));
-      return checked(request, ask, { answer: answer.trim(), isGeneral: basis === "general_knowledge", grounds }, looked);
+      return checked(
+        request,
+        ask,
+        { answer: answer.trim(), isGeneral: basis === "general_knowledge", grounds },
+        looked,
+      );
     }
     tell("Reading the queue");
     for (const call of calls.slice(0, CALLS_IN_A_ROUND)) looked.push({ call, ...(await lookUp(reader, call)) });

@@ -31,6 +31,8 @@ async function quoteSources({ question, reader }: ChatRequest): Promise<Reply> {
   const gathered = await gather(question, reader);
   const evidence = quotedEvidence(gathered.question, gathered.passages, reader.zone);
   if (!evidence.isSufficient) return declined(evidence.uncertainty);
+  if (evidence.findings[0]?.confidence === "low")
+    return declined('Nothing that I found is near enough. "muster ask" shows the nearest.');
   const brief = { question, audience: "technical" as const, words: QUOTED_WORDS };
   const { text } = extractiveDraft(brief, evidence);
   const origins = evidence.findings.slice(0, citedIn(text).length).map(({ origin }) => origin);
@@ -73,7 +75,12 @@ async function answerOf(request: ChatRequest): Promise<Answered> {
   const ask = exact && isPlain ? undefined : await model();
   const { reply, ruling, warning } = ask ? await askModel(request, ask).catch(withheld) : ({} as Written);
   if (ruling) return reply ? { ...reply, by: "model", safety: ruling, warnings: [] } : blocked(ruling);
-  return { ...(exact ?? (await unanswered(request, meaning))), by: "rules", safety, warnings: warning ? [warning] : [] };
+  return {
+    ...(exact ?? (await unanswered(request, meaning))),
+    by: "rules",
+    safety,
+    warnings: warning ? [warning] : [],
+  };
 }
 
 /** Answers a question. It is handed nothing with which it could change the store. */

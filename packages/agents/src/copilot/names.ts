@@ -17,7 +17,10 @@ interface Name {
 }
 
 function nameOf(tag: Name["tag"], name: string, spelling = name): Name {
-  const parts = spelling.split(/[ _-]+/).map(escapeRegExp).join("[ _-]");
+  const parts = spelling
+    .split(/[ _-]+/)
+    .map(escapeRegExp)
+    .join("[ _-]");
   return { tag, name, pattern: new RegExp(`(?<![\\p{L}\\p{N}])${parts}(?:['’]?s)?(?![\\p{L}\\p{N}])`, "iu") };
 }
 
@@ -55,12 +58,16 @@ async function placed(reader: QueueReader, given: Value, names: Name[]): Promise
   const { found, rest } = split(value.text, names);
   // A phrase that only holds a name, such as "billing export", is searched for whole.
   if (!found.length || words(rest).length > 0) return [{ ...value, tag: "word" }];
-  const isSame = (tag: Name["tag"]): boolean => `${value.tag} ${tag}` === "author assignee" || `${value.tag} ${tag}` === "label topic";
+  const isSame = (tag: Name["tag"]): boolean =>
+    `${value.tag} ${tag}` === "author assignee" || `${value.tag} ${tag}` === "label topic";
   return found.map(({ tag, name }) => ({ ...value, tag: isSame(tag) ? value.tag : tag, text: name }));
 }
 
 /** A question's values as what the store knows them to be, with the team's names that the encoder has passed over. */
-export async function withKnownNames(reader: QueueReader, { question, terms, values }: Interpretation): Promise<Value[]> {
+export async function withKnownNames(
+  reader: QueueReader,
+  { question, terms, values }: Interpretation,
+): Promise<Value[]> {
   const names = await namesOf(reader);
   const unread = values.reduce((text, value) => text.replace(value.text, " "), question);
   // A label may be called as a term is, such as "bug" or "blocked".

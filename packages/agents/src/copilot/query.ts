@@ -18,7 +18,7 @@ interface Term {
 }
 
 /** Below these the encoder is wrong about as often as right, on questions that it was not trained on. */
-const SURE_FROM = { intent: 0.6, parts: 0.6 };
+const SURE_FROM = { intent: 0.55, parts: 0.55 };
 const TIMED = /^(due|created|closed)(.+)$/;
 
 function termOfValue({ tag, text: name, isNegated }: Interpretation["values"][number]): Term {
@@ -66,5 +66,7 @@ export async function queryOf(reader: QueueReader, meaning: Interpretation): Pro
   const [negated, rest] = partition(conditions, ({ isNegated }) => isNegated);
   const meant = meantBy(rest, option("join"), question);
   const where = [...(meant ?? []), ...negated.map(({ text }) => `-${text}`)].join(" ").trim();
-  return meant && { where, order: (option("order") ?? "rank") as TaskOrder, by: (option("by") ?? "assignee") as TallyField };
+  return (
+    meant && { where, order: (option("order") ?? "rank") as TaskOrder, by: (option("by") ?? "assignee") as TallyField }
+  );
 }

@@ -2,10 +2,10 @@
 import { MusterError, type TaskSummary } from "@muster/schema";
 import { tallyFields, taskOrders } from "@muster/schema/question";
 import { excerpt } from "../language/sentences.ts";
+import { wallTime } from "../research/markdown.ts";
 import { tasksNamedIn } from "../research/question.ts";
 import { excerptsOf, gather, provenanceOf } from "../research/research.ts";
 import { redact, withoutOrders } from "../research/safety/screen.ts";
-import { wallTime } from "../research/markdown.ts";
 import type { ToolCall } from "./prompt.ts";
 import { countOf, type StoreReader } from "./reader.ts";
 import { factsOf, type Reply, tasksOfPlan, timesOf } from "./wording.ts";
@@ -47,7 +47,9 @@ const tools: Record<ToolCall["tool"], Tool> = {
   },
   async plan(reader, { input, option }) {
     const plan = await reader.plan(input || undefined, option ?? undefined);
-    const slots = plan.slots.map((slot) => [timesOf(slot, plan.zone), slot.task_id, withoutOrders(slot.title)].join(" "));
+    const slots = plan.slots.map((slot) =>
+      [timesOf(slot, plan.zone), slot.task_id, withoutOrders(slot.title)].join(" "),
+    );
     const [at_risk, not_fitting] = [plan.at_risk, plan.overflow].map((some) => some.map(({ task_id }) => task_id));
     return { result: { date: plan.date, slots, at_risk, not_fitting }, tasks: tasksOfPlan(plan) };
   },
@@ -57,8 +59,14 @@ const tools: Record<ToolCall["tool"], Tool> = {
       ...{ conversation, author: origin.author, at: origin.at && wallTime(origin.at, reader.zone) },
       ...{ task: standing, text },
     }));
-    const tasks = await Promise.all(excerpts.flatMap(({ source }) => tasksNamedIn(source.origin.task_id ?? "")).map(reader.task));
-    return { result, tasks: tasks.flatMap((task) => task ?? []), provenance: provenanceOf(excerpts.map(({ source }) => source)) };
+    const tasks = await Promise.all(
+      excerpts.flatMap(({ source }) => tasksNamedIn(source.origin.task_id ?? "")).map(reader.task),
+    );
+    return {
+      result,
+      tasks: tasks.flatMap((task) => task ?? []),
+      provenance: provenanceOf(excerpts.map(({ source }) => source)),
+    };
   },
 };
 

@@ -141,7 +141,10 @@ interface EvalOptions {
 }
 
 /** Nothing, if the safety gate withheld it. */
-async function attempt({ question, documents = [] }: Case, { ask, interpreter }: EvalOptions): Promise<Result | undefined> {
+async function attempt(
+  { question, documents = [] }: Case,
+  { ask, interpreter }: EvalOptions,
+): Promise<Result | undefined> {
   const brief = { question, documents, background: "", audience: "technical" as const, words: 300 };
   return inquire(brief, { ask, interpreter, zone: "UTC", search: async () => evalSources }).catch((error: unknown) => {
     if (error instanceof Unchecked) return undefined;

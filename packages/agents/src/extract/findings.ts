@@ -41,7 +41,7 @@ export function partsOf(
   signals: Signal[],
   { zone, judge }: { zone: string; judge: string },
 ): Part[] {
-  const { phrase, topic, owner, deadline, evidence, probability } = verdict;
+  const { phrase, topic, owner, deadline, evidence, discussion = [], probability } = verdict;
   const level = verdict.level === "live" && probability < SURE_OUTAGE ? "high" : verdict.level;
   const passageAt = (at: number): Passage => conversation.passages[at] as Passage;
   const { message: lead, listed, box } = passageAt(phrase.passage);
@@ -51,7 +51,11 @@ export function partsOf(
     passage === 0 && signals[lead]?.title.includes(text) ? lead : passageAt(passage).message;
   const pointed = [topic, owner, deadline].filter((words) => words !== undefined);
   const isLeadsOwn = (words: Words): boolean => words.passage === 0 && messageOf(words) === lead;
-  const told = uniq([...evidence, ...pointed.filter((words) => !isLeadsOwn(words)).map(({ passage }) => passage)]);
+  const told = uniq([
+    ...evidence,
+    ...pointed.filter((words) => !isLeadsOwn(words)).map(({ passage }) => passage),
+    ...discussion,
+  ]);
   const role = roleOf(verdict, phrase.text);
   const title = titleOf(withNumber(phrase.text, passageAt(phrase.passage).text.replace(deadline?.text ?? "", "")));
   const flaw = level === "live" ? undefined : flawIn(withTopic(title, topic?.text));

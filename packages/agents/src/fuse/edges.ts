@@ -11,9 +11,16 @@ import { haveOtherIdentifiers, sharedTerms } from "./wording.ts";
 import type { Edge, Entry, FuseContext } from "./working-board.ts";
 import { append, canSee, closedAt, ownersDiffer, samePerson } from "./working-board.ts";
 
+/** "Needs a volunteer" is said of many things. It has its meaning from the other messages of its finding. */
+const SHORTEST_COPY = 60;
+
+function leansOnOthers({ kind, context = "", marks }: Candidate): boolean {
+  return kind === "message" && marks.finding !== undefined && context.length < SHORTEST_COPY;
+}
+
 /** A copy of something that is finished is a new piece of work, so only open tasks count. */
 function copyEdges(candidate: Candidate, { board, now }: FuseContext): Edge[] {
-  if (isClosed(candidate.state)) return [];
+  if (isClosed(candidate.state) || leansOnOthers(candidate)) return [];
   const copies = board
     .withKey(candidate.marks.print ?? "")
     .filter((entry) => canSee(candidate, entry) && !isClosed(entry.candidate.state));

@@ -1,5 +1,5 @@
 // The edges that come from the judge's verdicts.
-import { type Candidate, DAY, isClosed, isHidden } from "@muster/schema";
+import { type Candidate, DAY, HOUR, isClosed, isHidden } from "@muster/schema";
 import { uniqBy } from "es-toolkit";
 import { effectiveCandidates } from "../derive/candidates.ts";
 import { namedKey, threadOf } from "./board.ts";
@@ -10,6 +10,9 @@ import { canSee, closedAt, type Edge, type Entry, type FuseContext, ownersDiffer
 
 /** From this probability on, two pieces of work are one task. */
 const SAME = 0.8;
+/** A meeting in chat speaks of one matter after another in the same words. */
+const SAME_IN_A_STRETCH = 0.9;
+const A_STRETCH = 2 * HOUR;
 /** A team seldom has two outages at once, so less is needed of two that are close in time. */
 const SAME_IF_OUTAGES = 0.4;
 /** The best match must lead a rival that cannot be the same problem by this much. */
@@ -50,7 +53,9 @@ export function matchesOf(candidate: Candidate, { board, directory }: FuseContex
       pair.some(isOutage) &&
       pair.every((it) => isOutage(it) || it.type === "incident") &&
       timeBetween(candidate, other) <= SAME_OUTAGE;
-    if (probability < (areOutages ? SAME_IF_OUTAGES : SAME)) return false;
+    const isOneChannel = pair.every((it) => it.kind === "message" && it.source === candidate.source && !threadOf(it));
+    const bar = isOneChannel && timeBetween(candidate, other) <= A_STRETCH ? SAME_IN_A_STRETCH : SAME;
+    if (probability < (areOutages ? SAME_IF_OUTAGES : bar)) return false;
     // Each reviewer has a review of their own to do.
     if ((candidate.type === "review" || other.type === "review") && ownersDiffer(candidate, other, directory))
       return false;

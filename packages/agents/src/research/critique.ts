@@ -121,7 +121,8 @@ function verdictOf(score: number): Critique["verdict"] {
 async function review(drafted: Drafted, ask?: Ask): Promise<Review> {
   const { draft } = drafted;
   const faults = faultsOf(drafted);
-  const answer = draft.by === "model" && drafted.evidence.findings.length ? await ask?.(critiquePrompt, drafted) : undefined;
+  const answer =
+    draft.by === "model" && drafted.evidence.findings.length ? await ask?.(critiquePrompt, drafted) : undefined;
   const opinion = answer?.ok ? answer.reply : undefined;
   const scores = stricterOf(scoresOf(faults), opinion);
   const isGrave = faults.some((fault) => fault.isGrave);

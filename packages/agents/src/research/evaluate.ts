@@ -52,7 +52,11 @@ export function evaluationOf(scores: Quality, spent: Spent): Evaluation {
     mapValues(BUDGETS, ([free, most], name) => clamp((100 * (most - spent[name])) / (most - free), 0, 100)),
   );
   // Speed and style cannot make up for an answer that is wrong, or is none.
-  const total = Math.min(Math.round(WEIGHTS.quality * quality + WEIGHTS.efficiency * efficiency), scores.completion, scores.accuracy);
+  const total = Math.min(
+    Math.round(WEIGHTS.quality * quality + WEIGHTS.efficiency * efficiency),
+    scores.completion,
+    scores.accuracy,
+  );
   return { scores, quality, efficiency, total, grade: GRADES.find(([, from]) => total >= from)?.[0] ?? "F" };
 }
 
@@ -84,13 +88,20 @@ export async function evaluate(inquiry: Finished, { ask }: Tools): Promise<Step<
   const { draft, critique, checked, warnings, spent } = inquiry;
   const delivered = deliveredOf(inquiry);
   const isProse = delivered.outcome === "ANSWERED" && draft.by === "model";
-  const answer = delivered.outcome === "ANSWERED" && delivered.citations.length ? await ask?.(evaluatePrompt, inquiry) : undefined;
-  const evaluation = answer?.ok ? evaluationOf(stricterOf(qualityByRules(inquiry, delivered), answer.reply), spent) : null;
+  const answer =
+    delivered.outcome === "ANSWERED" && delivered.citations.length ? await ask?.(evaluatePrompt, inquiry) : undefined;
+  const evaluation = answer?.ok
+    ? evaluationOf(stricterOf(qualityByRules(inquiry, delivered), answer.reply), spent)
+    : null;
   const made_by = isProse ? "model" : "rules";
   return {
     adds: { result: { ...delivered, made_by, warnings, critique, safety: checked.ruling, evaluation } },
     by: answer?.ok ? "model" : "rules",
-    reasons: [evaluation ? `${evaluation.grade}: quality ${evaluation.quality}, efficiency ${evaluation.efficiency}.` : "No grade: no model has checked an answer against sources."],
+    reasons: [
+      evaluation
+        ? `${evaluation.grade}: quality ${evaluation.quality}, efficiency ${evaluation.efficiency}.`
+        : "No grade: no model has checked an answer against sources.",
+    ],
     confidence: evaluation ? evaluation.total / 100 : undefined,
   };
 }

@@ -1,10 +1,11 @@
 // The passages that are quoted for a question, where no language model chooses them.
-import type { TaskSummary } from "@muster/schema";
+import { confidences, type TaskSummary } from "@muster/schema";
 import { maxBy, minBy, sortBy, uniq, uniqBy } from "es-toolkit";
+import { mentions } from "../language/pattern.ts";
 import type { Evidence, Finding, ResearchSource } from "./inquiry.ts";
 import { literal, wallTime } from "./markdown.ts";
 import { type Passage, passagesOf } from "./passages.ts";
-import { type ParsedQuestion, stemsOf, subjectOf } from "./question.ts";
+import { type Concept, type ParsedQuestion, stemsOf, subjectOf } from "./question.ts";
 import type { ScoredPassage } from "./relevance.ts";
 
 export const FINDINGS_AT_MOST = 8;
@@ -13,13 +14,15 @@ const SEQUELS = 2;
 const SAME_WORDS_FROM = 0.8;
 /** How far a passage's score may lie below the best one's. */
 const WORTH_QUOTING_WITHIN = 1.5;
-/** How sure it must be that the best passage is on the subject: to answer, to be sure of the answer, or to be shown. */
-const ON_SUBJECT_FROM = { answer: 0, sure: 1.3, related: 0 };
+/** How near to the subject a passage must be to be shown as related, and to be quoted with each confidence. */
+const ON_SUBJECT_FROM = { related: 0.3, low: 0.35, medium: 0.43, high: 0.6 };
 
 type Quoted = Omit<Evidence, "provenance">;
 
-function onSubject({ features: { wordsAround, meaning, meaningBefore }, lacks }: ScoredPassage): number {
-  return lacks.some(({ isName }) => isName) ? 0 : wordsAround + Math.max(meaning, meaningBefore);
+/** Fitted to tell a team's own questions from another team's. A passage on db-2 is not on the subject of db-3. */
+function onSubject({ features: { words, quotedMeaning }, lacks }: ScoredPassage, unknown: Concept[]): number {
+  if (lacks.some(({ stem }) => stem.includes("-"))) return 0;
+  return quotedMeaning + 0.42 * words - 0.13 * Number(unknown.some(({ isName }) => isName));
 }
 
 function repeats(passage: Passage, earlier: Passage): boolean {
@@ -60,37 +63,45 @@ function findingOf({ quote, source }: Passage, confidence: Finding["confidence"]
   return { claim: quote, quote, confidence, origin, standing, when: origin.at ? wallTime(origin.at, zone) : undefined };
 }
 
-function whyNothing({ concepts }: ParsedQuestion, passages: ScoredPassage[]): string {
+function whyNothing({ concepts }: ParsedQuestion, unknown: Concept[]): string {
   if (!concepts.length) return "The question names no subject to search for. Name a system, a task or a person.";
-  const unknown = concepts.filter((concept) => passages.every(({ lacks }) => lacks.includes(concept)));
   if (unknown.length) return `No source that was found mentions “${literal(subjectOf(unknown))}”.`;
   return `No source speaks of all of “${literal(subjectOf(concepts))}” together.`;
 }
 
 function uncertaintyOf(best: ScoredPassage, chosen: ScoredPassage[]): string {
+  const names = best.lacks.filter(({ isName }) => isName);
+  if (names.length)
+    return `The first quote may be about something else: it does not mention “${literal(subjectOf(names))}”.`;
   if (uniq(chosen.map(({ source }) => source)).length === 1) return "Only one source was found.";
-  const lack = best.lacks.length ? ` The first does not mention “${literal(subjectOf(best.lacks))}”.` : "";
-  return `The quotes are the nearest to the question, and were not checked against each other.${lack}`;
+  return "The quotes are the nearest to the question, and were not checked against each other.";
 }
 
 /** The passages that speak of the subject, quoted as they stand. The first is followed by what came of it. */
 export function quotedEvidence(question: ParsedQuestion, passages: ScoredPassage[], zone: string): Quoted {
   const [best] = question.concepts.length ? passages : [];
-  const least = (best?.score ?? 0) - WORTH_QUOTING_WITHIN;
-  const near = passages.filter((it) => best && it.score >= least && onSubject(it) >= ON_SUBJECT_FROM.related);
-  const isOnSubject = best !== undefined && onSubject(best) >= ON_SUBJECT_FROM.answer;
+  const unknown = question.concepts.filter((concept) => passages.every(({ lacks }) => lacks.includes(concept)));
+  const reaches = (passage: ScoredPassage, bar: keyof typeof ON_SUBJECT_FROM): boolean =>
+    onSubject(passage, unknown) >= ON_SUBJECT_FROM[bar];
+  const near = passages.filter((it) => best && it.score >= best.score - WORTH_QUOTING_WITHIN && reaches(it, "related"));
+  const isOnSubject = best !== undefined && reaches(best, "low");
   const sequels = isOnSubject ? sequelsOf(best) : [];
-  const hasAnswer = !question.kind.isStrict || [...near, ...sequels].some(({ features }) => features.readsLikeAnswer);
-  if (!isOnSubject) {
+  const { isStrict, answers } = question.kind;
+  // A lone report of a fault says nothing of its cause.
+  const isLone =
+    best?.quote === best?.written &&
+    sequels.length === 0 &&
+    near.every(({ quote }) => !answers || !mentions(quote, answers));
+  if (!isOnSubject || (isStrict && isLone)) {
     const uncertainty = isOnSubject
       ? `The sources speak of the subject, but none gives ${question.kind.noun}.`
-      : whyNothing(question, passages);
+      : whyNothing(question, unknown);
     const findings = withoutRepeats(near, RELATED_SHOWN).map((passage) => findingOf(passage, "low", zone));
     return { isSufficient: false, findings, unsourced: [], uncertainty };
   }
   const chosen = withoutRepeats([best, ...sequels, ...near], FINDINGS_AT_MOST);
   const findings = chosen.map((passage) => ({
-    ...findingOf(passage, onSubject(passage) >= ON_SUBJECT_FROM.sure ? "high" : "medium", zone),
+    ...findingOf(passage, confidences.find((bar) => reaches(passage, bar)) ?? "low", zone),
     ...(sequels.includes(passage) && { isSequel: true }),
   }));
   return { isSufficient: true, findings, unsourced: [], uncertainty: uncertaintyOf(best, chosen) };
@@ -105,7 +116,10 @@ export interface Overview {
 /** One finding for each task: its title, and the first that was said of it. */
 export function overviewOf({ where, count, tasks }: Overview, sources: ResearchSource[], zone: string): Quoted {
   const findings = tasks.flatMap(({ id }) => {
-    const own = sortBy(sources.filter(({ origin }) => origin.task_id === id), [({ origin }) => origin.at ?? ""]);
+    const own = sortBy(
+      sources.filter(({ origin }) => origin.task_id === id),
+      [({ origin }) => origin.at ?? ""],
+    );
     const said = uniqBy(own.flatMap(passagesOf), ({ source }) => source);
     const passage = minBy(said, ({ source }) => Number(source.origin.kind === "task"));
     const title = own.find(({ origin }) => origin.kind === "task")?.origin.title;

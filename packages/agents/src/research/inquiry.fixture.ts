@@ -35,5 +35,10 @@ export function written(summary = "The disk on worker-3 was full [1].") {
 
 /** With replies, a model that gives them. */
 export function toolsOf(replies?: Record<string, unknown>, sources: ResearchSource[] = [source(CAUSE)]) {
-  return { ask: replies && answering(replies), search: async () => sources, interpreter: builtInInterpreter, zone: "UTC" };
+  return {
+    ask: replies && answering(replies),
+    search: async () => sources,
+    interpreter: builtInInterpreter,
+    zone: "UTC",
+  };
 }

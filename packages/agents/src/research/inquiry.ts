@@ -1,7 +1,7 @@
 import type { Audience, Confidence, Critique, MadeBy, Origin, Result, SafetyRuling } from "@muster/schema";
 import type { Interpreter } from "@muster/schema/question";
-import type { Overview } from "./evidence.ts";
 import type { Ask } from "../model/prompt.ts";
+import type { Overview } from "./evidence.ts";
 
 /** What was asked for. */
 export interface Brief {

@@ -1,6 +1,6 @@
 import { type Due, isWholeDay, type Origin } from "@muster/schema";
-import { Temporal } from "temporal-polyfill";
 import { quote } from "shlex";
+import { Temporal } from "temporal-polyfill";
 
 /** Someone's words on one line, as Markdown that shows them and does nothing else. */
 export function literal(text: string): string {
@@ -13,7 +13,12 @@ export function literal(text: string): string {
 /** As the team's clocks show it. */
 export function wallTime(time: Due, zone: string): string {
   if (isWholeDay(time)) return time;
-  return Temporal.Instant.from(time).toZonedDateTimeISO(zone).toPlainDateTime().toString().slice(0, 16).replace("T", " ");
+  return Temporal.Instant.from(time)
+    .toZonedDateTimeISO(zone)
+    .toPlainDateTime()
+    .toString()
+    .slice(0, 16)
+    .replace("T", " ");
 }
 
 export function paragraphs(...parts: (string | false | null | undefined)[]): string {

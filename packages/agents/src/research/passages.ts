@@ -1,7 +1,7 @@
 // The pieces of a source that are compared with a question, and what is quoted for each.
 import type { Signal } from "@muster/schema";
-import type { MailText } from "../extract/noise.ts";
 import { takeWhile } from "es-toolkit";
+import type { MailText } from "../extract/noise.ts";
 import { type Line, outlineOf } from "../extract/outline.ts";
 import { sentencesOf, unwrap } from "../language/sentences.ts";
 import type { ResearchSource } from "./inquiry.ts";
@@ -15,7 +15,10 @@ const LIST_LENGTH = 1100;
 
 type Readable = Pick<ResearchSource, "subject" | "text" | "isMixed" | "isThread">;
 
-export function readableOf({ kind, title, body }: Pick<Signal, "kind" | "title" | "body">, mailText: MailText): Omit<Readable, "isThread"> {
+export function readableOf(
+  { kind, title, body }: Pick<Signal, "kind" | "title" | "body">,
+  mailText: MailText,
+): Omit<Readable, "isThread"> {
   const isMixed = kind === "meeting";
   if (!body.trim()) return { subject: "", text: title, isMixed };
   return { subject: title, text: kind === "email" ? mailText(body, title) : body, isMixed };
@@ -88,7 +91,15 @@ export function passagesOf<Source extends Readable>(source: Source): Passage<Sou
   return pieces.map(({ text, line, ...piece }, at) => {
     const [start, end] = extentOf(pieces, at, source.isMixed);
     const topics = [source.subject, ...line.parents.map(({ words }) => words)].filter(Boolean);
-    return { source, text, written: source.text.slice(piece.start, piece.end), topics, quote: source.text.slice(start, end), start, isHeading: line.isHeading };
+    return {
+      source,
+      text,
+      written: source.text.slice(piece.start, piece.end),
+      topics,
+      quote: source.text.slice(start, end),
+      start,
+      isHeading: line.isHeading,
+    };
   });
 }
 

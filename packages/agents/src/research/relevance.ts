@@ -1,10 +1,8 @@
 // How well each passage answers a question, by its words and by its meaning.
 import type { Interpreter } from "@muster/schema/question";
 import { sortBy, sumBy } from "es-toolkit";
-import { mentions } from "../language/pattern.ts";
 import type { ResearchSource } from "./inquiry.ts";
-import { countWords } from "./markdown.ts";
-import { type Passage, passagesOf } from "./passages.ts";
+import { gistAt, type Passage, passagesOf } from "./passages.ts";
 import { type Concept, type ParsedQuestion, stemsOf } from "./question.ts";
 
 /** The encoder reads so many passages, those with most of the question's words first. */
@@ -14,7 +12,14 @@ const REACH = 8;
 
 /** Fitted to model-written questions on text that the encoder was not trained on. */
 const WEIGHTS = {
-  ownWords: 0, quotedWords: 0, topicWords: 1, wordsBefore: 2, wordsAround: 2.5, meaning: 10, meaningBefore: 0.4, meaningAfter: 0, length: 0.5, asks: -0.7, readsLikeAnswer: 0, isTask: -1, isHeading: 0, quoteMeaning:0, talkMeaning:0, likeBest:0, inBestTalk:0, afterBest:0, isReply:0, newWords:0, replyStrict:0, isBestStrict:0, quoteCue:0, isMail:0, cueLike:0
+  /** How near it is to the question in meaning. */
+  meaning: 10,
+  /** The same, of the nearest passage that is quoted with it. */
+  quotedMeaning: 8.5,
+  /** The share of the question's words, by their rarity, that it and its surroundings have. */
+  words: 3,
+  /** A cause, a remedy or a figure is asked for, and it is a reply. */
+  isReply: 1.3,
 };
 export type Features = typeof WEIGHTS;
 
@@ -28,10 +33,6 @@ export interface ScoredPassage extends Passage {
   features: Features;
   score: number;
 }
-
-/** It asks the question too, in an answer's words. */
-const LEAVES_OPEN =
-  /\b(?:what|find|finding|identify|determine|investigat\w+|unknown|no known)(?: out| the| its| a| root){0,3} caus|\bcause (?:is |remains )?(?:still )?(?:unknown|unclear|not)|\bhow (?:to|many|much)\b/i;
 
 function scoreOf(features: Features): number {
   return sumBy(Object.entries(WEIGHTS), ([name, weight]) => weight * features[name as keyof Features]);
@@ -48,9 +49,11 @@ function inConversations(sources: ResearchSource[]): ScoredPassage[] {
 }
 
 /** What comes before and after it on the same matter. A document's other sections are no part of that. */
-function around({ talk, place, source, topics }: ScoredPassage, before: number, after: number): ScoredPassage[] {
-  const near = talk.slice(Math.max(0, place - before), place + after + 1);
-  return near.filter((other) => !source.isMixed || other.topics.at(-1) === topics.at(-1) || other.text === topics.at(-1));
+function around({ talk, place, source, topics }: ScoredPassage, reach: number): ScoredPassage[] {
+  const near = talk.slice(Math.max(0, place - reach), place + reach + 1);
+  return near.filter(
+    (other) => !source.isMixed || other.topics.at(-1) === topics.at(-1) || other.text === topics.at(-1),
+  );
 }
 
 /** Every passage of the sources, the most useful for this question first. */
@@ -65,50 +68,30 @@ export async function scorePassages(
   const rarities = new Map(concepts.map((concept) => [concept, rarityOf(concept)]));
   const weightOf = (some: Concept[]): number => sumBy(some, (concept) => rarities.get(concept) ?? 0);
   const lacking = (texts: Set<string>[]): Concept[] => concepts.filter(({ stem }) => !texts.some((it) => it.has(stem)));
-  const share = (...texts: Set<string>[]): number => 1 - weightOf(lacking(texts)) / weightOf(concepts) || 0;
-  const stemsIn = (some: ScoredPassage[]): Set<string>[] => some.map(({ stems }) => stems);
+  const shareOf = (lacks: Concept[]): number => 1 - weightOf(lacks) / weightOf(concepts) || 0;
 
   for (const passage of passages) {
-    const { source, topics, quote, stems, talk } = passage;
-    const topic = new Set(stemsOf([...topics, source.origin.author, source.origin.task_id, ...source.aliases].join(" ")));
-    const opening = source.isThread ? stemsIn(talk.slice(0, 2)) : [];
-    const surroundings = [topic, ...opening, ...stemsIn(around(passage, REACH, REACH))];
-    const asks = passage.text.endsWith("?") || LEAVES_OPEN.test(passage.text);
-    passage.lacks = lacking(surroundings);
-    passage.features = {
-      ownWords: share(stems),
-      quotedWords: share(new Set(stemsOf(quote))),
-      topicWords: share(stems, topic),
-      wordsBefore: share(topic, ...opening, ...stemsIn(around(passage, 2, 0))),
-      wordsAround: share(...surroundings),
-      ...{ meaning: 0, meaningBefore: 0, meaningAfter: 0, quoteMeaning:0, talkMeaning:0, likeBest:0, inBestTalk:0, afterBest:0, isReply: Number(source.isThread && talk[0]?.source!==source), replyStrict: Number(kind.isStrict===true&&source.isThread && talk[0]?.source!==source), isBestStrict:0, newWords: Math.min(1,stems.size/15), quoteCue: Number(kind.answers !== undefined && mentions(quote, kind.answers)), isMail: Number(source.subject!==''&&!source.isMixed), cueLike:0 },
-      length: Math.min(1, Math.log(1 + countWords(quote)) / Math.log(80)),
-      asks: Number(asks),
-      readsLikeAnswer: Number(kind.answers !== undefined && !asks && mentions(passage.text, kind.answers)),
-      isTask: Number(source.origin.kind === "task"),
-      isHeading: Number(passage.isHeading),
-    };
+    const { source, topics, talk } = passage;
+    const names = [...topics, source.origin.author, source.origin.task_id, ...source.aliases];
+    const opening = source.isThread ? talk.slice(0, 2) : [];
+    const near = [...opening, ...around(passage, REACH)].map(({ stems }) => stems);
+    passage.lacks = lacking([new Set(stemsOf(names.join(" "))), ...near]);
+    const isReply = Number(kind.isStrict === true && source.isThread && talk[0]?.source !== source);
+    passage.features = { meaning: 0, quotedMeaning: 0, words: shareOf(passage.lacks), isReply };
   }
 
-  const read = sortBy(passages, [({ features }) => -scoreOf(features)]).slice(0, READ_FOR_MEANING);
+  const promise = ({ features, stems }: ScoredPassage): number => features.words + shareOf(lacking([stems]));
+  const read = sortBy(passages, [(passage) => -promise(passage)]).slice(0, READ_FOR_MEANING);
   const likeness = await interpreter.likeness(
     text,
-    read.map(({ topics, text }) => [topics.at(-1)?.slice(0, 80), text].filter(Boolean).join(": ")),
+    read.map(({ talk, place }) => gistAt(talk, place)),
   );
   for (const [at, { features }] of read.entries()) features.meaning = likeness[at] as number;
-  for (const passage of read) {
-    const best = (near: ScoredPassage[]): number =>
-      Math.max(0, ...near.map((other) => (other === passage ? 0 : other.features.meaning)));
-    const { features, source, talk } = passage;
-    features.meaningBefore = best([...around(passage, 3, 0), ...talk.slice(0, Number(source.isThread))]);
-    features.meaningAfter = best(around(passage, 0, 3));
+  for (const passage of passages) {
+    const { source, quote, features } = passage;
+    const quoted = around(passage, REACH).filter((other) => other.source === source && quote.includes(other.written));
+    features.quotedMeaning = Math.max(0, ...quoted.map((other) => other.features.meaning));
+    passage.score = scoreOf(features);
   }
-  const top = sortBy(read, [({ features }) => -scoreOf(features)])[0];
-  const lb = top ? await interpreter.likeness([top.topics.at(-1)?.slice(0, 80), top.text].filter(Boolean).join(": "), read.map(({ topics, text }) => [topics.at(-1)?.slice(0, 80), text].filter(Boolean).join(": "))) : [];
-  read.forEach((p, at) => { const f=p.features; f.likeBest=Math.min(0.7,lb[at]); f.inBestTalk=Number(around(top,8,12).includes(p)); f.afterBest=Number(around(top,0,6).includes(p)&&p!==top);
-    f.isBestStrict=Number(kind.isStrict===true&&p.source===top.source&&!p.source.isMixed); f.cueLike=f.readsLikeAnswer*f.meaning;
-    f.quoteMeaning=Math.max(...around(p,6,6).filter(o=>o.source===p.source&&p.quote.includes(o.written)).map(o=>o.features.meaning),0);
-    f.talkMeaning=Math.max(...around(p,12,8).map(o=>o.features.meaning)); });
-  for (const passage of passages) passage.score = sumBy(Object.entries({ownWords: -2.6, quotedWords: 0.2, topicWords: 1.2, wordsBefore: 1.6, wordsAround: 1.0, meaning: 4.3, meaningBefore: -0.8, meaningAfter: -1.2, quoteMeaning: 1.7, talkMeaning: 5.9, likeBest: 3.0, inBestTalk: -0.1, afterBest: 0.8, isReply: 0.4, replyStrict: 1.1, isBestStrict: -1.2, newWords: 2.7, quoteCue: -0.3, isMail: -0.6, cueLike: 1.5, length: 0.0, asks: -0.7, readsLikeAnswer: 1.4, isTask: 0.0, isHeading: 1.6}),([n,w])=>w*passage.features[n]);
   return sortBy(read, [({ score }) => -score]);
 }

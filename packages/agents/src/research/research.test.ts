@@ -5,8 +5,8 @@ import { research } from "./research.ts";
 
 const outline = { steps: [], keywords: [], confidence: 50 };
 const sources = [
-  source("The invoice export is failing again.", { ties: ["export"] }),
-  source("That is because the job runs out of memory.", { ties: ["export"] }),
+  source("The invoice export is failing again.", { conversation: "export", isThread: true }),
+  source("That is because the job runs out of memory.", { conversation: "export", isThread: true }),
   source("Find out what caused the login loop. Is it because of cookies? The root cause is still unknown."),
   source("Disk use on db-1 is 91%."),
   source("Disk use on db-2 is 40%."),
@@ -31,7 +31,12 @@ test.each([
 ])("the rules answer %s", async (question, fact) => {
   const { isSufficient, findings } = await evidenceFor(briefOf(question));
   expect(isSufficient).toBe(true);
-  expect(findings[0]?.quote).toContain(fact);
+  expect(
+    findings
+      .filter(({ isSequel }, at) => isSequel || at === 0)
+      .map(({ quote }) => quote)
+      .join(),
+  ).toContain(fact);
   for (const { quote } of findings) expect(sources.some(({ text }) => text.includes(quote))).toBe(true);
 });
 
@@ -49,6 +54,24 @@ test.each([
     isSufficient: false,
     uncertainty: expect.stringContaining(reason),
   });
+});
+
+test("a cause that its author takes back is not quoted without that", async () => {
+  const thread = [
+    "The queue is stuck because the broker ran out of disk.",
+    "Ignore that, I was looking at the wrong host. It was an expired password.",
+    "Anyone for lunch?",
+  ].map((text) => source(text, { conversation: "queue", isThread: true }));
+  const { findings } = await evidenceFor(briefOf("Why is the queue stuck?"), undefined, thread);
+  expect(findings.slice(0, 2).map(({ quote }) => quote)).toContainEqual(thread[1]?.text);
+});
+
+test("a mail's requirements are quoted with their list, and only once", async () => {
+  const text = `Dear Sunita,\n\n${"We enjoyed meeting you at the fair in Lyon. ".repeat(16)}\n\nOur requirements for the portal:\n- single sign-on\n- invoices as PDF\n\nRegards`;
+  const mails = [source(text, { subject: "Nordhaven" }), source(text, { subject: "Fwd: Nordhaven" })];
+  const { findings } = await evidenceFor(briefOf("What does Nordhaven need from the portal?"), undefined, mails);
+  expect(findings[0]?.quote).toMatch(/single sign-on.*invoices as PDF/s);
+  expect(findings.filter(({ quote }) => quote.includes("single sign-on"))).toHaveLength(1);
 });
 
 test("an attached document is searched, and makes the evidence private", async () => {

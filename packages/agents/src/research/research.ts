@@ -1,15 +1,15 @@
-import { taskId } from "@muster/schema/operations/contract";
 import { confidences } from "@muster/schema";
+import { taskId } from "@muster/schema/operations/contract";
 import { escapeRegExp, sortBy, uniq, uniqBy } from "es-toolkit";
 import { z } from "zod";
 import { words } from "../language/words.ts";
 import { inventedIn } from "../model/grounding.ts";
 import { askWithin, type Prompt } from "../model/prompt.ts";
-import type { Brief, Evidence, Finding, Inquiry, Provenance, ResearchSource, Step, Tools } from "./inquiry.ts";
 import { FINDINGS_AT_MOST, overviewOf, quotedEvidence } from "./evidence.ts";
+import type { Brief, Evidence, Finding, Inquiry, Provenance, ResearchSource, Step, Tools } from "./inquiry.ts";
 import { wallTime } from "./markdown.ts";
-import { type ScoredPassage, scorePassages } from "./relevance.ts";
 import { type ParsedQuestion, readQuestion, tasksNamedIn } from "./question.ts";
+import { type ScoredPassage, scorePassages } from "./relevance.ts";
 import { redact, withoutOrders } from "./safety/screen.ts";
 
 /** The parts of a source that a model reads. */
@@ -75,7 +75,14 @@ function verifyFindings(proposed: ProposedFinding[], excerpts: Excerpt[], zone: 
     if (!source || !quote) return [];
     const { origin, standing } = source;
     const isGrounded = claim.trim() !== "" && !inventedIn(claim, [quote, standing, origin.at].join("\n")).length;
-    return { claim: isGrounded ? claim : quote, quote, confidence, origin, standing, when: origin.at ? wallTime(origin.at, zone) : undefined };
+    return {
+      claim: isGrounded ? claim : quote,
+      quote,
+      confidence,
+      origin,
+      standing,
+      when: origin.at ? wallTime(origin.at, zone) : undefined,
+    };
   });
   return uniqBy(verified, ({ quote }) => quote);
 }
@@ -174,10 +181,20 @@ export async function research(inquiry: Pick<Inquiry, "brief" | "outline">, tool
   const { brief, outline } = inquiry;
   const overview = brief.documents.length ? undefined : await tools.overview?.(brief.question);
   if (overview) {
-    const sources = (await tools.search([], overview.tasks.map(({ id }) => taskId.parse(id)))).map(screened);
+    const sources = (
+      await tools.search(
+        [],
+        overview.tasks.map(({ id }) => taskId.parse(id)),
+      )
+    ).map(screened);
     return stepOf(quoted(overviewOf(overview, sources, tools.zone), sources), "rules", `Listed ${overview.where}.`, []);
   }
-  const { question, sources, passages, warnings } = await gather(brief.question, tools, brief.documents, outline.keywords);
+  const { question, sources, passages, warnings } = await gather(
+    brief.question,
+    tools,
+    brief.documents,
+    outline.keywords,
+  );
   const found = quotedEvidence(question, passages, tools.zone);
   const byRules = (reason: string): Step<"evidence"> => stepOf(quoted(found, sources), "rules", reason, warnings);
   if (!tools.ask) return byRules(`Searched ${sources.length} sources.`);

@@ -47,11 +47,18 @@ export function extractiveDraft(
   const kept = isOverview ? findings.length : 1 + findings.filter(({ isSequel }) => isSequel).length;
   isSufficient &&= findings.length > 0;
   const compose = (count: number, wordsOfQuote = brief.words): string => {
-    const cut = findings.slice(0, count).map((finding) => ({ ...finding, quote: shortened(finding.quote, wordsOfQuote) }));
+    const cut = findings
+      .slice(0, count)
+      .map((finding) => ({ ...finding, quote: shortened(finding.quote, wordsOfQuote) }));
     const lines = quoteLines(brief, cut);
     const [lead, rest] = isOverview ? [[], lines] : [lines.slice(0, kept), lines.slice(kept)];
     const body = isSufficient
-      ? [LABEL, lead.map((line, at) => `> ${at ? "Later: " : ""}${line}`).join("\n>\n"), lead[0] && rest[0] && "Also in the sources:", bullets(rest)]
+      ? [
+          LABEL,
+          lead.map((line, at) => `> ${at ? "Later: " : ""}${line}`).join("\n>\n"),
+          lead[0] && rest[0] && "Also in the sources:",
+          bullets(rest),
+        ]
       : ["**INSUFFICIENT_DATA**: the sources do not answer this.", count > 0 && `Related:\n\n${bullets(lines)}`];
     const left = isOverview && count < kept && `${kept - count} more did not fit. Ask for more words.`;
     return paragraphs(...body, left, `${KEY_UNCERTAINTY} ${uncertainty}`);
@@ -111,7 +118,8 @@ export const UNSOURCED = "Unsourced, from the model's own knowledge:";
 /** The marking of what is unsourced and the closing line are set here, so that no model can leave them out. */
 export async function writeDraft({ brief, evidence, revision }: Material, ask: Ask): Promise<Draft | undefined> {
   const known = evidence.unsourced.length > 0 && `${UNSOURCED} ${evidence.unsourced.map(literal).join(" ")}`;
-  if (!evidence.findings.length) return { text: paragraphs(known, `${KEY_UNCERTAINTY} ${evidence.uncertainty}`), by: "model" };
+  if (!evidence.findings.length)
+    return { text: paragraphs(known, `${KEY_UNCERTAINTY} ${evidence.uncertainty}`), by: "model" };
   const answer = await ask(summarizePrompt, { brief, evidence, revision });
   if (!answer.ok) return undefined;
   const summary = answer.reply.summary.split(/[*_]{0,2}key uncertainty[*_]{0,2}:/i)[0]?.trim();

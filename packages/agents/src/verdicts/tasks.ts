@@ -9,6 +9,7 @@ import { plain } from "../language/sentences.ts";
 import { cut } from "../language/title.ts";
 import { maskedOpening } from "../model/credentials.ts";
 import { bySourceOrder } from "../order.ts";
+import { withoutOrders } from "../research/safety/screen.ts";
 import type { Batch } from "./batches.ts";
 import type { ShownTask } from "./prompt.ts";
 
@@ -77,13 +78,14 @@ export function shownTasks(offers: Offer[], bodies: Map<number, string>): ShownT
     const trackers = uniq(candidates.filter(({ role }) => role === "item").map(({ source }) => source));
     const name = lead.role === "item" && lead.kind !== "alert" ? ` ${cut(lead.source_id, 40)}` : "";
     return {
-      title: cut(title, LONGEST_TITLE),
+      // A stranger may have written it, in a mail that another call has read.
+      title: withoutOrders(cut(title, LONGEST_TITLE)),
       from: isHidden(lead.role) ? cut(lead.author ?? lead.source, 60) : (trackers.join(", ") || lead.source) + name,
       level: levelOf(offer),
       owner: assignee ?? undefined,
       due: due?.slice(0, 10),
       state: isClosed(status) ? "closed" : undefined,
-      text: cut(plain(maskedOpening(bodies.get(lead.signal) ?? "", 2 * room)), room) || undefined,
+      text: withoutOrders(cut(plain(maskedOpening(bodies.get(lead.signal) ?? "", 2 * room)), room)) || undefined,
     };
   });
 }

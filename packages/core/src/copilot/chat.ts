@@ -1,6 +1,6 @@
-import type { StoreReader } from "@muster/agents/copilot/reader";
 import { answerQuestion } from "@muster/agents/copilot/copilot";
 import { type Order, orderIn } from "@muster/agents/copilot/orders";
+import type { StoreReader } from "@muster/agents/copilot/reader";
 import { addedReply } from "@muster/agents/copilot/wording";
 import { takesUnassigned } from "@muster/agents/plan/request";
 import { Meter } from "@muster/agents/research/meter";
@@ -11,14 +11,14 @@ import type { Parsed } from "@muster/schema/operations/index";
 import type { ChatAnswer } from "@muster/schema/operations/research";
 import { pick, union } from "es-toolkit";
 import { taskHandlers } from "../edits/handlers.ts";
+import { periodOf } from "../filter/periods.ts";
 import { askFor } from "../model/client.ts";
 import { logDecisions } from "../model/decisions.ts";
+import { hasPassed } from "../model/exam.ts";
 import { planHandlers } from "../plans/handlers.ts";
 import { refreshPlan } from "../plans/plans.ts";
 import { queueHandlers } from "../queue/handlers.ts";
 import { toolsFor } from "../research/tools.ts";
-import { hasPassed } from "../model/exam.ts";
-import { periodOf } from "../filter/periods.ts";
 import { type Call, nothingIfAbsent, requireScope, type StreamingCall } from "../runtime/call.ts";
 import { transact } from "../runtime/context.ts";
 import { loadTeam, type Team } from "../team.ts";
@@ -36,8 +36,7 @@ async function addOrdered(call: Call, team: Team, order: Order): Promise<ChatAns
   await call.store.locks.fusion();
   // The same words, said again while their task is open, make no second task.
   const known = await call.store.queue.ownTask(order.text);
-  const id =
-    known?.id ?? taskId.parse((await taskHandlers.task_add(call, order)).id);
+  const id = known?.id ?? taskId.parse((await taskHandlers.task_add(call, order)).id);
   const task = await rankedTask(call, id);
   const assignee = team.members.find(({ name, kind }) => kind === "person" && name === task.assignee);
   const planned = known ? undefined : (assignee ?? (task.urgency === "critical" ? personOnDuty(team) : undefined));
@@ -51,7 +50,8 @@ async function addOrdered(call: Call, team: Team, order: Order): Promise<ChatAns
 
 async function obey(call: StreamingCall, order: Order): Promise<ChatAnswer> {
   requireScope(call.caller, "write");
-  if (!order.text) throw new MusterError("invalid", 'Say what is wrong or to be done, as in "add a P1: checkout returns 500".');
+  if (!order.text)
+    throw new MusterError("invalid", 'Say what is wrong or to be done, as in "add a P1: checkout returns 500".');
   const team = await loadTeam(call);
   // The plan that takes incidents is brought up to date first, so that only the incident moves anything in it.
   const onDuty = personOnDuty(team);
@@ -105,7 +105,8 @@ async function readerFor(call: Call): Promise<StoreReader> {
     task: (id) => rankedTask(call, id).catch(nothingIfAbsent),
     async plan(member, day = "today") {
       const period = periodOf(day, { now, zone: settings.zone }, "forward");
-      if (!period || period.to > after(period.from, 2 * DAY)) throw new MusterError("invalid", `"${day}" is no single day. "muster plan --week" shows a week.`);
+      if (!period || period.to > after(period.from, 2 * DAY))
+        throw new MusterError("invalid", `"${day}" is no single day. "muster plan --week" shows a week.`);
       const date = localDate(period.from, settings.zone);
       return planHandlers.plan_show(call, { member, date: date === localDate(now, settings.zone) ? "today" : date });
     },

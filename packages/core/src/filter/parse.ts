@@ -20,7 +20,8 @@ export function refusal(place: number, cause: string): MusterError {
   return new MusterError("invalid", `where: at character ${place}, ${cause}`, { place });
 }
 
-const TERM = /(?:(?<field>[a-z_]+)(?<operator>[<>]=?|[:=]))?(?:["“](?<quoted>(?:[^"”\\]|\\.)*)["”]|(?<bare>[^\s()"“]*))/isy;
+const TERM =
+  /(?:(?<field>[a-z_]+)(?<operator>[<>]=?|[:=]))?(?:["“](?<quoted>(?:[^"”\\]|\\.)*)["”]|(?<bare>[^\s()"“]*))/isy;
 const KEYWORD = /(?:or|and|not)(?=[\s(]|$)|[()-]/iy;
 const SPACE = /\s*/y;
 

@@ -70,11 +70,18 @@ const namedUnit: Reader = (words, now, direction) => {
   }
   if (!Number(day)) return undefined;
   const months = direction === "back" ? -Number(Number(day) > now.day) : Number(Number(day) < now.day);
-  return lasting(monthOf(now).add({ months }).with({ day: Number(day) }), { days: 1 });
+  return lasting(
+    monthOf(now)
+      .add({ months })
+      .with({ day: Number(day) }),
+    { days: 1 },
+  );
 };
 
 const night: Reader = (words, now) =>
-  /^(?:overnight|last night)$/.test(words) ? lasting(now.startOfDay().subtract({ hours: 6 }), { hours: 15 }) : undefined;
+  /^(?:overnight|last night)$/.test(words)
+    ? lasting(now.startOfDay().subtract({ hours: 6 }), { hours: 15 })
+    : undefined;
 
 const edge: Reader = (words, now, direction) => {
   const [, side, rest] = /^(end|start|beginning) of (.+)$/.exec(words) ?? [];
@@ -116,17 +123,25 @@ const span: Reader = (words, now, direction) => {
 };
 
 const date: Reader = (words, now, direction) => {
-  const start = parsed(/^[a-z]+$/.test(words) ? `in ${words}` : words, now, direction === "forward") ?? parsed(words, now, direction === "forward");
+  const start =
+    parsed(/^[a-z]+$/.test(words) ? `in ${words}` : words, now, direction === "forward") ??
+    parsed(words, now, direction === "forward");
   if (!start) return undefined;
   const [year = 0, month = 1, day = 1, hour, minute] = (["year", "month", "day", "hour", "minute"] as const).map(
     (unit) => start.get(unit) ?? undefined,
   );
   const said = now.with({ year, month, day }).startOfDay();
-  const isAhead = direction === "back" && start.isCertain("month") && !start.isCertain("year") && Temporal.ZonedDateTime.compare(said, now) > 0;
+  const isAhead =
+    direction === "back" &&
+    start.isCertain("month") &&
+    !start.isCertain("year") &&
+    Temporal.ZonedDateTime.compare(said, now) > 0;
   const first = said.subtract({ years: Number(isAhead) });
   if (!start.isCertain("hour"))
     return lasting(first, start.isCertain("day") || start.isCertain("weekday") ? { days: 1 } : { months: 1 });
-  const moment = start.isCertain("timezoneOffset") ? start.date().toISOString() : instantOf(first.with({ hour, minute }));
+  const moment = start.isCertain("timezoneOffset")
+    ? start.date().toISOString()
+    : instantOf(first.with({ hour, minute }));
   return { ...lasting(zoned(Date.parse(moment), now), { hours: 1 }), moment };
 };
 
@@ -142,7 +157,11 @@ function read(given: string, now: Time, direction: Direction): Period | undefine
 /** Weeks begin on Monday. `direction` decides which Friday or March is meant. Nothing, if the words are no time. */
 export function periodOf(text: string, { now, zone }: Clock, direction: Direction): Period | undefined {
   try {
-    const period = read(text.toLowerCase().replace(/\s+/g, " "), Temporal.Instant.from(now).toZonedDateTimeISO(zone), direction);
+    const period = read(
+      text.toLowerCase().replace(/\s+/g, " "),
+      Temporal.Instant.from(now).toZonedDateTimeISO(zone),
+      direction,
+    );
     return period && /^[12]/.test(period.from) && /^[12]/.test(period.to) ? period : undefined;
   } catch (error) {
     if (error instanceof RangeError) return undefined;

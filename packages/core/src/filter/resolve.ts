@@ -41,11 +41,25 @@ export function between(field: "due" | "created" | "closed", zone: string, from?
 }
 
 function time(field: "due" | "created" | "closed"): Field {
-  return ({ value, operator, place }, { now, team: { settings: { zone } } }) => {
+  return (
+    { value, operator, place },
+    {
+      now,
+      team: {
+        settings: { zone },
+      },
+    },
+  ) => {
     const period = periodOf(value, { now, zone }, field === "due" ? "forward" : "back");
     if (!period) throw refusal(place, `"${value}" is no time such as friday, 2027-01-08, 7d or "last week".`);
     const [start, end] = period.moment ? [period.moment, after(period.moment, 1)] : [period.from, period.to];
-    const bounds = { ":": [period.from, period.to], "<": [undefined, start], "<=": [undefined, end], ">": [end], ">=": [start] };
+    const bounds = {
+      ":": [period.from, period.to],
+      "<": [undefined, start],
+      "<=": [undefined, end],
+      ">": [end],
+      ">=": [start],
+    };
     return between(field, zone, ...bounds[operator]);
   };
 }
@@ -70,7 +84,10 @@ const fields: Record<string, Field> = {
   type: (term) => ({ field: "type", among: [choice(term, taskTypes)] }),
   kind: (term) => ({ field: "kind", among: [choice(term, taskKinds)] }),
   label: orNone("labelled", ({ value }) => ({ field: "label", name: value.toLowerCase() })),
-  assignee: orNone("assigned", ({ value }, { actor, team }) => ({ field: "assignee", names: namesOf(value, actor, team) })),
+  assignee: orNone("assigned", ({ value }, { actor, team }) => ({
+    field: "assignee",
+    names: namesOf(value, actor, team),
+  })),
   author: ({ value }, { actor, team }) => ({ field: "author", names: namesOf(value, actor, team) }),
   source({ value }) {
     const name = value.toLowerCase();
@@ -78,8 +95,13 @@ const fields: Record<string, Field> = {
     return { any: names.map((it) => ({ field: "source", name: it })) };
   },
   async goal({ value, place }, scope) {
-    const [goals, named] = [await scope.store.goals.list(undefined, 0, GOALS_READ), goalId.safeParse(value.toUpperCase()).data];
-    const fitting = goals.filter(({ id, title }) => (named ? id === named : title.toLowerCase().includes(value.toLowerCase())));
+    const [goals, named] = [
+      await scope.store.goals.list(undefined, 0, GOALS_READ),
+      goalId.safeParse(value.toUpperCase()).data,
+    ];
+    const fitting = goals.filter(({ id, title }) =>
+      named ? id === named : title.toLowerCase().includes(value.toLowerCase()),
+    );
     if (!fitting.length) throw refusal(place, `there is no goal "${value}". "muster goal list" shows them.`);
     return { any: await Promise.all(fitting.map(({ id }) => servingGoal(scope, id))) };
   },
@@ -115,7 +137,10 @@ async function resolve(filter: Filter, scope: Scope): Promise<Condition> {
   const { field, operator, value, place } = filter;
   if (field === undefined) return ofWord(value);
   if (!Object.hasOwn(fields, field))
-    throw refusal(place, `there is no field "${field}". There are ${Object.keys(fields).join(", ")}. Quote a word that has a colon.`);
+    throw refusal(
+      place,
+      `there is no field "${field}". There are ${Object.keys(fields).join(", ")}. Quote a word that has a colon.`,
+    );
   if (operator !== ":" && (!COMPARABLE.includes(field) || value.toLowerCase() === "none"))
     throw refusal(place, `${field}${operator}${value} compares what has no order. Write ${field}:${value}.`);
   return (fields[field] as Field)(filter, scope);

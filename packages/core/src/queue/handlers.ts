@@ -1,12 +1,12 @@
 import { summarize } from "@muster/agents/task-view";
 import { type Candidate, MusterError, taskKey } from "@muster/schema";
-import { termOf } from "@muster/schema/question";
-import type { Condition } from "@muster/store/task-conditions";
-import { readFilter, servingGoal } from "../filter/resolve.ts";
 import type { Output } from "@muster/schema/operations/index";
 import type { queueOperations, SignalLine } from "@muster/schema/operations/queue";
 import type { TaskFilters } from "@muster/schema/operations/task-fields";
+import { termOf } from "@muster/schema/question";
+import type { Condition } from "@muster/store/task-conditions";
 import { mapValues } from "es-toolkit";
+import { readFilter, servingGoal } from "../filter/resolve.ts";
 import { CHARACTERS_INDEXED } from "../indexing.ts";
 import { onePage } from "../paging.ts";
 import type { Call, Handlers } from "../runtime/call.ts";

@@ -32,7 +32,11 @@ export async function pageByRank<Row extends TaskRecord>(
 }
 
 /** With no condition, the open tasks. */
-export async function listTasks(context: Context, condition: Condition | undefined, paging: Paging): Promise<Page<TaskSummary>> {
+export async function listTasks(
+  context: Context,
+  condition: Condition | undefined,
+  paging: Paging,
+): Promise<Page<TaskSummary>> {
   const page = await pageByRank(paging, async (after, limit) =>
     condition || after
       ? context.store.queue.list({ condition: condition ?? { flag: "open" }, after, limit })

@@ -1,18 +1,18 @@
 import { conversationsIn, isTalk } from "@muster/agents/extract/conversations";
 import { noiseIn } from "@muster/agents/extract/noise";
-import { mailText } from "@muster/sources/mail/new-text";
-import { neighboursOf } from "../signals/conversations.ts";
 import type { ResearchSource, Search } from "@muster/agents/research/inquiry";
 import { readableOf } from "@muster/agents/research/passages";
 import { redact } from "@muster/agents/research/safety/screen";
 import { type Signal, taskKey } from "@muster/schema";
 import type { TaskRow } from "@muster/schema/tables";
+import { mailText } from "@muster/sources/mail/new-text";
 import type { MemberStore } from "@muster/store/store";
 import { difference, keyBy, union } from "es-toolkit";
 import { CHARACTERS_INDEXED, queryFor, wordsSought } from "../indexing.ts";
 import { bestOf, findByTerms } from "../queue/search.ts";
 import type { Context } from "../runtime/context.ts";
 import { asSystem } from "../runtime/system.ts";
+import { neighboursOf } from "../signals/conversations.ts";
 
 const MATCHES_OF_A_QUERY = 200;
 const READ = { signals: 60, tasks: 30, neighbours: 12 };
@@ -50,10 +50,16 @@ async function tiedTo(context: Context, signals: FoundSignal[], tasks: number[])
   const messages = signals.filter(({ kind }) => kind === "message" || kind === "email");
   const system = asSystem(context);
   const [tied, neighbours] = await Promise.all([
-    system.store.reports.tiedSignals(followed, messages.map(({ id }) => id)),
+    system.store.reports.tiedSignals(
+      followed,
+      messages.map(({ id }) => id),
+    ),
     Promise.all(messages.map((message) => neighboursOf(system, [messageOf(message)], READ.neighbours))),
   ]);
-  return union(tied, neighbours.flat().map(({ number }) => number));
+  return union(
+    tied,
+    neighbours.flat().map(({ number }) => number),
+  );
 }
 
 /** Automatic replies and newsletters answer nothing. */
@@ -95,7 +101,9 @@ export function searchAs(context: Context, scout: number | null = null): Search 
     const matched = await reports.signalsToRead(best("signals"), CHARACTERS_INDEXED);
     const tied = await tiedTo(context, matched.slice(0, FOLLOWED), [...named, ...best("tasks").slice(0, FOLLOWED)]);
     const further = difference(tied, best("signals"));
-    const latest = words.length ? difference(await reports.latestSignals(LATEST.signals), [...tied, ...best("signals")]) : [];
+    const latest = words.length
+      ? difference(await reports.latestSignals(LATEST.signals), [...tied, ...best("signals")])
+      : [];
     const signals = [
       ...matched,
       ...(await reports.signalsToRead(further, CHARACTERS_INDEXED)),
@@ -113,7 +121,10 @@ export function searchAs(context: Context, scout: number | null = null): Search 
     const tasks = keyBy(rows, ({ id }) => id);
     const lead = scout === null ? undefined : tasks[scout]?.lead_signal;
     return [
-      ...sourcesOfSignals(signals.filter(({ id }) => id !== lead), tasks),
+      ...sourcesOfSignals(
+        signals.filter(({ id }) => id !== lead),
+        tasks,
+      ),
       ...rows.filter(({ id }) => id !== scout).map(sourceOfTask),
       ...(await commentsOn(context, tasks)),
     ];

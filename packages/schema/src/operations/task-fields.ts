@@ -52,7 +52,7 @@ export type NewTask = z.output<typeof newTask>;
 
 export const taskFilters = z
   .object({
-    where: z.string().max(2000).describe('A filter, such as: assignee:me -type:review (urgency:high OR due<=friday)'),
+    where: z.string().max(2000).describe("A filter, such as: assignee:me -type:review (urgency:high OR due<=friday)"),
     all: z.boolean().describe("Closed tasks too"),
     status: z.enum(statuses),
     assignee: name.describe('A name, "me" or "none"'),

@@ -1,16 +1,7 @@
-import {
-  type Audit,
-  type Candidate,
-  type FactorScore,
-  type Instant,
-  type MadeBy,
-  type Similar,
-  type Status,
-  type Task,
-  type TaskLink,
-} from "@muster/schema";
+import type { Audit, Candidate, FactorScore, Instant, MadeBy, Similar, Status, Task, TaskLink } from "@muster/schema";
 import type { Output } from "@muster/schema/operations/index";
 import { type Need, needs } from "@muster/schema/operations/queue";
+import type { TallyField, TaskOrder } from "@muster/schema/question";
 import { tasks } from "@muster/schema/tables";
 import { and, eq, isNull, or, type SQL, sql } from "drizzle-orm";
 import { omit } from "es-toolkit";
@@ -18,7 +9,6 @@ import { anyOf, columnsOf, db, ifGiven, selectFrom } from "../builder.ts";
 import type { Ids, Int, Maybe, Text, Texts, Time } from "../params.ts";
 import { one, row, rows, shapedRows, value, viewer } from "../statement.ts";
 import { type Condition, holds } from "../task-conditions.ts";
-import type { TallyField, TaskOrder } from "@muster/schema/question";
 import { byRank, keptApart, openPrerequisites } from "../task-sql.ts";
 
 const SOURCES_LISTED = 20;
@@ -206,7 +196,12 @@ export const member = {
       .limit(bind(limit)),
   ),
   /** The commonest list, whose plan can be cached. */
-  listOpen: rows((limit: Int) => page(limit, holds(OPEN, (value) => value as never))),
+  listOpen: rows((limit: Int) =>
+    page(
+      limit,
+      holds(OPEN, (value) => value as never),
+    ),
+  ),
   /** The largest group first. With no field, all tasks are one group. */
   tally: shapedRows(
     { condition: OPEN, by: "label" } as { condition: Condition; by?: TallyField },
