@@ -172,6 +172,9 @@ test.each(SEEDS)(
     await muster.run([issue(1, { title: "Send the contract to legal", assignee: "ravi" })]);
     for (const kind of range(INPUTS.length)) await steps.send(seed + kind, kind);
 
+    // Which tasks the later steps pick depends on the judge, so each is offered once.
+    for (const n of range(INPUTS.length)) await steps.share(n).catch(String);
+
     const drawn = await fc.sample(fc.tuple(fc.constantFrom(...NAMES), fc.noBias(fc.nat(999))), { seed, numRuns: 60 });
     for (const [place, [name, n]] of drawn.entries()) {
       await settled();

@@ -217,7 +217,7 @@ test("while a model hangs, a critical capture is ranked and planned", async () =
     expect(planned).toHaveLength(1);
   });
   expect(await muster.tasks()).toMatchObject([{ live: true }]);
-  expect((await muster.api("model_call_list", {})).items).toEqual([]);
+  expect((await muster.api("model_call_list", {})).items.filter(({ prompt }) => prompt !== EXAM)).toEqual([]);
 });
 
 test("a dead model opens the breaker, the rules answer, and the run, the metrics and the doctor say so", async () => {

@@ -1,6 +1,7 @@
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { taskTypes } from "@muster/schema";
+import { intents, questionTags, questionTerms } from "@muster/schema/question";
 import { expect, test } from "vitest";
 import { z } from "zod";
 
@@ -16,6 +17,7 @@ const findings = z.array(
     state: z.enum(["open", "done"]),
     level: z.enum(["live", "high", "normal", "low"]),
     evidence: z.array(passage).min(1),
+    about: z.array(z.int().min(0)).optional(),
     settled: passage.optional(),
     owner: passage.optional(),
     due: passage.optional(),
@@ -38,4 +40,17 @@ test.each([
     const lengthOf = (message) => (typeof message === "string" ? Infinity : [...(message?.[1] ?? "")].length);
     expect(passages.filter((at) => at && (at[1] >= at[2] || at[2] > lengthOf(messages[at[0]])))).toEqual([]);
   }
+});
+
+test("each question in train/data/questions has a known intent, and known terms and tags", () => {
+  const files = globSync(join(import.meta.dirname, "../train/data/questions/*.txt"));
+  const lines = files.flatMap((file) => readFileSync(file, "utf8").trimEnd().split("\n"));
+  const isWellFormed = (line: string) => {
+    const [intent, ...terms] = line.split(" => ")[1]?.split(" ") ?? [];
+    const tags = [...line.matchAll(/\[-?([^|\]]+)\|/g)].map(([, tag]) => tag);
+    const known = [...questionTerms, ...questionTags];
+    return intents.includes(intent) && [...terms, ...tags].every((name) => known.includes(name.replace(/^-/, "")));
+  };
+  expect(lines.length).toBeGreaterThan(0);
+  expect(lines.filter((line) => !isWellFormed(line))).toEqual([]);
 });

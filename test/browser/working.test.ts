@@ -199,8 +199,8 @@ test("the copilot answers, and a report cites its sources", async () => {
 
   await page.getByLabel("Question").fill("Where does the warehouse scanner lose its connection?");
   await press(page, "Control+Enter");
-  await page.getByText(/^Grade [A-F]/).waitFor();
   await says(page.locator(".sources"), "near the freezer");
+  expect(await page.getByText(/^Grade [A-F]/).count()).toBe(0);
 });
 
 test("a failed run names its agent and is retried, and an item that was set aside is replayed", async () => {

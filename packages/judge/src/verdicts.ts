@@ -9,6 +9,9 @@ const EVIDENCE = 0.2;
 const SAME_IN_NOTES = 0.35;
 const SAME = 0.6;
 const SAME_IN_A_CHANNEL = 0.8;
+/** In a thread, "Done" or "Will do today" has no subject of its own. */
+const SAME_IF_BRIEF = 0.15;
+const BRIEF_WORDS = 4;
 /** In a channel, messages that are further apart are compared as two findings are, with Fuse's vetoes. */
 const TURNS_IN_REACH = 5;
 /** From this probability on, a message that states no work is attached to the work that it discusses. */
@@ -39,7 +42,8 @@ function groupsIn(window: Window, outputs: Outputs): number[][] {
     const isInReach = (group: number[]): boolean => !isChannel || turnsFrom(group, passage, window) <= TURNS_IN_REACH;
     const closest = listed[passage] ? undefined : maxBy(groups.filter(isInReach), sameness);
     const isElsewhere = isChannel && closest && turnsFrom(closest, passage, window) > 0;
-    const bar = isElsewhere ? SAME_IN_A_CHANNEL : isNotes ? SAME_IN_NOTES : SAME;
+    const isBrief = window.isChat && !isChannel && (window.texts[passage]?.split(" ").length ?? 0) <= BRIEF_WORDS;
+    const bar = isElsewhere ? SAME_IN_A_CHANNEL : isBrief ? SAME_IF_BRIEF : isNotes ? SAME_IN_NOTES : SAME;
     if (closest && sameness(closest) >= bar) closest.push(passage);
     else groups.push([passage]);
   }

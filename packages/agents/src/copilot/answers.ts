@@ -77,6 +77,11 @@ export async function listed(reader: StoreReader, where: string, order: Query["o
 
 async function list({ reader, query: { where, order }, meaning }: Asked): Promise<Reply> {
   const open = await listed(reader, where, order);
+  // Somebody has to take a critical task that is nobody's.
+  if (where.includes("urgency:critical") && /(?<![-(])assignee:me(?! OR|\))/.test(where)) {
+    const untaken = await listed(reader, where.replace("assignee:me", "assignee:none"), order);
+    if (untaken.tasks.length > 0) return together(open, untaken);
+  }
   const isOfTopic = meaning.values.some(({ tag }) => tag === "word");
   if (!isOfTopic || open.tasks.length > 0 || namesState(where)) return open;
   const closed = await listed(reader, `${where} status:closed`, "closed");

@@ -13,16 +13,29 @@ const RELATED_SHOWN = 2;
 const SEQUELS = 2;
 const SAME_WORDS_FROM = 0.8;
 /** How far a passage's score may lie below the best one's. */
-const WORTH_QUOTING_WITHIN = 1.5;
+const WORTH_QUOTING_WITHIN = 3;
 /** How near to the subject a passage must be to be shown as related, and to be quoted with each confidence. */
 const ON_SUBJECT_FROM = { related: 0.3, low: 0.35, medium: 0.43, high: 0.6 };
 
 type Quoted = Omit<Evidence, "provenance">;
 
 /** Fitted to tell a team's own questions from another team's. A passage on db-2 is not on the subject of db-3. */
-function onSubject({ features: { words, quotedMeaning }, lacks }: ScoredPassage, unknown: Concept[]): number {
+function onSubject({ features: { words, quotedMeaning }, lacks }: ScoredPassage): number {
   if (lacks.some(({ stem }) => stem.includes("-"))) return 0;
-  return quotedMeaning + 0.42 * words - 0.13 * Number(unknown.some(({ isName }) => isName));
+  return quotedMeaning + 0.42 * words;
+}
+
+/**
+ * The encoder takes Acme for any customer, and the payroll export for any export. So a name that no source has, or the
+ * one unknown word where it stands before a known one, means something else than the sources do.
+ */
+function namesOther({ text, concepts }: ParsedQuestion, unknown: Concept[], passages: ScoredPassage[]): boolean {
+  const sources = uniq(passages.map(({ source }) => source));
+  const said = sources.map(({ subject, text, origin }) => `${subject} ${origin.author} ${text}`.toLowerCase());
+  const absent = unknown.filter(({ word }) => !said.some((words) => words.includes(word.toLowerCase())));
+  const qualifies = ({ word }: Concept): boolean =>
+    concepts.some((other) => new RegExp(`\\b(?:the|our) ${RegExp.escape(`${word} ${other.word}`)}`, "i").test(text));
+  return absent.some((concept) => concept.isName || (unknown.length === 1 && qualifies(concept)));
 }
 
 function repeats(passage: Passage, earlier: Passage): boolean {
@@ -82,9 +95,9 @@ export function quotedEvidence(question: ParsedQuestion, passages: ScoredPassage
   const [best] = question.concepts.length ? passages : [];
   const unknown = question.concepts.filter((concept) => passages.every(({ lacks }) => lacks.includes(concept)));
   const reaches = (passage: ScoredPassage, bar: keyof typeof ON_SUBJECT_FROM): boolean =>
-    onSubject(passage, unknown) >= ON_SUBJECT_FROM[bar];
+    onSubject(passage) >= ON_SUBJECT_FROM[bar];
   const near = passages.filter((it) => best && it.score >= best.score - WORTH_QUOTING_WITHIN && reaches(it, "related"));
-  const isOnSubject = best !== undefined && reaches(best, "low");
+  const isOnSubject = best !== undefined && reaches(best, "low") && !namesOther(question, unknown, passages);
   const sequels = isOnSubject ? sequelsOf(best) : [];
   const { isStrict, answers } = question.kind;
   // A lone report of a fault says nothing of its cause.
