@@ -45,6 +45,7 @@ test("each term of a filter finds its tasks, by the team's calendar", async () =
     "source:jira": "domain",
     "urgency>=high": "parser",
     "is:overdue": "rows",
+    'due<"end of tomorrow"': "domain parser rows",
     "due:today": "parser",
     "due:tomorrow": "domain",
     "due<=friday -type:review": "domain rows",
@@ -80,6 +81,7 @@ test("a question becomes a filter, which its answer shows and which gives the sa
     "what's due tomorrow": "domain",
     "What did we close last week?": "logs",
     "Which of ravi's tasks are high priority?": "parser",
+    "which high priority tasks are not in progress?": "parser",
     "anything nobody has picked up yet?": "domain",
   };
   for (const [question, found] of Object.entries(expected)) {

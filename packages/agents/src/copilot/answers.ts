@@ -140,8 +140,7 @@ async function task({ reader, meaning }: Asked): Promise<Reply | undefined> {
   if (!words.length) return undefined;
   const where = [...words, "status:any"].join(" ");
   const tasks = await reader.list(where, "rank", EXPLAINED_UP_TO + 1);
-  if (!tasks.length) return undefined;
-  return tasks.length > EXPLAINED_UP_TO
+  return tasks.length === 0 || tasks.length > EXPLAINED_UP_TO
     ? listed(reader, where)
     : { ...(await explainEach(reader, tasks)), filter: where };
 }

@@ -46,7 +46,7 @@ async function quoteSources({ question, reader }: ChatRequest): Promise<Reply> {
 }
 
 function unanswered(request: ChatRequest, { intent, certainty }: Interpretation): Reply | Promise<Reply> {
-  if ((intent === "research" || intent === "task") && certainty.intent >= RESEARCH_FROM) return quoteSources(request);
+  if (intent === "research" && certainty.intent >= RESEARCH_FROM) return quoteSources(request);
   return declined(
     intent === "other"
       ? "The queue does not record that, or no filter can ask for it."

@@ -65,7 +65,10 @@ export async function queryOf(reader: QueueReader, meaning: Interpretation): Pro
   ];
   const [negated, rest] = partition(conditions, ({ isNegated }) => isNegated);
   const meant = meantBy(rest, option("join"), question);
-  const where = [...(meant ?? []), ...negated.map(({ text }) => `-${text}`)].join(" ").trim();
+  // To name a status lets closed tasks in, and "not in progress" does not ask for them.
+  const isOfState = ({ field }: Term): boolean => field === "status" || field.startsWith("closed");
+  const open = negated.some(isOfState) && !rest.some(isOfState) ? ["status:open"] : [];
+  const where = [...(meant ?? []), ...open, ...negated.map(({ text }) => `-${text}`)].join(" ").trim();
   return (
     meant && { where, order: (option("order") ?? "rank") as TaskOrder, by: (option("by") ?? "assignee") as TallyField }
   );

@@ -88,7 +88,10 @@ const edge: Reader = (words, now, direction) => {
   const whole = rest && read(rest, now, direction);
   if (!whole) return undefined;
   const time = Date.parse(side === "end" ? whole.to : whole.from) - Number(side === "end");
-  return lasting(zoned(time, now).startOfDay(), { days: 1 });
+  return {
+    ...lasting(zoned(time, now).startOfDay(), { days: 1 }),
+    moment: side === "end" ? toInstant(time) : undefined,
+  };
 };
 
 const day: Reader = (words, now, direction) => {
