@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { issue, startMuster } from "./support/muster.ts";
 import { cli } from "./support/processes.ts";
+import { ask } from "./support/research.ts";
 
 /** It is Monday, 4 January 2027, at 22:00 in Auckland. */
 async function start() {
@@ -90,9 +91,7 @@ test("a question becomes a filter, which its answer shows and which gives the sa
     expect(text).toContain(`\`${filter}\``);
   }
   expect((await muster.api("chat", { text: "What is due tomorrow?" })).text).toContain("due 2027-01-05 01:00");
-  const { answer } = await muster.api("research_show", {
-    id: (await muster.api("research_start", { question: "Summarize our open tasks that are due this week" })).id,
-    wait: 60,
-  });
+  const { answer } = await ask(muster.api, "Summarize our open tasks that are due this week");
   expect(answer).toMatch(/Review the parser.*Renew the domain/s);
+  expect((await ask(muster.api, "Did we lose any data while recovering?")).answer).not.toContain("Renew the domain");
 });

@@ -1,10 +1,8 @@
 // Questions on the labelled text, each with the passage that answers it.
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { gistAt, passagesOf, readableOf } from "@muster/agents/research/passages";
 import type { Vocabulary } from "@muster/judge/tokens";
 import { mailText } from "@muster/sources/mail/new-text";
-import type { Batch } from "./labels.ts";
+import { type Batch, linesIn } from "./labels.ts";
 
 /** So many passages to either side of an answer are its rivals. */
 const RIVALS = 2;
@@ -29,15 +27,13 @@ export function passagesIn({ name, lines }: Batch): Placed[][] {
   });
 }
 
+/** Each as its batch, its signal, its offset and its question. */
+export function answerRows(): string[][] {
+  return linesIn("answers").map((line) => line.split("\t"));
+}
+
 export function readAnswers(batches: Batch[], vocabulary: Vocabulary): object[] {
-  const folder = join(import.meta.dirname, "data/answers");
-  const lines = readdirSync(folder)
-    .sort()
-    .flatMap((file) => readFileSync(join(folder, file), "utf8").trimEnd().split("\n"));
-  const rows = Map.groupBy(
-    lines.map((line) => line.split("\t")),
-    ([name]) => name,
-  );
+  const rows = Map.groupBy(answerRows(), ([name]) => name);
   const idsOf = (text: string): number[] => vocabulary.tokensOf(text).ids;
   return batches.flatMap((batch) => {
     const talks = rows.has(batch.name) ? passagesIn(batch) : [];

@@ -39,7 +39,8 @@ class Trunk(nn.Module):
         super().__init__()
         base = base_model()
         self.embeddings = base.embeddings
-        self.positions = nn.Embedding.from_pretrained(base.embeddings.position_embeddings.weight[:MOST_TOKENS].clone())
+        positions = base.embeddings.position_embeddings.weight[:MOST_TOKENS].clone()
+        self.positions = nn.Embedding.from_pretrained(positions)  # type: ignore[no-untyped-call]
         self.layers = base.encoder.layer[:TRUNK_LAYERS]
         self.centre = base.embeddings.word_embeddings.weight.detach()[2000:].mean(0)
 

@@ -69,6 +69,14 @@ export function readLines<Row>(path: string): Row[] {
     .map((line) => JSON.parse(line));
 }
 
+/** The lines of all files in a folder of `data`. */
+export function linesIn(name: string): string[] {
+  const folder = join(import.meta.dirname, "data", name);
+  return readdirSync(folder)
+    .sort()
+    .flatMap((file) => readFileSync(join(folder, file), "utf8").trimEnd().split("\n"));
+}
+
 const readCorpus = memoize((path: string): Map<string, Signal> => {
   const rows = readLines<Signal>(path).map((row) => ({ ...row, title: row.title ?? "", state: "open" as const }));
   return new Map(rows.map((row) => [row.id, { ...row, at: toInstant(Date.parse(row.at ?? WRITTEN_AT)) }]));

@@ -1,9 +1,9 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import type { Vocabulary } from "@muster/judge/tokens";
 import { type Intent, intents, questionTags, questionTerms } from "@muster/schema/question";
 import { range } from "es-toolkit";
+import { answerRows } from "./answers.ts";
+import { linesIn } from "./labels.ts";
 import { isHeldOut } from "./split.ts";
 
 const MARK = /\[(-?)([^|[\]]+)\|([^\]]+)\]/g;
@@ -47,10 +47,14 @@ function exampleOf(marked: string, label: string, vocabulary: Vocabulary): objec
 }
 
 export function readQuestions(vocabulary: Vocabulary): object[] {
-  const folder = join(import.meta.dirname, "data/questions");
-  const lines = readdirSync(folder)
-    .sort()
-    .flatMap((file) => readFileSync(join(folder, file), "utf8").trimEnd().split("\n"));
+  // "Who has it?" and "Is it done?" may be asked of the queue too, and so are left out.
+  const onSources = answerRows()
+    .map(([, , , question = ""]) => question)
+    .filter((question) => /^(?:why|what|how)\b[^[|]*$/i.test(question));
+  const lines = [
+    ...linesIn("questions"),
+    ...onSources.filter((question) => crc32(question) % 3 === 0).map((question) => `${question} => research`),
+  ];
   const marks = Map.groupBy(
     lines.flatMap((line) => [...line.matchAll(MARK)]),
     ([, , tag = ""]) => tag,

@@ -20,8 +20,12 @@ const ON_SUBJECT_FROM = { related: 0.3, low: 0.35, medium: 0.43, high: 0.6 };
 type Quoted = Omit<Evidence, "provenance">;
 
 /** Fitted to tell a team's own questions from another team's. A passage on db-2 is not on the subject of db-3. */
-function onSubject({ features: { words, quotedMeaning }, lacks }: ScoredPassage): number {
-  if (lacks.some(({ stem }) => stem.includes("-"))) return 0;
+function onSubject({ features: { words, quotedMeaning }, lacks, stems }: ScoredPassage): number {
+  const others = [...stems].filter((stem) => stem.includes("-"));
+  if (
+    lacks.some(({ stem }) => stem.includes("-") && others.some((other) => other.split("-")[0] === stem.split("-")[0]))
+  )
+    return 0;
   return quotedMeaning + 0.42 * words;
 }
 
@@ -139,6 +143,6 @@ export function overviewOf({ where, count, tasks }: Overview, sources: ResearchS
     return passage ? { ...findingOf(passage, "high", zone), heading: `${id} ${title}` } : [];
   });
   const rest = count > tasks.length ? ` These are the first ${tasks.length} of ${count}.` : "";
-  const uncertainty = `${count ? "It covers the tasks that match" : "No task matches"} “${literal(where)}”.${rest}`;
+  const uncertainty = `${count ? "It covers the tasks that match" : "No task matches"} “${literal(where || "status:open")}”.${rest}`;
   return { isSufficient: findings.length > 0, isOverview: true, findings, unsourced: [], uncertainty };
 }

@@ -48,7 +48,7 @@ export interface Tools {
   interpreter: Interpreter;
   /** The team's. */
   zone: string;
-  /** The tasks that a question asks to have summarized or listed, if it does. */
+  /** The tasks that a question asks to have summarized, if it does. */
   overview?(question: string): Promise<Overview | undefined>;
 }
 

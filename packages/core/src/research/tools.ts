@@ -14,9 +14,9 @@ const TASKS_COVERED = 25;
 
 async function overviewOf(reader: QueueReader, question: string): Promise<Overview | undefined> {
   const meaning = await interpreter.interpret(question);
-  // A question with a topic is better answered from what was said of it.
-  const isOfQueue = meaning.intent === "summary" || meaning.intent === "list";
-  const query = isOfQueue && meaning.values.every(({ tag }) => tag !== "word") && (await queryOf(reader, meaning));
+  // Any other question, and one with a topic, is better answered from what was said.
+  const isOfQueue = meaning.intent === "summary" && meaning.values.every(({ tag }) => tag !== "word");
+  const query = isOfQueue && (await queryOf(reader, meaning));
   if (!query) return undefined;
   try {
     const { where, order } = query;
