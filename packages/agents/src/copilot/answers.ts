@@ -37,6 +37,7 @@ export const HELP = paragraphs(
 const UNCHANGED = 'I changed nothing. "muster --help" lists the commands that do.';
 
 const EXPLAINED_UP_TO = 2;
+const SURELY_RESEARCH = 0.9;
 
 interface Asked {
   reader: StoreReader;
@@ -134,8 +135,6 @@ async function plan({ reader, meaning: { values } }: Asked): Promise<Reply> {
 }
 
 async function task({ reader, meaning }: Asked): Promise<Reply | undefined> {
-  const ids = tasksNamedIn(meaning.question);
-  if (ids.length) return together(...(await Promise.all(ids.map((id) => explain(reader, id)))));
   const words = meaning.values.filter(({ tag }) => tag === "word").map(({ text }) => termOf("", text));
   if (!words.length) return undefined;
   const where = [...words, "status:any"].join(" ");
@@ -160,6 +159,12 @@ const answers: Partial<Record<Intent, (asked: Asked) => Promise<Reply | undefine
 
 /** Nothing, if it is no question about the queue or is not understood. */
 export async function answerExactly(reader: StoreReader, meaning: Interpretation): Promise<Reply | undefined> {
+  const ids = tasksNamedIn(meaning.question);
+  // An id is exact, whatever the encoder makes of the rest.
+  const isOfOthers = meaning.values.some(({ tag }) => tag === "parent");
+  const isOfText = meaning.intent === "research" && meaning.certainty.intent >= SURELY_RESEARCH;
+  if (ids.length > 0 && meaning.intent !== "change" && !isOfOthers && !isOfText)
+    return together(...(await Promise.all(ids.map((id) => explain(reader, id)))));
   const answer = answers[meaning.intent];
   try {
     const query = answer && (await queryOf(reader, meaning));
