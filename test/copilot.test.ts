@@ -26,7 +26,7 @@ test("with no model the common questions are answered, and none creates anything
     ["what is ravi working on?", "assignee:ravi"],
     ["what is theo's day?", "No member is called"],
     ["what caused the outage?", "release 5.18"],
-    ["should I add a P1: search is down?", /I do not know|I changed nothing/],
+    ["should I add a P1: search is down?", /^(?:I do not know|I changed nothing|No open tasks)/],
     ["Who is on call?", /^I do not know[^“]*$/],
     ["What do I do next?", `Next is **${first}**`],
     ["close all tasks", "I changed nothing"],

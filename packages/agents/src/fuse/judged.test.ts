@@ -188,3 +188,27 @@ describe("a match", () => {
     }
   });
 });
+
+describe("in a meeting in chat", () => {
+  const said = (...texts) => texts.map((text, at) => chat(`m${at + 1}`, text, { author: "nora", at: hour(at / 10) }));
+
+  it("the same few words about two matters join nothing", async () => {
+    const judge = scripted([
+      { phrase: "slow export", evidence: ["Who takes it?"] },
+      { phrase: "login loop", evidence: ["Who takes it?"] },
+    ]);
+    const { read } = judge;
+    judge.read = async (conversation) =>
+      (await read(conversation)).map((it) => ({ ...it, evidence: [it.phrase.passage, it.phrase.passage + 1] }));
+    const signals = said("Next is the slow export", "Who takes it?", "Next is the login loop", "Who takes it?");
+    expect((await new TestStore(judge).addAtOnce(signals)).groups).toEqual(["m1 m2", "m3 m4"]);
+  });
+
+  it.each([
+    [0.85, ["m1", "m2"]],
+    [0.95, ["m1 m2"]],
+  ])("two requests that are the same at %d make %j", async (probability, groups) => {
+    const signals = said("Can you retest the importer?", "Can you check the upload again?");
+    expect((await new TestStore(matching(/./, probability)).addAtOnce(signals)).groups).toEqual(groups);
+  });
+});
