@@ -1,5 +1,5 @@
 // The answers that the store gives exactly, once it is known what a question asks.
-import { MusterError, type Task, type TaskSummary } from "@muster/schema";
+import type { Task } from "@muster/schema";
 import { taskId } from "@muster/schema/operations/contract";
 import { type Intent, type Interpretation, termOf } from "@muster/schema/question";
 import { compact, sumBy } from "es-toolkit";
@@ -7,7 +7,7 @@ import { warnOfOverload } from "../rank/rank.ts";
 import { bullets, literal, paragraphs, wallTime } from "../research/markdown.ts";
 import { tasksNamedIn } from "../research/question.ts";
 import { type Query, queryOf } from "./query.ts";
-import { countOf, type StoreReader } from "./reader.ts";
+import { countOf, isMistake, type StoreReader } from "./reader.ts";
 import {
   counted,
   dayOf,
@@ -67,11 +67,11 @@ async function explain(reader: StoreReader, id: number): Promise<Reply> {
   return { text, tasks: first ? [task, first] : [task] };
 }
 
-async function explainEach(reader: StoreReader, tasks: Pick<TaskSummary, "id">[]): Promise<Reply> {
-  return together(...(await Promise.all(tasks.map(({ id }) => explain(reader, taskId.parse(id))))));
+async function explainEach(reader: StoreReader, ids: number[]): Promise<Reply> {
+  return together(...(await Promise.all(ids.map((id) => explain(reader, id)))));
 }
 
-export async function listed(reader: StoreReader, where: string, order: Query["order"] = "rank"): Promise<Reply> {
+async function listed(reader: StoreReader, where: string, order: Query["order"] = "rank"): Promise<Reply> {
   const [tasks, count] = await Promise.all([reader.list(where, order, LISTED), countOf(reader, where)]);
   return listing({ where, order, tasks, count }, reader.zone);
 }
@@ -141,13 +141,19 @@ async function task({ reader, meaning }: Asked): Promise<Reply | undefined> {
   const tasks = await reader.list(where, "rank", EXPLAINED_UP_TO + 1);
   return tasks.length === 0 || tasks.length > EXPLAINED_UP_TO
     ? listed(reader, where)
-    : { ...(await explainEach(reader, tasks)), filter: where };
+    : {
+        ...(await explainEach(
+          reader,
+          tasks.map(({ id }) => taskId.parse(id)),
+        )),
+        filter: where,
+      };
 }
 
 async function first({ reader, query: { where, order } }: Asked): Promise<Reply> {
   if (where) return listed(reader, where, order);
-  const tasks = await reader.list("", "rank", 1);
-  return tasks.length ? explainEach(reader, tasks) : { text: "The queue is empty.", tasks };
+  const [top] = await reader.list("", "rank", 1);
+  return top ? explain(reader, taskId.parse(top.id)) : { text: "The queue is empty.", tasks: [] };
 }
 
 const answers: Partial<Record<Intent, (asked: Asked) => Promise<Reply | undefined> | Reply>> = {
@@ -163,15 +169,14 @@ export async function answerExactly(reader: StoreReader, meaning: Interpretation
   // An id is exact, whatever the encoder makes of the rest.
   const isOfOthers = meaning.values.some(({ tag }) => tag === "parent");
   const isOfText = meaning.intent === "research" && meaning.certainty.intent >= SURELY_RESEARCH;
-  if (ids.length > 0 && meaning.intent !== "change" && !isOfOthers && !isOfText)
-    return together(...(await Promise.all(ids.map((id) => explain(reader, id)))));
+  if (ids.length > 0 && meaning.intent !== "change" && !isOfOthers && !isOfText) return explainEach(reader, ids);
   const answer = answers[meaning.intent];
   try {
     const query = answer && (await queryOf(reader, meaning));
     return query && (await answer({ reader, meaning, query }));
   } catch (error) {
     // Such as a day that is none, or the plan of someone who is no member.
-    if (!(error instanceof MusterError) || !["invalid", "not_found"].includes(error.code)) throw error;
+    if (!isMistake(error)) throw error;
     const cause = literal(error.message.replace(/^where: at character \d+, /, ""));
     return { text: `I cannot answer that: ${cause}`, tasks: [] };
   }

@@ -6,6 +6,7 @@ import { inventedIn } from "../model/grounding.ts";
 import { type Ask, askWithin } from "../model/prompt.ts";
 import { paragraphs } from "../research/markdown.ts";
 import { tasksNamedIn } from "../research/question.ts";
+import { provenanceOf } from "../research/research.ts";
 import { passGate } from "../research/safety/gate.ts";
 import { UNSOURCED } from "../research/summarize.ts";
 import { type CopilotInput, copilotPrompt, type ToolCall } from "./prompt.ts";
@@ -55,16 +56,12 @@ async function checked(
   if (text === null) return { ruling };
   const [read, named] = [looked.flatMap(({ tasks }) => tasks), tasksNamedIn(text, Number.POSITIVE_INFINITY)];
   const filters = isGeneral ? [] : uniq(looked.flatMap(({ filter }) => filter || []));
-  const sources = looked.flatMap(({ provenance }) => provenance ?? []);
+  const sources = provenanceOf(looked.flatMap(({ provenance }) => (provenance ? { provenance } : [])));
   const reply = {
     text: paragraphs(isGeneral && UNSOURCED, text, filters.length > 0 && `Filter: ${filters.map(codeOf).join(", ")}`),
     tasks: read.filter(({ id }) => named.includes(taskId.parse(id))),
     filter: filters.at(-1),
-    provenance: {
-      signal_ids: sources.flatMap(({ signal_ids }) => signal_ids),
-      task_ids: [...sources.flatMap(({ task_ids }) => task_ids), ...read.map(({ id }) => taskId.parse(id))],
-      isPrivate: sources.some(({ isPrivate }) => isPrivate),
-    },
+    provenance: { ...sources, task_ids: [...sources.task_ids, ...read.map(({ id }) => taskId.parse(id))] },
   };
   return { reply, ruling };
 }

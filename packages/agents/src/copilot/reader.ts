@@ -1,4 +1,4 @@
-import type { Instant, Plan, Task, TaskSummary } from "@muster/schema";
+import { type Instant, MusterError, type Plan, type Task, type TaskSummary } from "@muster/schema";
 import type { TallyField, TaskOrder } from "@muster/schema/question";
 import type { Tools } from "../research/inquiry.ts";
 
@@ -27,6 +27,11 @@ export interface StoreReader extends QueueReader, Omit<Tools, "ask"> {
   task(id: number): Promise<(Task & { rank: number | null }) | undefined>;
   /** `day` is in words, such as "tomorrow". */
   plan(member?: string, day?: string): Promise<Plan>;
+}
+
+/** The reader was asked for a wrong filter or day, or for someone who is no member. */
+export function isMistake(error: unknown): error is MusterError {
+  return error instanceof MusterError && ["invalid", "not_found"].includes(error.code);
 }
 
 export async function countOf(reader: QueueReader, where: string): Promise<number> {

@@ -1,5 +1,5 @@
 // The read operations that a language model may call.
-import { MusterError, type TaskSummary } from "@muster/schema";
+import type { TaskSummary } from "@muster/schema";
 import { tallyFields, taskOrders } from "@muster/schema/question";
 import { excerpt } from "../language/sentences.ts";
 import { wallTime } from "../research/markdown.ts";
@@ -7,7 +7,7 @@ import { tasksNamedIn } from "../research/question.ts";
 import { excerptsOf, gather, provenanceOf } from "../research/research.ts";
 import { redact, withoutOrders } from "../research/safety/screen.ts";
 import type { ToolCall } from "./prompt.ts";
-import { countOf, type StoreReader } from "./reader.ts";
+import { countOf, isMistake, type StoreReader } from "./reader.ts";
 import { factsOf, type Reply, tasksOfPlan, timesOf } from "./wording.ts";
 
 const TASKS_READ = 25;
@@ -73,8 +73,7 @@ const tools: Record<ToolCall["tool"], Tool> = {
 /** A wrong filter is the result, so that the model can mend it. */
 export function lookUp(reader: StoreReader, call: ToolCall): Promise<Looked> {
   return tools[call.tool](reader, call).catch((error: unknown) => {
-    if (error instanceof MusterError && ["invalid", "not_found"].includes(error.code))
-      return { result: { error: error.message }, tasks: [] };
+    if (isMistake(error)) return { result: { error: error.message }, tasks: [] };
     throw error;
   });
 }

@@ -35,7 +35,6 @@ export interface Passage<Source = ResearchSource> {
   /** The whole paragraph with its list. It is in the source from `start` on, letter for letter. */
   quote: string;
   start: number;
-  isHeading: boolean;
 }
 
 interface Piece {
@@ -98,7 +97,6 @@ export function passagesOf<Source extends Readable>(source: Source): Passage<Sou
       topics,
       quote: source.text.slice(start, end),
       start,
-      isHeading: line.isHeading,
     };
   });
 }

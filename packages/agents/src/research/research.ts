@@ -109,7 +109,7 @@ function screened(source: ResearchSource): ResearchSource {
   return { ...source, origin, subject: source.subject && origin.title, text: withoutOrders(redact(source.text)) };
 }
 
-export function provenanceOf(sources: ResearchSource[]): Provenance {
+export function provenanceOf(sources: Pick<ResearchSource, "provenance">[]): Provenance {
   const all = sources.map(({ provenance }) => provenance);
   return {
     signal_ids: uniq(all.flatMap(({ signal_ids }) => signal_ids)),

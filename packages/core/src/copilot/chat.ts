@@ -96,19 +96,20 @@ async function rankedTask(call: Call, id: number): Promise<Task & { rank: number
 }
 
 async function readerFor(call: Call): Promise<StoreReader> {
-  const { settings } = await loadTeam(call);
+  const tools = await toolsFor(call);
+  const { zone } = tools;
   const { now, actor: asker } = call;
   return {
-    ...(await toolsFor(call)),
+    ...tools,
     ...{ asker, now },
     ready: async (limit) => (await queueHandlers.task_next(call, { limit })).items,
     task: (id) => rankedTask(call, id).catch(nothingIfAbsent),
     async plan(member, day = "today") {
-      const period = periodOf(day, { now, zone: settings.zone }, "forward");
+      const period = periodOf(day, { now, zone }, "forward");
       if (!period || period.to > after(period.from, 2 * DAY))
         throw new MusterError("invalid", `"${day}" is no single day. "muster plan --week" shows a week.`);
-      const date = localDate(period.from, settings.zone);
-      return planHandlers.plan_show(call, { member, date: date === localDate(now, settings.zone) ? "today" : date });
+      const date = localDate(period.from, zone);
+      return planHandlers.plan_show(call, { member, date: date === localDate(now, zone) ? "today" : date });
     },
   };
 }
